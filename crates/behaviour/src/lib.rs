@@ -1,0 +1,1 @@
+//! Learns and evaluates what each object does.

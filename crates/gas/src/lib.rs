@@ -1,0 +1,1 @@
+//! Growing neural gas (GNG and SGNG) and its measures.

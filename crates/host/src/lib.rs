@@ -1,0 +1,1 @@
+//! Loads and steps a libretro core in a child process.

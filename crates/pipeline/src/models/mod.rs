@@ -1,0 +1,1 @@
+//! Recordings to models of their objects, and back.

@@ -1,0 +1,1 @@
+//! The recording format, with import and export.

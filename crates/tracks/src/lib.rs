@@ -1,0 +1,11 @@
+//! The vocabulary that trackers produce and learners read, with its text formats.
+
+mod scene;
+mod scenery;
+pub mod situation;
+pub mod text;
+pub mod trace;
+
+pub use onlooker_frame::{Buttons, Rect};
+pub use scene::{Action, Kind, Object, Role, Scene, Tracks};
+pub use scenery::Scenery;

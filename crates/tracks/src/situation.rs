@@ -1,0 +1,1 @@
+//! The situation sequence of Fink et al., made from tracks.

@@ -1,0 +1,1 @@
+//! Tracks as CSV and as MOTChallenge text.

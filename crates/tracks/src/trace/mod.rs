@@ -1,0 +1,1 @@
+//! Where players went, as positions over time.

@@ -1,0 +1,1 @@
+//! Finds and follows objects from pixels.

@@ -1,0 +1,55 @@
+//! One file for each command.
+
+mod behaviour;
+mod players;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use onlooker_pipeline::output::{Existing, Output};
+
+/// Watches a game being played and learns how its characters behave.
+#[derive(clap::Parser)]
+#[command(name = "onlooker", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Behaviour(behaviour::Command),
+    #[command(flatten)]
+    Players(players::Command),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        match self.command {
+            Command::Behaviour(command) => command.run(),
+            Command::Players(command) => command.run(),
+        }
+    }
+}
+
+/// The flags of a command that writes one main file.
+#[derive(clap::Args)]
+struct OutputArgs {
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Replace files that already exist
+    #[arg(long)]
+    force: bool,
+}
+
+impl OutputArgs {
+    fn claim(&self, inputs: &[PathBuf]) -> Result<Output> {
+        Output::claim(&self.output, existing(self.force), inputs)
+    }
+}
+
+fn existing(force: bool) -> Existing {
+    if force { Existing::Replace } else { Existing::Keep }
+}
