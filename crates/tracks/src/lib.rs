@@ -3,6 +3,7 @@
 mod scene;
 mod scenery;
 pub mod situation;
+pub mod table;
 pub mod text;
 pub mod trace;
 

@@ -1,0 +1,142 @@
+//! Finds a table's separator and header, and splits its rows.
+
+use csv::StringRecord;
+
+use super::{Aliases, Error, excerpt, number, plain_name};
+
+/// In order of preference. A comma may be a decimal mark, and a space may be part of a name.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// How many lines that are not blank may come before the header.
+const SEARCHED_LINES: usize = 60;
+
+pub struct Layout {
+    pub header: Vec<String>,
+    pub width: usize,
+    separator: u8,
+    /// The index of the first line after the header.
+    first_row: usize,
+}
+
+pub fn find(text: &str, required: &[Aliases]) -> Result<Layout, String> {
+    let filled = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let lines: Vec<(usize, &str)> = filled.take(SEARCHED_LINES).collect();
+    let Some(&(_, first)) = lines.first() else { return Err("it is empty".to_owned()) };
+    let found = match required {
+        [] => by_shape(&lines),
+        _ => by_names(&lines, required),
+    };
+    found.ok_or_else(|| {
+        let names: Vec<&str> = required.iter().filter_map(|names| names.first().copied()).collect();
+        match names[..] {
+            [] => "it has no rows".to_owned(),
+            _ => format!(
+                "it needs a header line that names the columns `{}`, but it starts with: {}",
+                names.join("`, `"),
+                excerpt(first)
+            ),
+        }
+    })
+}
+
+fn by_names(lines: &[(usize, &str)], required: &[Aliases]) -> Option<Layout> {
+    let names_all = |cells: &[String]| {
+        let names: Vec<String> = cells.iter().map(|cell| plain_name(cell)).collect();
+        required.iter().all(|aliases| aliases.iter().any(|name| names.contains(&plain_name(name))))
+    };
+    // A title can mention the columns too, so prefer a line as wide as the one under it.
+    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
+        lines.iter().enumerate().filter_map(move |(at, &(index, line))| {
+            let header = split(line.trim_start_matches('#'), separator);
+            let next = lines.get(at + 1).map(|next| split(next.1, separator).len());
+            let rank = (separator == b' ', next.is_some_and(|next| next != header.len()));
+            let layout = Layout { width: header.len(), header, separator, first_row: index + 1 };
+            names_all(&layout.header).then_some(((rank, layout.width == 1, index), layout))
+        })
+    });
+    candidates.min_by_key(|candidate| candidate.0).map(|candidate| candidate.1)
+}
+
+fn by_shape(lines: &[(usize, &str)]) -> Option<Layout> {
+    let shaped = |separator: u8| {
+        let rows: Vec<(usize, Vec<String>)> = lines
+            .iter()
+            .map(|&(index, line)| (index, split(line, separator)))
+            .filter(|(_, cells)| !is_skipped(cells.iter().map(String::as_str)))
+            .collect();
+        let count = |width: usize| rows.iter().filter(|row| row.1.len() == width).count();
+        let width = rows.iter().map(|row| row.1.len()).max_by_key(|&width| count(width))?;
+        // A spreadsheet pads a title with empty cells to the table's width.
+        let is_full = |cells: &[String]| {
+            cells.len() == width
+                && cells.iter().filter(|cell| !cell.is_empty()).count() >= width.min(2)
+        };
+        let is_data = |cells: &[String]| cells.iter().all(|cell| number::is_numeric(cell));
+        let mut start = rows.iter().position(|row| is_full(&row.1))?;
+        if let [first, second, third, ..] = &rows[start..]
+            && second.0 > first.0 + 1
+            && third.0 == second.0 + 1
+            && is_full(&second.1)
+            && !second.1.iter().any(|cell| number::is_numeric(cell))
+            && third.1.iter().any(|cell| number::is_numeric(cell))
+        {
+            // A title that happens to hold separators stands apart from the header under it.
+            start += 1;
+        }
+        if width == 1 {
+            // One column of numbers has its header just above them, whatever comes before.
+            start = rows.iter().position(|row| is_data(&row.1)).map_or(start, |at| at.max(1) - 1);
+        }
+        let (index, cells) = rows.into_iter().nth(start)?;
+        let (header, first_row) =
+            if is_data(&cells) { (Vec::new(), index) } else { (cells, index + 1) };
+        Some(Layout { header, width, separator, first_row })
+    };
+    SEPARATORS.into_iter().filter_map(shaped).find(|layout| layout.width > 1).or(shaped(b','))
+}
+
+impl Layout {
+    /// Calls `visit` with the line number and cells of each row that holds something.
+    pub fn for_each_row(
+        &self,
+        text: &str,
+        mut visit: impl FnMut(usize, &StringRecord) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let start: usize = text.split_inclusive('\n').take(self.first_row).map(str::len).sum();
+        let body = &text[start..];
+        let (mut reader, mut record) = (reader(body, self.separator), StringRecord::new());
+        while reader.read_record(&mut record).expect("text in memory is readable") {
+            let at = record.position().expect("a record that was read has a position");
+            // The position is from before the empty lines that the reader passed over.
+            let empty = body.bytes().skip(at.byte() as usize).take_while(|&byte| byte == b'\n');
+            let line = self.first_row + at.line() as usize + empty.count();
+            if self.separator == b' ' {
+                record = record.iter().filter(|cell| !cell.is_empty()).collect();
+            }
+            if !is_skipped(record.iter()) {
+                visit(line, &record)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a row is blank or a comment.
+fn is_skipped<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let first = cells.next().unwrap_or_default().trim();
+    let is_alone = cells.all(|cell| cell.trim().is_empty());
+    // `#1` or `#N/A` with other cells beside it is data.
+    first == "#"
+        || first.starts_with("# ")
+        || is_alone && (first.is_empty() || first.starts_with('#'))
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+fn split(line: &str, separator: u8) -> Vec<String> {
+    let record = reader(line, separator).into_records().next().and_then(Result::ok);
+    let cells = record.iter().flatten().map(|cell| cell.trim().trim_matches('"').to_owned());
+    cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect()
+}

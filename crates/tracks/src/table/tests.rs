@@ -1,0 +1,71 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn points(bytes: &[u8], required: &[Aliases]) -> Result<Vec<[f64; 2]>, Error> {
+    let table = Table::parse("f.csv", &decode(bytes), required)?;
+    let (x, y) = (table.require(&["x"])?, table.require(&["y", "pos_y"])?);
+    table.rows().map(|row| Ok([row.number(x)?, row.number(y)?])).collect()
+}
+
+#[test]
+fn files_as_people_save_them_read_alike() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let files: [&[u8]; 10] = [
+        b"x,y\n1.5,-2\n1234.5,4\n",
+        b"\xef\xbb\xbfY;X\r\n-2;1,5\r\n;\r\n4;1.234,5\r\n",
+        b"Caf\xe9 walk, day 1,\r\rX (m),Pos Y,\r1.5,-2,\r\"1,234.5\",4,\r",
+        b"sep=|\nx|y\n1.5|-2\nx|y\n1234.5|4",
+        b"# made by a script\n  x    y\n  1.5 -2\n# a pause\n1234.5  4\n",
+        b"x, y\n\"1,5\", -2\n\"1234,5\", 4\n",
+        "x\ty\n1,5\t−2\n1\u{a0}234,5\t4,0\n".as_bytes(),
+        b"Walk,\nx,y\n1.5e0,-2\n\n\n1234.5,+4\n",
+        &utf16("\u{feff}x\ty\r\n1.5\t-2\r\n1234.5\t4\r\n"),
+        &utf16("x,y\n1.5,-2\n1234.5,4\n"),
+    ];
+    for file in files {
+        for required in [&[&["x"][..]][..], &[]] {
+            let read = points(file, required);
+            assert_eq!(read, Ok(vec![[1.5, -2.0], [1234.5, 4.0]]), "{}", decode(file));
+        }
+    }
+}
+
+#[test]
+fn errors_name_the_line_and_the_cause() {
+    for (file, expected) in [
+        ("Title\nx,y\n1,2\n\n\n3,nan\n", "f.csv, line 6: `nan` in column `y` is not a finite"),
+        ("x,y\n1\n", "f.csv, line 2: column `y` is empty"),
+        ("x,y\n1,5,2,5\n", "f.csv, line 2: it has 4 cells"),
+        ("x;y\n1,234;2\n", "f.csv, line 2: `1,234` in column `x` could have a decimal comma"),
+        ("x;y\n1.2.3;2\n", "f.csv, line 2: `1.2.3` in column `x` is not"),
+        ("x,X,y\n1,2,3\n", "f.csv: two columns are named `x`"),
+        ("a,b\n1,2\n", "f.csv: it needs a header line that names the columns `x`"),
+        ("\n", "f.csv: it is empty"),
+    ] {
+        let error = points(file.as_bytes(), &[&["x"]]).unwrap_err().to_string();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_bare_list_of_numbers_has_no_header() {
+    for (text, header) in [("3\n4\n", 0), ("My log\naction\n3\n4.0\n", 1)] {
+        let table = Table::parse("f", text, &[]).unwrap();
+        let values: Vec<i64> = table.rows().map(|row| row.integer(0).unwrap()).collect();
+        assert_eq!((table.header().len(), values), (header, vec![3, 4]));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_text_gives_finite_numbers_or_an_error(text in "[xy0-9,;.\"#e −\n\t-]{0,40}") {
+        let read = points(format!("x;y\n{text}").as_bytes(), &[]).unwrap_or_default();
+        prop_assert!(read.iter().flatten().all(|value| value.is_finite()));
+    }
+}
