@@ -1,0 +1,5 @@
+//! The experiments about how players decide.
+
+use crate::Experiment;
+
+pub const EXPERIMENTS: &[Experiment] = &[];

@@ -1,0 +1,5 @@
+//! The experiments about where players go.
+
+use crate::Experiment;
+
+pub const EXPERIMENTS: &[Experiment] = &[];
