@@ -1,1 +1,0 @@
-//! The situation sequence of Fink et al., made from tracks.
