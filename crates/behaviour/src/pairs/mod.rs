@@ -1,0 +1,152 @@
+//! The learner of Fink, Denzinger and Aycock (2007): for each kind of object, pairs of a
+//! situation and the step that followed it, consulted by the nearest-neighbour rule.
+
+mod distance;
+mod layout;
+mod metric;
+mod reduce;
+mod table;
+mod text;
+mod tree;
+mod trial;
+
+use onlooker_tracks::Tracks;
+use onlooker_tracks::situation::Situations;
+use rayon::prelude::*;
+
+pub use distance::{ActionDistance, BadSetting, Distance, SymbolDistance, Weight};
+pub use reduce::Reduction;
+pub use text::StoredPairs;
+pub use trial::Trial;
+
+use crate::{Case, Learned, Model, Step};
+use layout::{Entity, Layout};
+use metric::Points;
+use reduce::Training;
+use table::Table;
+
+/// The most neighbours that a reduction method may consult.
+const MOST_NEIGHBOURS: usize = 100;
+
+/// Why pairs could not be learned or read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PairsError {
+    #[error("no object was followed over two frames; give a recording in which something moves")]
+    NothingToLearn,
+    #[error("there is no entity named {name:?}; choose from {known}")]
+    UnknownEntity { name: String, known: String },
+    #[error("two entities are named {0:?}; remove or rename one")]
+    RepeatedEntity(String),
+    #[error("the number of neighbours must be from 1 to {MOST_NEIGHBOURS}, not {0}")]
+    Neighbours(usize),
+    #[error("cross-validation needs at least two folds, not {0}")]
+    Folds(usize),
+    #[error("line {line}: {problem}")]
+    Line { line: usize, problem: String },
+}
+
+/// How to learn pairs. The defaults are the paper's distance, with no reduction.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Params {
+    pub distance: Distance,
+    pub reduction: Reduction,
+    /// How many neighbours vote in the editing and decremental methods.
+    pub neighbours: usize,
+    pub seed: u64,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { distance: Distance::default(), reduction: Reduction::None, neighbours: 3, seed: 0 }
+    }
+}
+
+impl Params {
+    /// Learns a table of pairs for each kind of object, from the causal situations.
+    pub fn fit(&self, recordings: &[Tracks]) -> Result<Pairs, PairsError> {
+        let plays = Vec::from_iter(recordings.iter().map(Situations::causal));
+        let plays = Vec::from_iter(&plays);
+        let entities = self.survey(&plays)?;
+        let table = |subject| {
+            let layout = Layout { entities: &entities, subject };
+            let Observations { points, steps, .. } = Observations::of(layout, &plays);
+            let metric = layout.metric(&self.distance);
+            let kept = Training::new(&points, &steps, &metric, self).reduce(self.reduction);
+            Table::merging(&points, &steps, &kept, &metric)
+        };
+        let tables = (0..entities.len()).into_par_iter().map(table).collect();
+        Ok(Pairs { params: self.clone(), entities, tables })
+    }
+
+    /// The kinds to learn, once these settings are known to suit them.
+    fn survey(&self, plays: &[&Situations]) -> Result<Vec<Entity>, PairsError> {
+        if !(1..=MOST_NEIGHBOURS).contains(&self.neighbours) {
+            return Err(PairsError::Neighbours(self.neighbours));
+        }
+        let mut followed = plays.iter().flat_map(|play| play.frames.iter().rev().skip(1));
+        if followed.all(|frame| frame.objects.is_empty()) {
+            return Err(PairsError::NothingToLearn);
+        }
+        let entities = Entity::survey(plays);
+        self.distance.check(&names(&entities))?;
+        Ok(entities)
+    }
+}
+
+fn names(entities: &[Entity]) -> Vec<&str> {
+    entities.iter().map(|entity| entity.name.as_str()).collect()
+}
+
+/// Every step of one kind in some recordings, with the situation before it.
+struct Observations<'a> {
+    points: Points,
+    steps: Vec<Step>,
+    cases: Vec<(&'a Situations, Case)>,
+}
+
+impl<'a> Observations<'a> {
+    fn of(layout: Layout, plays: &[&'a Situations]) -> Self {
+        let (mut points, mut all) = (Points::new(layout.width()), Vec::new());
+        for play in plays {
+            if let Some(kind) = play.kind_named(&layout.entities[layout.subject].name) {
+                let cases = Case::all(play, kind);
+                layout.encode(play, &cases, &mut points);
+                all.extend(cases.into_iter().map(|case| (*play, case)));
+            }
+        }
+        let steps = all.iter().map(|(play, case)| case.outcome(play)).collect();
+        Self { points, steps, cases: all }
+    }
+}
+
+/// Situation-prediction pairs for each kind of object.
+#[derive(Debug, Clone)]
+pub struct Pairs {
+    params: Params,
+    entities: Vec<Entity>,
+    tables: Vec<Table>,
+}
+
+impl Model for Pairs {
+    fn entities(&self) -> Vec<Learned> {
+        let learned = |(entity, table): (&Entity, &Table)| Learned {
+            name: entity.name.clone(),
+            size: table.steps.len(),
+        };
+        self.entities.iter().zip(&self.tables).map(learned).collect()
+    }
+
+    fn predict(&self, entity: usize, _: &Tracks, play: &Situations, cases: &[Case]) -> Vec<Step> {
+        let layout = Layout { entities: &self.entities, subject: entity };
+        let batch = |cases: &[Case]| {
+            let mut points = Points::new(layout.width());
+            layout.encode(play, cases, &mut points);
+            let step =
+                |(at, case)| self.tables[entity].predict(points.row(at), case, self.params.seed);
+            Vec::from_iter(cases.iter().enumerate().map(step))
+        };
+        cases.par_chunks(1024).flat_map_iter(batch).collect()
+    }
+}
