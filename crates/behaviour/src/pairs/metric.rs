@@ -1,5 +1,8 @@
 //! A distance over rows of numbers, worked out for several rows or boxes at once.
 
+/// One number for each of the rows or boxes that are measured at once.
+pub(super) type Fan = wide::f32x16;
+
 /// Rows of numbers, all of one width. Not-a-number stands for a value that is not there.
 #[derive(Debug, Clone)]
 pub(super) struct Points {
@@ -67,24 +70,22 @@ pub(super) fn gap(a: f32, b: f32) -> f32 {
 }
 
 impl Metric {
-    /// Sums the terms for `N` rows, given each lane's gaps. Rows and boxes share this order of
-    /// addition, so rounding never lifts a box's bound above the distance of a row inside it.
+    /// Sums the terms, given each lane's gaps. Rows and boxes share this order of addition, so
+    /// rounding never lifts a box's bound above the distance of a row inside it.
     #[inline(always)]
-    pub fn sum<const N: usize>(&self, gaps: impl Fn(usize) -> [f32; N]) -> [f32; N] {
-        let mut total = [0.0; N];
+    pub fn sum(&self, gaps: impl Fn(usize) -> Fan) -> Fan {
+        // Negative and missing gaps become 0.
+        let clean = |gaps: Fan| gaps & gaps.simd_gt(Fan::ZERO);
+        let mut total = Fan::ZERO;
         for term in &self.lines {
-            let gaps = gaps(term.lane);
-            total = std::array::from_fn(|at| total[at] + gaps[at] * term.weight);
+            total += clean(gaps(term.lane)) * term.weight;
         }
         for term in &self.planes {
-            let (x, y) = (gaps(term.lane), gaps(term.lane + 1));
-            let length = |at: usize| (x[at] * x[at] + y[at] * y[at]).sqrt();
-            total = std::array::from_fn(|at| total[at] + length(at) * term.weight);
+            let (x, y) = (clean(gaps(term.lane)), clean(gaps(term.lane + 1)));
+            total += (x * x + y * y).sqrt() * term.weight;
         }
         for term in &self.codes {
-            let gaps = gaps(term.lane);
-            let cost = |at: usize| if gaps[at] > 0.0 { term.weight } else { 0.0 };
-            total = std::array::from_fn(|at| total[at] + cost(at));
+            total += gaps(term.lane).simd_gt(Fan::ZERO) & Fan::splat(term.weight);
         }
         total
     }
@@ -102,7 +103,12 @@ impl Metric {
     /// The plain form, which the search is checked against.
     #[cfg(test)]
     pub fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
-        self.sum(|lane| [gap(a[lane], b[lane])])[0] + self.surcharge(a, |lane| b[lane])
+        let gap = |lane: usize| gap(a[lane], b[lane]);
+        let length = |lane| (gap(lane) * gap(lane) + gap(lane + 1) * gap(lane + 1)).sqrt();
+        let lines = self.lines.iter().map(|term| gap(term.lane) * term.weight);
+        let planes = self.planes.iter().map(|term| length(term.lane) * term.weight);
+        let codes = self.codes.iter().map(|term| gap(term.lane).min(1.0) * term.weight);
+        lines.chain(planes).chain(codes).sum::<f32>() + self.surcharge(a, |lane| b[lane])
     }
 
     /// Each lane that counts, with its weight and the largest gap that makes a difference.

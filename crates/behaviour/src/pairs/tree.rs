@@ -2,11 +2,12 @@
 
 use std::array::from_fn;
 
-use super::metric::{Metric, Points, gap, larger};
+use wide::u32x16;
+
+use super::metric::{Fan, Metric, Points, gap, larger};
 
 /// The children of a node, or the points of a leaf.
 const FAN: usize = 16;
-type Fan = [f32; FAN];
 
 /// A point that a search found.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,7 +54,7 @@ impl Subset {
 
     pub fn contains(&self, tree: &Tree, point: usize) -> bool {
         let place = tree.places[point];
-        self.reach[place.node as usize][place.slot as usize] >= 0.0
+        self.reach[place.node as usize].as_array()[place.slot as usize] >= 0.0
     }
 
     pub fn insert(&mut self, tree: &Tree, point: usize) {
@@ -68,10 +69,10 @@ impl Subset {
         let mut next = Some(tree.places[point]);
         while let Some(Place { node, slot }) = next {
             let reaches = &mut self.reach[node as usize];
-            if std::mem::replace(&mut reaches[slot as usize], reach) == reach {
+            if std::mem::replace(&mut reaches.as_mut_array()[slot as usize], reach) == reach {
                 break;
             }
-            reach = reaches.iter().copied().fold(Self::OUT, larger);
+            reach = reaches.fast_reduce_max();
             next = tree.nodes[node as usize].parent;
         }
     }
@@ -101,7 +102,7 @@ impl Tree {
     }
 
     pub fn nothing(&self) -> Subset {
-        Subset { reach: vec![[Subset::OUT; FAN]; self.nodes.len()] }
+        Subset { reach: vec![Fan::splat(Subset::OUT); self.nodes.len()] }
     }
 
     /// Shows `found` every point of a subset that is within both its own reach and the limit,
@@ -109,6 +110,22 @@ impl Tree {
     pub fn search(&self, query: &[f32], among: &Subset, mut found: impl FnMut(Hit, &mut f32)) {
         let mut limit = f32::INFINITY;
         self.descend(0, query, among, &mut limit, &mut found);
+    }
+
+    /// The nearest point that passes a test. Of equals, the first found.
+    pub fn first(
+        &self,
+        query: &[f32],
+        among: &Subset,
+        passes: impl Fn(Hit) -> bool,
+    ) -> Option<Hit> {
+        let mut first = None;
+        self.search(query, among, |hit, limit| {
+            if passes(hit) {
+                (first, *limit) = (Some(hit), hit.distance.next_down());
+            }
+        });
+        first
     }
 
     /// The `count` nearest points that pass a test, nearest first. Of equals, the first found.
@@ -152,27 +169,28 @@ impl Tree {
         limit: &mut f32,
         found: &mut impl FnMut(Hit, &mut f32),
     ) {
-        let (node, reach) = (&self.nodes[index], &among.reach[index]);
-        let lanes = &self.lanes[node.start..];
+        let (node, reach) = (&self.nodes[index], among.reach[index]);
         let bounds = self.bounds(node, query);
-        let mut open = (0..FAN).fold(0u32, |open, slot| {
-            open | u32::from((bounds[slot] <= reach[slot]) & (bounds[slot] <= *limit)) << slot
-        });
-        while let Some(slot) = slots(open).min_by_key(|slot| bounds[*slot].to_bits()) {
-            if bounds[slot] > *limit {
-                break;
-            }
-            open &= !(1 << slot);
+        // Each key is a bound with its slot in the last bits, so that one minimum gives both.
+        // The added 1 keeps it clear of the subnormal numbers, which are slow.
+        let slots = u32x16::from_array(from_fn(|slot| slot as u32));
+        let keys =
+            Fan::from_bits((bounds + 1.0).to_bits() & u32x16::splat(!0 << FAN.ilog2()) | slots);
+        let mut open = bounds.simd_le(reach) & bounds.simd_le(Fan::splat(*limit));
+        while open.any() {
+            let key = open.select(keys, Fan::splat(f32::INFINITY)).fast_reduce_min();
+            let slot = key.to_bits() as usize % FAN;
             let child = node.children[slot] as usize;
             if node.is_leaf {
-                let distance =
-                    bounds[slot] + self.metric.surcharge(query, |lane| lanes[lane][slot]);
-                if distance <= *limit && distance <= reach[slot] {
+                let value = |lane: usize| self.lanes[node.start + lane].as_array()[slot];
+                let distance = bounds.as_array()[slot] + self.metric.surcharge(query, value);
+                if distance <= *limit && distance <= reach.as_array()[slot] {
                     found(Hit { point: child, distance }, limit);
                 }
             } else {
                 self.descend(child, query, among, limit, found);
             }
+            open &= keys.simd_gt(Fan::splat(key)) & bounds.simd_le(Fan::splat(*limit));
         }
     }
 
@@ -180,14 +198,10 @@ impl Tree {
     fn bounds(&self, node: &Node, query: &[f32]) -> Fan {
         let lanes = &self.lanes[node.start..];
         if node.is_leaf {
-            self.metric.sum(|lane| {
-                let (at, values) = (query[lane], &lanes[lane]);
-                from_fn(|slot| gap(values[slot], at))
-            })
+            self.metric.sum(|lane| (lanes[lane] - query[lane]).abs())
         } else {
             self.metric.sum(|lane| {
-                let (at, low, high) = (query[lane], &lanes[2 * lane], &lanes[2 * lane + 1]);
-                from_fn(|slot| larger(larger(low[slot] - at, at - high[slot]), 0.0))
+                (lanes[2 * lane] - query[lane]).fast_max(query[lane] - lanes[2 * lane + 1])
             })
         }
     }
@@ -195,23 +209,23 @@ impl Tree {
     fn grow(&mut self, points: &Points, members: &mut [usize], parent: Option<Place>) -> u32 {
         let (index, start, is_leaf) = (self.nodes.len(), self.lanes.len(), members.len() <= FAN);
         self.nodes.push(Node { parent, is_leaf, children: [0; FAN], start });
-        self.everything.reach.push([Subset::OUT; FAN]);
-        self.lanes.resize(start + self.width * if is_leaf { 1 } else { 2 }, [0.0; FAN]);
+        self.everything.reach.push(Fan::splat(Subset::OUT));
+        self.lanes.resize(start + self.width * if is_leaf { 1 } else { 2 }, Fan::ZERO);
         let groups =
             if is_leaf { members.chunks_mut(1).collect() } else { self.divide(points, members) };
         for (slot, group) in groups.into_iter().enumerate() {
             let place = Place { node: index as u32, slot: slot as u8 };
-            self.everything.reach[index][slot] = f32::INFINITY;
+            self.everything.reach[index].as_mut_array()[slot] = f32::INFINITY;
             self.nodes[index].children[slot] = if is_leaf {
                 for (lane, value) in points.row(group[0]).iter().enumerate() {
-                    self.lanes[start + lane][slot] = *value;
+                    self.lanes[start + lane].as_mut_array()[slot] = *value;
                 }
                 self.places[group[0]] = place;
                 group[0] as u32
             } else {
                 for (lane, [low, high]) in enclose(points, group).into_iter().enumerate() {
-                    self.lanes[start + 2 * lane][slot] = low;
-                    self.lanes[start + 2 * lane + 1][slot] = high;
+                    self.lanes[start + 2 * lane].as_mut_array()[slot] = low;
+                    self.lanes[start + 2 * lane + 1].as_mut_array()[slot] = high;
                 }
                 self.grow(points, group, Some(place))
             };
@@ -266,15 +280,6 @@ fn enclose(points: &Points, group: &[usize]) -> Vec<[f32; 2]> {
         }
     }
     ranges
-}
-
-/// The set bits of a mask.
-fn slots(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(slot)
-    })
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Wilson and Martinez's own methods, which start with every pair and judge each removal by its
 //! effect on the pair's associates: those that have it among their nearest neighbours.
 
+use super::super::tree::Hit;
 use super::encoding::encoding_length;
 use super::{Subset, Training, edit};
 
@@ -111,13 +112,10 @@ impl<'a> Pruning<'a> {
         for associate in std::mem::take(&mut self.associates[pair]) {
             let near = &mut self.neighbours[associate];
             near.retain(|neighbour| *neighbour != pair);
-            let mut next = None;
-            tree.search(set.points.row(associate), &self.kept, |hit, limit| {
-                if hit.point != associate && !near.contains(&hit.point) {
-                    (next, *limit) = (Some(hit.point), hit.distance.next_down());
-                }
-            });
-            if let Some(next) = next {
+            let is_new = |hit: Hit| hit.point != associate && !near.contains(&hit.point);
+            if let Some(Hit { point: next, .. }) =
+                tree.first(set.points.row(associate), &self.kept, is_new)
+            {
                 near.push(next);
                 self.associates[next].push(associate);
             }

@@ -13,37 +13,47 @@ const MUTATIONS: usize = 1000;
 
 /// Adds each pair that shortens the message.
 pub(super) fn elh(set: &Training) -> Subset {
-    Message::grown(set).kept
+    let grow = || {
+        let order = set.shuffled();
+        let mut message = Message::new(set, set.subset([order[0]]));
+        for pair in &order[1..] {
+            message.exchange_if_shorter(Some(*pair), None);
+        }
+        message.kept
+    };
+    set.grown.get_or_init(grow).clone()
 }
 
 /// [`elh`], then removes each pair whose removal shortens the message.
 pub(super) fn el_grow(set: &Training) -> Subset {
-    Message::grown(set).pruned().kept
+    grown_and_pruned(set).kept
 }
 
-/// [`el_grow`], then random additions, removals and swaps, each kept unless it lengthens it.
+/// [`el_grow`], then random additions, removals and swaps, each kept if it shortens the message.
 pub(super) fn explore(set: &Training) -> Subset {
-    let (mut message, mut random) = (Message::grown(set).pruned(), random(set.seed, 2));
+    let (mut message, mut random) = (grown_and_pruned(set), random(set.seed, 2));
     let mut members = message.kept.points(set.tree());
     for _ in 0..MUTATIONS {
-        let (entering, at) =
-            (random.random_range(0..set.len()), random.random_range(0..members.len()));
-        let (adds, removes) =
-            [(true, false), (false, true), (true, true)][random.random_range(0..3)];
-        if if adds { members.contains(&entering) } else { members.len() == 1 } {
-            continue;
-        }
-        let (entering, leaving) = (adds.then_some(entering), removes.then(|| members[at]));
-        let before = message.length();
-        message.exchange(entering, leaving);
-        if message.length() > before {
-            message.exchange(leaving, entering);
-        } else {
+        let entering = Some(random.random_range(0..set.len()));
+        let leaving = Some(members[random.random_range(0..members.len())]);
+        let changes = [(entering, None), (None, leaving), (entering, leaving)];
+        let (entering, leaving) = changes[random.random_range(0..changes.len())];
+        if message.exchange_if_shorter(entering, leaving) {
             members.retain(|member| Some(*member) != leaving);
             members.extend(entering);
         }
     }
     message.kept
+}
+
+fn grown_and_pruned<'a>(set: &'a Training) -> Message<'a> {
+    let mut message = Message::new(set, elh(set));
+    for pair in set.shuffled() {
+        if message.kept.contains(set.tree(), pair) {
+            message.exchange_if_shorter(None, Some(pair));
+        }
+    }
+    message
 }
 
 /// The bits that say which pairs are kept and which others are exceptions, and their classes.
@@ -99,127 +109,139 @@ struct Message<'a> {
     /// a search from a pair finds just those that it judges, or would if it were kept.
     wrong: Subset,
     right: Subset,
-    exceptions: usize,
+    /// How many of each class are predicted wrongly.
+    exceptions: Vec<usize>,
 }
 
 impl<'a> Message<'a> {
-    fn grown(set: &'a Training<'a>) -> Self {
-        let order = set.shuffled();
+    fn new(set: &'a Training<'a>, kept: Subset) -> Self {
         let mut message = Self {
             set,
-            kept: set.subset([order[0]]),
-            size: 1,
+            size: kept.points(set.tree()).len(),
+            kept,
             judges: vec![None; set.len()],
             wrong: set.tree().nothing(),
             right: set.tree().nothing(),
-            exceptions: 0,
+            exceptions: vec![0; set.class_count],
         };
-        order[1..].iter().for_each(|pair| message.find_judge(*pair));
-        let mut saving = message.saving_worth_a_pair();
-        for &pair in &order[1..] {
-            if message.would_save(pair, saving) {
-                message.exchange(Some(pair), None);
-                saving = message.saving_worth_a_pair();
+        for pair in 0..set.len() {
+            if !message.kept.contains(set.tree(), pair) {
+                message.assign(pair, message.nearest_kept(pair));
             }
         }
         message
     }
 
-    fn pruned(mut self) -> Self {
-        for pair in self.set.shuffled() {
-            if self.size > 1 && self.kept.contains(self.set.tree(), pair) {
-                let before = self.length();
-                self.exchange(None, Some(pair));
-                if self.length() >= before {
-                    self.exchange(Some(pair), None);
-                }
-            }
+    /// Keeps one more pair, gives one up, or both, if the message gets shorter by it.
+    fn exchange_if_shorter(&mut self, entering: Option<usize>, leaving: Option<usize>) -> bool {
+        let tree = self.set.tree();
+        let size = self.size + usize::from(entering.is_some()) - usize::from(leaving.is_some());
+        if size == 0 || entering.is_some_and(|pair| self.kept.contains(tree, pair)) {
+            return false;
         }
-        self
-    }
-
-    fn length(&self) -> f64 {
-        encoding_length(self.set, self.size, self.exceptions)
-    }
-
-    /// The fewest exceptions that one more pair must remove to shorten the message.
-    fn saving_worth_a_pair(&self) -> usize {
-        let now = self.length();
-        let shorter = |saving: &usize| {
-            encoding_length(self.set, self.size + 1, self.exceptions - saving) < now
+        let swap = |kept: &mut Subset, entering: Option<usize>, leaving: Option<usize>| {
+            entering.into_iter().for_each(|pair| kept.insert(tree, pair));
+            leaving.into_iter().for_each(|pair| kept.remove(tree, pair));
         };
-        (1..=self.exceptions).find(shorter).unwrap_or(usize::MAX)
+        swap(&mut self.kept, entering, leaving);
+        let Some(changes) = self.changes_if_shorter(entering, leaving, size) else {
+            swap(&mut self.kept, leaving, entering);
+            return false;
+        };
+        changes.into_iter().for_each(|(pair, judge)| self.assign(pair, judge));
+        self.size = size;
+        true
     }
 
-    /// Whether keeping a pair would remove at least `saving` exceptions.
-    fn would_save(&self, pair: usize, saving: usize) -> bool {
-        let (set, row) = (self.set, self.set.points.row(pair));
-        let is_friend = |hit: Hit| set.classes[hit.point] == set.classes[pair];
-        let is_taken =
-            |hit: Hit| self.judges[hit.point].is_some_and(|judge| hit.distance < judge.distance);
-        let mut saved = 0;
-        set.tree().search(row, &self.wrong, |hit, _| {
-            saved += usize::from(hit.point == pair || is_friend(hit) && is_taken(hit));
+    /// The new judges that an exchange brings. Gains are counted before losses, so that most
+    /// exchanges are given up early.
+    fn changes_if_shorter(
+        &self,
+        entering: Option<usize>,
+        leaving: Option<usize>,
+        size: usize,
+    ) -> Option<Vec<(usize, Option<Hit>)>> {
+        let (set, mut exceptions) = (self.set, self.exceptions.iter().sum::<usize>());
+        let before = encoding_length(set, self.size, exceptions);
+        let is_shorter = |exceptions| encoding_length(set, size, exceptions) < before;
+        if let (Some(pair), None) = (entering, leaving)
+            && !is_shorter(exceptions - self.exceptions[set.classes[pair]])
+        {
+            return None;
+        }
+        let mut changes = Vec::new();
+        self.rejudge(&self.wrong, entering, leaving, |pair, judge| {
+            changes.push((pair, judge));
+            exceptions -= usize::from(!self.is_wrong(pair, judge));
+            true
         });
-        if saved >= saving {
-            set.tree().search(row, &self.right, |hit, limit| {
-                saved -= usize::from(!is_friend(hit) && is_taken(hit));
-                if saved < saving {
+        if let Some(pair) = leaving {
+            let judge = self.nearest_kept(pair);
+            changes.push((pair, judge));
+            exceptions += usize::from(self.is_wrong(pair, judge));
+        }
+        let (mut hopeful, mut losses) = (is_shorter(exceptions), 0_usize);
+        if hopeful {
+            self.rejudge(&self.right, entering, leaving, |pair, judge| {
+                changes.push((pair, judge));
+                if hopeful && self.is_wrong(pair, judge) {
+                    losses += 1;
+                    // Lengths are slow to work out, so it looks less and less often.
+                    hopeful = !losses.is_power_of_two() || is_shorter(exceptions + losses);
+                }
+                hopeful
+            });
+        }
+        (hopeful && is_shorter(exceptions + losses)).then_some(changes)
+    }
+
+    /// Shows `changed` each pair of a subset that gets a new judge, for as long as it asks.
+    fn rejudge(
+        &self,
+        among: &Subset,
+        entering: Option<usize>,
+        leaving: Option<usize>,
+        mut changed: impl FnMut(usize, Option<Hit>) -> bool,
+    ) {
+        for moved in entering.into_iter().chain(leaving) {
+            self.set.tree().search(self.set.points.row(moved), among, |hit, limit| {
+                let Some(old) = self.judges[hit.point] else { return };
+                let (is_entering, is_orphan) =
+                    (Some(hit.point) == entering, Some(old.point) == leaving);
+                let judge = match Some(moved) == entering {
+                    true if is_entering => None,
+                    true if !is_orphan && hit.distance < old.distance => {
+                        Some(Hit { point: moved, ..hit })
+                    }
+                    false if is_orphan && !is_entering => self.nearest_kept(hit.point),
+                    _ => return,
+                };
+                if !changed(hit.point, judge) {
                     *limit = f32::NEG_INFINITY;
                 }
             });
         }
-        saved >= saving
     }
 
-    fn exchange(&mut self, entering: Option<usize>, leaving: Option<usize>) {
-        let tree = self.set.tree();
-        if let Some(pair) = entering {
-            self.kept.insert(tree, pair);
-            self.size += 1;
-            self.assign(pair, None);
-            for Hit { point, distance } in self.in_reach(pair) {
-                if self.judges[point].is_some_and(|judge| distance < judge.distance) {
-                    self.assign(point, Some(Hit { point: pair, distance }));
-                }
-            }
-        }
-        if let Some(pair) = leaving {
-            self.kept.remove(tree, pair);
-            self.size -= 1;
-            for Hit { point, .. } in self.in_reach(pair) {
-                if self.judges[point].is_some_and(|judge| judge.point == pair) {
-                    self.find_judge(point);
-                }
-            }
-            self.find_judge(pair);
-        }
+    fn nearest_kept(&self, pair: usize) -> Option<Hit> {
+        self.set.tree().first(self.set.points.row(pair), &self.kept, |_| true)
     }
 
-    fn in_reach(&self, pair: usize) -> Vec<Hit> {
-        let mut hits = Vec::new();
-        for among in [&self.wrong, &self.right] {
-            self.set.tree().search(self.set.points.row(pair), among, |hit, _| hits.push(hit));
-        }
-        hits
-    }
-
-    fn find_judge(&mut self, pair: usize) {
-        let nearest = self.set.tree().nearest(self.set.points.row(pair), &self.kept, 1, |_| true);
-        self.assign(pair, nearest.first().copied());
+    fn is_wrong(&self, pair: usize, judge: Option<Hit>) -> bool {
+        judge.is_some_and(|judge| self.set.classes[judge.point] != self.set.classes[pair])
     }
 
     fn assign(&mut self, pair: usize, judge: Option<Hit>) {
-        let (tree, classes) = (self.set.tree(), &self.set.classes);
-        self.exceptions -= usize::from(self.wrong.contains(tree, pair));
+        let (tree, class) = (self.set.tree(), self.set.classes[pair]);
+        let is_wrong = self.is_wrong(pair, judge);
+        self.exceptions[class] += usize::from(is_wrong);
+        self.exceptions[class] -= usize::from(self.wrong.contains(tree, pair));
         self.judges[pair] = judge;
-        self.wrong.remove(tree, pair);
-        self.right.remove(tree, pair);
-        if let Some(judge) = judge {
-            let is_wrong = classes[judge.point] != classes[pair];
-            let among = if is_wrong { &mut self.wrong } else { &mut self.right };
-            among.set_reach(tree, pair, judge.distance);
-            self.exceptions += usize::from(is_wrong);
+        for (among, belongs) in [(&mut self.wrong, is_wrong), (&mut self.right, !is_wrong)] {
+            match judge.filter(|_| belongs) {
+                Some(judge) => among.set_reach(tree, pair, judge.distance),
+                None => among.remove(tree, pair),
+            }
         }
     }
 }

@@ -113,6 +113,8 @@ pub(super) struct Training<'a> {
     seed: u64,
     tree: OnceCell<Tree>,
     neighbours: OnceCell<Vec<Vec<usize>>>,
+    /// What ELH keeps, which two more methods start from.
+    grown: OnceCell<Subset>,
 }
 
 impl<'a> Training<'a> {
@@ -129,6 +131,7 @@ impl<'a> Training<'a> {
             seed: params.seed,
             tree: OnceCell::new(),
             neighbours: OnceCell::new(),
+            grown: OnceCell::new(),
         }
     }
 
@@ -208,9 +211,8 @@ impl<'a> Training<'a> {
         for class in members.chunk_by(|a, b| self.classes[*a] == self.classes[*b]) {
             class.iter().for_each(|pair| enemies.remove(tree, *pair));
             for pair in class {
-                tree.search(self.points.row(*pair), &enemies, |hit, limit| {
-                    (distances[*pair], *limit) = (hit.distance, hit.distance.next_down());
-                });
+                let nearest = tree.first(self.points.row(*pair), &enemies, |_| true);
+                distances[*pair] = nearest.map_or(f32::INFINITY, |enemy| enemy.distance);
             }
             class.iter().for_each(|pair| enemies.insert(tree, *pair));
         }
