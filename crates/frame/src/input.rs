@@ -141,7 +141,6 @@ pub struct Event {
 
 /// The kinds of [`Event`].
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum EventKind {
     /// A key, mouse button or gamepad button went down, by name.
     Press(String),

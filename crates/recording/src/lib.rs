@@ -1,1 +1,24 @@
-//! The recording format, with import and export.
+//! The `.olr` recording format, and the ways into and out of it.
+//!
+//! `docs/recording-format.md` specifies the bytes.
+
+mod about;
+mod error;
+pub mod export;
+mod ffmpeg;
+mod format;
+mod header;
+pub mod import;
+pub mod movie;
+mod npy;
+mod reader;
+mod recorder;
+mod writer;
+
+pub use about::About;
+pub use error::{Error, Problem};
+pub use format::VERSION;
+pub use header::{ActionSet, Emulation, Header, PlayerKind, Step};
+pub use reader::Reader;
+pub use recorder::Recorder;
+pub use writer::Writer;

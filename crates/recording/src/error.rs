@@ -1,0 +1,64 @@
+use std::path::{Path, PathBuf};
+
+use crate::VERSION;
+
+/// A file that cannot be read, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub problem: Problem,
+}
+
+/// The cause of an [`Error`], worded with its fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    #[error("cannot be read: {0}; check the name and your rights to it")]
+    Io(#[from] std::io::Error),
+    #[error(
+        "this is not an Onlooker recording; give an .olr, .npz, .gif or video file, \
+         or a folder of PNG frames"
+    )]
+    NotARecording,
+    #[error(
+        "the recording has format version {0}, and this Onlooker reads up to {VERSION}; \
+         update Onlooker to open it"
+    )]
+    Newer(u16),
+    #[error("the recording's header is damaged or cut short ({0}); restore the file from a copy")]
+    Header(String),
+    #[error("the recording is damaged at frame {frame} ({cause}); {}", salvage(*frame))]
+    Damaged { frame: u64, cause: String },
+    /// A file of another program that cannot be imported as it is.
+    #[error("{0}")]
+    Unusable(String),
+}
+
+fn salvage(intact: u64) -> String {
+    match intact {
+        0 => "restore the file from a copy".into(),
+        _ => format!(
+            "restore it from a copy, or keep what comes before with \
+             `onlooker export FILE --frames 0..{intact} -o part.olr`"
+        ),
+    }
+}
+
+impl Problem {
+    pub(crate) fn at(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), problem: self }
+    }
+}
+
+impl From<onlooker_frame::FrameError> for Problem {
+    fn from(error: onlooker_frame::FrameError) -> Self {
+        Self::Unusable(format!("{error}; crop or scale the pictures first"))
+    }
+}
+
+/// Returns a [`Problem::Unusable`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::Problem::Unusable(format!($($message)*))) };
+}
+pub(crate) use refuse;

@@ -1,0 +1,38 @@
+//! The bytes of a recording. Stored types stand apart from working ones, so neither drags the other.
+
+pub mod block;
+pub mod chunk;
+mod pictures;
+
+use serde::{Deserialize, Serialize};
+
+/// The newest format version, which is the one written.
+pub const VERSION: u16 = 1;
+/// As PNG's: a transfer that strips the high bit or rewrites line ends spoils it.
+pub const MAGIC: [u8; 8] = *b"\x89OLR\r\n\x1a\n";
+pub const END_MAGIC: [u8; 4] = *b"OLR.";
+pub const PREAMBLE_BYTES: u64 = 10;
+pub const TRAILER_BYTES: u64 = 12;
+
+/// Where a chunk is, and which frames it holds.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct IndexEntry {
+    pub offset: u64,
+    pub first_frame: u32,
+}
+
+fn config() -> impl bincode::config::Config {
+    bincode::config::standard().with_limit::<{ block::MAX_BYTES }>()
+}
+
+pub fn encode(record: &impl Serialize, out: &mut Vec<u8>) {
+    out.clear();
+    bincode::serde::encode_into_std_write(record, out, config()).expect("memory takes any record");
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, String> {
+    match bincode::serde::borrow_decode_from_slice(bytes, config()) {
+        Ok((record, used)) if used == bytes.len() => Ok(record),
+        _ => Err("a record is malformed".into()),
+    }
+}

@@ -1,0 +1,83 @@
+use std::io::{self, Write};
+
+use crate::format::block::{self, Packer};
+use crate::format::{self, IndexEntry, chunk};
+use crate::{Header, Step};
+
+/// Chunks close early past this size, far enough below the limit to leave room for any frame.
+const FULL_CHUNK_BYTES: usize = 4 << 20;
+
+/// Writes a recording. The file is readable after every chunk, whether or not it is finished.
+pub struct Writer<W: Write> {
+    out: W,
+    offset: u64,
+    frames_written: u32,
+    chunk_frames: u32,
+    chunk: chunk::Encoder,
+    index: Vec<IndexEntry>,
+    packer: Packer,
+    plain: Vec<u8>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes the header.
+    pub fn new(out: W, header: &Header) -> io::Result<Self> {
+        if !Header::plausible_rate(header.frame_rate) {
+            let message = format!("{} frames a second is no frame rate", header.frame_rate);
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        let mut writer = Self {
+            out,
+            offset: 0,
+            frames_written: 0,
+            // With the recorder's queue, this keeps what a crash can lose under one second.
+            chunk_frames: (header.frame_rate * 0.7).clamp(1.0, 42.0) as u32,
+            chunk: chunk::Encoder::default(),
+            index: Vec::new(),
+            packer: Packer::new()?,
+            plain: Vec::new(),
+        };
+        format::encode(header, &mut writer.plain);
+        let block = writer.packer.pack(block::HEADER, 0..0, &writer.plain)?;
+        writer.put(&[&format::MAGIC[..], &format::VERSION.to_le_bytes(), &block].concat())?;
+        Ok(writer)
+    }
+
+    pub fn push(&mut self, step: &Step) -> io::Result<()> {
+        self.chunk.push(step);
+        let full =
+            self.chunk.frames() >= self.chunk_frames || self.chunk.bytes() > FULL_CHUNK_BYTES;
+        if full { self.flush() } else { Ok(()) }
+    }
+
+    /// Closes the open chunk, so that every step so far is in the file.
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.chunk.frames() == 0 {
+            return Ok(());
+        }
+        let first_frame = self.frames_written;
+        let end = first_frame.checked_add(self.chunk.frames());
+        let end =
+            end.ok_or_else(|| io::Error::other("a recording holds at most 2³² - 1 frames"))?;
+        self.chunk.take(&mut self.plain);
+        let block = self.packer.pack(block::CHUNK, first_frame..end, &self.plain)?;
+        self.index.push(IndexEntry { offset: self.offset, first_frame });
+        self.frames_written = end;
+        self.put(&block)
+    }
+
+    /// Writes the index, which marks the recording as complete.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush()?;
+        format::encode(&self.index, &mut self.plain);
+        let block = self.packer.pack(block::INDEX, 0..self.frames_written, &self.plain)?;
+        self.put(&[&block[..], &self.offset.to_le_bytes(), &format::END_MAGIC].concat())?;
+        Ok(self.out)
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.offset += bytes.len() as u64;
+        self.out.write_all(bytes)?;
+        self.out.flush()
+    }
+}
