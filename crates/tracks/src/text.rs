@@ -1,1 +1,50 @@
-//! Tracks as CSV and as MOTChallenge text.
+//! Tracks as CSV and as MOTChallenge text, written scene by scene.
+
+use std::io::{self, Write};
+
+use crate::{Kind, Object, Rect, Role, Scene};
+
+/// The first line of [`write_csv`]'s rows.
+pub const CSV_HEADER: &str =
+    "frame,id,entity,role,controlled,x,y,left,top,width,height,symbol,sighted,buttons,pointer";
+
+/// Writes one row for each object. Frames count from 0.
+pub fn write_csv(
+    out: &mut impl Write,
+    frame: u64,
+    scene: &Scene,
+    kinds: &[Kind],
+) -> io::Result<()> {
+    let pointer = scene.action.pointer.map(|at| at.to_string()).unwrap_or_default();
+    for &Object { id, kind, position: [x, y], bounds, symbol, sighted } in &scene.objects {
+        let (kind, Rect { left, top, width, height }) = (&kinds[kind], bounds);
+        let role = if kind.role == Role::Moving { "moving" } else { "display" };
+        write!(out, "{frame},{id},{},{role},{},", cell(&kind.name), u8::from(kind.controlled))?;
+        write!(out, "{x},{y},{left},{top},{width},{height},{symbol},{},", u8::from(sighted))?;
+        writeln!(out, "{},{pointer}", scene.action.buttons)?;
+    }
+    Ok(())
+}
+
+/// Writes one row for each moving object. `frame` counts from 0, and the rows count from 1.
+pub fn write_mot(
+    out: &mut impl Write,
+    frame: u64,
+    scene: &Scene,
+    kinds: &[Kind],
+) -> io::Result<()> {
+    for object in scene.objects.iter().filter(|object| kinds[object.kind].role == Role::Moving) {
+        let Rect { left, top, width, height } = object.bounds;
+        writeln!(out, "{},{},{left},{top},{width},{height},1,-1,-1,-1", frame + 1, object.id)?;
+    }
+    Ok(())
+}
+
+/// A user's text as a CSV cell that no spreadsheet takes for a formula.
+pub fn cell(text: &str) -> std::borrow::Cow<'_, str> {
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    if guard.is_empty() && !text.contains([',', ';', '"', '\n', '\r']) {
+        return text.into();
+    }
+    format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()
+}

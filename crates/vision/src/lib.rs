@@ -1,1 +1,18 @@
-//! Finds and follows objects from pixels.
+//! Finds and follows objects from pixels and inputs alone.
+
+pub mod difference;
+
+use onlooker_frame::Frame;
+use onlooker_tracks::{Action, Kind, Scene, Scenery};
+
+/// Turns frames into scenes, one at a time. What it says of a frame depends on no later frame.
+pub trait Tracker: Send {
+    /// The objects in the next frame, to which `action` led.
+    fn see(&mut self, frame: &Frame, action: Action) -> &Scene;
+
+    /// The kinds that the scenes so far refer to. Later frames can only add to them.
+    fn kinds(&self) -> &[Kind];
+
+    /// The walls and other fixed things, as now known.
+    fn scenery(&self) -> Scenery;
+}

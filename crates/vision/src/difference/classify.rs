@@ -1,0 +1,111 @@
+//! Which object each component belongs to: the paper's Figure 2, after joining Figure 1's edges.
+
+use super::{Component, Run};
+
+/// Colours this close, in grey levels, are "similar"; means this close to opposite "cancel".
+const TOLERANCE: f32 = 3.0;
+/// Two edges are neighbours when at most this many pixels lie between them.
+const NEIGHBOURING: i32 = 24;
+/// A pixel remembers the latest component of this many colours, which bounds the memory.
+const COLOURS_A_PIXEL: usize = 4;
+/// Joining compares every pair, and with this many components it would only guess.
+const MOST_JOINED: usize = 256;
+
+/// The latest component of one colour that covered a pixel.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    colour: f32,
+    label: u32,
+    /// From 1, so that 0 is no mark.
+    frame: u32,
+}
+
+#[derive(Default)]
+pub struct Classifier {
+    /// Rows grow as components reach them.
+    marks: Vec<Vec<[Mark; COLOURS_A_PIXEL]>>,
+    frame: u32,
+    objects: u32,
+    partners: Vec<usize>,
+    labels: Vec<u32>,
+}
+
+impl Classifier {
+    /// Forgets every earlier component. Labels are not used again.
+    pub fn forget(&mut self) {
+        self.marks.iter_mut().for_each(Vec::clear);
+    }
+
+    /// The label of each component of the next frame, counting objects from 0.
+    pub fn classify(&mut self, components: &[Component], runs: &[Run]) -> &[u32] {
+        self.frame += 1;
+        self.join_edges(components);
+        self.labels.clear();
+        for (at, &partner) in self.partners.iter().enumerate() {
+            let edges = [at, partner].into_iter().take(if at == partner { 1 } else { 2 });
+            let earlier = edges.filter_map(|edge| self.latest_overlap(&components[edge], runs));
+            let label = match earlier.max_by_key(|mark| mark.frame) {
+                _ if partner < at => self.labels[partner],
+                Some(mark) => mark.label,
+                None => {
+                    self.objects += 1;
+                    self.objects - 1
+                }
+            };
+            self.labels.push(label);
+        }
+        for (at, component) in components.iter().enumerate() {
+            let mark =
+                Mark { colour: component.colour(), label: self.labels[at], frame: self.frame };
+            runs[component.runs.clone()].iter().for_each(|run| self.leave(mark, run));
+        }
+        &self.labels
+    }
+
+    /// Pairs each edge with the nearest one whose signed mean cancels its own.
+    fn join_edges(&mut self, components: &[Component]) {
+        self.partners.clear();
+        self.partners.extend(0..components.len());
+        for (at, edge) in components.iter().enumerate().take(MOST_JOINED) {
+            if self.partners[at] != at || edge.signed_mean().abs() <= TOLERANCE {
+                continue;
+            }
+            let gap = |other: &Component| {
+                let (a, b, both) = (edge.bounds, other.bounds, edge.bounds.union(other.bounds));
+                (both.width - a.width - b.width).max(both.height - a.height - b.height)
+            };
+            let candidates = (at + 1..components.len().min(MOST_JOINED)).filter(|&other| {
+                self.partners[other] == other
+                    && (edge.signed_mean() + components[other].signed_mean()).abs() <= TOLERANCE
+                    && gap(&components[other]) <= NEIGHBOURING
+            });
+            if let Some(other) = candidates.min_by_key(|&other| gap(&components[other])) {
+                self.partners.swap(at, other);
+            }
+        }
+    }
+
+    fn latest_overlap(&self, component: &Component, runs: &[Run]) -> Option<Mark> {
+        let colour = component.colour();
+        let pixels = runs[component.runs.clone()].iter().flat_map(|run| {
+            let row = self.marks.get(usize::from(run.row)).map_or(&[][..], Vec::as_slice);
+            row.iter().take(run.end.into()).skip(run.start.into())
+        });
+        let similar = |mark: &&Mark| mark.frame > 0 && (mark.colour - colour).abs() <= TOLERANCE;
+        pixels.flatten().filter(similar).max_by_key(|mark| mark.frame).copied()
+    }
+
+    fn leave(&mut self, mark: Mark, run: &Run) {
+        let (row, end) = (usize::from(run.row), usize::from(run.end));
+        if self.marks.len() <= row {
+            self.marks.resize(row + 1, Vec::new());
+        }
+        if self.marks[row].len() < end {
+            self.marks[row].resize(end, Default::default());
+        }
+        for marks in &mut self.marks[row][run.start.into()..end] {
+            let same_else_oldest = |old: &&mut Mark| (old.colour != mark.colour, old.frame);
+            *marks.iter_mut().min_by_key(same_else_oldest).expect("a pixel has marks") = mark;
+        }
+    }
+}
