@@ -2,12 +2,14 @@
 
 mod commands;
 mod console;
+mod interrupt;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 fn main() -> ExitCode {
+    onlooker_host::serve_if_child();
     match commands::Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,7 +1,10 @@
 //! One file for each command.
 
 mod behaviour;
+mod inputs;
+mod overlays;
 mod players;
+mod sessions;
 
 use std::path::PathBuf;
 
@@ -19,6 +22,8 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     #[command(flatten)]
+    Sessions(sessions::Command),
+    #[command(flatten)]
     Behaviour(behaviour::Command),
     #[command(flatten)]
     Players(players::Command),
@@ -27,6 +32,7 @@ enum Command {
 impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
+            Command::Sessions(command) => command.run(),
             Command::Behaviour(command) => command.run(),
             Command::Players(command) => command.run(),
         }

@@ -1,5 +1,19 @@
 //! The stages joined up, for both the binary and the experiments.
 
+mod ale;
+pub mod export;
+pub mod game;
+mod hash;
+mod inputs_csv;
+mod manifest;
 pub mod maps;
 pub mod models;
 pub mod output;
+pub mod overlay;
+pub mod players;
+pub mod profile;
+pub mod record;
+pub mod setup;
+pub mod source;
+pub mod verify;
+pub mod watch;

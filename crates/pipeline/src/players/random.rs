@@ -1,0 +1,71 @@
+//! A player for any game, which holds random inputs.
+
+use std::collections::VecDeque;
+
+use anyhow::Result;
+use onlooker_frame::{Buttons, Event, Input};
+use onlooker_recording::Step;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::Player;
+use super::answers::Answers;
+use crate::profile::Profile;
+
+const HOLD_FRAMES: std::ops::RangeInclusive<u32> = 6..=18;
+/// Most games need a moment after power-on, and start on Reset.
+const STARTUP: [(Buttons, u32); 2] = [(Buttons::NONE, 60), (Buttons::RESET, 4)];
+/// Some games ignore Reset while the joystick is pushed.
+const RESTART: [(Buttons, u32); 2] = [(Buttons::NONE, 2), (Buttons::RESET, 4)];
+
+/// Starts the game, and starts it again whenever the picture stops answering its inputs.
+pub struct RandomPlayer {
+    random: ChaCha8Rng,
+    /// The buttons to come, and for how many frames each.
+    plan: VecDeque<(Buttons, u32)>,
+    answers: Answers,
+}
+
+impl RandomPlayer {
+    pub fn new(profile: &Profile, seed: u64) -> Self {
+        let startup = if profile.startup.is_empty() { &STARTUP[..] } else { &profile.startup };
+        let plan = startup.iter().copied().collect();
+        Self { random: ChaCha8Rng::seed_from_u64(seed), plan, answers: Answers::default() }
+    }
+}
+
+impl Player for RandomPlayer {
+    fn lag(&self) -> usize {
+        8
+    }
+
+    fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
+        loop {
+            match self.plan.front_mut() {
+                Some((_, 0)) => drop(self.plan.pop_front()),
+                Some((buttons, frames)) => {
+                    *frames -= 1;
+                    return Ok(Some((*buttons).into()));
+                }
+                None if self.answers.have_stopped() => {
+                    self.answers = Answers::default();
+                    self.plan.extend(RESTART);
+                }
+                None => {
+                    let mut pick = |options: &[Buttons]| {
+                        options[self.random.random_range(0..options.len() as u32) as usize]
+                    };
+                    let buttons = pick(&[Buttons::NONE, Buttons::UP, Buttons::DOWN])
+                        | pick(&[Buttons::NONE, Buttons::LEFT, Buttons::RIGHT])
+                        | pick(&[Buttons::NONE, Buttons::FIRE]);
+                    self.plan.push_back((buttons, self.random.random_range(HOLD_FRAMES)));
+                }
+            }
+        }
+    }
+
+    fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
+        self.answers.watch(&step.frame, step.input.buttons());
+        Ok(())
+    }
+}

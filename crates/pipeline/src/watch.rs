@@ -1,0 +1,196 @@
+//! Recordings to tracks.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, bail, ensure};
+use onlooker_frame::{Frame, Input};
+use onlooker_recording::{ActionSet, Step};
+use onlooker_tracks::{Kind, Scene, Scenery, Tracks};
+use onlooker_vision::Tracker;
+use onlooker_vision::difference::{PaddleTracker, PlainTracker, Symbols};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::profile::Profile;
+use crate::source::Source;
+
+/// The ways of finding objects.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TrackerKind {
+    /// The paper's: what changes between frames, with its heuristics where a profile has hints.
+    #[default]
+    Difference,
+}
+
+impl FromStr for TrackerKind {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "difference" => Ok(Self::Difference),
+            _ => bail!("the only tracker is `difference`"),
+        }
+    }
+}
+
+impl fmt::Display for TrackerKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// What `--game` and `--tracker` choose.
+#[derive(Debug, Clone, Default)]
+pub struct LensOptions {
+    /// A game's name or a profile's file. By default, the game that the recordings name.
+    pub game: Option<String>,
+    pub tracker: Option<TrackerKind>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Knowledge {
+    Difference(Symbols),
+}
+
+/// A game's profile, a tracker and what that has learned of the game's looks.
+///
+/// A model carries its lens, so that kinds and symbols mean the same on a new recording.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lens {
+    profile: Profile,
+    tracker: Knowledge,
+}
+
+impl Lens {
+    /// Learns the game's looks from some play.
+    pub fn study(sources: &[Source], options: &LensOptions) -> Result<Self> {
+        let mut lens = Self::glance(sources, options)?;
+        if let (Some(hints), Knowledge::Difference(known)) =
+            (&lens.profile.hints, &mut lens.tracker)
+        {
+            let collect = |source: &Source| {
+                let mut tracker = PaddleTracker::new(hints, Symbols::default());
+                source.read(|step| {
+                    tracker.see(&step.frame, Default::default());
+                    Ok(())
+                })?;
+                Ok(tracker.into_symbols())
+            };
+            in_parallel(sources, collect)?.into_iter().for_each(|symbols| known.merge(symbols));
+        }
+        Ok(lens)
+    }
+
+    /// Like [`Self::study`], but may skip what only keeps symbols' numbers alike between files.
+    pub fn glance(sources: &[Source], options: &LensOptions) -> Result<Self> {
+        let named = sources.iter().find_map(|source| source.header().game.as_deref());
+        let profile = match &options.game {
+            Some(game) => Profile::find(game)?,
+            None => Profile::of(named.unwrap_or_default()),
+        };
+        let lens = Self { profile, tracker: Knowledge::Difference(Symbols::default()) };
+        sources.iter().try_for_each(|source| lens.check_game(source))?;
+        Ok(lens)
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn tracker(&self) -> TrackerKind {
+        match self.tracker {
+            Knowledge::Difference(_) => TrackerKind::Difference,
+        }
+    }
+
+    /// A tracker for live play, which is the one that every other method here runs.
+    pub fn live(&self) -> Watcher {
+        let tracker: Box<dyn Tracker> = match (&self.tracker, &self.profile.hints) {
+            (Knowledge::Difference(symbols), Some(hints)) => {
+                Box::new(PaddleTracker::new(hints, symbols.clone()))
+            }
+            (Knowledge::Difference(_), None) => Box::new(PlainTracker::default()),
+        };
+        Watcher {
+            tracker,
+            profile: self.profile.clone(),
+            action_set: None,
+            scene: Scene::default(),
+        }
+    }
+
+    /// A tracker for the steps of one source.
+    pub fn watcher(&self, source: &Source) -> Result<Watcher> {
+        self.check_game(source)?;
+        Ok(Watcher { action_set: source.header().action_set, ..self.live() })
+    }
+
+    /// The tracks of one source. Each scene depends on the lens and on no later frame.
+    pub fn track(&self, source: &Source) -> Result<Tracks> {
+        let (mut watcher, mut scenes) = (self.watcher(source)?, Vec::new());
+        source.read(|step: &Step| {
+            scenes.push(watcher.see(&step.frame, &step.input).clone());
+            Ok(())
+        })?;
+        let (kinds, scenery) = (watcher.kinds().to_vec(), watcher.scenery());
+        Ok(Tracks { kinds, scenes, scenery, frame_rate: source.header().frame_rate })
+    }
+
+    /// The tracks of each source, made in parallel.
+    pub fn track_all(&self, sources: &[Source]) -> Result<Vec<Tracks>> {
+        in_parallel(sources, |source| self.track(source))
+    }
+
+    fn check_game(&self, source: &Source) -> Result<()> {
+        let (wanted, shown) = (&self.profile.name, source.path().display());
+        if let Some(game) = source.header().game.as_ref().filter(|_| !wanted.is_empty()) {
+            ensure!(
+                game == wanted,
+                "{shown} is of {game}, not {wanted}; use recordings of one game"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The first error in the order of the sources, whichever thread meets one first.
+fn in_parallel<T: Send>(
+    sources: &[Source],
+    work: impl Fn(&Source) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    sources.par_iter().map(&work).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Follows one session, frame by frame.
+pub struct Watcher {
+    tracker: Box<dyn Tracker>,
+    profile: Profile,
+    action_set: Option<ActionSet>,
+    scene: Scene,
+}
+
+impl Watcher {
+    /// The objects in the next frame, to which `input` led.
+    pub fn see(&mut self, frame: &Frame, input: &Input) -> &Scene {
+        let scene = self.tracker.see(frame, self.profile.action(input, self.action_set));
+        self.scene.action = scene.action;
+        self.scene.objects.clone_from(&scene.objects);
+        &self.scene
+    }
+
+    /// The scene of the latest frame.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn kinds(&self) -> &[Kind] {
+        self.tracker.kinds()
+    }
+
+    pub fn scenery(&self) -> Scenery {
+        self.tracker.scenery()
+    }
+}

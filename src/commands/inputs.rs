@@ -1,0 +1,79 @@
+//! The flags and the opening of files that the commands which read play share.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use onlooker_pipeline::source::{ImportOptions, Source};
+use onlooker_pipeline::watch::{LensOptions, TrackerKind};
+use rayon::prelude::*;
+
+use crate::console;
+
+/// How objects are found.
+#[derive(clap::Args)]
+pub struct LensArgs {
+    /// A game's name or a profile's .toml file, where the recording does not name the game
+    #[arg(long)]
+    pub game: Option<String>,
+    /// How to find the objects: `difference` is the paper's tracker
+    #[arg(long)]
+    pub tracker: Option<TrackerKind>,
+}
+
+impl LensArgs {
+    pub fn options(&self) -> LensOptions {
+        LensOptions { game: self.game.clone(), tracker: self.tracker }
+    }
+}
+
+/// Opens recordings or importable files and prints their warnings. The bar counts frames read,
+/// of `passes` over them all.
+pub fn open_sources(
+    paths: &[PathBuf],
+    game: Option<&str>,
+    passes: u64,
+) -> Result<(Vec<Source>, ProgressBar)> {
+    let mut options = ImportOptions::default();
+    options.game = game.map(str::to_owned);
+    let opened: Vec<_> = paths.par_iter().map(|path| Source::open_with(path, &options)).collect();
+    Ok(announce(opened.into_iter().collect::<Result<_>>()?, passes))
+}
+
+/// Like [`open_sources`], for one file.
+pub fn open_source(
+    path: &Path,
+    options: &ImportOptions,
+    passes: u64,
+) -> Result<(Source, ProgressBar)> {
+    let (mut sources, bar) = announce(vec![Source::open_with(path, options)?], passes);
+    Ok((sources.remove(0), bar))
+}
+
+fn announce(sources: Vec<Source>, passes: u64) -> (Vec<Source>, ProgressBar) {
+    sources
+        .iter()
+        .flat_map(Source::warnings)
+        .for_each(|text| console::note(format_args!("warning: {text}")));
+    let total: Option<u64> = sources.iter().map(Source::frames).sum();
+    let bar = console::progress("reading", total.map(|frames| frames * passes));
+    let follow = |source: Source| {
+        // A weak handle, so that dropping the bar clears it.
+        let bar = bar.downgrade();
+        source.with_progress(move |frames| bar.upgrade().iter().for_each(|bar| bar.inc(frames)))
+    };
+    (sources.into_iter().map(follow).collect(), bar)
+}
+
+/// Parses `START..END` or `START:END`, where either may be left out and `END` is not included.
+pub fn frame_range(text: &str) -> Result<Range<u64>, String> {
+    let advice = "write START..END, such as 100..400 for frames 100 to 399";
+    let (start, end) = text.split_once("..").or(text.split_once(':')).ok_or(advice)?;
+    let number =
+        |text: &str, open| if text.trim().is_empty() { Ok(open) } else { text.trim().parse() };
+    match (number(start, 0), number(end, u64::MAX)) {
+        (Ok(start), Ok(end)) if start < end => Ok(start..end),
+        _ => Err(advice.into()),
+    }
+}

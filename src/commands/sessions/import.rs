@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use onlooker_frame::Rect;
+use onlooker_pipeline::export::Export;
+use onlooker_pipeline::source::ImportOptions;
+use onlooker_recording::ActionSet;
+use onlooker_recording::import::Scale;
+
+use super::LabelArgs;
+use crate::commands::OutputArgs;
+use crate::commands::inputs::open_source;
+use crate::console;
+
+/// Make a recording from .npz, PNG frames, GIF, video or a stable-retro .bk2 movie
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  onlooker import run.npz -o run.olr --game pong --action-set minimal
+  onlooker import frames/ -o run.olr --actions actions.csv
+  onlooker import capture.mp4 -o run.olr --crop 40,0,640,420 --resize 160x210")]
+pub struct Args {
+    /// The file, or a folder of PNG frames
+    source: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// The game's name or a profile's .toml file
+    #[arg(long)]
+    game: Option<String>,
+    /// Which of ALE's numberings the actions follow [default: full]
+    #[arg(long, value_name = "SET")]
+    action_set: Option<Set>,
+    /// A CSV with an `action` column, one row a frame [default: the CSV in a folder of frames]
+    #[arg(long, value_name = "FILE")]
+    actions: Option<PathBuf>,
+    /// Frames a second [default: the source's own, else 60]
+    #[arg(long, value_name = "RATE", value_parser = frame_rate)]
+    frame_rate: Option<f64>,
+    /// Keep only this box of each picture
+    #[arg(long, value_name = "LEFT,TOP,WIDTH,HEIGHT", value_parser = crop)]
+    crop: Option<Rect>,
+    /// After cropping, make one pixel of each block of this size [default: detect upscaling]
+    #[arg(long, value_name = "N|WxH", value_parser = size)]
+    shrink: Option<[usize; 2]>,
+    /// After cropping, scale to this size
+    #[arg(long, value_name = "WxH", value_parser = size, conflicts_with = "shrink")]
+    resize: Option<[usize; 2]>,
+    #[command(flatten)]
+    labels: LabelArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Set {
+    /// The 18 actions that every game shares
+    Full,
+    /// Only the game's own actions, as Gymnasium numbers them by default
+    Minimal,
+}
+
+fn numbers(text: &str) -> Option<Vec<u16>> {
+    text.split([',', 'x', 'X', '×']).map(|number| number.trim().parse().ok()).collect()
+}
+
+fn crop(text: &str) -> Result<Rect, &'static str> {
+    match numbers(text).as_deref() {
+        Some(&[left, top, width @ (1..), height @ (1..)]) => {
+            Ok(Rect::new(left.into(), top.into(), width.into(), height.into()))
+        }
+        _ => Err("write four whole numbers, such as 0,34,160,160"),
+    }
+}
+
+fn size(text: &str) -> Result<[usize; 2], &'static str> {
+    match numbers(text).as_deref() {
+        Some(&[side @ (1..)]) => Ok([side.into(); 2]),
+        Some(&[width @ (1..), height @ (1..)]) => Ok([width.into(), height.into()]),
+        _ => Err("write one or two whole numbers above 0, such as 3 or 160x210"),
+    }
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (0.01..=10_000.0).contains(rate))
+        .ok_or("write a number from 0.01 to 10000")
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let inputs: Vec<PathBuf> = self.actions.iter().chain([&self.source]).cloned().collect();
+        let output = self.output.claim(&inputs)?;
+        let mut options = ImportOptions::default();
+        (options.game, options.actions, options.frame_rate) =
+            (self.game, self.actions, self.frame_rate);
+        options.action_set = self.action_set.map(|set| match set {
+            Set::Full => ActionSet::Full,
+            Set::Minimal => ActionSet::Minimal,
+        });
+        options.reshape.crop = self.crop;
+        options.reshape.scale =
+            self.shrink.map(Scale::Shrink).or(self.resize.map(Scale::Resize)).unwrap_or_default();
+        let (source, bar) = open_source(&self.source, &options, 1)?;
+        let mut export = Export::of(&source);
+        self.labels.apply(&mut export.header);
+        let frames = export.to_recording(&output)?;
+        drop(bar);
+        console::note(format_args!("imported {frames} frames into {}", output.path().display()));
+        Ok(())
+    }
+}

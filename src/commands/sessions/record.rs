@@ -1,0 +1,106 @@
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use onlooker_pipeline::game::{Game, GameOptions};
+use onlooker_pipeline::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_pipeline::record::record;
+use onlooker_recording::PlayerKind;
+
+use super::LabelArgs;
+use crate::commands::OutputArgs;
+use crate::{console, interrupt};
+
+/// The length of the paper's sequences.
+const PAPER_FRAMES: u64 = 4561;
+
+/// Play a game and record every frame and input
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  onlooker record pong -o me.olr --participant P01
+  onlooker record pong -o bot.olr --player scripted --seed 7
+  onlooker record ms_pacman -o maze.olr --player random --frames 36000")]
+pub struct Args {
+    /// A game's name, such as pong or ms_pacman, or a ROM's file
+    #[arg(value_name = "GAME|ROM")]
+    game: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Who plays
+    #[arg(long, default_value = "human")]
+    player: Who,
+    /// End after this many frames [default: no limit for a person, else 4561]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
+    frames: Option<u64>,
+    /// The seed of the scripted or random player
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// A libretro core in place of the pinned Stella
+    #[arg(long, value_name = "PATH")]
+    core: Option<PathBuf>,
+    /// Set one of the core's options; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_value)]
+    core_option: Vec<(String, String)>,
+    /// A profile's .toml file, or the game whose profile to use
+    #[arg(long, value_name = "FILE|GAME")]
+    profile: Option<String>,
+    /// Keep the console's memory too, to score trackers against
+    #[arg(long)]
+    ram: bool,
+    #[command(flatten)]
+    labels: LabelArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Who {
+    /// You, in a window
+    Human,
+    /// A Pong player that sees only pixels
+    Scripted,
+    /// Random inputs, for any game
+    Random,
+}
+
+fn key_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let inputs: Vec<PathBuf> = self.core.iter().chain([&self.game]).cloned().collect();
+        let output = self.output.claim(&inputs)?;
+        let mut options = GameOptions::default();
+        options.core = self.core.clone();
+        options.core_options = self.core_option.iter().cloned().collect();
+        options.profile = self.profile.clone();
+        let mut game = Game::find(&self.game, &options, &super::cache()?)?;
+        game.config.ram = self.ram;
+        let mut core = game.start()?;
+        let (mut player, kind): (Box<dyn Player>, _) = match self.player {
+            Who::Human => anyhow::bail!("no window yet"),
+            Who::Scripted => {
+                (Box::new(ScriptedPlayer::new(&game, self.seed)?), PlayerKind::Scripted)
+            }
+            Who::Random => {
+                (Box::new(RandomPlayer::new(&game.profile, self.seed)), PlayerKind::Random)
+            }
+        };
+        let mut header = game.header(core.info(), kind)?;
+        header.seed = Some(self.seed);
+        self.labels.apply(&mut header);
+        let frames = self.frames.or(Some(PAPER_FRAMES));
+        let bar = console::progress("recording", frames);
+        interrupt::catch()?;
+        let count = record(&mut core, &mut *player, &header, &output, frames, |count| {
+            bar.set_position(count);
+            if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        drop(bar);
+        console::note(format_args!(
+            "recorded {count} frames of {kind} play in {}",
+            output.path().display()
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use onlooker_pipeline::output::Output;
+use onlooker_pipeline::source::Source;
+use onlooker_pipeline::watch::Lens;
+use onlooker_tracks::situation::{Situations, Slope};
+use onlooker_tracks::text;
+use rayon::prelude::*;
+
+use crate::commands::existing;
+use crate::commands::inputs::{LensArgs, frame_range, open_sources};
+use crate::console;
+
+/// Find and follow the objects in play, from its pixels
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  onlooker track me.olr -o tracks.csv
+  onlooker track run.npz -o tracks.txt --game pong --tracker difference --format mot
+  onlooker track day1.olr day2.olr -o tracks/")]
+pub struct Args {
+    /// Recordings, or anything that `import` reads
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The file to write, or for several inputs a folder
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Replace files that already exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    lens: LensArgs,
+    #[arg(long, default_value = "csv")]
+    format: Format,
+    /// The frames to write, counting from 0; END is not included
+    #[arg(long, value_name = "START..END", value_parser = frame_range, visible_alias = "range")]
+    frames: Option<Range<u64>>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// One row for each object in each frame
+    Csv,
+    /// MOTChallenge text of the moving objects
+    Mot,
+    /// The paper's situations as CSV, with velocities from past frames only
+    Situations,
+    /// The paper's situations as CSV, interpolated between sightings
+    Interpolated,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let outputs = self.claim_outputs()?;
+        let (sources, bar) = open_sources(&self.files, self.lens.game.as_deref(), 1)?;
+        let study = if sources.len() > 1 { Lens::study } else { Lens::glance };
+        let lens = study(&sources, &self.lens.options())?;
+        bar.reset();
+        let write = |(source, output)| self.write(&lens, source, output);
+        let written: Vec<_> = sources.par_iter().zip(&outputs).map(write).collect();
+        drop(bar);
+        for (frames, output) in written.into_iter().zip(&outputs) {
+            console::note(format_args!(
+                "tracked {} frames into {}",
+                frames?,
+                output.path().display()
+            ));
+        }
+        Ok(())
+    }
+
+    fn claim_outputs(&self) -> Result<Vec<Output>> {
+        let named_as_folder = self.output.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let mut paths = vec![self.output.clone()];
+        if self.files.len() > 1 || named_as_folder || self.output.is_dir() {
+            let extension = if self.format == Format::Mot { "txt" } else { "csv" };
+            let name = |file: &PathBuf| {
+                self.output.join(file.file_name().unwrap_or_default()).with_extension(extension)
+            };
+            paths = self.files.iter().map(name).collect();
+        }
+        let distinct = paths.iter().collect::<BTreeSet<_>>().len() == paths.len();
+        ensure!(
+            distinct,
+            "two inputs have one name, and so would their tracks; rename one, or track them apart"
+        );
+        paths.iter().map(|path| Output::claim(path, existing(self.force), &self.files)).collect()
+    }
+
+    fn write(&self, lens: &Lens, source: &Source, output: &Output) -> Result<u64> {
+        let wanted = self.frames.clone().unwrap_or(0..u64::MAX);
+        output.write_with(|file| {
+            let count = match self.format {
+                Format::Csv | Format::Mot => self.stream_scenes(lens, source, &wanted, file)?,
+                Format::Situations => {
+                    write_situations(&Situations::causal(&lens.track(source)?), &wanted, file)?
+                }
+                Format::Interpolated => {
+                    let situations = Situations::interpolated(&lens.track(source)?, Slope::Ahead);
+                    write_situations(&situations, &wanted, file)?
+                }
+            };
+            ensure!(
+                count > 0,
+                "{} ends before frame {}; choose earlier frames",
+                source.path().display(),
+                wanted.start
+            );
+            Ok(count)
+        })
+    }
+
+    fn stream_scenes(
+        &self,
+        lens: &Lens,
+        source: &Source,
+        wanted: &Range<u64>,
+        file: &mut impl Write,
+    ) -> Result<u64> {
+        if self.format == Format::Csv {
+            writeln!(file, "{}", text::CSV_HEADER)?;
+        }
+        let write = if self.format == Format::Csv { text::write_csv } else { text::write_mot };
+        let (mut watcher, mut count) = (lens.watcher(source)?, 0);
+        source.read_range(0..wanted.end, |number, step| {
+            watcher.see(&step.frame, &step.input);
+            if number >= wanted.start {
+                write(file, number, watcher.scene(), watcher.kinds())?;
+                count += 1;
+            }
+            Ok(())
+        })?;
+        Ok(count)
+    }
+}
+
+/// Interpolation needs every frame, so the rows outside the range are dropped only afterwards.
+fn write_situations(
+    situations: &Situations,
+    wanted: &Range<u64>,
+    file: &mut impl Write,
+) -> Result<u64> {
+    let mut all = Vec::new();
+    situations.write_csv(&mut all)?;
+    let outside = |line: &str| {
+        line.split(',').next().and_then(|n| n.parse().ok()).is_some_and(|n| !wanted.contains(&n))
+    };
+    for line in String::from_utf8_lossy(&all).lines().filter(|line| !outside(line)) {
+        writeln!(file, "{line}")?;
+    }
+    Ok((situations.frames.len() as u64).min(wanted.end).saturating_sub(wanted.start))
+}

@@ -1,0 +1,1 @@
+//! `learn`, `eval` and Table I.
