@@ -1,0 +1,124 @@
+//! What a model predicted on some recordings, as scores and as rows.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use onlooker_behaviour::{Forecast, Learned, Step, Tally};
+use onlooker_report::Table;
+use serde::Serialize;
+
+/// A model's predictions on some recordings.
+#[derive(Debug, Clone)]
+pub struct Evaluation {
+    pub(super) entities: Vec<Learned>,
+    /// By recording, then by entity.
+    pub(super) forecasts: Vec<Vec<Forecast>>,
+}
+
+/// The scores over all the recordings.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scores {
+    pub protocol: &'static str,
+    pub entities: BTreeMap<String, EntityScore>,
+}
+
+/// Shares are from 0 to 1, and missing where there was nothing to count.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EntityScore {
+    pub accuracy: Option<f64>,
+    /// The accuracy on the steps that the baseline gets wrong.
+    pub event_accuracy: Option<f64>,
+    /// The accuracy of the best trivial guess.
+    pub baseline: Option<f64>,
+    pub baseline_name: &'static str,
+    pub samples: usize,
+    pub events: usize,
+    /// How many pairs or rules.
+    pub size: usize,
+}
+
+impl Evaluation {
+    pub fn scores(&self) -> Scores {
+        let score = |(entity, learned): (usize, &Learned)| {
+            let mut tally = Tally::default();
+            self.forecasts.iter().for_each(|forecasts| tally += forecasts[entity].tally);
+            let score = EntityScore {
+                accuracy: tally.accuracy(),
+                event_accuracy: tally.event_accuracy(),
+                baseline: tally.baseline(),
+                baseline_name: tally.best_baseline().name(),
+                samples: tally.samples(),
+                events: tally.events(),
+                size: learned.size,
+            };
+            (learned.name.clone(), score)
+        };
+        Scores {
+            protocol: "held-out",
+            entities: self.entities.iter().enumerate().map(score).collect(),
+        }
+    }
+
+    /// Writes `frame,entity,visible,dx,dy` for each predicted step, in order of frame. The column
+    /// `id` follows if a kind has several objects at once, and `recording` if there are several.
+    pub fn write_predictions(&self, out: impl Write) -> std::io::Result<()> {
+        let crowded = |forecast: &Forecast| {
+            forecast.steps.windows(2).any(|steps| steps[0].0.frame == steps[1].0.frame)
+        };
+        let extras = [self.forecasts.iter().flatten().any(crowded), self.forecasts.len() > 1];
+        let mut out = csv::Writer::from_writer(out);
+        let mut write = |fixed: [&str; 5], extra: [&str; 2]| {
+            let extra = extra.into_iter().zip(extras).filter(|(_, wanted)| *wanted);
+            out.write_record(fixed.into_iter().chain(extra.map(|(cell, _)| cell)))
+        };
+        write(["frame", "entity", "visible", "dx", "dy"], ["id", "recording"])?;
+        for (recording, forecasts) in (1..).zip(&self.forecasts) {
+            let named = self.entities.iter().zip(forecasts).flat_map(|(entity, forecast)| {
+                forecast.steps.iter().map(move |(case, step)| (&entity.name, case, step))
+            });
+            let mut steps = Vec::from_iter(named);
+            steps.sort_by_key(|(_, case, _)| case.frame);
+            for (name, case, step) in steps {
+                let visible = if *step == Step::Hidden { "0" } else { "1" };
+                let [dx, dy] = if let Step::Move(by) = step { *by } else { [0, 0] };
+                write(
+                    [&case.frame.to_string(), name, visible, &dx.to_string(), &dy.to_string()],
+                    [
+                        &case.id.map(|id| id.to_string()).unwrap_or_default(),
+                        &u32::to_string(&recording),
+                    ],
+                )?;
+            }
+        }
+        out.flush()
+    }
+}
+
+impl Scores {
+    /// The scores in percent, for reading.
+    pub fn table(&self) -> Table {
+        let percent = |share: Option<f64>| {
+            share.map(|share| format!("{:.1}", share * 100.0)).unwrap_or_default()
+        };
+        let mut table = Table::new([
+            "entity",
+            "accuracy",
+            "baseline",
+            "on events",
+            "events",
+            "samples",
+            "size",
+            "baseline is",
+        ]);
+        for (name, score) in &self.entities {
+            let shares = [score.accuracy, score.baseline, score.event_accuracy].map(percent);
+            let counts = [score.events, score.samples, score.size].map(|count| count.to_string());
+            table.push(
+                [&[name.clone()][..], &shares, &counts, &[score.baseline_name.into()]].concat(),
+            );
+        }
+        table
+    }
+}

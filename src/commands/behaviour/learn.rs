@@ -1,0 +1,108 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use onlooker_behaviour::pairs::{self, ActionDistance, Reduction, SymbolDistance, Weight};
+use onlooker_pipeline::models::{GameModel, Learner};
+use onlooker_report::Table;
+use serde_json::{Map, json};
+
+use crate::commands::OutputArgs;
+use crate::commands::inputs::{LensArgs, open_sources};
+use crate::console;
+
+/// Learn what each object does, and write it as text that you can read and edit
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  onlooker learn one.olr two.olr -o pong.toml
+  onlooker learn play.npz --game pong -o pong.toml --reduce drop3 --weight ball.velocity=4")]
+pub struct Args {
+    /// Recordings of one game
+    #[arg(required = true, value_name = "RECORDING")]
+    recordings: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    lens: LensArgs,
+    /// The kind of model
+    #[arg(long, value_enum, default_value_t = ModelKind::Pairs)]
+    model: ModelKind,
+    /// The seed of everything random
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print each entity's size as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    pairs: PairsArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModelKind {
+    /// Situation-prediction pairs and the nearest-neighbour rule
+    Pairs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pairs")]
+struct PairsArgs {
+    #[arg(long, value_name = "METHOD", default_value_t = Reduction::None, help = reduce_help())]
+    reduce: Reduction,
+    /// How many neighbours vote in ENN, RENN, All-kNN, DROP1 to DROP5 and DEL
+    #[arg(long, value_name = "K", default_value_t = pairs::Params::default().neighbours)]
+    neighbours: usize,
+    /// A weight of the distance: position, velocity, symbol or hidden, for all entities or for
+    /// one; or action or pointer. All are 1, but hidden is 200. May be repeated
+    #[arg(long, value_name = "[ENTITY.]PART=N")]
+    weight: Vec<Weight>,
+    /// The distance between two actions in place of 1, such as up,down=2. May be repeated
+    #[arg(long, value_name = "A,B=N")]
+    action_distance: Vec<ActionDistance>,
+    /// The distance between two symbols in place of 1, such as player_score:0,1=5. May be repeated
+    #[arg(long, value_name = "ENTITY:A,B=N")]
+    symbol_distance: Vec<SymbolDistance>,
+}
+
+fn reduce_help() -> String {
+    let methods = Vec::from_iter(Reduction::all().map(Reduction::name));
+    format!("How to choose which pairs to keep: {}", methods.join(", "))
+}
+
+impl PairsArgs {
+    fn into_params(self, seed: u64) -> pairs::Params {
+        let mut params = pairs::Params::default();
+        self.weight.into_iter().for_each(|weight| params.distance.weigh(weight));
+        params.distance.actions = self.action_distance;
+        params.distance.symbols = self.symbol_distance;
+        params.reduction = self.reduce;
+        params.neighbours = self.neighbours;
+        params.seed = seed;
+        params
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let output = self.output.claim(&self.recordings)?;
+        let (sources, bar) = open_sources(&self.recordings, self.lens.game.as_deref(), 2)?;
+        let learner = match self.model {
+            ModelKind::Pairs => Learner::Pairs(self.pairs.into_params(self.seed)),
+        };
+        bar.set_message("learning");
+        let model = GameModel::learn(&sources, &self.lens.options(), &learner)?;
+        output.write(model.to_text()?)?;
+        drop(bar);
+        if model.lens().profile().name.is_empty() {
+            console::note("no recording names its game; --game would name its objects, if known");
+        }
+        console::note(format_args!("wrote {}", output.path().display()));
+
+        let entities = model.model().entities().into_iter();
+        if self.json {
+            let sizes = entities.map(|entity| (entity.name, json!({ "size": entity.size })));
+            return console::print_json(&json!({ "entities": Map::from_iter(sizes) }));
+        }
+        let mut table = Table::new(["entity", "size"]);
+        entities.for_each(|entity| table.push([entity.name, entity.size.to_string()]));
+        console::print(table.to_text())
+    }
+}
