@@ -1,5 +1,13 @@
 //! The experiments about what objects do.
 
-use crate::Experiment;
+mod table_one;
 
-pub const EXPERIMENTS: &[Experiment] = &[];
+use crate::{Experiment, Sort};
+
+pub const EXPERIMENTS: &[Experiment] = &[Experiment {
+    name: "table-one",
+    title: "Predicting Pong from pixels (Fink, Denzinger and Aycock 2007, Table I)",
+    reads: &[Sort::Recording],
+    settings: include_str!("../../table-one.toml"),
+    run: table_one::run,
+}];
