@@ -3,7 +3,7 @@
 use anyhow::Result;
 use onlooker_report::{Figure, Plot, Section, Table};
 
-use super::results::{Cell, Protocol, Reading, Results};
+use super::results::{Cell, MethodScore, Protocol, Reading, Results};
 use crate::Outcome;
 
 pub fn outcome(results: &Results, animation: Vec<u8>) -> Result<Outcome> {
@@ -17,7 +17,8 @@ pub fn outcome(results: &Results, animation: Vec<u8>) -> Result<Outcome> {
     let (main, caption) = (table_one(&rows), caption(results));
     let protocols = protocols(results);
     outcome.summary = format!("{caption}\n\n{}\n\n{}", main.to_text(), protocols.join("\n"));
-    outcome.table("table-one", &caption.replace('\n', " "), &main);
+    outcome.page.table(caption.replace('\n', " "), &main);
+    outcome.file("table-one.csv", tidy(&results.cells, |cell| std::slice::from_ref(&cell.best)));
     for protocol in &protocols {
         outcome.page.text(protocol);
     }
@@ -43,12 +44,12 @@ pub fn outcome(results: &Results, animation: Vec<u8>) -> Result<Outcome> {
         details.table(format!("Row {name}, {protocol} protocol, in percent."), &methods(row));
     }
     outcome.page.folded(details);
-    outcome.file("methods.csv", every_method(&results.cells).to_csv());
+    outcome.file("methods.csv", tidy(&results.cells, |cell| &cell.methods));
 
     outcome.page.heading("How much the protocol matters");
     let caption = "Accuracy in percent with no reduction, from the kindest reading of the paper \
                    to what a user of the model gets.";
-    outcome.table("protocols", caption, &readings(&results.readings));
+    outcome.page.table(caption, &readings(&results.readings));
     Ok(outcome)
 }
 
@@ -81,7 +82,7 @@ fn protocols(results: &Results) -> [String; 2] {
 }
 
 fn table_one(rows: &[&[Cell]]) -> Table {
-    let columns = rows[0].iter().flat_map(|cell| [&cell.entity, "baseline", "published"]);
+    let columns = rows[0].iter().flat_map(|cell| [&cell.entity, "baseline", "paper's"]);
     let mut table = Table::new(["protocol", "row"].into_iter().chain(columns));
     for row in rows {
         let figures = row.iter().flat_map(|cell| {
@@ -115,7 +116,7 @@ fn size_plot(cell: &Cell) -> Plot {
         .notes(points.zip(scores.iter().map(|score| score.method.to_string())))
         .rule_y("baseline", cell.baseline * 100.0);
     match cell.published.filter(|_| cell.protocol == Protocol::Paper) {
-        Some(published) => plot.rule_y("published", published * 100.0),
+        Some(published) => plot.rule_y("the paper's", published * 100.0).coloured([213, 94, 0]),
         None => plot,
     }
 }
@@ -131,18 +132,19 @@ fn methods(row: &[Cell]) -> Table {
     table
 }
 
-fn every_method(cells: &[Cell]) -> Table {
+/// CSV with a line for each chosen method of each cell.
+fn tidy(cells: &[Cell], chosen: fn(&Cell) -> &[MethodScore]) -> String {
     let columns = ["protocol", "row", "entity", "method", "accuracy", "retained", "baseline"];
     let mut table = Table::new(columns);
     for cell in cells {
-        for score in &cell.methods {
+        for score in chosen(cell) {
             let names = [cell.protocol.name(), &cell.row, &cell.entity, score.method.name()];
             let shares = [score.accuracy, score.retained, cell.baseline];
             table
                 .push(names.map(String::from).into_iter().chain(shares.map(|s| format!("{s:.4}"))));
         }
     }
-    table
+    table.to_csv()
 }
 
 fn readings(readings: &[Reading]) -> Table {
