@@ -15,7 +15,7 @@ const INPUTS_PER_NODE: usize = 1500;
 const PATIENCES: [f64; 4] = [150.0, 90.0, 45.0, 15.0];
 const TRIALS: usize = 16;
 /// A count within this share of the target is as good as exact.
-const CLOSE_ENOUGH: f64 = 0.02;
+const CLOSE_ENOUGH: f64 = 0.01;
 
 /// Settings that reach about the wanted count when the inputs are fed `passes` times over.
 #[derive(Debug, Clone, Copy, PartialEq)]

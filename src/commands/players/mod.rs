@@ -1,15 +1,21 @@
 //! The commands about where players go and how they decide.
 
 mod experiment;
+mod map;
+mod route;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Map(Box<map::Args>),
+    Route(route::Args),
     Experiment(experiment::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Map(args) => args.run(),
+            Self::Route(args) => args.run(),
             Self::Experiment(args) => args.run(),
         }
     }

@@ -1,1 +1,25 @@
 //! Traces and recordings to maps.
+
+mod file;
+mod learn;
+mod lessons;
+mod pictures;
+
+use onlooker_gas::{Gas, Walks};
+
+pub use learn::{Learned, Moment, Plan, Summary, learn};
+pub use lessons::{LessonOptions, Lessons, MAX_INPUTS, Subject, is_recording};
+pub use pictures::{Backdrop, MapFiles};
+
+/// A learned graph, which can go on learning, and what players did on it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Map {
+    pub gas: Gas,
+    /// The gas's nodes and edges as they were when the players' crossings were counted.
+    pub walks: Walks,
+    /// 2 or 3.
+    pub dimensions: usize,
+    /// The inputs a second, for each teacher, that it learned at.
+    pub rate: f64,
+}

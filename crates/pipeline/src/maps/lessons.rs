@@ -1,0 +1,185 @@
+//! Gathers the positions that a map learns from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use onlooker_gas::{Point, PointSet};
+use onlooker_tracks::trace::{ReadOptions, Traces};
+
+/// The most positions that are held at once.
+pub const MAX_INPUTS: usize = 20_000_000;
+
+/// Whose positions to take from a recording.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Subject {
+    /// What the player steers, or everything that moves if nothing is known to be steered.
+    #[default]
+    Controlled,
+    AllMoving,
+    Named(Vec<String>),
+}
+
+/// How to read traces and recordings. Start from the default.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct LessonOptions {
+    /// Inputs a second from each player.
+    pub rate: f64,
+    /// Frames or rows a second, in tables with no column of seconds.
+    pub source_rate: Option<f64>,
+    /// The players to keep from tables. All, if empty.
+    pub players: Vec<String>,
+    pub without_bots: bool,
+    /// Whether the files' players teach at once, and not one file after another.
+    pub together: bool,
+    pub subject: Subject,
+    pub game: Option<String>,
+}
+
+impl Default for LessonOptions {
+    fn default() -> Self {
+        Self {
+            rate: 10.0,
+            source_rate: None,
+            players: Vec::new(),
+            without_bots: false,
+            together: false,
+            subject: Subject::default(),
+            game: None,
+        }
+    }
+}
+
+/// Whether a path names frames of play, as against a table of positions.
+pub fn is_recording(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 8] = ["olr", "npz", "gif", "mp4", "mkv", "webm", "avi", "mov"];
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Resampled traces, and their positions in the order that they are taught.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Lessons {
+    pub sessions: Vec<Traces>,
+    pub inputs: Vec<Point>,
+    /// For each input, the seconds since teaching began.
+    pub times: Vec<f64>,
+    pub rate: f64,
+    pub dimensions: usize,
+    /// Whether positions are a screen's pixels, with y down.
+    pub on_screen: bool,
+}
+
+impl Lessons {
+    /// Reads tables of positions, or tracks recordings. `note` hears what the user should know.
+    pub fn read(paths: &[PathBuf], options: &LessonOptions, note: &dyn Fn(&str)) -> Result<Self> {
+        for rate in [Some(options.rate), options.source_rate].into_iter().flatten() {
+            ensure!((1e-3..=1e4).contains(&rate), "a rate must be from 0.001 to 10,000 a second");
+        }
+        let (recordings, tables): (Vec<_>, Vec<_>) =
+            paths.iter().partition(|path| is_recording(path) || path.is_dir());
+        let sessions = match (recordings.first(), tables.first()) {
+            (Some(recording), Some(table)) => bail!(
+                "{} is a recording and {} a table, so their units differ; map them separately",
+                recording.display(),
+                table.display()
+            ),
+            (Some(_), None) => tracked(paths, options, note)?,
+            (None, _) => read_tables(paths, options, note)?,
+        };
+        let mut lessons = Self::new(&sessions, options.rate, options.together)?;
+        lessons.on_screen = tables.is_empty();
+        Ok(lessons)
+    }
+
+    /// Resamples sessions. Within one, all players teach at once.
+    pub fn new(sessions: &[Traces], rate: f64, together: bool) -> Result<Self> {
+        let seconds: f64 = sessions.iter().map(Traces::duration).sum();
+        ensure!(
+            seconds * rate <= MAX_INPUTS as f64,
+            "{seconds:.0} seconds of play at {rate} a second pass the limit of {MAX_INPUTS} inputs; \
+             lower --rate, or name the time column `ms` if it is in milliseconds"
+        );
+        let sessions: Vec<Traces> = sessions.iter().map(|traces| traces.resample(rate)).collect();
+        let mut samples: Vec<(f64, Point)> = Vec::new();
+        for traces in &sessions {
+            let start =
+                samples.last().filter(|_| !together).map_or(0.0, |last| last.0 + 1.0 / rate);
+            let own = traces.in_time_order();
+            samples.extend(own.iter().map(|&(time, place)| (start + (time - own[0].0), place)));
+        }
+        if together {
+            samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        ensure!(
+            samples.len() >= 2,
+            "the traces give fewer than two positions at {rate} a second; give longer ones, or raise --rate"
+        );
+        let (times, inputs) = samples.into_iter().unzip();
+        let dimensions = sessions.iter().map(|traces| traces.dimensions).max().unwrap_or(2);
+        Ok(Self { sessions, inputs, times, rate, dimensions, on_screen: false })
+    }
+
+    /// How many different places the inputs hold.
+    pub fn places(&self) -> usize {
+        PointSet::distinct(self.inputs.iter().copied()).points().len()
+    }
+
+    /// The unbroken stretches of all players.
+    pub fn paths(&self) -> Vec<&[Point]> {
+        self.sessions.iter().flat_map(Traces::segments).map(|path| &path.positions[..]).collect()
+    }
+}
+
+fn read_tables(
+    paths: &[PathBuf],
+    options: &LessonOptions,
+    note: &dyn Fn(&str),
+) -> Result<Vec<Traces>> {
+    ensure!(
+        options.subject == Subject::Controlled,
+        "--entity picks from recordings; use --players to pick from a table"
+    );
+    let timing = ReadOptions {
+        frames_a_second: options.source_rate.unwrap_or(ReadOptions::default().frames_a_second),
+        rows_a_second: options.source_rate.unwrap_or(options.rate),
+    };
+    let mut sessions: Vec<Traces> = Vec::new();
+    for path in paths {
+        let (mut traces, shown) = (Traces::read(path, timing)?, path.display());
+        ensure!(
+            sessions.first().is_none_or(|first| first.dimensions == traces.dimensions),
+            "of {} and {shown}, only one has a `z` column; give all files the same axes",
+            paths[0].display()
+        );
+        if options.without_bots && !traces.remove_bots() {
+            note(&format!("{shown} has no `is_bot` column, so all its players are kept"));
+        }
+        let steps: usize = traces.segments().map(|segment| segment.times.len() - 1).sum();
+        if traces.duration() > 4.0 * steps as f64 {
+            note(&format!(
+                "the rows of {shown} are {:.0} seconds apart; if its times are in milliseconds, name the column `ms`",
+                traces.duration() / steps as f64
+            ));
+        }
+        sessions.push(traces);
+    }
+    let names: Vec<&str> =
+        sessions.iter().flat_map(|traces| &traces.players).map(|trace| &trace.player[..]).collect();
+    ensure!(!names.is_empty(), "every player is a bot; leave out --no-bots");
+    if let Some(missing) = options.players.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!(
+            "no player is named `{missing}`; choose from {}",
+            names[..names.len().min(32)].join(", ")
+        );
+    }
+    for traces in sessions.iter_mut().filter(|_| !options.players.is_empty()) {
+        traces.players.retain(|trace| options.players.contains(&trace.player));
+    }
+    Ok(sessions)
+}
+
+fn tracked(_: &[PathBuf], _: &LessonOptions, _: &dyn Fn(&str)) -> Result<Vec<Traces>> {
+    bail!("this build maps tables of positions only")
+}
