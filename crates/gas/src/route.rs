@@ -3,10 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::{Crossings, Point, Walks, distance};
-
-/// How many times its length a stretch costs, beyond that length, where nobody has been.
-const OFF_TRACE_COST: f64 = 20.0;
+use crate::walks::cost;
+use crate::{Crossings, Link, Point, Walks, distance};
 
 /// Which links a route may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,8 +12,8 @@ const OFF_TRACE_COST: f64 = 20.0;
 pub enum Ways {
     /// Those that players crossed, in the direction that they did, keeping close to their traces.
     Walked,
-    /// The same links, by length alone.
-    WalkedShortest,
+    /// The same links as straight lines, by length alone.
+    WalkedStraight,
     /// Every edge of the gas, in either direction, by length alone. Some pass through walls.
     Learned,
 }
@@ -25,6 +23,8 @@ pub enum Ways {
 pub struct Route {
     /// The nodes passed, with both ends.
     pub nodes: Vec<usize>,
+    /// The places passed: the nodes, and the bends between them.
+    pub positions: Vec<Point>,
     pub length: f64,
     /// How long it takes at the players' speeds, if they walked all of it.
     pub seconds: Option<f64>,
@@ -33,6 +33,7 @@ pub struct Route {
 #[derive(Debug, Clone, Copy)]
 struct Step {
     to: usize,
+    via: Option<Point>,
     length: f64,
     cost: f64,
     crossings: Crossings,
@@ -49,11 +50,16 @@ impl<'a> Router<'a> {
     pub fn new(walks: &'a Walks, ways: Ways) -> Self {
         let mut steps = vec![Vec::new(); walks.nodes.len()];
         for (&[a, b], link) in &walks.links {
-            let length = distance(walks.nodes[a], walks.nodes[b]);
-            let extra = if ways == Ways::Walked { OFF_TRACE_COST * link.off_trace } else { 0.0 };
+            let link = if ways == Ways::Walked {
+                *link
+            } else {
+                Link { via: None, off_trace: 0.0, ..*link }
+            };
+            let length = walks.legs([a, b], &link).map(|[from, to]| distance(from, to)).sum();
+            let (via, cost) = (link.via, cost(length, link.off_trace));
             for (from, to, crossings) in [(a, b, link.forward), (b, a, link.backward)] {
                 if if ways == Ways::Learned { link.learned } else { crossings.count > 0 } {
-                    steps[from].push(Step { to, length, cost: length * (1.0 + extra), crossings });
+                    steps[from].push(Step { to, via, length, cost, crossings });
                 }
             }
         }
@@ -90,14 +96,21 @@ impl<'a> Router<'a> {
                 }
             }
         }
-        let mut route = Route { nodes: vec![to], length: 0.0, seconds: Some(0.0) };
+        let mut route = Route {
+            nodes: vec![to],
+            positions: vec![self.nodes[to]],
+            length: 0.0,
+            seconds: Some(0.0),
+        };
         for (before, step) in std::iter::successors(arrivals[to], |last| arrivals[last.0]) {
             route.nodes.push(before);
+            route.positions.extend(step.via.into_iter().chain([self.nodes[before]]));
             route.length += step.length;
             let known = route.seconds.filter(|_| step.crossings.speed > 0.0);
             route.seconds = known.map(|seconds| seconds + step.length / step.crossings.speed);
         }
         route.nodes.reverse();
+        route.positions.reverse();
         Some(route)
     }
 }

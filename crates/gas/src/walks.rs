@@ -13,6 +13,8 @@ use crate::{Point, PointSet, between, distance};
 const REACH: f64 = 0.4;
 /// How many points of a link are checked against the traces.
 const PROBES: usize = 24;
+/// How many of a link's crossing places are tried as its bend.
+const BENDS: usize = 16;
 
 /// The crossings of a link in one direction.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +39,9 @@ pub struct Link {
     /// From the node of lower index to the other.
     pub forward: Crossings,
     pub backward: Crossings,
-    /// The share of the straight line between the nodes that passes where nobody has been.
+    /// A place where players crossed, if going by it keeps closer to the traces than going straight.
+    pub via: Option<Point>,
+    /// The share of the way, by `via` if there is one, that passes where nobody has been.
     pub off_trace: f64,
 }
 
@@ -61,22 +65,19 @@ impl Walks {
         let links = edges.iter().map(|&[a, b]| ([a.min(b), a.max(b)], learned)).collect();
         let (mut walks, set) = (Self { nodes: nodes.to_vec(), links }, PointSet::new(nodes));
         let (mut summed_distance, mut samples) = (0.0, 0.0);
+        let mut places = BTreeMap::<[usize; 2], Vec<Point>>::new();
         for path in paths {
-            let mut last: Option<(usize, Point)> = None;
-            for &point in *path {
-                let Some(node) = set.nearest(point) else { break };
-                summed_distance += distance(point, nodes[node]);
-                samples += 1.0;
-                if let Some((from, before)) = last {
-                    walks.follow(
-                        &set,
-                        (from, before),
-                        (node, point),
-                        distance(before, point) * rate,
-                        4,
-                    );
-                }
-                last = Some((node, point));
+            let visits: Vec<Visit> =
+                path.iter().filter_map(|&at| Some((set.nearest(at)?, at))).collect();
+            summed_distance +=
+                visits.iter().map(|&(node, at)| distance(at, nodes[node])).sum::<f64>();
+            samples += visits.len() as f64;
+            for step in visits.windows(2) {
+                let speed = distance(step[0].1, step[1].1) * rate;
+                follow(&set, step[0], step[1], 4, &mut |from, to, place| {
+                    walks.cross(from, to, Crossings { count: 1, speed });
+                    places.entry([from.min(to), from.max(to)]).or_default().push(place);
+                });
             }
         }
         // Samples may be further apart than the reach, so the steps between them count too.
@@ -86,32 +87,33 @@ impl Walks {
             points_along(step[0], step[1], pieces as usize)
         });
         let visited = PointSet::distinct(steps);
-        for (&[a, b], link) in &mut walks.links {
-            let probes = points_along(nodes[a], nodes[b], PROBES);
-            let near = probes.filter(|&probe| visited.distance_to(probe) <= reach).count();
-            link.off_trace = 1.0 - near as f64 / PROBES as f64;
+        let length_off_trace = |[from, to]: [Point; 2]| {
+            let near =
+                points_along(from, to, PROBES).filter(|&probe| visited.distance_to(probe) <= reach);
+            distance(from, to) * (1.0 - near.count() as f64 / PROBES as f64)
+        };
+        for (ends, link) in &mut walks.links {
+            let way_by = |via| {
+                let legs = || legs(ends.map(|end| nodes[end]), via);
+                let length: f64 = legs().map(|[from, to]| distance(from, to)).sum();
+                let off_trace =
+                    legs().map(length_off_trace).sum::<f64>() / length.max(f64::MIN_POSITIVE);
+                (cost(length, off_trace), via, off_trace)
+            };
+            let places = places.get(ends).map_or(&[][..], Vec::as_slice);
+            let bends =
+                places.iter().step_by(places.len().div_ceil(BENDS).max(1)).copied().map(Some);
+            let better = |best: (f64, _, _), next: (f64, _, _)| {
+                if next.0 < 0.95 * best.0 { next } else { best }
+            };
+            (_, link.via, link.off_trace) = bends.map(way_by).fold(way_by(None), better);
         }
         walks
     }
 
-    /// Counts one step, halving it up to `depth` times to find the nodes that it passed on the way.
-    fn follow(
-        &mut self,
-        set: &PointSet,
-        from: (usize, Point),
-        to: (usize, Point),
-        speed: f64,
-        depth: u8,
-    ) {
-        if from.0 == to.0 {
-            return;
-        } else if depth == 0 {
-            return self.cross(from.0, to.0, Crossings { count: 1, speed });
-        }
-        let place = between(from.1, to.1, 0.5);
-        let middle = (set.nearest(place).unwrap_or(from.0), place);
-        self.follow(set, from, middle, speed, depth - 1);
-        self.follow(set, middle, to, speed, depth - 1);
+    /// The one or two straight parts of a link.
+    pub fn legs(&self, ends: [usize; 2], link: &Link) -> impl Iterator<Item = [Point; 2]> + use<> {
+        legs(ends.map(|end| self.nodes[end]), link.via)
     }
 
     fn cross(&mut self, from: usize, to: usize, crossings: Crossings) {
@@ -127,14 +129,48 @@ impl Walks {
                 return;
             };
             if a != b {
-                let fresh = Link { off_trace: link.off_trace, ..Link::default() };
+                let fresh = Link { via: link.via, off_trace: link.off_trace, ..Link::default() };
                 let known = self.links.entry([a.min(b), a.max(b)]).or_insert(fresh);
-                known.off_trace = known.off_trace.min(link.off_trace);
+                if link.off_trace < known.off_trace {
+                    (known.via, known.off_trace) = (link.via, link.off_trace);
+                }
                 self.cross(a, b, link.forward);
                 self.cross(b, a, link.backward);
             }
         }
     }
+}
+
+/// A place, after the node that is nearest to it.
+type Visit = (usize, Point);
+
+/// Tells `cross` of each change of node in one step, which it halves `depth` times to find them.
+fn follow(
+    set: &PointSet,
+    from: Visit,
+    to: Visit,
+    depth: u8,
+    cross: &mut impl FnMut(usize, usize, Point),
+) {
+    if from.0 == to.0 {
+        return;
+    }
+    let place = between(from.1, to.1, 0.5);
+    if depth == 0 {
+        return cross(from.0, to.0, place);
+    }
+    let middle = (set.nearest(place).unwrap_or(from.0), place);
+    follow(set, from, middle, depth - 1, cross);
+    follow(set, middle, to, depth - 1, cross);
+}
+
+fn legs([from, to]: [Point; 2], via: Option<Point>) -> impl Iterator<Item = [Point; 2]> {
+    [[from, via.unwrap_or(to)]].into_iter().chain(via.map(|via| [via, to]))
+}
+
+/// What a way costs a route. A stretch where nobody has been counts many times over.
+pub fn cost(length: f64, off_trace: f64) -> f64 {
+    length * (1.0 + 20.0 * off_trace)
 }
 
 /// The middles of `pieces` equal parts of a straight line.

@@ -204,3 +204,14 @@ fn routes_go_round_a_wall_and_only_the_way_that_players_went() {
     walks.absorb(&walks.clone());
     assert_eq!(walks.links[&[0, 1]].forward, Crossings { count: 2, speed: 20.0 });
 }
+
+#[test]
+fn a_link_bends_round_a_corner() {
+    let [start, corner, end] = [[0.0, 0.0, 0.0], [100.0, 0.0, 0.0], [100.0, 100.0, 0.0]];
+    let path: Vec<Point> =
+        points_along(start, corner, 50).chain(points_along(corner, end, 50)).collect();
+    let walks = Walks::count(&[start, end], &[[0, 1]], &[&path], 10.0);
+    let route = |ways| Router::new(&walks, ways).route(0, 1).unwrap().positions;
+    assert!(distance(route(Ways::Walked)[1], corner) < 2.0);
+    assert_eq!(route(Ways::WalkedStraight), [start, end]);
+}

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use onlooker_pipeline::maps::is_recording;
+use onlooker_recording::import::extension;
 use onlooker_tracks::table::{Table, plain_name};
+use onlooker_tracks::trace::{TIME_NAMES, X_NAMES, Y_NAMES};
 use sha2::{Digest, Sha256};
 
 use super::record::Input;
@@ -48,7 +51,9 @@ pub struct DataFile {
 impl DataFile {
     /// Its name and hash. A folder of frames is hashed as its files end to end.
     pub fn input(&self) -> Result<Input> {
-        let files = if self.path.is_dir() { list(&self.path)? } else { vec![self.path.clone()] };
+        let mut files =
+            if self.path.is_dir() { list(&self.path)? } else { vec![self.path.clone()] };
+        files.sort();
         let mut hasher = Sha256::new();
         for path in files {
             std::fs::File::open(&path)
@@ -84,7 +89,7 @@ pub fn gather(paths: &[PathBuf]) -> Result<Vec<DataFile>> {
                     Ok(sort) if sort != Sort::Table => sort,
                     _ => continue,
                 },
-                other if RECORDINGS.contains(&other) => Sort::Recording,
+                _ if is_recording(&path) => Sort::Recording,
                 _ => continue,
             };
             files.push(DataFile { path, sort, named: false });
@@ -94,12 +99,6 @@ pub fn gather(paths: &[PathBuf]) -> Result<Vec<DataFile>> {
         }
     }
     Ok(files)
-}
-
-const RECORDINGS: [&str; 8] = ["olr", "npz", "gif", "mp4", "mkv", "webm", "avi", "mov"];
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// A folder's visible files, with `game-9` before `game-10`.
@@ -124,7 +123,7 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn sort_of(path: &Path) -> Result<Sort> {
-    if RECORDINGS.contains(&extension(path).as_str()) {
+    if is_recording(path) {
         return Ok(Sort::Recording);
     }
     let table = Table::read(path, &[])?;
@@ -134,9 +133,9 @@ fn sort_of(path: &Path) -> Result<Sort> {
     let has_own_ids = table.column(&["id", "node"])?.is_some_and(|id| {
         table.rows().map(|row| row.text(id)).collect::<BTreeSet<_>>().len() == table.rows().len()
     });
-    Ok(if !has(&["x", "pos_x"])? || !has(&["y", "pos_y"])? {
+    Ok(if !has(X_NAMES)? || !has(Y_NAMES)? {
         Sort::Table
-    } else if has(&["t", "time"])? || has(&["player"])? {
+    } else if has(TIME_NAMES)? || has(&["player", "frame"])? {
         Sort::Traces
     } else if has(&["model", "item"])? || is_named(&["item", "pickup"]) {
         Sort::Items

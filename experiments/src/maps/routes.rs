@@ -28,7 +28,7 @@ struct Settings {
 
 const WAYS: [(&str, Option<Ways>); 4] = [
     ("walked edges", Some(Ways::Walked)),
-    ("walked edges, by length alone", Some(Ways::WalkedShortest)),
+    ("walked edges, straight and shortest", Some(Ways::WalkedStraight)),
     ("all learned edges", Some(Ways::Learned)),
     ("a straight line", None),
 ];
@@ -93,7 +93,7 @@ fn routes(walks: &Walks, ways: Ways, pairs: &[[Point; 2]], snap: f64) -> Vec<Vec
     let router = Router::new(walks, ways);
     let route = |ends: &[Point; 2]| {
         let [from, to] = ends.map(|end| router.snap(end).filter(|snapped| snapped.1 <= snap));
-        Some(router.route(from?.0, to?.0)?.nodes.iter().map(|&node| walks.nodes[node]).collect())
+        Some(router.route(from?.0, to?.0)?.positions)
     };
     pairs.iter().filter_map(route).collect()
 }

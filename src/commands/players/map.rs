@@ -7,6 +7,8 @@ use onlooker_pipeline::maps::{
 };
 use onlooker_tracks::trace::read_points;
 
+use super::map_file;
+use crate::commands::inputs::LensArgs;
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
@@ -78,9 +80,8 @@ struct InputArgs {
     /// What to follow in recordings: entities' names, or `all` [default: what the player steers]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     entity: Vec<String>,
-    /// The game, for recordings that do not name it
-    #[arg(long)]
-    game: Option<String>,
+    #[command(flatten)]
+    lens: LensArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -185,7 +186,7 @@ impl InputArgs {
         options.players = self.players.clone();
         options.without_bots = self.no_bots;
         options.together = self.together;
-        options.game = self.game.clone();
+        options.lens = self.lens.options();
         options.subject = match &self.entity[..] {
             [] => Subject::Controlled,
             [only] if only == "all" => Subject::AllMoving,
@@ -197,7 +198,7 @@ impl InputArgs {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let resume = self.resume.as_deref().map(Map::read).transpose()?;
+        let resume = self.resume.as_deref().map(map_file::read).transpose()?;
         let params =
             self.learner.apply(resume.as_ref().map_or(Params::sgng(), |map| *map.gas.params()))?;
         ensure!(
@@ -226,7 +227,7 @@ impl Args {
         plan.passes = self.input.passes;
         plan.resume = resume;
         let learned = maps::learn(&lessons, &plan)?;
-        files.write(&learned, &lessons, &plan.reference)?;
+        files.write(&map_file::to_json(&learned.map)?, &learned, &lessons, &plan.reference)?;
         drop(bar);
 
         self.advise(&learned.summary, is_unscaled && plan.nodes.is_none());

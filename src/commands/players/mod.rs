@@ -2,6 +2,7 @@
 
 mod experiment;
 mod map;
+mod map_file;
 mod route;
 
 #[derive(clap::Subcommand)]

@@ -35,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let map = Map::read(&self.map)?;
+        let map = super::map_file::read(&self.map)?;
         let router =
             Router::new(&map.walks, if self.all_edges { Ways::Learned } else { Ways::Walked });
         let (from, to) = (self.end(&self.from, &map, &router)?, self.end(&self.to, &map, &router)?);
@@ -48,21 +48,22 @@ impl Args {
                 to.0
             );
         };
-        let place = |&node: &usize| &map.walks.nodes[node][..map.dimensions];
+        let places = route.positions.iter().map(|place| &place[..map.dimensions]);
         if self.json {
             return console::print_json(&json!({
                 "nodes": route.nodes,
-                "positions": route.nodes.iter().map(place).collect::<Vec<_>>(),
+                "positions": places.collect::<Vec<_>>(),
                 "length": route.length,
                 "seconds": route.seconds,
                 "snap_distances": [from.1, to.1],
             }));
         }
         let mut table = Table::new(&["node", "x", "y", "z"][..=map.dimensions]);
-        for node in &route.nodes {
-            table.push(
-                [node.to_string()].into_iter().chain(place(node).iter().map(|&x| format_number(x))),
-            );
+        let mut nodes = route.nodes.iter().peekable();
+        for (place, whole) in places.zip(&route.positions) {
+            let node = nodes.next_if(|&&node| map.walks.nodes[node] == *whole);
+            let name = node.map_or("bend".to_owned(), usize::to_string);
+            table.push([name].into_iter().chain(place.iter().map(|&x| format_number(x))));
         }
         let time =
             route.seconds.map(|time| format!(", {} s at the players' speed", format_number(time)));

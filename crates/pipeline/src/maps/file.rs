@@ -1,11 +1,11 @@
 //! Maps as JSON, which can be read back, and as GraphML.
 
 use std::fmt::Write;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use onlooker_gas::{
-    Clock, Crossings, EdgeState, Gas, Link, NodeState, Params, State, Walks, distance,
+    Clock, Crossings, EdgeState, Gas, Link, MAX_COORDINATE, NodeState, Params, State, Walks,
+    distance,
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,36 @@ use super::Map;
 
 const FORMAT: &str = "onlooker-map";
 const VERSION: u64 = 1;
+
+/// The keys that say what a file is, to be checked before the rest is read as a [`Map`].
+#[derive(Debug, Deserialize)]
+pub struct MapLabel {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+impl MapLabel {
+    pub fn check(&self) -> Result<()> {
+        ensure!(
+            self.format.as_deref() == Some(FORMAT),
+            "it is not a map; give a file that `onlooker map` wrote"
+        );
+        ensure!(self.version <= Some(VERSION), "it is from a newer Onlooker; upgrade to read it");
+        Ok(())
+    }
+}
+
+impl Serialize for Map {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.stored().serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for Map {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::from_stored(Stored::deserialize(from)?).map_err(serde::de::Error::custom)
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -47,6 +77,8 @@ struct StoredEdge {
     walked: bool,
     forward: Crossings,
     backward: Crossings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    via: Option<Vec<f64>>,
     off_trace: f64,
 }
 
@@ -70,6 +102,7 @@ impl Map {
                 walked: link.is_walked(),
                 forward: link.forward,
                 backward: link.backward,
+                via: link.via.map(|via| via[..self.dimensions].to_vec()),
                 off_trace: link.off_trace,
             }
         });
@@ -95,27 +128,14 @@ impl Map {
         }
     }
 
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(&self.stored()).expect("a map is plain data") + "\n"
-    }
-
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = onlooker_tracks::table::read_text(path)?;
-        Self::from_json(&text).with_context(|| format!("cannot use {} as a map", path.display()))
-    }
-
-    pub fn from_json(text: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Label {
-            format: Option<String>,
-            version: Option<u64>,
-        }
-        const FIX: &str = "give a file that `onlooker map` wrote";
-        let label: Label = serde_json::from_str(text).context(FIX)?;
-        ensure!(label.format.as_deref() == Some(FORMAT), "it is some other JSON; {FIX}");
-        ensure!(label.version <= Some(VERSION), "it is from a newer Onlooker; upgrade to read it");
-        let Stored { dimensions, rate, params, clock, nodes, edges, .. } =
-            serde_json::from_str(text)?;
+    fn from_stored(stored: Stored) -> Result<Self> {
+        let Stored { dimensions, rate, params, clock, nodes, edges, .. } = stored;
+        let point = |given: Vec<f64>| {
+            let is_usable =
+                given.len() == dimensions && given.iter().all(|x| x.abs() <= MAX_COORDINATE);
+            ensure!(is_usable, "{given:?} is not a place with {dimensions} coordinates");
+            Ok([given[0], given[1], given.get(2).copied().unwrap_or(0.0)])
+        };
         ensure!(
             (2..=3).contains(&dimensions) && rate > 0.0,
             "its dimensions or rate are impossible"
@@ -126,15 +146,14 @@ impl Map {
             nodes.into_iter().enumerate()
         {
             ensure!(id == at, "node {id} stands in place {at}; number the nodes in order from 0");
-            ensure!(given.len() == dimensions, "node {id} does not have {dimensions} coordinates");
-            let position = [given[0], given[1], given.get(2).copied().unwrap_or(0.0)];
+            let position = point(given)?;
             state.nodes.push(NodeState { position, error, error_at, last_won });
         }
         let mut walks = Walks {
             nodes: state.nodes.iter().map(|node| node.position).collect(),
             ..Walks::default()
         };
-        for StoredEdge { from, to, age, forward, backward, off_trace, .. } in edges {
+        for StoredEdge { from, to, age, forward, backward, via, off_trace, .. } in edges {
             ensure!(
                 from != to && from.max(to) < walks.nodes.len() && (0.0..=1.0).contains(&off_trace),
                 "the edge from {from} to {to} needs two of the nodes, and an `off_trace` from 0 to 1"
@@ -142,7 +161,8 @@ impl Map {
             state.edges.extend(age.map(|age| EdgeState { from, to, age }));
             let (forward, backward) =
                 if from < to { (forward, backward) } else { (backward, forward) };
-            let link = Link { learned: age.is_some(), forward, backward, off_trace };
+            let via = via.map(point).transpose()?;
+            let link = Link { learned: age.is_some(), forward, backward, via, off_trace };
             walks.links.insert([from.min(to), from.max(to)], link);
         }
         Ok(Self { gas: Gas::from_state(&state)?, walks, dimensions, rate })

@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use onlooker_gas::{Point, PointSet};
+use onlooker_recording::import::{Format, extension};
 use onlooker_tracks::trace::{ReadOptions, Traces};
+use onlooker_tracks::{Role, Tracks};
+
+use crate::source::{ImportOptions, Source};
+use crate::watch::{Lens, LensOptions};
 
 /// The most positions that are held at once.
 pub const MAX_INPUTS: usize = 20_000_000;
@@ -33,7 +38,7 @@ pub struct LessonOptions {
     /// Whether the files' players teach at once, and not one file after another.
     pub together: bool,
     pub subject: Subject,
-    pub game: Option<String>,
+    pub lens: LensOptions,
 }
 
 impl Default for LessonOptions {
@@ -45,16 +50,14 @@ impl Default for LessonOptions {
             without_bots: false,
             together: false,
             subject: Subject::default(),
-            game: None,
+            lens: LensOptions::default(),
         }
     }
 }
 
 /// Whether a path names frames of play, as against a table of positions.
 pub fn is_recording(path: &Path) -> bool {
-    const EXTENSIONS: [&str; 8] = ["olr", "npz", "gif", "mp4", "mkv", "webm", "avi", "mov"];
-    let extension = path.extension().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    Format::of(path).is_some() || matches!(extension(path).as_str(), "olr" | "bk2")
 }
 
 /// Resampled traces, and their positions in the order that they are taught.
@@ -78,7 +81,7 @@ impl Lessons {
             ensure!((1e-3..=1e4).contains(&rate), "a rate must be from 0.001 to 10,000 a second");
         }
         let (recordings, tables): (Vec<_>, Vec<_>) =
-            paths.iter().partition(|path| is_recording(path) || path.is_dir());
+            paths.iter().partition(|path| is_recording(path));
         let sessions = match (recordings.first(), tables.first()) {
             (Some(recording), Some(table)) => bail!(
                 "{} is a recording and {} a table, so their units differ; map them separately",
@@ -180,6 +183,47 @@ fn read_tables(
     Ok(sessions)
 }
 
-fn tracked(_: &[PathBuf], _: &LessonOptions, _: &dyn Fn(&str)) -> Result<Vec<Traces>> {
-    bail!("this build maps tables of positions only")
+fn tracked(paths: &[PathBuf], options: &LessonOptions, note: &dyn Fn(&str)) -> Result<Vec<Traces>> {
+    ensure!(
+        options.players.is_empty(),
+        "--players picks from tables; use --entity to pick from a recording"
+    );
+    let import = ImportOptions {
+        game: options.lens.game.clone(),
+        frame_rate: options.source_rate,
+        ..ImportOptions::default()
+    };
+    let sources =
+        paths.iter().map(|path| Source::open_with(path, &import)).collect::<Result<Vec<_>>>()?;
+    sources.iter().flat_map(Source::warnings).for_each(|warning| note(warning));
+    let all = Lens::study(&sources, &options.lens)?.track_all(&sources)?;
+    let traces = all.iter().zip(paths).map(|(tracks, path)| {
+        let traces = Traces::from_tracks(tracks, &options.subject.kinds(tracks)?);
+        ensure!(
+            !traces.players.is_empty(),
+            "nothing to follow was seen in {}; try --entity all, or longer play",
+            path.display()
+        );
+        Ok(traces)
+    });
+    traces.collect()
+}
+
+impl Subject {
+    fn kinds(&self, tracks: &Tracks) -> Result<Vec<usize>> {
+        let kinds = &tracks.kinds;
+        let moving = (0..kinds.len()).filter(|&kind| kinds[kind].role == Role::Moving);
+        let steered: Vec<usize> = moving.clone().filter(|&kind| kinds[kind].controlled).collect();
+        let named = |name: &String| {
+            tracks.kind_named(name).ok_or_else(|| {
+                let names: Vec<&str> = moving.clone().map(|kind| &kinds[kind].name[..]).collect();
+                anyhow!("no entity is named `{name}`; choose from all, {}", names.join(", "))
+            })
+        };
+        match self {
+            Self::Controlled if !steered.is_empty() => Ok(steered),
+            Self::Controlled | Self::AllMoving => Ok(moving.collect()),
+            Self::Named(names) => names.iter().map(named).collect(),
+        }
+    }
 }

@@ -7,11 +7,14 @@ mod pictures;
 
 use onlooker_gas::{Gas, Walks};
 
+pub use file::MapLabel;
 pub use learn::{Learned, Moment, Plan, Summary, learn};
 pub use lessons::{LessonOptions, Lessons, MAX_INPUTS, Subject, is_recording};
 pub use pictures::{Backdrop, MapFiles};
 
 /// A learned graph, which can go on learning, and what players did on it.
+///
+/// It serialises as the JSON file that `map` writes.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Map {

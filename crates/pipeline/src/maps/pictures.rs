@@ -12,12 +12,9 @@ use super::{Learned, Lessons, Moment};
 use crate::output::{Existing, Output};
 
 const WALKED: [u8; 3] = [0, 114, 178];
-const DETOUR: [u8; 3] = [150, 200, 235];
 const DOUBTFUL: [u8; 3] = [240, 190, 110];
 const NODES: [u8; 3] = [200, 40, 30];
 const REFERENCE: [u8; 3] = [0, 158, 115];
-/// An edge with more of its length off the traces is drawn as a detour.
-const MOSTLY_ON_TRACE: f64 = 0.25;
 /// More samples than this add nothing to a picture.
 const MOST_SAMPLES: usize = 200_000;
 
@@ -36,15 +33,13 @@ impl Backdrop<'_> {
         let view = |title: &str, up: usize| {
             let links = |keep: fn(&Link) -> bool| {
                 let kept = walks.links.iter().filter(move |link| keep(link.1));
-                kept.map(move |link| link.0.map(|end| [walks.nodes[end][0], walks.nodes[end][up]]))
+                let legs = kept.flat_map(|(&ends, link)| walks.legs(ends, link));
+                legs.map(move |leg| leg.map(|end| [end[0], end[up]]))
             };
             let plot = self.plot(title, up);
             let plot =
                 plot.segments("never walked", links(|link| !link.is_walked())).coloured(DOUBTFUL);
-            let bent = links(|link| link.is_walked() && link.off_trace > MOSTLY_ON_TRACE);
-            let straight = links(|link| link.is_walked() && link.off_trace <= MOSTLY_ON_TRACE);
-            let plot = plot.segments("by a detour", bent).coloured(DETOUR);
-            let plot = plot.segments("walked", straight).coloured(WALKED);
+            let plot = plot.segments("walked", links(Link::is_walked)).coloured(WALKED);
             self.with_nodes(plot, &walks.nodes, up)
         };
         match self.dimensions {
@@ -170,8 +165,15 @@ impl MapFiles {
         self.beside.last().map(Output::path)
     }
 
-    pub fn write(&self, learned: &Learned, lessons: &Lessons, reference: &[Point]) -> Result<()> {
-        self.graph.write(learned.map.to_json())?;
+    /// Writes them all. `json` is the map, serialised.
+    pub fn write(
+        &self,
+        json: &str,
+        learned: &Learned,
+        lessons: &Lessons,
+        reference: &[Point],
+    ) -> Result<()> {
+        self.graph.write(json)?;
         if self.beside.is_empty() {
             return Ok(());
         }

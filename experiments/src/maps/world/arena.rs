@@ -3,7 +3,7 @@
 use onlooker_gas::{Point, between, distance};
 use serde::Deserialize;
 
-/// Reference points lie along the corridors no further apart than this, as a designer's would.
+/// Places lie along the corridors no further apart than this, as a designer's waypoints would.
 const REFERENCE_SPACING: f64 = 400.0;
 
 #[derive(Deserialize)]
@@ -15,7 +15,7 @@ struct Plan {
 
 pub struct Arena {
     pub name: String,
-    /// The wing's places come last.
+    /// The reference points, any of which a walker may make for. The wing's come last.
     pub places: Vec<Point>,
     /// How many places there are outside the wing.
     pub main_places: usize,
@@ -43,7 +43,13 @@ impl Arena {
     }
 
     fn dig(&mut self, corridor: &[Point]) {
-        for ends in corridor.windows(2) {
+        let filled = corridor.windows(2).flat_map(|ends| {
+            let pieces = (distance(ends[0], ends[1]) / REFERENCE_SPACING).ceil();
+            (0..pieces as u32)
+                .map(move |piece| between(ends[0], ends[1], f64::from(piece) / pieces))
+        });
+        let places: Vec<Point> = filled.chain(corridor.last().copied()).collect();
+        for ends in places.windows(2) {
             let [a, b] = [ends[0], ends[1]].map(|place| {
                 self.places.iter().position(|&known| known == place).unwrap_or_else(|| {
                     self.places.push(place);
@@ -56,13 +62,7 @@ impl Arena {
 
     /// The reference points of the wing, or of all the rest.
     pub fn reference(&self, of_wing: bool) -> Vec<Point> {
-        let is_wanted = |place: usize| (place >= self.main_places) == of_wing;
-        let places = (0..self.places.len()).filter(|&place| is_wanted(place));
-        let along = self.ways.iter().filter(|way| is_wanted(way[1])).flat_map(|way| {
-            let [from, to] = way.map(|end| self.places[end]);
-            let pieces = (distance(from, to) / REFERENCE_SPACING).ceil();
-            (1..pieces as u32).map(move |piece| between(from, to, f64::from(piece) / pieces))
-        });
-        places.map(|place| self.places[place]).chain(along).collect()
+        let (rest, wing) = self.places.split_at(self.main_places);
+        if of_wing { wing } else { rest }.to_vec()
     }
 }
