@@ -1,5 +1,7 @@
 //! Which object each component belongs to: the paper's Figure 2, after joining Figure 1's edges.
 
+use onlooker_frame::Rect;
+
 use super::{Component, Run};
 
 /// Colours this close, in grey levels, are "similar"; means this close to opposite "cancel".
@@ -42,22 +44,24 @@ impl Classifier {
         self.join_edges(components);
         self.labels.clear();
         for (at, &partner) in self.partners.iter().enumerate() {
-            let edges = [at, partner].into_iter().take(if at == partner { 1 } else { 2 });
-            let earlier = edges.filter_map(|edge| self.latest_overlap(&components[edge], runs));
-            let label = match earlier.max_by_key(|mark| mark.frame) {
-                _ if partner < at => self.labels[partner],
-                Some(mark) => mark.label,
-                None => {
+            let label = if partner < at {
+                self.labels[partner]
+            } else {
+                let rows = covered(components, runs, [at, partner]);
+                self.latest_overlap(components[at].colour(), rows).unwrap_or_else(|| {
                     self.objects += 1;
                     self.objects - 1
-                }
+                })
             };
             self.labels.push(label);
         }
         for (at, component) in components.iter().enumerate() {
             let mark =
                 Mark { colour: component.colour(), label: self.labels[at], frame: self.frame };
-            runs[component.runs.clone()].iter().for_each(|run| self.leave(mark, run));
+            if at <= self.partners[at] {
+                covered(components, runs, [at, self.partners[at]])
+                    .for_each(|row| self.leave(mark, row));
+            }
         }
         &self.labels
     }
@@ -85,27 +89,43 @@ impl Classifier {
         }
     }
 
-    fn latest_overlap(&self, component: &Component, runs: &[Run]) -> Option<Mark> {
-        let colour = component.colour();
-        let pixels = runs[component.runs.clone()].iter().flat_map(|run| {
-            let row = self.marks.get(usize::from(run.row)).map_or(&[][..], Vec::as_slice);
-            row.iter().take(run.end.into()).skip(run.start.into())
+    /// The label of the most recent component that overlaps these rows and has a similar colour.
+    fn latest_overlap(&self, colour: f32, rows: impl Iterator<Item = Rect>) -> Option<u32> {
+        let pixels = rows.flat_map(|row| {
+            let marks = self.marks.get(row.top as usize).map_or(&[][..], Vec::as_slice);
+            marks.iter().take(row.right() as usize).skip(row.left as usize)
         });
         let similar = |mark: &&Mark| mark.frame > 0 && (mark.colour - colour).abs() <= TOLERANCE;
-        pixels.flatten().filter(similar).max_by_key(|mark| mark.frame).copied()
+        pixels.flatten().filter(similar).max_by_key(|mark| mark.frame).map(|mark| mark.label)
     }
 
-    fn leave(&mut self, mark: Mark, run: &Run) {
-        let (row, end) = (usize::from(run.row), usize::from(run.end));
+    fn leave(&mut self, mark: Mark, area: Rect) {
+        let (row, end) = (area.top as usize, area.right() as usize);
         if self.marks.len() <= row {
             self.marks.resize(row + 1, Vec::new());
         }
         if self.marks[row].len() < end {
             self.marks[row].resize(end, Default::default());
         }
-        for marks in &mut self.marks[row][run.start.into()..end] {
+        for marks in &mut self.marks[row][area.left as usize..end] {
             let same_else_oldest = |old: &&mut Mark| (old.colour != mark.colour, old.frame);
             *marks.iter_mut().min_by_key(same_else_oldest).expect("a pixel has marks") = mark;
         }
     }
+}
+
+/// The pixels of an object, row by row. Two joined edges also cover the body between them, without
+/// which one frame's edges would not overlap the next one's.
+fn covered<'a>(
+    components: &[Component],
+    runs: &'a [Run],
+    [one, other]: [usize; 2],
+) -> impl Iterator<Item = Rect> + use<'a> {
+    let body = components[one].bounds.union(components[other].bounds);
+    let (own, rows) = if one == other {
+        (components[one].runs.clone(), 0..0)
+    } else {
+        (0..0, body.top..body.bottom())
+    };
+    runs[own].iter().map(Run::bounds).chain(rows.map(move |top| Rect { top, height: 1, ..body }))
 }
