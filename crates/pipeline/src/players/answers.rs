@@ -18,6 +18,8 @@ const BAND: usize = 48;
 
 /// A grey level, within one band of rows or anywhere.
 type Thing = (u8, Option<usize>);
+/// The sign of a move along each axis.
+type Direction = [i32; 2];
 
 #[derive(Default)]
 pub struct Answers {
@@ -26,7 +28,7 @@ pub struct Answers {
     /// How far each thing has moved during this input.
     travel: BTreeMap<Thing, [f32; 2]>,
     /// For each earlier input, its direction and that of each thing that moved.
-    holds: VecDeque<([i32; 2], Vec<(Thing, [i32; 2])>)>,
+    holds: VecDeque<(Direction, Vec<(Thing, Direction)>)>,
     still: u32,
 }
 

@@ -18,7 +18,9 @@ use crate::profile::Profile;
 /// The seed picks a reaction delay from these, in frames.
 const DELAYS: std::ops::RangeInclusive<usize> = 6..=10;
 /// The aim for each ball is off by up to this many pixels, small errors being likelier.
-const AIM_ERROR: f32 = 8.0;
+const AIM_ERROR: f32 = 7.0;
+/// It means to hit the ball this far from the paddle's middle, since only steep returns win.
+const EDGE: f32 = 7.0;
 /// Frames over which the ball's speed is judged.
 const GLANCE: usize = 4;
 /// With no ball for this many frames the game is over, and it starts another.
@@ -36,7 +38,7 @@ pub struct ScriptedPlayer {
     sightings: VecDeque<[f32; 2]>,
     scenery: Scenery,
     approaching: bool,
-    aim_error: f32,
+    offset: f32,
     target: Option<f32>,
     ball_unseen: u32,
 }
@@ -56,7 +58,7 @@ impl ScriptedPlayer {
             sightings: VecDeque::new(),
             scenery: Scenery::default(),
             approaching: false,
-            aim_error: 0.0,
+            offset: 0.0,
             target: None,
             ball_unseen: 0,
         })
@@ -70,7 +72,7 @@ impl ScriptedPlayer {
         let speed = [0, 1].map(|axis| (new[axis] - old[axis]) / frames);
         if speed[0] > 0.0 && !self.approaching {
             let mut draw = || self.random.random_range(-0.5..0.5f32);
-            self.aim_error = (draw() + draw()) * AIM_ERROR;
+            self.offset = draw().signum() * EDGE + (draw() + draw()) * AIM_ERROR;
             self.scenery = self.tracker.scenery();
         }
         self.approaching = speed[0] > 0.0;
@@ -83,7 +85,7 @@ impl ScriptedPlayer {
                 }
                 y += dy;
             }
-            self.target = Some(y + self.aim_error);
+            self.target = Some(y + self.offset);
         }
     }
 }

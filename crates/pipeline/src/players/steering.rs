@@ -1,6 +1,6 @@
 //! Moves a paddle to where a pointer is, on any core.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use onlooker_frame::{Buttons, Input, Pad};
 use onlooker_host::Core;
 use onlooker_tracks::Action;
@@ -25,68 +25,87 @@ pub struct Steering {
     stops: Vec<(i32, f32)>,
     /// Turns up from power-on. Absent for a stick.
     knob: Option<i32>,
+    /// Pong ignores the knob until it has once been turned this far. Absent after that.
+    wake_at: Option<i32>,
 }
 
 impl Steering {
     /// Measures on a console of its own, from pixels, in a fraction of a second.
     pub fn calibrate(game: &Game) -> Result<Self> {
         let mut probe = Probe::start(game)?;
-        let stick = |x: i32| Pad { buttons: Buttons::NONE, sticks: [x as i16, 0, 0, 0] };
         let [low, high, again] = [4000, 16_000, 4000].map(|x| probe.hold(stick(x), SETTLE[1]));
         let (low, high, again) = (low?, high?, again?);
         let absolute = low.is_some() && low == again && low != high;
+        let steering =
+            if absolute { Self::of_stick(probe)? } else { Self::of_knob(Probe::start(game)?)? };
+        ensure!(
+            steering.stops.len() >= 4,
+            "the paddle does not answer this core's stick or its Up and Down; try the pinned core"
+        );
+        Ok(steering)
+    }
+
+    fn of_stick(mut probe: Probe) -> Result<Self> {
         let mut stops = Vec::new();
-        if absolute {
-            probe.hold(stick(i16::MIN.into()), SETTLE[1])?;
-            for x in (i32::from(i16::MIN)..=i16::MAX.into()).step_by(STICK_STEP) {
-                stops.extend(probe.hold(stick(x), SETTLE[0])?.map(|middle| (x, middle)));
-            }
-        } else {
-            // The knob may start anywhere, so each direction is measured from power-on.
-            for (button, turn) in [(Buttons::UP, 1), (Buttons::DOWN, -1)] {
-                let mut probe = Probe::start(game)?;
-                let (mut last, mut unchanged) = (probe.hold(Pad::default(), SETTLE[1])?, 0);
-                stops.extend(last.map(|middle| (0, middle)));
-                for turns in 1..MOST_TURNS {
-                    probe.hold(Pad { buttons: button, sticks: [0; 4] }, 1)?;
-                    let middle = probe.hold(Pad::default(), SETTLE[0])?;
-                    unchanged = if middle == last { unchanged + 1 } else { 0 };
-                    stops.extend(middle.filter(|_| unchanged == 0).map(|at| (turn * turns, at)));
-                    last = middle;
-                    if unchanged == 12 {
-                        break;
-                    }
+        probe.hold(stick(i16::MIN.into()), SETTLE[1])?;
+        for x in (i32::from(i16::MIN)..=i16::MAX.into()).step_by(STICK_STEP) {
+            stops.extend(probe.hold(stick(x), SETTLE[0])?.map(|middle| (x, middle)));
+        }
+        Ok(Self { stops, knob: None, wake_at: None })
+    }
+
+    /// Turns up until the paddle has moved and stopped again, and measures on the way back down.
+    /// It never presses on against the knob's end, where the core would stop counting.
+    fn of_knob(mut probe: Probe) -> Result<Self> {
+        let mut last = probe.hold(Pad::default(), SETTLE[1])?;
+        let (mut knob, mut wake_at, mut stops) = (0, None, Vec::new());
+        for (button, turn) in [(Buttons::UP, 1), (Buttons::DOWN, -1)] {
+            let mut moved = false;
+            for _ in 0..MOST_TURNS {
+                probe.hold(Pad { buttons: button, sticks: [0; 4] }, 1)?;
+                knob += turn;
+                let middle = probe.hold(Pad::default(), SETTLE[0])?;
+                let changed = std::mem::replace(&mut last, middle) != middle;
+                if moved && !changed {
+                    break;
                 }
+                moved |= changed;
+                wake_at = wake_at.or(moved.then_some(knob));
+                stops.extend(middle.filter(|_| turn < 0).map(|middle| (knob, middle)));
             }
         }
-        if stops.len() < 4 {
-            bail!(
-                "the paddle does not answer this core's stick or its Up and Down; try the pinned core"
-            );
-        }
-        Ok(Self { stops, knob: (!absolute).then_some(0) })
+        Ok(Self { stops, knob: Some(0), wake_at })
     }
 
     /// The pad state that takes the paddle's middle toward `target`, for the next frame.
     pub fn toward(&mut self, target: f32) -> Pad {
         let miss = |stop: &&(i32, f32)| (stop.1 - target).abs();
         let nearest = self.stops.iter().min_by(|a, b| miss(a).total_cmp(&miss(b)));
-        let setting = nearest.map_or(0, |stop| stop.0);
-        let Some(knob) = self.knob else {
-            return Pad { buttons: Buttons::NONE, sticks: [setting as i16, 0, 0, 0] };
-        };
+        let setting = self.wake_at.or(nearest.map(|stop| stop.0)).unwrap_or(0);
+        let Some(knob) = self.knob else { return stick(setting) };
         let turn =
             [Buttons::DOWN, Buttons::NONE, Buttons::UP][((setting - knob).signum() + 1) as usize];
-        self.turned_by_hand(turn);
-        Pad { buttons: turn, sticks: [0; 4] }
+        Pad { buttons: self.by_hand(turn), sticks: [0; 4] }
     }
 
-    /// Keeps count when something else holds Up or Down for a frame.
-    pub fn turned_by_hand(&mut self, held: Buttons) {
-        if let Some(knob) = &mut self.knob {
-            *knob -= held.direction()[1];
+    /// Lets keys turn the knob, and keeps count. It drops a turn past the last stop, which the
+    /// core might not count.
+    pub fn by_hand(&mut self, held: Buttons) -> Buttons {
+        let Some(knob) = &mut self.knob else { return held };
+        let turned = *knob - held.direction()[1];
+        let settings = || self.stops.iter().map(|stop| stop.0).chain([0]);
+        if turned != *knob && settings().min() <= Some(turned) && settings().max() >= Some(turned) {
+            *knob = turned;
+            self.wake_at = self.wake_at.filter(|&wake_at| turned < wake_at);
+            held
+        } else {
+            Buttons(held.0 & !(Buttons::UP | Buttons::DOWN).0)
         }
     }
+}
+
+fn stick(x: i32) -> Pad {
+    Pad { buttons: Buttons::NONE, sticks: [x as i16, 0, 0, 0] }
 }
 
 /// A started game, watched for the player's paddle.
