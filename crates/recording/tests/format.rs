@@ -1,0 +1,189 @@
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use onlooker_frame::{Buttons, Event, EventKind, Frame, Input};
+use onlooker_recording::{Error, Header, PlayerKind, Problem, Reader, Recorder, Step, Writer};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Play in which anything can change: size, palette, true colour, inputs, events and RAM.
+fn random_steps(seed: u64, count: usize, noisy: bool) -> Vec<Step> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let (mut step, mut micros) = (Step::default(), 0);
+    let mut next = |_| {
+        if random.random_bool(0.04) {
+            let [width, height] = [0; 2].map(|_| random.random_range(1..40));
+            step.frame = Frame::filled(width, height, random.random()).unwrap();
+        }
+        let (width, shown) = (step.frame.width(), step.frame.to_rgb());
+        let mut rgb = shown.clone();
+        if noisy && random.random_bool(0.03) {
+            random.fill(&mut rgb[..]);
+        }
+        for _ in 0..random.random_range(0..3) {
+            let (left, colour) =
+                (random.random_range(0..width), [random.random_range(0..9) * 20; 3]);
+            let rows = rgb.chunks_mut(width * 3).skip(random.random_range(0..30));
+            for row in rows.take(random.random_range(1..9)) {
+                row.as_chunks_mut().0[left..(left + 5).min(width)].fill(colour);
+            }
+        }
+        step.frame.update(&shown, &rgb);
+        if random.random_bool(0.3) {
+            step.input = Input::from(Buttons(random.random()));
+            step.input.pads[1].sticks = random.random();
+            step.input.pointer = random.random_bool(0.5).then(|| random.random());
+            step.input.code = random.random_bool(0.5).then(|| random.random());
+        }
+        step.events.clear();
+        while random.random_bool(0.2) {
+            micros += random.random_range(0..90_000);
+            let kinds = [
+                EventKind::Press("Up".into()),
+                EventKind::Release("Space".into()),
+                EventKind::Pointer(random.random()),
+                EventKind::Pause,
+                EventKind::Resume,
+            ];
+            step.events.push(Event { micros, kind: kinds[random.random_range(0..5)].clone() });
+        }
+        step.ram = (0..random.random_range(0..2) * 4).map(|_| random.random()).collect();
+        step.clone()
+    };
+    (0..count).map(&mut next).collect()
+}
+
+fn header() -> Header {
+    Header::new(PlayerKind::Human, 60.0)
+}
+
+fn write(steps: &[Step]) -> Vec<u8> {
+    let mut writer = Writer::new(Vec::new(), &header()).unwrap();
+    steps.iter().for_each(|step| writer.push(step).unwrap());
+    writer.finish().unwrap()
+}
+
+fn open(bytes: &[u8]) -> Result<Reader, Error> {
+    Reader::from_bytes(Path::new("test.olr"), bytes.to_vec())
+}
+
+/// The steps that can be read, and the error that ends them, if any.
+fn read(bytes: &[u8]) -> (Vec<Step>, Option<Error>) {
+    let mut steps = Vec::new();
+    let outcome = open(bytes).and_then(|mut reader| {
+        while let Some(step) = reader.next_step()? {
+            steps.push(step.clone());
+        }
+        Ok(())
+    });
+    (steps, outcome.err())
+}
+
+#[test]
+fn every_step_comes_back_in_order_and_by_seeking() {
+    for seed in 0..24 {
+        let steps = random_steps(seed, 150, true);
+        let bytes = write(&steps);
+        assert_eq!(read(&bytes).0, steps, "seed {seed}");
+        let (mut reader, mut random) = (open(&bytes).unwrap(), ChaCha8Rng::seed_from_u64(seed));
+        assert!(reader.is_complete() && *reader.header() == header());
+        for _ in 0..60 {
+            let frame = random.random_range(0..155);
+            assert_eq!(reader.step_at(frame as u64).unwrap(), steps.get(frame));
+        }
+    }
+}
+
+#[test]
+fn a_file_cut_at_any_byte_gives_its_whole_chunks() {
+    let steps = random_steps(1, 100, false);
+    let (bytes, mut most) = (write(&steps), 0);
+    for length in 0..bytes.len() {
+        let (found, error) = read(&bytes[..length]);
+        assert!(found.len() >= most && steps.starts_with(&found));
+        most = found.len();
+        match error {
+            Some(error) => {
+                assert!(matches!(error.problem, Problem::NotARecording | Problem::Header(_)))
+            }
+            None => assert!(!open(&bytes[..length]).unwrap().is_complete()),
+        }
+    }
+    assert_eq!(most, steps.len());
+}
+
+#[test]
+fn a_flipped_byte_gives_right_frames_or_names_the_damage() {
+    let steps = random_steps(2, 100, false);
+    let bytes = write(&steps);
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1 << (at % 8);
+        let (found, error) = read(&damaged);
+        assert!(steps.starts_with(&found), "byte {at}");
+        match error.map(|error| error.problem) {
+            None => assert!(found == steps && !open(&damaged).unwrap().is_complete(), "byte {at}"),
+            Some(Problem::Damaged { frame, .. }) => assert_eq!(frame, found.len() as u64),
+            Some(_) => assert!(found.is_empty()),
+        }
+    }
+}
+
+#[test]
+fn a_newer_version_and_an_oversized_block_are_refused() {
+    let mut bytes = write(&random_steps(3, 5, false));
+    bytes[8] = 2;
+    assert!(read(&bytes).1.unwrap().to_string().contains("update Onlooker"));
+    bytes[8] = 1;
+    bytes[22..26].copy_from_slice(&u32::MAX.to_le_bytes());
+    let checksum = crc32fast::hash(&bytes[10..34]);
+    bytes[34..38].copy_from_slice(&checksum.to_le_bytes());
+    assert!(read(&bytes).1.unwrap().to_string().contains("limit of 64 MiB"));
+}
+
+#[derive(Clone)]
+struct SmallDisk(Arc<Mutex<Vec<u8>>>, usize);
+
+impl Write for SmallDisk {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stored = self.0.lock().unwrap();
+        let count = bytes.len().min(self.1 - stored.len());
+        stored.extend(&bytes[..count]);
+        if count == 0 { Err(io::ErrorKind::StorageFull.into()) } else { Ok(count) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_full_disk_is_reported_and_leaves_a_readable_file() {
+    let (steps, disk) = (random_steps(4, 2000, false), SmallDisk(Arc::default(), 5000));
+    let mut recorder = Recorder::start(Writer::new(disk.clone(), &header()).unwrap());
+    let error = steps.iter().try_for_each(|step| recorder.push(step)).unwrap_err();
+    assert_eq!(error.kind(), io::ErrorKind::StorageFull);
+    let (found, error) = read(&disk.0.lock().unwrap());
+    assert!(error.is_none() && !found.is_empty() && steps.starts_with(&found));
+}
+
+#[test]
+fn a_crash_can_lose_less_than_a_second() {
+    let disk = SmallDisk(Arc::default(), usize::MAX);
+    let mut recorder = Recorder::start(Writer::new(disk.clone(), &header()).unwrap());
+    for (played, step) in (1..).zip(&random_steps(5, 400, false)) {
+        recorder.push(step).unwrap();
+        let stored = open(&disk.0.lock().unwrap()).unwrap().frames();
+        assert!(played - stored < 60, "{stored} of {played}");
+    }
+}
+
+#[test]
+fn the_fixture_of_version_1_opens_whole() {
+    let fixture =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/recording-v1.olr");
+    let steps = random_steps(8, 130, true);
+    assert!(steps.iter().any(|step| step.frame.palette().is_empty()));
+    assert_eq!(read(&std::fs::read(fixture).unwrap()).0, steps);
+}
