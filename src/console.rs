@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use onlooker_experiments::Progress;
 
 /// Prints a result. A reader that has left, as `head` does, is no error.
 pub fn print(text: impl Display) -> Result<()> {
@@ -33,4 +34,16 @@ pub fn progress(label: &str, total: Option<u64>) -> ProgressBar {
     };
     let style = ProgressStyle::with_template(template).expect("the templates are valid");
     bar.with_style(style).with_message(label.to_owned()).with_finish(ProgressFinish::AndClear)
+}
+
+/// Shows an experiment's news on a progress bar.
+pub fn show_news(bar: &ProgressBar, news: Progress) {
+    match news {
+        Progress::Step { experiment, stage, done, total } => {
+            bar.set_message(format!("{experiment}: {stage}"));
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+        Progress::Note(text) => bar.suspend(|| note(text)),
+    }
 }

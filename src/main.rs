@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod interrupt;
+mod window;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod behaviour;
+mod demo;
 mod inputs;
 mod overlays;
 mod players;
@@ -21,6 +22,7 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Demo(demo::Args),
     #[command(flatten)]
     Sessions(sessions::Command),
     #[command(flatten)]
@@ -32,6 +34,7 @@ enum Command {
 impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
+            Command::Demo(args) => args.run(),
             Command::Sessions(command) => command.run(),
             Command::Behaviour(command) => command.run(),
             Command::Players(command) => command.run(),

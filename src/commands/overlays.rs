@@ -1,7 +1,10 @@
 //! The flags that choose what is drawn over the frames.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use onlooker_pipeline::overlay::Overlay;
+use onlooker_pipeline::models::GameModel;
+use onlooker_pipeline::overlay::{Expectation, Overlay};
 use onlooker_pipeline::source::Source;
 use onlooker_pipeline::watch::Lens;
 
@@ -12,6 +15,9 @@ pub struct OverlayArgs {
     /// What to draw over the frames
     #[arg(long, value_name = "LAYERS", value_delimiter = ',')]
     overlay: Vec<Layer>,
+    /// A model from `learn`, whose predictions are drawn against what happened
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
     #[command(flatten)]
     pub lens: LensArgs,
 }
@@ -28,17 +34,31 @@ enum Layer {
 
 impl OverlayArgs {
     pub fn any(&self) -> bool {
-        !self.overlay.is_empty()
+        !self.overlay.is_empty() || self.model.is_some()
     }
 
     /// The overlays that the flags ask for, tracking the source only if they need it.
     pub fn chosen(&self, source: &Source) -> Result<Overlay> {
+        self.prepare(source, &self.overlay, self.overlay.contains(&Layer::Tracks))
+    }
+
+    /// Overlays that can all be switched on later. Without flags, inputs and tracks are on.
+    pub fn all(&self, source: &Source) -> Result<Overlay> {
+        let usual = [Layer::Inputs, Layer::Tracks];
+        self.prepare(source, if self.overlay.is_empty() { &usual } else { &self.overlay }, true)
+    }
+
+    fn prepare(&self, source: &Source, shown: &[Layer], track: bool) -> Result<Overlay> {
         let mut overlay = Overlay::default();
         overlay.aspect = source.header().aspect;
-        overlay.layers.inputs = self.overlay.contains(&Layer::Inputs);
-        overlay.layers.difference = self.overlay.contains(&Layer::Difference);
-        overlay.layers.tracks = self.overlay.contains(&Layer::Tracks);
-        if overlay.layers.tracks {
+        overlay.layers.inputs = shown.contains(&Layer::Inputs);
+        overlay.layers.difference = shown.contains(&Layer::Difference);
+        overlay.layers.tracks = shown.contains(&Layer::Tracks);
+        if let Some(model) = self.model.as_deref().map(GameModel::open).transpose()? {
+            overlay.layers.predictions = true;
+            overlay.tracks = model.lens().track(source)?;
+            overlay.expectations = Expectation::all(model.model(), &overlay.tracks);
+        } else if track {
             overlay.tracks =
                 Lens::glance(std::slice::from_ref(source), &self.lens.options())?.track(source)?;
         }

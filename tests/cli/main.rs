@@ -1,5 +1,12 @@
 //! End-to-end tests of the `onlooker` binary. They make one program, to link it only once.
 
 mod behaviour;
+mod demo;
+mod exchange;
+mod host;
 mod maps;
+mod record;
+mod setup;
 mod support;
+mod track;
+mod window;

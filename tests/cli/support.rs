@@ -121,3 +121,61 @@ pub fn test_core() -> PathBuf {
         std::env::consts::DLL_SUFFIX
     ))
 }
+
+/// A Python with numpy, pandas, Pillow and stable-retro, installed under `target` on first use.
+pub fn python() -> &'static Path {
+    const PACKAGES: &str = "numpy pandas pillow python-xlib stable-retro==1.0.1";
+    static PYTHON: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        let lock = std::fs::File::create(folder.join("python.lock")).unwrap();
+        lock.lock().unwrap();
+        let (python, stamp) = (folder.join("python/bin/python"), folder.join("python/packages"));
+        if std::fs::read_to_string(&stamp).ok().as_deref() != Some(PACKAGES) {
+            succeeds(
+                Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder.join("python")),
+            );
+            succeeds(
+                Command::new(&python).args(["-m", "pip", "install"]).args(PACKAGES.split(' ')),
+            );
+            std::fs::write(stamp, PACKAGES).unwrap();
+        }
+        python
+    });
+    &PYTHON
+}
+
+impl Scratch {
+    /// Runs a Python program here, with numpy as `np`, and gives what it printed.
+    #[track_caller]
+    pub fn python(&self, code: &str) -> String {
+        succeeds(self.program(python()).args(["-c", &format!("import numpy as np\n{code}")])).stdout
+    }
+
+    /// Every step of a recording.
+    pub fn steps(&self, name: &str) -> Vec<onlooker_recording::Step> {
+        let mut reader = onlooker_recording::Reader::open(&self.path(name)).unwrap();
+        std::iter::from_fn(|| reader.next_step().unwrap().cloned()).collect()
+    }
+}
+
+/// The installed core and ROMs. A test that needs them fails if they cannot be installed.
+pub fn cache() -> onlooker_pipeline::setup::Cache<'static> {
+    onlooker_pipeline::setup::Cache::new(&|_| {}).unwrap()
+}
+
+/// Waits for something that another process brings about. The limit only stops a hung test.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    for _ in 0..6000 {
+        if let Some(found) = look() {
+            return found;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("gave up waiting for {what}");
+}
+
+/// The frames that a recording holds so far.
+pub fn frames_in(path: &Path) -> u64 {
+    onlooker_recording::Reader::open(path).map_or(0, |reader| reader.frames())
+}

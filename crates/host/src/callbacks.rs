@@ -52,12 +52,11 @@ impl Frontend {
 /// # Safety
 /// `text` is null or points to a C string.
 pub unsafe fn string(text: *const c_char) -> String {
-    // SAFETY: the caller's promise.
     if text.is_null() {
-        String::new()
-    } else {
-        unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
+        return String::new();
     }
+    // SAFETY: the caller's promise.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
 }
 
 /// Commands that are not listed are declined, which makes cores fall back to older ones.

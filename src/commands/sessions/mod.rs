@@ -4,6 +4,7 @@ mod export;
 mod import;
 mod info;
 mod record;
+mod replay;
 mod setup;
 mod track;
 mod verify;
@@ -11,12 +12,16 @@ mod verify;
 use anyhow::Result;
 use onlooker_pipeline::setup::Cache;
 
+/// The length of the paper's sequences.
+pub const PAPER_FRAMES: u64 = 4561;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     Setup(setup::Args),
     Record(record::Args),
     Info(info::Args),
     Verify(verify::Args),
+    Replay(replay::Args),
     Import(import::Args),
     Export(export::Args),
     Track(track::Args),
@@ -29,6 +34,7 @@ impl Command {
             Self::Record(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Verify(args) => args.run(),
+            Self::Replay(args) => args.run(),
             Self::Import(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Track(args) => args.run(),

@@ -1,18 +1,19 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use onlooker_host::Core;
 use onlooker_pipeline::game::{Game, GameOptions};
+use onlooker_pipeline::output::Output;
 use onlooker_pipeline::players::{Player, RandomPlayer, ScriptedPlayer};
 use onlooker_pipeline::record::record;
 use onlooker_recording::PlayerKind;
+use serde_json::json;
 
-use super::LabelArgs;
+use super::{LabelArgs, PAPER_FRAMES};
 use crate::commands::OutputArgs;
+use crate::window::{self, HumanPlayer, Keymap};
 use crate::{console, interrupt};
-
-/// The length of the paper's sequences.
-const PAPER_FRAMES: u64 = 4561;
 
 /// Play a game and record every frame and input
 #[derive(clap::Args)]
@@ -49,6 +50,12 @@ pub struct Args {
     ram: bool,
     #[command(flatten)]
     labels: LabelArgs,
+    /// A TOML file that remaps the keys [default: ONLOOKER_CONFIG, else onlooker/config.toml in your config folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print the number of frames, and for a person the pace, as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -68,39 +75,71 @@ fn key_value(text: &str) -> Result<(String, String), &'static str> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        const NO_WINDOW: &str = "a person needs a window to play in; without one, use --player scripted or --player random";
         let inputs: Vec<PathBuf> = self.core.iter().chain([&self.game]).cloned().collect();
         let output = self.output.claim(&inputs)?;
+        let mut keymap = None;
+        if self.player == Who::Human {
+            keymap = Some(Keymap::load(self.config.as_deref())?);
+            window::check_display().context(NO_WINDOW)?;
+        }
+        let game = self.find_game()?;
+        let mut core = game.start()?;
+        let report = if let Some(keymap) = keymap {
+            let seat = window::Seat::open("Onlooker", core.info(), keymap).context(NO_WINDOW)?;
+            let mut player = HumanPlayer::new(&game, seat);
+            let frames = self.record(&game, &mut core, &mut player, PlayerKind::Human, &output)?;
+            let pace = player.pace();
+            console::note(&pace);
+            json!({"frames": frames, "late_frames": pace.late, "fps": pace.fps, "target_fps": pace.target})
+        } else {
+            let (mut player, kind): (Box<dyn Player>, _) = match self.player {
+                Who::Scripted => {
+                    (Box::new(ScriptedPlayer::new(&game, self.seed)?), PlayerKind::Scripted)
+                }
+                _ => (Box::new(RandomPlayer::new(&game.profile, self.seed)), PlayerKind::Random),
+            };
+            json!({"frames": self.record(&game, &mut core, &mut *player, kind, &output)?})
+        };
+        if self.json { console::print_json(&report) } else { Ok(()) }
+    }
+
+    fn find_game(&self) -> Result<Game> {
         let mut options = GameOptions::default();
         options.core = self.core.clone();
         options.core_options = self.core_option.iter().cloned().collect();
         options.profile = self.profile.clone();
         let mut game = Game::find(&self.game, &options, &super::cache()?)?;
         game.config.ram = self.ram;
-        let mut core = game.start()?;
-        let (mut player, kind): (Box<dyn Player>, _) = match self.player {
-            Who::Human => anyhow::bail!("no window yet"),
-            Who::Scripted => {
-                (Box::new(ScriptedPlayer::new(&game, self.seed)?), PlayerKind::Scripted)
-            }
-            Who::Random => {
-                (Box::new(RandomPlayer::new(&game.profile, self.seed)), PlayerKind::Random)
-            }
-        };
+        game.config.sound = cfg!(feature = "sound") && self.player == Who::Human;
+        Ok(game)
+    }
+
+    fn record(
+        &self,
+        game: &Game,
+        core: &mut Core,
+        player: &mut dyn Player,
+        kind: PlayerKind,
+        output: &Output,
+    ) -> Result<u64> {
+        let automatic = kind != PlayerKind::Human;
         let mut header = game.header(core.info(), kind)?;
-        header.seed = Some(self.seed);
+        header.seed = automatic.then_some(self.seed);
         self.labels.apply(&mut header);
-        let frames = self.frames.or(Some(PAPER_FRAMES));
+        let frames = self.frames.or(automatic.then_some(PAPER_FRAMES));
         let bar = console::progress("recording", frames);
         interrupt::catch()?;
-        let count = record(&mut core, &mut *player, &header, &output, frames, |count| {
+        let count = record(core, player, &header, output, frames, |count| {
             bar.set_position(count);
             if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         drop(bar);
+        ensure!(count > 0, "the session ended before its first frame, so nothing was written");
         console::note(format_args!(
             "recorded {count} frames of {kind} play in {}",
             output.path().display()
         ));
-        Ok(())
+        Ok(count)
     }
 }

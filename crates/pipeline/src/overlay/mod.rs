@@ -1,11 +1,13 @@
 //! Pictures of play with what Onlooker saw drawn over them. Recorded frames are never touched.
 
 mod canvas;
+mod expectation;
 
 use std::ops::Range;
 
 use anyhow::Result;
 pub use canvas::{Canvas, LETTER};
+pub use expectation::Expectation;
 use onlooker_frame::{Frame, Input, Rect, Rgb, grey};
 use onlooker_recording::Step;
 use onlooker_recording::export::Gif;
@@ -37,15 +39,6 @@ pub struct Layers {
     pub difference: bool,
     pub tracks: bool,
     pub predictions: bool,
-}
-
-/// What a model expected of one object in one frame.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Expectation {
-    pub frame: usize,
-    /// Where it expected the object, or else where the object showed against its expectation.
-    pub bounds: Rect,
-    pub right: bool,
 }
 
 /// Draws overlays on the frames of one recording.
@@ -85,7 +78,9 @@ impl Overlay {
             canvas.outline(place, if expected.right { RIGHT } else { ALERT });
             if !expected.right {
                 canvas.outline(place.grown(1), ALERT);
-                canvas.text("expected", [place.left, place.bottom() + 3], ALERT);
+                let words = expected.words();
+                let left = place.left.min(size[0] as i32 - words.len() as i32 * LETTER[0]).max(0);
+                canvas.text(&words, [left, place.bottom() + 3], ALERT);
             }
         }
         if self.layers.inputs {

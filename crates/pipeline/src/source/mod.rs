@@ -199,7 +199,9 @@ impl Source {
             if frames.contains(&number) {
                 each(number, step)?;
             }
-            if let Some(progress) = self.progress.as_ref().filter(|_| number % PROGRESS_STEP == 0) {
+            if let Some(progress) =
+                self.progress.as_ref().filter(|_| number.is_multiple_of(PROGRESS_STEP))
+            {
                 progress(PROGRESS_STEP);
             }
             Ok(if number + 1 < frames.end {

@@ -14,6 +14,9 @@ use crate::manifest::MANIFEST;
 use crate::profile::Profile;
 use crate::setup::Cache;
 
+/// The frames that stable-retro runs after loading a game, before any movie starts.
+const LEAD_IN: usize = 2;
+
 pub struct Replay {
     game: Game,
     movie: Movie,
@@ -35,18 +38,17 @@ impl Replay {
         let cache = Cache::new(&|text| eprintln!("{text}"))?;
         let game = Game::find(name.as_ref(), &GameOptions::default(), &cache)?;
         let mut header = game.header(game.start()?.info(), PlayerKind::Imported)?;
-        let mut warnings = Vec::new();
-        if movie.state.is_some() {
+        let caveat = if movie.state.is_some() {
             header.emulation = None;
-            warnings.push(format!(
-                "{shown}: it starts from a saved state, which this core does not restore exactly, so \
-                 the frames may differ from those first played and `verify` cannot check them; \
-                 for a faithful replay, record the movie from power-on (state=State.NONE)"
-            ));
+            "it starts from a saved state, which is loaded as stable-retro loads it; this core's \
+             states are not exact, so a later episode of a run may differ from what was played, \
+             and `verify` cannot check it"
         } else {
-            // stable-retro runs one frame when it loads a game, before any movie starts.
-            movie.inputs.insert(0, Input::default());
-        }
+            movie.inputs.splice(..0, [Input::default(); LEAD_IN]);
+            "stable-retro leaves the Reset switch out of its movies, so the replay differs if that \
+             was pressed"
+        };
+        let warnings = vec![format!("{shown}: {caveat}")];
         Ok((Self { game, movie }, header, warnings))
     }
 
@@ -57,7 +59,9 @@ impl Replay {
     pub fn read(&self, mut each: impl FnMut(u64, &Step) -> Result<ControlFlow<()>>) -> Result<()> {
         let (mut core, mut step) = (self.game.start()?, Step::default());
         if let Some(state) = &self.movie.state {
-            core.step(Input::default().pads)?;
+            for _ in 0..LEAD_IN {
+                core.step(Input::default().pads)?;
+            }
             core.load_state(state);
         }
         for (number, &input) in (0..).zip(&self.movie.inputs) {

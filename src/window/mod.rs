@@ -1,0 +1,18 @@
+//! The window: playing in it, and reviewing in it.
+
+#[cfg(feature = "gamepad")]
+mod gamepad;
+mod human;
+mod keymap;
+mod pacer;
+mod screen;
+mod seat;
+#[cfg(feature = "sound")]
+mod sound;
+mod viewer;
+
+pub use human::HumanPlayer;
+pub use keymap::Keymap;
+pub use screen::check_display;
+pub use seat::Seat;
+pub use viewer::Viewer;

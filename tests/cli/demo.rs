@@ -1,0 +1,26 @@
+//! The main job, start to end.
+
+use crate::setup::on;
+use crate::support::{Scratch, succeeds};
+
+fn cells(scratch: &Scratch, folder: &str) -> serde_json::Value {
+    let results = scratch.text(&format!("{folder}/table-one/results.json"));
+    serde_json::from_str::<serde_json::Value>(&results).unwrap()["cells"].take()
+}
+
+#[test]
+fn the_demo_gives_one_table_with_the_core_or_without() {
+    let scratch = Scratch::new();
+    assert!(scratch.ok("demo --out played").stdout.contains("1+2+3"));
+    scratch.ok("verify played/recordings/pong-scripted-4.olr");
+    scratch.fails("demo --out played", &["--force"]);
+
+    let offline = succeeds(&mut on(&scratch, "demo --out bundled"));
+    assert!(
+        offline.stderr.contains("pip was not found")
+            && offline.stderr.contains("bundled recordings")
+    );
+    assert!(scratch.text("bundled/index.html").contains("image/gif"));
+    assert_eq!(cells(&scratch, "played").as_array().unwrap().len(), 24);
+    assert_eq!(cells(&scratch, "played"), cells(&scratch, "bundled"));
+}
