@@ -17,10 +17,13 @@ struct Settings {
     runs: Runs,
     early_minutes: f64,
     wing_minutes: usize,
+    wing_appeal: f64,
     gng_interval: u64,
 }
 
 const LEARNERS: [&str; 3] = ["SGNG", "SGNG as printed", "GNG"];
+/// SGNG again, with a simulated teacher who seeks the wing out once it opens.
+const CURIOUS: &str = "SGNG, curious teacher";
 
 /// A course with the wing shut, and what followed its opening.
 struct Trial {
@@ -36,12 +39,13 @@ fn trial(
     params: Params,
     minutes: f64,
     wing_minutes: usize,
+    appeal: f64,
     seed: u64,
 ) -> Result<Trial> {
     let Wing { reference, rest } = world.wing();
     let syllabus =
         Syllabus { reference: &PointSet::new(rest.clone()), minutes, rate: RATE, counts: &[] };
-    let mut positions = world.positions_with_wing(seed, syllabus.inputs());
+    let mut positions = world.positions_with_wing(seed, syllabus.inputs(), appeal);
     let course = syllabus.teach(params, positions.by_ref())?;
     let a_minute = 60 * RATE as usize;
     let (mut gas, later) =
@@ -52,6 +56,11 @@ fn trial(
         mean_distance(&reference, &nodes) / mean_distance(&rest, &nodes)
     });
     Ok(Trial { course, ratios: ratios.collect(), after: (gas, later) })
+}
+
+fn ratios_by_minute(trials: &[Trial]) -> Vec<Vec<f64>> {
+    let at = |minute: usize| trials.iter().map(|trial| trial.ratios[minute]).collect();
+    (0..trials[0].ratios.len()).map(at).collect()
 }
 
 /// The courses of each of [`LEARNERS`] on one map.
@@ -74,11 +83,9 @@ impl Study {
         {
             let stage = format!("{name} on the {}", world.name);
             let trials = runs.each_seed(context, &stage, |seed| {
-                trial(world, params, runs.minutes, settings.wing_minutes, seed)
+                trial(world, params, runs.minutes, settings.wing_minutes, 1.0, seed)
             })?;
-            let at =
-                |minute: usize| trials.iter().map(|trial| trial.ratios[minute]).collect::<Vec<_>>();
-            ratios.push((0..=settings.wing_minutes).map(at).collect::<Vec<_>>());
+            ratios.push(ratios_by_minute(&trials));
             let (gas, later) = &trials[0].after;
             let mut backdrop = world.backdrop(later);
             backdrop.reference = &[];
@@ -88,10 +95,17 @@ impl Study {
                 courses: trials.into_iter().map(|trial| trial.course).collect(),
             });
         }
+        if world.is_simulated() {
+            let Settings { wing_minutes, wing_appeal, .. } = *settings;
+            let trials = runs.each_seed(context, CURIOUS, |seed| {
+                trial(world, world.params, runs.minutes, wing_minutes, wing_appeal, seed)
+            })?;
+            ratios.push(ratios_by_minute(&trials));
+        }
         let mut curves = Plot::new("distance to a node: wing over rest")
             .x("minutes since the wing opened")
             .log_y();
-        for (name, ratios) in LEARNERS.iter().zip(&ratios) {
+        for (name, ratios) in LEARNERS.iter().chain([&CURIOUS]).zip(&ratios) {
             curves = curves.band(
                 name,
                 (0..).map(f64::from).zip(ratios.iter().map(|seeds| Spread::of(seeds.clone()))),
@@ -122,7 +136,7 @@ impl Study {
         let span = format!("at {early} and {late} minutes");
         let learns_wing =
             on(&format!("a new wing is learned in {} minutes", settings.wing_minutes));
-        vec![
+        let mut claims = vec![
             Claim::at_most(
                 "10",
                 on("the count stays level"),
@@ -163,7 +177,21 @@ impl Study {
                 "distance to a node, wing over rest",
                 &self.ratios[0][settings.wing_minutes],
             ),
-        ]
+        ];
+        claims.extend(self.ratios.get(LEARNERS.len()).map(|ratios| {
+            let text = format!(
+                "The same, if the teacher likes the wing {} times as much",
+                settings.wing_appeal
+            );
+            Claim::at_most(
+                "ours",
+                text,
+                [1.25, 2.0],
+                "distance to a node, wing over rest",
+                &ratios[settings.wing_minutes],
+            )
+        }));
+        claims
     }
 }
 
@@ -171,6 +199,10 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let mut settings: Settings = context.settings()?;
     settings.runs = settings.runs.checked(context)?;
     ensure!(settings.wing_minutes <= 600, "`wing_minutes` must be at most 600");
+    ensure!(
+        (1e-3..=1e6).contains(&settings.wing_appeal),
+        "`wing_appeal` must be from 0.001 to a million"
+    );
     let worlds = World::all(context)?;
     let studies = worlds
         .iter()
@@ -181,7 +213,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
         pairs().flat_map(|(world, study)| study.claims(world, &settings)).collect();
     let results = pairs().map(|(world, study)| {
         let mut results = numbers(&study.series);
-        for (name, ratios) in LEARNERS.iter().zip(&study.ratios) {
+        for (name, ratios) in LEARNERS.iter().chain([&CURIOUS]).zip(&study.ratios) {
             results[name]["wing ratio"] = json!(Spread::of(ratios[settings.wing_minutes].clone()));
         }
         (&world.name, results)

@@ -121,6 +121,10 @@ impl World {
         })
     }
 
+    pub fn is_simulated(&self) -> bool {
+        matches!(self.ground, Ground::Simulated(_))
+    }
+
     /// How many different players there are, at most.
     pub fn players(&self) -> usize {
         match &self.ground {
@@ -134,7 +138,7 @@ impl World {
         let session =
             random(teacher.seed, teacher.player.map_or(0, |player| player.wrapping_add(2)));
         match &self.ground {
-            Ground::Simulated(arena) => Box::new(walk(arena, teacher, session, usize::MAX)),
+            Ground::Simulated(arena) => Box::new(walk(arena, teacher, session, usize::MAX, 1.0)),
             Ground::Recorded(recorded) => {
                 let player = teacher.player.map(|player| (player % self.players() as u64) as usize);
                 Box::new(recorded.replay(player, teacher.rate, session))
@@ -166,15 +170,19 @@ impl World {
         move |point| point[axis] >= border
     }
 
-    /// A teacher who keeps out of the wing for the first `shut_for` inputs.
+    /// A teacher who keeps out of the wing for the first `shut_for` inputs. A simulated one then
+    /// likes its places `appeal` times as much as others.
     pub fn positions_with_wing(
         &self,
         seed: u64,
         shut_for: usize,
+        appeal: f64,
     ) -> Box<dyn Iterator<Item = Point> + '_> {
         let teacher = Teacher::of(seed);
         match &self.ground {
-            Ground::Simulated(arena) => Box::new(walk(arena, teacher, random(seed, 0), shut_for)),
+            Ground::Simulated(arena) => {
+                Box::new(walk(arena, teacher, random(seed, 0), shut_for, appeal))
+            }
             Ground::Recorded(_) => {
                 let is_beyond = self.far_end();
                 // Bounded, in case all the play is in the wing.
@@ -210,8 +218,10 @@ fn walk(
     teacher: Teacher,
     session: ChaCha8Rng,
     shut_for: usize,
+    appeal: f64,
 ) -> impl Iterator<Item = Point> {
     let mut walker = Walker::new(arena, random(teacher.player.unwrap_or(teacher.seed), 1), session);
+    walker.favour_wing(appeal);
     let (mut steps, mut position) = (0.0, [0.0; 3]);
     (0..).map(move |input: usize| {
         walker.is_wing_open = input >= shut_for;
@@ -251,7 +261,7 @@ mod tests {
             let ends = arena.ways.iter().map(|way| way.map(|end| arena.places[end]));
             let corridors = PointSet::distinct(ends.flat_map(|[a, b]| points_along(a, b, 50)));
             let world = World::simulated(arena);
-            let path: Vec<Point> = world.positions_with_wing(3, 18_000).take(36_000).collect();
+            let path: Vec<Point> = world.positions_with_wing(3, 18_000, 1.0).take(36_000).collect();
             assert!(path.windows(2).all(|step| distance(step[0], step[1]) <= 44.001));
             assert!(onlooker_gas::mean_distance(&path, &corridors) < 100.0);
             let visits = |points: &[Point], part: &[Point]| {

@@ -60,6 +60,11 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Makes the wing's places `appeal` times as likely to be picked as goals.
+    pub fn favour_wing(&mut self, appeal: f64) {
+        self.liking[self.arena.main_places..].iter_mut().for_each(|liking| *liking *= appeal);
+    }
+
     pub fn step(&mut self) -> Point {
         if distance(self.position, self.arena.places[self.heading_for]) < ARRIVAL {
             self.arrive();
