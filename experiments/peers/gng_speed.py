@@ -18,7 +18,12 @@ def peer_speed(inputs: NDArray[np.float64], nodes: int) -> float:
     """The best of three timed runs, once the peer has grown to `nodes` nodes."""
     np.random.seed(0)
     gas = MiniGNG(
-        sigma=10, max_units=nodes, eps_b=0.03, eps_n=0.0006, max_edge_age=75, shuffle=False
+        sigma=10,
+        max_units=nodes,
+        eps_b=0.03,
+        eps_n=0.0006,
+        max_edge_age=75,
+        shuffle=False,
     )
     gas.partial_fit(inputs[: 20 * nodes])
     timed = inputs[20 * nodes :][:10_000]

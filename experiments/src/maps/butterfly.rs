@@ -209,7 +209,7 @@ impl Study {
             ),
             claim(
                 "19",
-                "SGNG is more sensitive than GNG with up to twice the nodes",
+                "SGNG is more sensitive than the larger GNG at the end",
                 Expect::Falls,
                 last(Sensitivity),
             ),
@@ -293,7 +293,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let account = format!(
         "The inputs are synthetic: the butterfly curve, at 10 a second. The paper gives no step of the \
          angle, so several are tried. SGNG is tuned to {} nodes, and meets the GNG whose interval η makes \
-         it most sensitive at that count. GNG stops at twice the count.",
+         it most sensitive at that count. GNG stops at twice that count, or at the sweep's largest.",
         settings.nodes
     );
     let mut outcome =
