@@ -18,9 +18,9 @@ use crate::profile::Profile;
 /// The seed picks a reaction delay from these, in frames.
 const DELAYS: std::ops::RangeInclusive<usize> = 6..=10;
 /// The aim for each ball is off by up to this many pixels, small errors being likelier.
-const AIM_ERROR: f32 = 7.0;
+const AIM_ERROR: f32 = 5.5;
 /// It means to hit the ball this far from the paddle's middle, since only steep returns win.
-const EDGE: f32 = 7.0;
+const EDGE: f32 = 7.5;
 /// Frames over which the ball's speed is judged.
 const GLANCE: usize = 4;
 /// With no ball for this many frames the game is over, and it starts another.
