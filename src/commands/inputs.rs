@@ -17,7 +17,7 @@ pub struct LensArgs {
     /// A game's name or a profile's .toml file, where the recording does not name the game
     #[arg(long)]
     pub game: Option<String>,
-    /// How to find the objects: `difference` is the paper's tracker
+    /// How to find the objects: `sprite` suits any game, `difference` is the paper's [default: sprite]
     #[arg(long)]
     pub tracker: Option<TrackerKind>,
 }

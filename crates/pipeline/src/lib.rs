@@ -1,6 +1,7 @@
 //! The stages joined up, for both the binary and the experiments.
 
 mod ale;
+mod excerpts;
 pub mod export;
 pub mod game;
 mod hash;

@@ -1,5 +1,6 @@
 //! What is known of a game, as data.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -40,6 +41,26 @@ pub struct Profile {
     pub paddle: Option<Axis>,
     ale: Directions,
     pub hints: Option<PaddleHints>,
+    /// Names for the sprite tracker's kinds, each with the codes or names that its sheet shows.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "names_with_keys")]
+    pub kinds: BTreeMap<String, Vec<String>>,
+}
+
+/// Takes a lone key for a list of one.
+fn names_with_keys<'de, D: serde::Deserializer<'de>>(
+    from: D,
+) -> Result<BTreeMap<String, Vec<String>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a code in quotes, or a list of them")]
+    enum Keys {
+        One(String),
+        Many(Vec<String>),
+    }
+    let list = |(name, keys)| match keys {
+        Keys::One(key) => (name, vec![key]),
+        Keys::Many(keys) => (name, keys),
+    };
+    Ok(BTreeMap::<String, Keys>::deserialize(from)?.into_iter().map(list).collect())
 }
 
 impl Profile {

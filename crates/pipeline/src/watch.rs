@@ -9,9 +9,12 @@ use onlooker_recording::{ActionSet, Step};
 use onlooker_tracks::{Kind, Scene, Scenery, Tracks};
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{PaddleTracker, PlainTracker, Symbols};
+pub use onlooker_vision::sprite::Art;
+use onlooker_vision::sprite::{Looks, SpriteTracker};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::excerpts::Excerpts;
 use crate::profile::Profile;
 use crate::source::Source;
 
@@ -20,8 +23,10 @@ use crate::source::Source;
 #[non_exhaustive]
 pub enum TrackerKind {
     /// The paper's: what changes between frames, with its heuristics where a profile has hints.
-    #[default]
     Difference,
+    /// Learns the background and sprites of any game.
+    #[default]
+    Sprite,
 }
 
 impl FromStr for TrackerKind {
@@ -30,7 +35,8 @@ impl FromStr for TrackerKind {
     fn from_str(name: &str) -> Result<Self> {
         match name.to_lowercase().as_str() {
             "difference" => Ok(Self::Difference),
-            _ => bail!("the only tracker is `difference`"),
+            "sprite" => Ok(Self::Sprite),
+            _ => bail!("the trackers are `sprite` and `difference`"),
         }
     }
 }
@@ -53,6 +59,7 @@ pub struct LensOptions {
 #[serde(rename_all = "lowercase")]
 enum Knowledge {
     Difference(Symbols),
+    Sprite(Looks),
 }
 
 /// A game's profile, a tracker and what that has learned of the game's looks.
@@ -91,8 +98,17 @@ impl Lens {
             Some(game) => Profile::find(game)?,
             None => Profile::of(named.unwrap_or_default()),
         };
-        let lens = Self { profile, tracker: Knowledge::Difference(Symbols::default()) };
+        let mut lens = Self { profile, tracker: Knowledge::Difference(Symbols::default()) };
         sources.iter().try_for_each(|source| lens.check_game(source))?;
+        if options.tracker.unwrap_or_default() == TrackerKind::Sprite {
+            let excerpts = Excerpts::of(sources, &lens.profile);
+            let mut looks = onlooker_vision::sprite::study(&excerpts, lens.profile.hints.as_ref())?;
+            for (name, keys) in &lens.profile.kinds {
+                // A kind may be missing from this play, as the enemies of a later level are.
+                looks.rename(name, keys);
+            }
+            lens.tracker = Knowledge::Sprite(looks);
+        }
         Ok(lens)
     }
 
@@ -103,6 +119,15 @@ impl Lens {
     pub fn tracker(&self) -> TrackerKind {
         match self.tracker {
             Knowledge::Difference(_) => TrackerKind::Difference,
+            Knowledge::Sprite(_) => TrackerKind::Sprite,
+        }
+    }
+
+    /// The learned background and sprites, which only the sprite tracker has.
+    pub fn art(&self) -> Option<Art<'_>> {
+        match &self.tracker {
+            Knowledge::Difference(_) => None,
+            Knowledge::Sprite(looks) => Art::of(looks),
         }
     }
 
@@ -113,6 +138,7 @@ impl Lens {
                 Box::new(PaddleTracker::new(hints, symbols.clone()))
             }
             (Knowledge::Difference(_), None) => Box::new(PlainTracker::default()),
+            (Knowledge::Sprite(looks), _) => Box::new(SpriteTracker::new(looks.clone())),
         };
         Watcher {
             tracker,

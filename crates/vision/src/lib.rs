@@ -1,6 +1,8 @@
 //! Finds and follows objects from pixels and inputs alone.
 
 pub mod difference;
+pub mod sprite;
+mod union_find;
 
 use onlooker_frame::Frame;
 use onlooker_tracks::{Action, Kind, Scene, Scenery};
@@ -15,4 +17,11 @@ pub trait Tracker: Send {
 
     /// The walls and other fixed things, as now known.
     fn scenery(&self) -> Scenery;
+}
+
+/// The grey level or colour number that comes most often.
+fn commonest(levels: impl Iterator<Item = u8>) -> Option<u8> {
+    let mut counts = [0u32; 256];
+    levels.for_each(|level| counts[usize::from(level)] += 1);
+    (0..=u8::MAX).filter(|&l| counts[usize::from(l)] > 0).max_by_key(|&l| counts[usize::from(l)])
 }

@@ -63,7 +63,7 @@ pub fn read(
 
 /// False where someone has since edited the codes, which then count.
 fn agree(codes: Option<&[i64]>, inputs: &[Input], profile: &Profile) -> bool {
-    let same = |(code, input): (&i64, &Input)| *code == profile.code_of(input).into();
+    let same = |(code, input): (&i64, &Input)| *code == i64::from(profile.code_of(input));
     profile.name.is_empty() || codes.is_none_or(|codes| codes.iter().zip(inputs).all(same))
 }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use onlooker_frame::{Frame, Pixels, Rect, Rgb, grey};
 
+use crate::union_find::UnionFind;
+
 /// Neighbouring pixels of one row that all changed from one grey level to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Run {
@@ -97,7 +99,7 @@ pub struct Differ {
     stored: Vec<u8>,
     unsorted: Vec<Run>,
     runs: Vec<Run>,
-    parents: Vec<u32>,
+    sets: UnionFind,
     order: Vec<(u32, u32)>,
     components: Vec<Component>,
 }
@@ -193,23 +195,24 @@ impl Differ {
 
     /// Union-find over runs. Each component's root is its first run.
     fn label(&mut self) {
-        let (runs, parents) = (&self.unsorted, &mut self.parents);
-        parents.clear();
-        parents.extend(0..runs.len() as u32);
+        let (runs, sets) = (&self.unsorted, &mut self.sets);
+        sets.reset(runs.len());
         let mut above = 0;
         for (at, run) in runs.iter().enumerate() {
             if at > 0 && (runs[at - 1].row, runs[at - 1].end) == (run.row, run.start) {
-                unite(parents, at - 1, at);
+                sets.unite(at - 1, at);
             }
             while (runs[above].row + 1, runs[above].end) < (run.row, run.start) {
                 above += 1;
             }
             let touches =
                 |&other: &usize| runs[other].row + 1 == run.row && runs[other].start <= run.end;
-            (above..at).take_while(touches).for_each(|other| unite(parents, other, at));
+            for other in (above..at).take_while(touches) {
+                sets.unite(other, at);
+            }
         }
         self.order.clear();
-        self.order.extend((0..runs.len()).map(|at| (root(parents, at) as u32, at as u32)));
+        self.order.extend((0..runs.len()).map(|at| (sets.root(at) as u32, at as u32)));
         self.order.sort_unstable();
         self.runs.clear();
         self.runs.extend(self.order.iter().map(|&(_, at)| runs[at as usize]));
@@ -220,17 +223,4 @@ impl Differ {
             start += members.len();
         }
     }
-}
-
-fn root(parents: &mut [u32], mut at: usize) -> usize {
-    while parents[at] as usize != at {
-        parents[at] = parents[parents[at] as usize];
-        at = parents[at] as usize;
-    }
-    at
-}
-
-fn unite(parents: &mut [u32], a: usize, b: usize) {
-    let (a, b) = (root(parents, a), root(parents, b));
-    parents[a.max(b)] = a.min(b) as u32;
 }

@@ -6,6 +6,7 @@ use onlooker_frame::Rect;
 use onlooker_tracks::Scenery;
 
 use super::components::GreyImage;
+use crate::commonest;
 
 #[derive(Default)]
 pub struct Court {
@@ -39,10 +40,4 @@ impl Court {
     pub fn scenery(&self, width: usize) -> Scenery {
         Scenery::from_fn(width, self.walls.len(), |_, y| self.walls[y])
     }
-}
-
-pub fn commonest(levels: impl Iterator<Item = u8>) -> Option<u8> {
-    let mut counts = [0u32; 256];
-    levels.for_each(|level| counts[usize::from(level)] += 1);
-    (0..=u8::MAX).filter(|&l| counts[usize::from(l)] > 0).max_by_key(|&l| counts[usize::from(l)])
 }

@@ -4,7 +4,7 @@ use onlooker_frame::Rect;
 use serde::{Deserialize, Serialize};
 
 use super::components::GreyImage;
-use super::court::commonest;
+use crate::commonest;
 
 /// More than any scoreboard has. Noisy video would otherwise add one with every frame.
 const MOST_SYMBOLS: usize = 1024;

@@ -1,0 +1,239 @@
+//! What stands out from the background, as parts of one colour each.
+//!
+//! Whatever is too large for a sprite, or of a piece with something that is, is taken into the
+//! background at once. That one rule follows scrolling, flashes, eaten scenery and new rooms.
+
+use std::ops::Range;
+
+use onlooker_frame::Rect;
+
+use super::colours::{CLEAR, Picture};
+use super::drawing::Drawing;
+use crate::union_find::UnionFind;
+
+/// A region of one colour that is wider or taller is scenery.
+const LARGEST: [i32; 2] = [44, 56];
+/// A colour that fills this share of a row's background is ground there, even where it is enclosed.
+const GROUND_SHARE: usize = 3;
+/// The console blanks this many pixels at the left of any line on which it moves a sprite.
+const BLANKED_COLUMNS: i32 = 8;
+
+/// Neighbouring foreground pixels of one row and colour.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Span {
+    pub row: i32,
+    pub start: i32,
+    pub end: i32,
+    pub colour: u8,
+}
+
+impl Span {
+    pub fn bounds(&self) -> Rect {
+        Rect::new(self.start, self.row, self.end - self.start, 1)
+    }
+}
+
+/// An 8-connected foreground region of one colour.
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub colour: u8,
+    pub bounds: Rect,
+    pub area: i32,
+    /// Its share of [`Foreground::spans`].
+    pub spans: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Foreground {
+    pub background: Vec<u8>,
+    /// In order of their top rows.
+    pub parts: Vec<Part>,
+    /// Grouped by part.
+    pub spans: Vec<Span>,
+    /// Kept from frame to frame, so that only changed rows are read.
+    rows: Vec<Vec<Span>>,
+    fresh_rows: Vec<bool>,
+    in_order: Vec<Span>,
+    sets: UnionFind,
+    part_of: Vec<usize>,
+    flood: Flood,
+}
+
+impl Foreground {
+    /// Starts from a learned background, if that has the picture's size.
+    pub fn reset(&mut self, picture: &Picture, learned: Option<&Drawing>) {
+        let fits = |learned: &&Drawing| {
+            (learned.width, learned.cells.len()) == (picture.width, picture.cells.len())
+        };
+        self.background =
+            learned.filter(fits).map_or(vec![CLEAR; picture.cells.len()], |l| l.cells.clone());
+        self.rows = vec![Vec::new(); picture.height];
+    }
+
+    /// Finds the parts. One that is `expected` stays foreground even where it touches its like.
+    pub fn update(&mut self, picture: &Picture, expected: impl Fn(&Part) -> bool) {
+        self.fresh_rows.clear();
+        self.fresh_rows.resize(picture.height, false);
+        for &y in &picture.changed {
+            self.scan_row(picture, y);
+            self.fresh_rows[y] = true;
+        }
+        self.label();
+        let mut parts = std::mem::take(&mut self.parts);
+        // The large go first, since they say what the ground now is.
+        parts.retain(|part| !is_large(part.bounds) || self.absorb(picture, part));
+        parts.retain(|part| {
+            let rows = part.bounds.top as usize..part.bounds.bottom() as usize;
+            let scenery = self.fresh_rows[rows].contains(&true)
+                && self.is_scenery(picture, part)
+                && !expected(part);
+            !scenery || self.absorb(picture, part)
+        });
+        self.parts = parts;
+    }
+
+    fn scan_row(&mut self, picture: &Picture, y: usize) {
+        const BLOCK: usize = 16;
+        let spans = &mut self.rows[y];
+        spans.clear();
+        let blocks =
+            picture.row(y).chunks(BLOCK).zip(self.background[y * picture.width..].chunks(BLOCK));
+        for (block, (shown, behind)) in
+            blocks.enumerate().filter(|(_, (shown, behind))| shown != behind)
+        {
+            for (at, (&colour, _)) in
+                shown.iter().zip(behind).enumerate().filter(|(_, (a, b))| a != b)
+            {
+                let x = (block * BLOCK + at) as i32;
+                match spans.last_mut() {
+                    Some(span) if (span.end, span.colour) == (x, colour) => span.end += 1,
+                    _ => spans.push(Span { row: y as i32, start: x, end: x + 1, colour }),
+                }
+            }
+        }
+    }
+
+    fn label(&mut self) {
+        self.in_order.clear();
+        self.in_order.extend(self.rows.iter().flatten());
+        let (spans, mut above) = (&self.in_order, 0);
+        self.sets.reset(spans.len());
+        for (at, span) in spans.iter().enumerate() {
+            while (spans[above].row + 1, spans[above].end) < (span.row, span.start) {
+                above += 1;
+            }
+            let touches =
+                |&other: &usize| spans[other].row + 1 == span.row && spans[other].start <= span.end;
+            for other in
+                (above..at).take_while(touches).filter(|&other| spans[other].colour == span.colour)
+            {
+                self.sets.unite(other, at);
+            }
+        }
+        self.parts.clear();
+        self.part_of.clear();
+        for (at, span) in spans.iter().enumerate() {
+            let root = self.sets.root(at);
+            if root == at {
+                self.parts.push(Part {
+                    colour: span.colour,
+                    bounds: span.bounds(),
+                    area: 0,
+                    spans: 0..0,
+                });
+            }
+            self.part_of.push(if root == at { self.parts.len() - 1 } else { self.part_of[root] });
+            let part = &mut self.parts[self.part_of[at]];
+            part.bounds = part.bounds.union(span.bounds());
+            part.area += span.end - span.start;
+            part.spans.end += 1;
+        }
+        let mut start = 0;
+        for part in &mut self.parts {
+            start += std::mem::replace(&mut part.spans, start..start).end;
+        }
+        self.spans.clone_from(spans);
+        for (span, &part) in spans.iter().zip(&self.part_of) {
+            self.spans[self.parts[part].spans.end] = *span;
+            self.parts[part].spans.end += 1;
+        }
+    }
+
+    fn is_scenery(&mut self, picture: &Picture, part: &Part) -> bool {
+        let Part { colour, bounds, .. } = *part;
+        let spans = &self.spans[part.spans.clone()];
+        let behind =
+            |y: i32| self.background.get(y as usize * picture.width..)?.get(..picture.width);
+        let is_ground = |y: i32| {
+            behind(y).is_some_and(|row| {
+                GROUND_SHARE * row.iter().filter(|&&c| c == colour).count() >= row.len()
+            })
+        };
+        let joins_background = |span: &Span| {
+            let around = span.start.max(1) as usize - 1..(span.end as usize + 1).min(picture.width);
+            ((span.row - 1).max(0)..(span.row + 2).min(picture.height as i32)).any(|y| {
+                let pairs = picture.row(y as usize)[around.clone()]
+                    .iter()
+                    .zip(&behind(y).unwrap_or_default()[around.clone()]);
+                pairs.into_iter().any(|pair| pair == (&colour, &colour))
+            })
+        };
+        let blanked = (bounds.left, bounds.width) == (0, BLANKED_COLUMNS)
+            && part.area == bounds.area()
+            && picture.palette[usize::from(colour)] == [0; 3];
+        blanked
+            || (is_ground(bounds.top) && is_ground(bounds.bottom() - 1))
+            || (spans.iter().any(joins_background) && self.flood.is_large(picture, spans[0]))
+    }
+
+    /// Makes a part background. Always false, for `retain`.
+    fn absorb(&mut self, picture: &Picture, part: &Part) -> bool {
+        for span in &self.spans[part.spans.clone()] {
+            let row = span.row as usize;
+            self.background[row * picture.width..][span.start as usize..span.end as usize]
+                .fill(span.colour);
+            self.rows[row].retain(|other| other != span);
+        }
+        false
+    }
+}
+
+fn is_large(bounds: Rect) -> bool {
+    bounds.width > LARGEST[0] || bounds.height > LARGEST[1]
+}
+
+/// Explores a region of one colour in the whole picture, row by row, until it proves large.
+#[derive(Default)]
+struct Flood {
+    visited: Vec<u32>,
+    visit: u32,
+    pending: Vec<(i32, i32)>,
+}
+
+impl Flood {
+    fn is_large(&mut self, picture: &Picture, from: Span) -> bool {
+        self.visited.resize(picture.cells.len(), 0);
+        self.visit = self.visit.wrapping_add(1);
+        self.pending.clear();
+        self.pending.push((from.start, from.row));
+        let (same, mut extent) = (|x, y| picture.at(x, y) == Some(from.colour), from.bounds());
+        while let Some((x, y)) = self.pending.pop() {
+            let start = (0..x).rev().find(|&x| !same(x, y)).map_or(0, |x| x + 1);
+            let visited = &mut self.visited[y as usize * picture.width + start as usize];
+            if std::mem::replace(visited, self.visit) == self.visit {
+                continue;
+            }
+            let end = (x..).find(|&x| !same(x, y)).unwrap_or(x);
+            extent = extent.union(Rect::new(start, y, end - start, 1));
+            if is_large(extent) {
+                return true;
+            }
+            for y in [y - 1, y + 1] {
+                let firsts =
+                    (start - 1..=end).filter(|&x| same(x, y) && (x < start || !same(x - 1, y)));
+                self.pending.extend(firsts.map(|x| (x, y)));
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,79 @@
+//! Names for the learned kinds: from a user's list, or from a profile's hints.
+
+use onlooker_frame::Rect;
+
+use super::Looks;
+use super::looks::{KindLooks, Sprite};
+use crate::difference::PaddleHints;
+
+impl Looks {
+    pub(super) fn code_of(&self, sprite: &Sprite) -> String {
+        format!("{:06x}", sprite.drawing.fingerprint(self.palette()) >> 40)
+    }
+
+    /// Gives one name to the kinds that `keys` pick, which become one kind if they move.
+    ///
+    /// A key is a kind's present name or the code of one of its sprites. False if none is found.
+    pub fn rename(&mut self, name: &str, keys: &[String]) -> bool {
+        let picked = |kind: &KindLooks| {
+            let codes = kind.sprites.iter().map(|sprite| self.code_of(sprite));
+            codes
+                .chain([kind.name.clone()])
+                .any(|own| keys.iter().any(|key| key.trim().eq_ignore_ascii_case(&own)))
+        };
+        let found: Vec<usize> =
+            (0..self.kinds.len()).filter(|&at| picked(&self.kinds[at])).collect();
+        let Some((&first, rest)) = found.split_first() else { return false };
+        for &at in rest.iter().rev() {
+            if !self.kinds[first].display && !self.kinds[at].display {
+                let other = self.kinds.remove(at);
+                self.kinds[first].take_in(other);
+                self.kinds[first].single = false;
+            }
+        }
+        name.clone_into(&mut self.kinds[first].name);
+        true
+    }
+
+    /// Keeps only a ball, two paddles and two scores, under the hints' names.
+    pub(super) fn commit(&mut self, hints: &PaddleHints) {
+        let Some(background) = &self.background else { return };
+        let [width, height] = background.size();
+        let scenery = self.scenery();
+        let names = [&hints.ball].into_iter().chain(&hints.paddles).chain(&hints.scores);
+        let named =
+            |name: &String| KindLooks { name: name.clone(), single: true, ..KindLooks::default() };
+        let mut entities: Vec<KindLooks> = names.map(named).collect();
+        // Kinds come commonest first, so each entity takes its usual shape from its main kind.
+        for kind in std::mem::take(&mut self.kinds).into_iter().filter(|kind| !kind.display) {
+            let Some([wide, high]) = kind.sprites.first().map(|sprite| sprite.drawing.size())
+            else {
+                continue;
+            };
+            let upright = kind.area.width <= 2 * wide + 2;
+            let entity = if upright { 1 + usize::from(2 * kind.area.left > width) } else { 0 };
+            if upright || high <= 3 * wide {
+                entities[entity].take_in(kind);
+            }
+        }
+        // The scores stand above the first wall.
+        let wall = (0..height)
+            .find(|&y| (0..width).filter(|&x| scenery.is_solid(x, y)).count() as i32 > width / 2);
+        for (side, score) in (0..).zip(&mut entities[3..]) {
+            (score.display, score.area) =
+                (true, Rect::new(side * (width / 2), 0, width / 2, wall.unwrap_or(0)));
+        }
+        entities.iter_mut().for_each(|entity| entity.controlled = entity.name == hints.controlled);
+        (self.kinds, self.committed) = (entities, true);
+    }
+}
+
+impl KindLooks {
+    fn take_in(&mut self, other: Self) {
+        self.area = if self.sprites.is_empty() { other.area } else { self.area.union(other.area) };
+        self.flicker = if self.sprites.is_empty() { other.flicker } else { self.flicker };
+        self.controlled |= other.controlled;
+        self.signatures.extend(other.signatures);
+        self.sprites.extend(other.sprites);
+    }
+}

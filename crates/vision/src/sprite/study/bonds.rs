@@ -1,0 +1,102 @@
+//! Which colours belong to one sprite: those that nearly always touch, or that move as one.
+
+use std::collections::BTreeMap;
+
+use onlooker_frame::Rect;
+
+use super::Footage;
+use crate::sprite::Looks;
+use crate::sprite::blobs::neighbours;
+use crate::sprite::colours::{ColourSet, Picture};
+use crate::sprite::foreground::Foreground;
+
+/// The share of a colour's pixels that must be in touch with another colour to bond them.
+const INSEPARABLE: f64 = 0.75;
+/// Moves made together, one above the other, that bond two colours.
+const MOVES_TOGETHER: u32 = 12;
+
+#[derive(Default)]
+struct Pair {
+    /// The pixels of the first colour's parts while they touch the second.
+    touching: u64,
+    together: u32,
+    apart: u32,
+}
+
+/// Two parts that touch: their colours and boxes.
+type Contact = ([u8; 2], [Rect; 2]);
+
+pub fn learn<F: Footage>(footage: &F, looks: &mut Looks) -> Result<(), F::Error> {
+    let (mut picture, mut foreground) =
+        (Picture::new(looks.palette.clone(), false), Foreground::default());
+    let (mut pairs, mut pixels) = (BTreeMap::<[u8; 2], Pair>::new(), [0u64; 256]);
+    let (mut before, mut now, mut touched) =
+        (Vec::<Contact>::new(), Vec::new(), Vec::<ColourSet>::new());
+    footage.show(&mut |shot| {
+        if picture.push(shot.frame) {
+            foreground.reset(&picture, looks.background.as_ref());
+        }
+        foreground.update(&picture, |_| false);
+        let parts = &foreground.parts;
+        parts.iter().for_each(|part| pixels[usize::from(part.colour)] += part.area as u64);
+        touched.clear();
+        touched.resize(parts.len(), ColourSet::default());
+        now.clear();
+        neighbours(parts, 0, |a, b| {
+            if parts[a].colour == parts[b].colour {
+                return;
+            }
+            for (at, colour) in [(a, parts[b].colour), (b, parts[a].colour)] {
+                if !touched[at].contains(colour) {
+                    touched[at].insert(colour);
+                    pairs.entry([parts[at].colour, colour]).or_default().touching +=
+                        parts[at].area as u64;
+                }
+            }
+            now.push(([parts[a].colour, parts[b].colour], [parts[a].bounds, parts[b].bounds]));
+        });
+        now.sort_by_key(|contact| contact.0);
+        for (colours, boxes) in &now {
+            let alike = before[before.partition_point(|old| old.0 < *colours)..].iter();
+            compare(
+                *boxes,
+                alike.take_while(|old| old.0 == *colours).map(|old| old.1),
+                pairs.entry(*colours).or_default(),
+            );
+        }
+        // A flickering sprite is missing from some frames, which then say nothing.
+        if !now.is_empty() {
+            std::mem::swap(&mut before, &mut now);
+        }
+    })?;
+    let bonded = |(colours, pair): &(&[u8; 2], &Pair)| {
+        pair.touching as f64 >= INSEPARABLE * pixels[usize::from(colours[0])] as f64
+            || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
+    };
+    looks.bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]).collect();
+    looks.bonds.sort_unstable();
+    looks.bonds.dedup();
+    looks.palette = picture.palette;
+    Ok(())
+}
+
+/// Counts whether two touching parts moved as one since the nearest like contact.
+fn compare(boxes: [Rect; 2], before: impl Iterator<Item = [Rect; 2]>, pair: &mut Pair) {
+    let moves = |old: [Rect; 2]| {
+        [0, 1].map(|part| [boxes[part].left - old[part].left, boxes[part].top - old[part].top])
+    };
+    let length =
+        |moves: &[[i32; 2]; 2]| moves.as_flattened().iter().map(|step| step.abs()).sum::<i32>();
+    let Some([first, second]) =
+        before.map(moves).min_by_key(length).filter(|moves| (1..=24).contains(&length(moves)))
+    else {
+        return;
+    };
+    // The console gives a sprite one colour a line, so colours side by side are seldom one sprite.
+    let stacked = boxes[0].bottom() <= boxes[1].top;
+    if first != second {
+        pair.apart += 1;
+    } else if stacked {
+        pair.together += 1;
+    }
+}

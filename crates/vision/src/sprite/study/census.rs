@@ -1,0 +1,159 @@
+//! A count of what was followed through the footage, by the look of each blob.
+
+use std::collections::BTreeMap;
+
+use onlooker_frame::Rect;
+
+use super::Footage;
+use super::control::{Response, Steers};
+use crate::sprite::Looks;
+use crate::sprite::blobs::Signature;
+use crate::sprite::drawing::Drawing;
+use crate::sprite::follow::Track;
+use crate::sprite::tracker::Eye;
+
+/// Bounds on the memory, which scrolling scenery would otherwise fill.
+const MOST_SIGNATURES: usize = 8192;
+const MOST_SPRITES: usize = 24;
+const MOST_LIVES: usize = 200_000;
+/// A gap up to this long may be flicker.
+pub const LONGEST_FLICKER: usize = 4;
+/// A track that stays within this many pixels has not gone anywhere.
+const LEAST_RANGE: i32 = 4;
+
+/// All that was seen of one signature.
+#[derive(Default)]
+pub struct Entry {
+    pub frames: u64,
+    pub travelling_frames: u64,
+    /// Its frames, by the signature that the track had most.
+    pub within: BTreeMap<Signature, u64>,
+    pub sprites: BTreeMap<u64, (u64, Drawing)>,
+    /// Its sightings, by the frames that it had been unseen before.
+    pub gaps: [u64; LONGEST_FLICKER + 1],
+    pub response: Response,
+}
+
+/// One track, in brief.
+pub struct Life {
+    /// The signature that it had most.
+    pub signature: Signature,
+    pub frames: std::ops::Range<u64>,
+    pub area: Rect,
+    pub travelled: bool,
+}
+
+#[derive(Default)]
+pub struct Census {
+    pub entries: BTreeMap<Signature, Entry>,
+    pub lives: Vec<Life>,
+    /// How often each colour of the background lay under a travelling thing.
+    pub beneath: BTreeMap<u8, u64>,
+}
+
+#[derive(Default)]
+struct Diary {
+    signatures: Vec<(Signature, u64)>,
+    frames: std::ops::Range<u64>,
+    area: Rect,
+    /// The sum of its moves, and the box around all such sums.
+    walked: [i32; 2],
+    range: Rect,
+}
+
+pub fn take<F: Footage>(footage: &F, looks: &mut Looks) -> Result<Census, F::Error> {
+    let (mut census, mut eye, mut steers, mut frame) =
+        (Census::default(), Eye::<Diary>::new(looks), Steers::default(), 0);
+    footage.show(&mut |shot| {
+        if shot.cut {
+            eye.follower.tracks.drain(..).for_each(|track| census.close(&track, looks.lossy));
+        }
+        eye.look(shot.frame, looks);
+        steers.push(shot.action);
+        eye.follower.ended.iter().for_each(|track| census.close(track, looks.lossy));
+        for track in eye.follower.tracks.iter_mut().filter(|track| track.missed == 0) {
+            track.notes.write(track.signature, track.bounds, track.shift, frame);
+            if census.entries.len() == MOST_SIGNATURES
+                && !census.entries.contains_key(&track.signature)
+            {
+                continue;
+            }
+            let entry = census.entries.entry(track.signature).or_default();
+            if let Some(gaps) = entry.gaps.get_mut(track.came_back_after as usize) {
+                *gaps += 1;
+            }
+            if let Some(blob) = track.blob {
+                entry.count_sprite(track.fingerprint, || eye.blobs.drawing(&eye.blobs.all[blob]));
+            }
+            if track.travels() {
+                entry.response.count(&steers, track.shift);
+                let Rect { left, top, width, height } = track.bounds;
+                let middle = (top + height / 2) * eye.picture.width as i32 + left + width / 2;
+                if let Some(&colour) = eye.foreground.background.get(middle as usize) {
+                    *census.beneath.entry(colour).or_default() += 1;
+                }
+            }
+        }
+        frame += 1;
+    })?;
+    eye.follower.tracks.iter().for_each(|track| census.close(track, looks.lossy));
+    looks.palette = eye.picture.palette;
+    Ok(census)
+}
+
+impl Diary {
+    fn write(&mut self, signature: Signature, bounds: Rect, shift: [i32; 2], frame: u64) {
+        if self.signatures.is_empty() {
+            (self.frames.start, self.area) = (frame, bounds);
+        }
+        match self.signatures.iter().position(|(known, _)| *known == signature) {
+            Some(at) => self.signatures[at].1 += 1,
+            None => self.signatures.push((signature, 1)),
+        }
+        (self.frames.end, self.area) = (frame + 1, self.area.union(bounds));
+        self.walked = [self.walked[0] + shift[0], self.walked[1] + shift[1]];
+        self.range = self.range.union(Rect::new(self.walked[0], self.walked[1], 0, 0));
+    }
+}
+
+impl Entry {
+    /// Keeps the commonest sprites in bounded room: a new one wears the others down until it fits.
+    fn count_sprite(&mut self, fingerprint: u64, draw: impl FnOnce() -> Drawing) {
+        if let Some((count, _)) = self.sprites.get_mut(&fingerprint) {
+            *count += 1;
+        } else if self.sprites.len() < MOST_SPRITES {
+            self.sprites.insert(fingerprint, (1, draw()));
+        } else {
+            self.sprites.retain(|_, (count, _)| {
+                *count -= 1;
+                *count > 0
+            });
+        }
+    }
+}
+
+impl Census {
+    fn close(&mut self, track: &Track<Diary>, lossy: bool) {
+        let Diary { signatures, frames, area, range, .. } = &track.notes;
+        let Some(&(main, _)) = signatures.iter().max_by_key(|(_, frames)| frames) else { return };
+        // Lossy video seldom shows one shape twice, so there only the distance covered can tell.
+        let range = range.width.max(range.height);
+        let travelled =
+            (track.travels() && range >= LEAST_RANGE) || (lossy && range >= 4 * LEAST_RANGE);
+        for (signature, frames) in signatures {
+            if let Some(entry) = self.entries.get_mut(signature) {
+                entry.frames += frames;
+                entry.travelling_frames += frames * u64::from(travelled);
+                *entry.within.entry(main).or_default() += frames;
+            }
+        }
+        if self.lives.len() < MOST_LIVES {
+            self.lives.push(Life {
+                signature: main,
+                frames: frames.clone(),
+                area: *area,
+                travelled,
+            });
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! How closely a thing's moves follow the joystick.
+
+use onlooker_tracks::Action;
+
+/// A game may take this many frames to answer.
+const LAGS: usize = 4;
+
+/// The directions of the latest inputs, the newest first.
+#[derive(Default)]
+pub struct Steers {
+    directions: [[i32; 2]; LAGS],
+    pointer: Option<i16>,
+}
+
+impl Steers {
+    pub fn push(&mut self, action: Action) {
+        self.directions.rotate_right(1);
+        self.directions[0] = action.buttons.direction();
+        // An absolute paddle presses nothing, so the pointer's own move stands in.
+        if let Some((old, new)) =
+            self.pointer.zip(action.pointer).filter(|_| self.directions[0] == [0; 2])
+        {
+            self.directions[0][0] = new.cmp(&old) as i32;
+        }
+        self.pointer = action.pointer;
+    }
+}
+
+/// Sums for the correlation of each joystick axis, at each lag, with each axis of movement.
+#[derive(Default, Clone)]
+pub struct Response {
+    agreement: [[[i64; 2]; 2]; LAGS],
+    pushes: [i64; 2],
+    moves: [i64; 2],
+}
+
+impl Response {
+    pub fn count(&mut self, steers: &Steers, shift: [i32; 2]) {
+        let moved = shift.map(|step| i64::from(step.signum()));
+        for stick in 0..2 {
+            self.pushes[stick] += i64::from(steers.directions[0][stick].abs());
+            self.moves[stick] += moved[stick].abs();
+            for (lag, direction) in steers.directions.iter().enumerate() {
+                for (sum, moved) in self.agreement[lag][stick].iter_mut().zip(moved) {
+                    *sum += i64::from(direction[stick]) * moved;
+                }
+            }
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        let sums = self.agreement.as_flattened_mut().as_flattened_mut().iter_mut();
+        let own = sums.chain(&mut self.pushes).chain(&mut self.moves);
+        let others = other
+            .agreement
+            .as_flattened()
+            .as_flattened()
+            .iter()
+            .chain(&other.pushes)
+            .chain(&other.moves);
+        own.zip(others).for_each(|(own, other)| *own += other);
+    }
+
+    /// The strongest correlation, from 0 to 1, less what so few inputs could give by chance.
+    pub fn strength(&self) -> f64 {
+        /// Inputs are held for about this many frames, which therefore count as one.
+        const HOLD: f64 = 10.0;
+        let pairs = (0..LAGS).flat_map(|lag| [(lag, 0, 0), (lag, 0, 1), (lag, 1, 0), (lag, 1, 1)]);
+        let strength = |(lag, stick, axis): (usize, usize, usize)| {
+            let (pushes, moves) =
+                (self.pushes[stick].max(1) as f64, self.moves[axis].max(1) as f64);
+            self.agreement[lag][stick][axis].abs() as f64 / (pushes * moves).sqrt()
+                - 1.5 * (HOLD / pushes).sqrt()
+        };
+        pairs.map(strength).fold(0.0, f64::max)
+    }
+}

@@ -1,0 +1,199 @@
+//! From the census to kinds: which looks are one kind, and what that kind is like.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use onlooker_frame::Rect;
+
+use super::census::{Census, Entry, LONGEST_FLICKER, Life};
+use super::control::Response;
+use crate::sprite::Looks;
+use crate::sprite::blobs::{Signature, gap};
+use crate::sprite::looks::{KindLooks, Sprite};
+use crate::sprite::mask::Mask;
+use crate::union_find::UnionFind;
+
+const MOST_KINDS: usize = 48;
+const MOST_DISPLAYS: usize = 8;
+const MOST_SPRITES: usize = 32;
+const MOST_STILL: usize = 512;
+/// A kind needs this many travelling frames, and they must be this share of all its frames.
+const LEAST_FRAMES: u64 = 12;
+const TRAVELLING_SHARE: f64 = 0.25;
+/// A look that spends this share of its time in the tracks of another is of that one's kind.
+const KIN_SHARE: f64 = 0.3;
+/// The weakest response to the joystick that counts as control.
+const LEAST_CONTROL: f64 = 0.05;
+
+type Members<'a> = Vec<(Signature, &'a Entry)>;
+
+pub fn learn(census: Census, looks: &mut Looks) {
+    let total = |members: &Members, part: fn(&Entry) -> u64| {
+        members.iter().map(|(_, entry)| part(entry)).sum::<u64>()
+    };
+    let moves = |members: &Members| {
+        let travelling = total(members, |entry| entry.travelling_frames);
+        travelling >= LEAST_FRAMES
+            && travelling as f64 >= TRAVELLING_SHARE * total(members, |e| e.frames) as f64
+    };
+    let (mut moving, still): (Vec<_>, Vec<_>) = families(&census).into_iter().partition(moves);
+    moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
+    moving.truncate(MOST_KINDS);
+    let mut still = still.concat();
+    still.sort_by_key(|(_, entry)| Reverse(entry.frames));
+    looks.still = still.iter().take(MOST_STILL).map(|(signature, _)| *signature).collect();
+    looks.kinds = moving.iter().map(|members| describe(members, &census.lives)).collect();
+
+    let strength = |members: &Members| {
+        let mut response = Response::default();
+        members.iter().for_each(|(_, entry)| response.add(&entry.response));
+        response.strength()
+    };
+    let strongest = moving.iter().map(strength).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+    if let Some((at, _)) = strongest.filter(|(_, strength)| *strength >= LEAST_CONTROL) {
+        looks.kinds[at].controlled = true;
+    }
+    looks.kinds.iter_mut().zip(1..).for_each(|(kind, number)| kind.name = format!("kind{number}"));
+    for (area, number) in display_areas(&census.lives, looks).into_iter().zip(1..) {
+        let name = format!("display{number}");
+        looks.kinds.push(KindLooks {
+            name,
+            area,
+            display: true,
+            single: true,
+            ..KindLooks::default()
+        });
+    }
+    let mut beneath: Vec<_> = census.beneath.into_iter().collect();
+    beneath.sort_by_key(|(_, count)| Reverse(*count));
+    let enough = beneath.iter().map(|(_, count)| count).sum::<u64>() / 16;
+    looks.ground = beneath
+        .into_iter()
+        .filter(|(_, count)| *count > enough)
+        .map(|(colour, _)| colour)
+        .collect();
+    if looks.ground.is_empty() {
+        looks.ground.extend(
+            looks.background.as_ref().and_then(|b| crate::commonest(b.cells.iter().copied())),
+        );
+    }
+}
+
+/// Groups the looks, the commonest of each group first.
+///
+/// Each look joins at most one other, so a rare scrap that two kinds share cannot unite them.
+fn families(census: &Census) -> Vec<Members<'_>> {
+    let mut all: Members =
+        census.entries.iter().map(|(signature, entry)| (*signature, entry)).collect();
+    all.sort_by_key(|(_, entry)| Reverse(entry.frames));
+    let place: BTreeMap<Signature, usize> =
+        all.iter().zip(0..).map(|((signature, _), at)| (*signature, at)).collect();
+    let mut sets = UnionFind::default();
+    sets.reset(all.len());
+    let mut founders: Vec<usize> = Vec::new();
+    let travels =
+        |entry: &Entry| entry.travelling_frames as f64 >= TRAVELLING_SHARE * entry.frames as f64;
+    for (at, (signature, entry)) in all.iter().enumerate() {
+        let kin = entry
+            .within
+            .iter()
+            .filter(|(other, _)| *other != signature)
+            .max_by_key(|(_, frames)| **frames);
+        let kin = kin.filter(|(_, frames)| **frames as f64 >= KIN_SHARE * entry.frames as f64);
+        let twin = || {
+            let alike = |(Signature(colour, width, height), other): (Signature, &Entry)| {
+                let near = |a: u8, b: u8| a.abs_diff(b) <= a.min(b) / 4;
+                colour == signature.0
+                    && near(width, signature.1)
+                    && near(height, signature.2)
+                    && travels(other) == travels(entry)
+            };
+            founders.iter().copied().find(|&founder| alike(all[founder]))
+        };
+        match kin.and_then(|(other, _)| place.get(other).copied()).or_else(twin) {
+            Some(other) if sets.root(other) != sets.root(at) => drop(sets.unite(at, other)),
+            _ => {}
+        }
+        founders.extend((sets.root(at) == at).then_some(at));
+    }
+    let mut families = BTreeMap::<usize, Members>::new();
+    all.iter()
+        .enumerate()
+        .for_each(|(at, member)| families.entry(sets.root(at)).or_default().push(*member));
+    families.into_values().collect()
+}
+
+fn describe(members: &Members, lives: &[Life]) -> KindLooks {
+    let mut signatures: Vec<Signature> = members.iter().map(|(signature, _)| *signature).collect();
+    signatures.sort_unstable();
+    let lives: Vec<&Life> = lives
+        .iter()
+        .filter(|life| life.travelled && signatures.binary_search(&life.signature).is_ok())
+        .collect();
+    let mut sprites: Vec<_> =
+        members.iter().flat_map(|(_, entry)| entry.sprites.values()).collect();
+    // The first is the usual shape, which must have the commonest size.
+    let usual_size = [members[0].0.1, members[0].0.2].map(i32::from);
+    sprites.sort_by_key(|(count, drawing)| (drawing.size() != usual_size, Reverse(*count)));
+    let usual = sprites.first().map(|(_, drawing)| Mask::of(drawing));
+    if let Some(rest) = sprites.get_mut(1..) {
+        rest.sort_by_key(|(count, _)| Reverse(*count));
+    }
+    let sprite = |(_, drawing): &(u64, _)| {
+        let corner = usual.map_or([0; 2], |usual| Mask::of(drawing).align(&usual, [0; 2]));
+        Sprite { offset: corner.map(|step| -step as i16), drawing: drawing.clone() }
+    };
+    let gaps = |gap: usize| members.iter().map(|(_, entry)| entry.gaps[gap]).sum::<u64>();
+    let sightings: u64 = (0..=LONGEST_FLICKER).map(gaps).sum();
+    KindLooks {
+        single: is_single(&lives),
+        flicker: (1..=LONGEST_FLICKER).rfind(|&gap| 10 * gaps(gap) > sightings).unwrap_or(0) as u8,
+        area: lives.iter().map(|life| life.area).reduce(Rect::union).unwrap_or_default(),
+        sprites: sprites.into_iter().take(MOST_SPRITES).map(sprite).collect(),
+        signatures,
+        ..KindLooks::default()
+    }
+}
+
+/// Whether two were hardly ever about at once.
+fn is_single(lives: &[&Life]) -> bool {
+    let mut spans: Vec<_> = lives.iter().map(|life| life.frames.clone()).collect();
+    spans.sort_by_key(|span| span.start);
+    let (mut reached, mut doubled, mut total) = (0, 0, 0);
+    for span in spans {
+        doubled += span.end.min(reached).saturating_sub(span.start);
+        total += span.end - span.start;
+        reached = reached.max(span.end);
+    }
+    50 * doubled <= total
+}
+
+/// The places where things that never move keep coming and going.
+fn display_areas(lives: &[Life], looks: &Looks) -> Vec<Rect> {
+    /// Digits this close are one number.
+    const DIGIT_GAP: i32 = 6;
+    let roamed = |area: Rect| {
+        lives.iter().filter(|life| life.travelled && life.area.overlaps(area)).take(3).count() == 3
+    };
+    let mut areas: Vec<(Rect, u64)> = Vec::new();
+    for life in
+        lives.iter().filter(|life| !life.travelled && life.frames.end - life.frames.start >= 20)
+    {
+        if looks.still.contains(&life.signature) {
+            let (mut area, mut frames) = (life.area, life.frames.end - life.frames.start);
+            let beside = |a: Rect, b: Rect| {
+                gap(a, b) <= DIGIT_GAP && a.top < b.bottom() && b.top < a.bottom()
+            };
+            while let Some(at) = areas.iter().position(|(other, _)| beside(area, *other)) {
+                let (other, more) = areas.swap_remove(at);
+                (area, frames) = (area.union(other), frames + more);
+            }
+            areas.push((area, frames));
+        }
+    }
+    areas.retain(|(area, _)| area.height <= 32 && area.area() >= 12 && !roamed(*area));
+    areas.sort_by_key(|(area, frames)| (Reverse(*frames), area.top, area.left));
+    areas.truncate(MOST_DISPLAYS);
+    areas.sort_by_key(|(area, _)| (area.top, area.left));
+    areas.into_iter().map(|(area, _)| area).collect()
+}

@@ -1,0 +1,288 @@
+//! Tracks as objects: each with its kind, id, symbol and steady position.
+
+use std::collections::BTreeMap;
+
+use onlooker_frame::{Frame, Rect};
+use onlooker_tracks::{Action, Kind, Object, Scene, Scenery};
+
+use super::Looks;
+use super::blobs::{Blobs, Bonds, Signature};
+use super::colours::{ColourSet, Picture};
+use super::displays::Display;
+use super::follow::{Follower, Track};
+use super::foreground::Foreground;
+use super::mask::Mask;
+use crate::Tracker;
+
+/// Frames of looking like another kind before an old track becomes one.
+const MOST_DOUBT: u32 = 16;
+/// A thing that leaves by one edge and enters by the other within this many frames has wrapped.
+const WRAP_FRAMES: u64 = 40;
+const EDGE: i32 = 12;
+
+/// The stages from a frame to tracks, which the study runs too.
+pub(super) struct Eye<T> {
+    pub picture: Picture,
+    pub foreground: Foreground,
+    pub blobs: Blobs,
+    pub follower: Follower<T>,
+    bonds: Bonds,
+}
+
+impl<T: Default> Eye<T> {
+    pub fn new(looks: &Looks) -> Self {
+        Self {
+            picture: Picture::new(looks.palette().to_vec(), looks.lossy),
+            foreground: Foreground::default(),
+            blobs: Blobs::default(),
+            follower: Follower::default(),
+            bonds: looks.bonds(),
+        }
+    }
+
+    /// Takes the next frame, and says whether its size is new.
+    pub fn look(&mut self, frame: &Frame, looks: &Looks) -> bool {
+        let resized = self.picture.push(frame);
+        if resized {
+            self.foreground.reset(&self.picture, looks.background.as_ref());
+        }
+        self.foreground.update(&self.picture, |part| self.follower.expects(part));
+        self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette);
+        self.follower.follow(&mut self.blobs, &self.picture.palette);
+        resized
+    }
+}
+
+#[derive(Default)]
+struct Identity {
+    kind: Option<usize>,
+    doubt: u32,
+    /// How it was last reported.
+    object: Option<Object>,
+    fingerprint: u64,
+}
+
+/// The learned kinds, arranged for looking up.
+struct Catalogue {
+    /// `None` for blobs that are known not to move.
+    kinds: BTreeMap<Signature, Option<usize>>,
+    symbols: BTreeMap<(usize, u64), u32>,
+    /// The shape of each moving kind's commonest sprite.
+    usual: Vec<Option<Mask>>,
+    ground: ColourSet,
+}
+
+impl Catalogue {
+    fn of(looks: &Looks) -> Self {
+        let mut kinds: BTreeMap<_, _> =
+            looks.still.iter().map(|&signature| (signature, None)).collect();
+        let (mut symbols, mut usual) = (BTreeMap::new(), Vec::new());
+        for (at, kind) in looks.kinds.iter().enumerate() {
+            kinds.extend(
+                kind.signatures
+                    .iter()
+                    .filter(|_| !kind.display)
+                    .map(|&signature| (signature, Some(at))),
+            );
+            for (symbol, sprite) in (0..).zip(&kind.sprites) {
+                symbols.insert((at, sprite.drawing.fingerprint(looks.palette())), symbol);
+            }
+            usual.push(
+                kind.sprites
+                    .first()
+                    .filter(|_| !kind.display)
+                    .map(|sprite| Mask::of(&sprite.drawing)),
+            );
+        }
+        Self { kinds, symbols, usual, ground: looks.ground.iter().copied().collect() }
+    }
+
+    /// The kind of the nearest known blob of the same colour, for one that was never met.
+    fn guess(&self, Signature(colour, width, height): Signature) -> Option<usize> {
+        let same_colour = self.kinds.range(Signature(colour, 0, 0)..=Signature(colour, 255, 255));
+        let distance = |known: &Signature| {
+            u32::from(known.1.abs_diff(width)) + u32::from(known.2.abs_diff(height))
+        };
+        let (nearest, kind) = same_colour.min_by_key(|(known, _)| distance(known))?;
+        kind.filter(|_| 2 * distance(nearest) <= u32::from(nearest.1) + u32::from(nearest.2))
+    }
+}
+
+/// Follows every object of a game, from past frames and what was learned of its [`Looks`].
+pub struct SpriteTracker {
+    looks: Looks,
+    kinds: Vec<Kind>,
+    catalogue: Catalogue,
+    eye: Eye<Identity>,
+    displays: Vec<(usize, Display)>,
+    /// The objects that were last seen at an edge, with the frame of that.
+    leavers: Vec<(Object, u64)>,
+    next_id: u32,
+    frame: u64,
+    scene: Scene,
+}
+
+impl SpriteTracker {
+    pub fn new(looks: Looks) -> Self {
+        let kinds = looks.kinds();
+        Self {
+            catalogue: Catalogue::of(&looks),
+            eye: Eye::new(&looks),
+            displays: Vec::new(),
+            leavers: Vec::new(),
+            // The ids up to here are those of single kinds and displays.
+            next_id: kinds.len() as u32 + 1,
+            frame: 0,
+            scene: Scene::default(),
+            kinds,
+            looks,
+        }
+    }
+
+    fn classify(&self, track: &mut Track<Identity>) {
+        let strangers =
+            (!self.looks.committed && track.travels()).then_some(self.looks.kinds.len());
+        let known = self.catalogue.kinds.get(&track.signature).copied();
+        let notes = &mut track.notes;
+        match (notes.kind, known) {
+            (None, Some(kind)) => notes.kind = kind.or(strangers),
+            (None, None) => notes.kind = self.catalogue.guess(track.signature).or(strangers),
+            (Some(kind), Some(Some(other))) if other != kind => {
+                notes.doubt += 1;
+                if notes.doubt > (track.age / 4).min(MOST_DOUBT) {
+                    *notes = Identity { kind: Some(other), ..Identity::default() };
+                }
+            }
+            _ => notes.doubt = 0,
+        }
+    }
+
+    /// Lines the blob up with its kind's commonest sprite, so that neither animation nor
+    /// clipping shifts its position.
+    fn place(&self, track: &Track<Identity>, kind: usize) -> ([i32; 2], Rect) {
+        let seen = track.bounds;
+        let usual = self.catalogue.usual.get(kind).and_then(Option::as_ref);
+        let Some(usual) = usual.filter(|usual| usual.size != track.mask.size) else {
+            return ([seen.left, seen.top], seen);
+        };
+        let covered = |x, y| {
+            self.eye.picture.at(x, y).is_none_or(|colour| !self.catalogue.ground.contains(colour))
+        };
+        let column = |x| (seen.top..seen.bottom()).any(|y| covered(x, y));
+        let row = |y| (seen.left..seen.right()).any(|x| covered(x, y));
+        let hidden_before = [
+            column(seen.left - 1) && !column(seen.right()),
+            row(seen.top - 1) && !row(seen.bottom()),
+        ];
+        let wish = [0, 1].map(|axis| {
+            if hidden_before[axis] { track.mask.size[axis] - usual.size[axis] } else { 0 }
+        });
+        let [dx, dy] = track.mask.align(usual, wish);
+        let whole = Rect::new(seen.left + dx, seen.top + dy, usual.size[0], usual.size[1]);
+        ([whole.left, whole.top], whole.intersection(seen).unwrap_or(seen))
+    }
+
+    fn new_id(&mut self, kind: usize, bounds: Rect) -> u32 {
+        let Picture { width, height, .. } = self.eye.picture;
+        let (width, height) = (width as i32, height as i32);
+        let wrapped = |(left, _): &(Object, u64)| {
+            let (dx, dy) =
+                ((left.bounds.left - bounds.left).abs(), (left.bounds.top - bounds.top).abs());
+            left.kind == kind
+                && ((dx > width - 3 * EDGE && dy <= 4) || (dy > height - 3 * EDGE && dx <= 4))
+        };
+        if let Some(at) = self.leavers.iter().position(wrapped) {
+            return self.leavers.swap_remove(at).0.id;
+        }
+        self.next_id = self.next_id.wrapping_add(1);
+        self.next_id.wrapping_sub(1)
+    }
+
+    fn report(&mut self, track: &mut Track<Identity>) {
+        if track.missed > 0 {
+            let Some(last) = track.notes.object else { return };
+            let flicker = self.looks.kinds.get(last.kind).map_or(0, |kind| kind.flicker);
+            if track.missed <= flicker.into() {
+                self.scene.objects.push(Object { sighted: false, ..last });
+            } else if !self.is_single(last.kind) && !self.inner().overlaps(last.bounds) {
+                self.leavers.push((last, self.frame));
+                track.notes.object = None;
+            }
+            return;
+        }
+        self.classify(track);
+        let Some(kind) = track.notes.kind else { return };
+        let last = track.notes.object;
+        let unchanged = track.shift == [0; 2] && track.fingerprint == track.notes.fingerprint;
+        let object = last.filter(|_| unchanged).unwrap_or_else(|| {
+            let (position, bounds) = self.place(track, kind);
+            let id = match last {
+                Some(last) => last.id,
+                None if self.is_single(kind) => kind as u32 + 1,
+                None => self.new_id(kind, bounds),
+            };
+            let known = self.catalogue.symbols.get(&(kind, track.fingerprint)).copied();
+            let symbol = known.or(last.map(|last| last.symbol)).unwrap_or(0);
+            Object { id, kind, position, bounds, symbol, sighted: true }
+        });
+        (track.notes.object, track.notes.fingerprint) = (Some(object), track.fingerprint);
+        self.scene.objects.push(object);
+    }
+
+    fn is_single(&self, kind: usize) -> bool {
+        self.looks.kinds.get(kind).is_some_and(|kind| kind.single)
+    }
+
+    fn inner(&self) -> Rect {
+        Rect::new(0, 0, self.eye.picture.width as i32, self.eye.picture.height as i32).grown(-EDGE)
+    }
+
+    fn read_displays(&mut self) {
+        let moving = self.scene.objects.len();
+        for (kind, display) in &mut self.displays {
+            let crossed = self.scene.objects[..moving]
+                .iter()
+                .any(|object| object.bounds.overlaps(display.area));
+            let sighted = !crossed && display.update(&self.eye.picture);
+            let (id, kind, position) =
+                (*kind as u32 + 1, *kind, [display.area.left, display.area.top]);
+            let object = |(bounds, symbol)| Object { id, kind, position, bounds, symbol, sighted };
+            self.scene.objects.extend(display.shown.map(object));
+        }
+    }
+}
+
+impl Tracker for SpriteTracker {
+    fn see(&mut self, frame: &Frame, action: Action) -> &Scene {
+        if self.eye.look(frame, &self.looks) {
+            let areas = self.looks.display_areas(frame.bounds()).zip(&self.looks.kinds).enumerate();
+            self.displays = areas
+                .filter_map(|(at, (area, kind))| {
+                    Some((at, Display::new(area?, kind.sprites.clone())))
+                })
+                .collect();
+        }
+        self.frame += 1;
+        self.leavers.retain(|(_, frame)| self.frame - frame <= WRAP_FRAMES);
+        self.scene.action = action;
+        self.scene.objects.clear();
+        let mut tracks = std::mem::take(&mut self.eye.follower.tracks);
+        tracks.iter_mut().for_each(|track| self.report(track));
+        self.eye.follower.tracks = tracks;
+        self.read_displays();
+        // Of two that claim a single kind's id, the one that shows more is it.
+        self.scene
+            .objects
+            .sort_by_key(|object| (object.id, !object.sighted, -object.bounds.area()));
+        self.scene.objects.dedup_by_key(|object| object.id);
+        &self.scene
+    }
+
+    fn kinds(&self) -> &[Kind] {
+        &self.kinds
+    }
+
+    fn scenery(&self) -> Scenery {
+        self.looks.scenery()
+    }
+}
