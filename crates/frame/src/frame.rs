@@ -1,6 +1,8 @@
-use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 use crate::palette::{Rgb, index_colours};
+use crate::stamp::{self, Stamp};
+use crate::{Rect, differences};
 
 /// The longest side of a frame, in pixels. It is checked before anything is allocated.
 pub const MAX_SIDE: usize = 2048;
@@ -13,59 +15,6 @@ pub enum FrameError {
     Size(usize, usize),
     #[error("the pixels do not fit the frame's size or palette")]
     Mismatch,
-}
-
-/// A box of whole pixels. The origin is the frame's top left corner.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Rect {
-    pub left: i32,
-    pub top: i32,
-    pub width: i32,
-    pub height: i32,
-}
-
-impl Rect {
-    pub const fn new(left: i32, top: i32, width: i32, height: i32) -> Self {
-        Self { left, top, width, height }
-    }
-
-    /// The first column past the box.
-    pub const fn right(self) -> i32 {
-        self.left + self.width
-    }
-
-    /// The first row past the box.
-    pub const fn bottom(self) -> i32 {
-        self.top + self.height
-    }
-
-    pub const fn area(self) -> i32 {
-        self.width * self.height
-    }
-
-    /// The smallest box that holds both.
-    pub fn union(self, other: Self) -> Self {
-        let (left, top) = (self.left.min(other.left), self.top.min(other.top));
-        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
-        Self::new(left, top, right - left, bottom - top)
-    }
-
-    /// The pixels that are in both, if any.
-    pub fn intersection(self, other: Self) -> Option<Self> {
-        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
-        (left < right && top < bottom).then(|| Self::new(left, top, right - left, bottom - top))
-    }
-
-    pub fn overlaps(self, other: Self) -> bool {
-        self.intersection(other).is_some()
-    }
-
-    /// The box with a margin added on every side.
-    pub const fn grown(self, margin: i32) -> Self {
-        let Self { left, top, width, height } = self;
-        Self::new(left - margin, top - margin, width + 2 * margin, height + 2 * margin)
-    }
 }
 
 /// A frame's pixels, row by row with no padding.
@@ -88,9 +37,15 @@ pub struct Frame {
     palette: Vec<Rgb>,
     /// One byte a pixel, or three for true colour.
     bytes: Vec<u8>,
+    /// One for each row.
+    stamps: Vec<Stamp>,
 }
 
 impl Frame {
+    fn new(width: usize, height: usize, palette: Vec<Rgb>, bytes: Vec<u8>) -> Self {
+        Self { width, height, palette, bytes, stamps: vec![Stamp::fresh(); height] }
+    }
+
     /// Refuses a size past the limits.
     pub fn check_size(width: usize, height: usize) -> Result<(), FrameError> {
         let fits = |side| (1..=MAX_SIDE).contains(&side);
@@ -100,7 +55,7 @@ impl Frame {
     /// A frame of one colour.
     pub fn filled(width: usize, height: usize, colour: Rgb) -> Result<Self, FrameError> {
         Self::check_size(width, height)?;
-        Ok(Self { width, height, palette: vec![colour], bytes: vec![0; width * height] })
+        Ok(Self::new(width, height, vec![colour], vec![0; width * height]))
     }
 
     /// A frame from three bytes a pixel.
@@ -109,7 +64,7 @@ impl Frame {
         if rgb.len() != width * height * 3 {
             return Err(FrameError::Mismatch);
         }
-        let mut frame = Self { width, height, palette: Vec::new(), bytes: Vec::new() };
+        let mut frame = Self::new(width, height, Vec::new(), Vec::new());
         frame.replace_all(rgb);
         Ok(frame)
     }
@@ -122,7 +77,7 @@ impl Frame {
         bytes: Vec<u8>,
     ) -> Result<Self, FrameError> {
         Self::check_size(width, height)?;
-        let frame = Self { width, height, palette, bytes };
+        let frame = Self::new(width, height, palette, bytes);
         let sized = frame.bytes.len() == frame.row_bytes() * height && frame.palette.len() <= 256;
         if sized && frame.accepts(&frame.bytes) { Ok(frame) } else { Err(FrameError::Mismatch) }
     }
@@ -195,13 +150,45 @@ impl Frame {
     pub fn update(&mut self, shown: &[u8], rgb: &[u8]) {
         assert!(shown.len() == rgb.len() && rgb.len() == self.width * self.height * 3);
         let rows = rgb.chunks_exact(self.width * 3).zip(shown.chunks_exact(self.width * 3));
+        let stored = self.bytes.chunks_exact_mut(self.width).zip(&mut self.stamps);
+        let mut changed = rows.zip(stored).filter(|((new, old), _)| new != old);
         let indexed = !self.palette.is_empty()
-            && rows.zip(self.bytes.chunks_exact_mut(self.width)).all(|((new, old), indices)| {
-                new == old || index_colours(&mut self.palette, new.as_chunks().0, indices)
+            && changed.all(|((new, _), (indices, stamp))| {
+                *stamp = Stamp::fresh();
+                index_colours(&mut self.palette, new.as_chunks().0, indices)
             });
         if !indexed {
             self.replace_all(rgb);
         }
+    }
+
+    /// Becomes a copy of `newer`, and tells `changed` each row and stretch of bytes that differed,
+    /// with the row's old bytes. Rows that `newer` has only ever copied from this are not read.
+    ///
+    /// False, with nothing told, unless `newer` [continues](Self::continues) this frame.
+    pub fn catch_up(
+        &mut self,
+        newer: &Self,
+        mut changed: impl FnMut(usize, Range<usize>, &[u8]),
+    ) -> bool {
+        if !newer.continues(self) {
+            self.clone_from(newer);
+            return false;
+        }
+        self.palette.extend_from_slice(&newer.palette[self.palette.len()..]);
+        let stride = self.row_bytes();
+        stamp::renew(&mut self.stamps, &newer.stamps, |y| {
+            let row = y * stride..(y + 1) * stride;
+            let (old, new, mut differs) = (&mut self.bytes[row.clone()], &newer.bytes[row], false);
+            differences(old, new, |stretch| {
+                differs = true;
+                changed(y, stretch, old);
+            });
+            if differs {
+                old.copy_from_slice(new);
+            }
+        });
+        true
     }
 
     /// Appends colours to the palette of an indexed frame.
@@ -217,7 +204,7 @@ impl Frame {
     /// Writes `bytes` into each of `rows`, starting `offset` bytes into the row.
     pub fn patch(
         &mut self,
-        rows: std::ops::Range<usize>,
+        rows: Range<usize>,
         offset: usize,
         bytes: &[u8],
     ) -> Result<(), FrameError> {
@@ -226,7 +213,9 @@ impl Frame {
         if !inside || !self.accepts(bytes) {
             return Err(FrameError::Mismatch);
         }
+        let stamp = Stamp::fresh();
         for row in rows {
+            self.stamps[row] = stamp;
             self.bytes[row * row_bytes + offset..][..bytes.len()].copy_from_slice(bytes);
         }
         Ok(())
@@ -238,6 +227,7 @@ impl Frame {
     }
 
     fn replace_all(&mut self, rgb: &[u8]) {
+        self.stamps.fill(Stamp::fresh());
         self.palette.clear();
         self.bytes.resize(self.width * self.height, 0);
         if !index_colours(&mut self.palette, rgb.as_chunks().0, &mut self.bytes) {
@@ -250,20 +240,30 @@ impl Frame {
 /// One black pixel.
 impl Default for Frame {
     fn default() -> Self {
-        Self { width: 1, height: 1, palette: vec![[0; 3]], bytes: vec![0] }
+        Self::new(1, 1, vec![[0; 3]], vec![0])
     }
 }
 
 impl Clone for Frame {
     fn clone(&self) -> Self {
-        Self { palette: self.palette.clone(), bytes: self.bytes.clone(), ..*self }
+        let (palette, bytes) = (self.palette.clone(), self.bytes.clone());
+        Self { palette, bytes, stamps: self.stamps.clone(), ..*self }
     }
 
-    // Written out so that stages can keep a copy of the last frame without allocating.
+    // Written out so that stages can keep a copy of the last frame at the cost of what changed.
     fn clone_from(&mut self, source: &Self) {
+        let stride = source.row_bytes();
+        if (self.row_bytes(), self.height) == (stride, source.height) {
+            stamp::renew(&mut self.stamps, &source.stamps, |y| {
+                let row = y * stride..(y + 1) * stride;
+                self.bytes[row.clone()].copy_from_slice(&source.bytes[row]);
+            });
+        } else {
+            self.bytes.clone_from(&source.bytes);
+            self.stamps.clone_from(&source.stamps);
+        }
         (self.width, self.height) = (source.width, source.height);
         self.palette.clone_from(&source.palette);
-        self.bytes.clone_from(&source.bytes);
     }
 }
 
@@ -298,6 +298,31 @@ mod tests {
                 prop_assert_eq!(&frame.to_rgb(), &rgb);
                 prop_assert!(channels > 1 || !frame.palette().is_empty());
                 shown = rgb;
+            }
+        }
+
+        #[test]
+        fn copies_that_skip_rows_miss_no_change(
+            edits in prop::collection::vec((0..4usize, 0..4usize, 0..4u8, 0..20usize, 0..40usize, 0..3u8), 1..60),
+        ) {
+            let blank = Frame::from_parts(40, 20, vec![[0; 3], [1; 3], [2; 3]], vec![0; 800]).unwrap();
+            let mut frames = vec![blank; 4];
+            for (to, from, how, y, x, index) in edits {
+                let (source, old) = (frames[from].clone(), frames[to].bytes().to_vec());
+                let frame = &mut frames[to];
+                match how {
+                    0 => frame.patch(y..(y + 3).min(20), x, &[index]).unwrap(),
+                    1 => frame.update(&frame.to_rgb(), &source.to_rgb()),
+                    2 => frame.clone_from(&source),
+                    _ => {
+                        let mut told = Vec::new();
+                        let tell = |y: usize, xs: Range<usize>, row: &[u8]| told.extend(xs.map(|x| (y * 40 + x, row[x])));
+                        prop_assert!(frame.catch_up(&source, tell));
+                        let unlike = old.into_iter().enumerate().filter(|&(at, byte)| source.bytes()[at] != byte);
+                        prop_assert_eq!(told, unlike.collect::<Vec<_>>());
+                    }
+                }
+                prop_assert!(how == 0 || frame.bytes() == source.bytes());
             }
         }
     }

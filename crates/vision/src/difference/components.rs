@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::{Frame, Pixels, Rect, Rgb, grey};
+use onlooker_frame::{Frame, Pixels, Rect, grey};
 
 use crate::union_find::UnionFind;
 
@@ -94,9 +94,8 @@ impl GreyImage {
 #[derive(Default)]
 pub struct Differ {
     pub(super) image: GreyImage,
-    palette: Vec<Rgb>,
+    previous: Frame,
     palette_levels: Vec<u8>,
-    stored: Vec<u8>,
     unsorted: Vec<Run>,
     runs: Vec<Run>,
     sets: UnionFind,
@@ -112,19 +111,29 @@ impl Differ {
         if !comparable {
             self.image = GreyImage { width, height, levels: vec![0; width * height] };
         }
-        let same_meaning = comparable
-            && self.stored.len() == frame.bytes().len()
-            && frame.palette().starts_with(&self.palette);
-        if self.palette != frame.palette() {
-            frame.palette().clone_into(&mut self.palette);
-            self.palette_levels = self.palette.iter().copied().map(grey).collect();
+        if !comparable || self.previous.palette() != frame.palette() {
+            self.palette_levels.clear();
+            self.palette_levels.extend(frame.palette().iter().copied().map(grey));
         }
         self.unsorted.clear();
-        if same_meaning {
-            self.compare_changed_rows(frame);
-        } else {
-            frame.bytes().clone_into(&mut self.stored);
-            (0..height).for_each(|y| self.compare(frame, y, 0..width));
+        let Self { image, palette_levels, unsorted, previous, .. } = self;
+        let mut compare = |y: usize, columns: Range<usize>| {
+            let levels = &mut image.levels[y * width..][..width];
+            match frame.pixels() {
+                Pixels::Indexed { indices, .. } => find_runs(levels, y, columns, unsorted, |x| {
+                    palette_levels[usize::from(indices[y * width + x])]
+                }),
+                Pixels::TrueColour(colours) => {
+                    find_runs(levels, y, columns, unsorted, |x| grey(colours[y * width + x]))
+                }
+            }
+        };
+        let columns = |bytes: Range<usize>| match frame.pixels() {
+            Pixels::Indexed { .. } => bytes,
+            Pixels::TrueColour(_) => bytes.start / 3..bytes.end.div_ceil(3),
+        };
+        if !previous.catch_up(frame, |y, bytes, _| compare(y, columns(bytes))) || !comparable {
+            (0..height).for_each(|y| compare(y, 0..width));
         }
         if !comparable {
             self.unsorted.clear();
@@ -147,50 +156,6 @@ impl Differ {
     pub(super) fn is_cut(&self) -> bool {
         let changed: usize = self.components.iter().map(|part| part.area as usize).sum();
         changed * 16 > self.image.levels.len()
-    }
-
-    fn compare_changed_rows(&mut self, frame: &Frame) {
-        /// Bytes compared at a time within a changed row; a multiple of three, for true colour.
-        const BLOCK: usize = 24;
-        let stride = frame.row_bytes();
-        let depth = stride / frame.width();
-        for (y, new) in frame.bytes().chunks_exact(stride).enumerate() {
-            if *new == self.stored[y * stride..][..stride] {
-                continue;
-            }
-            for (block, new) in new.chunks(BLOCK).enumerate() {
-                let old = &mut self.stored[y * stride + block * BLOCK..][..new.len()];
-                if new != old {
-                    old.copy_from_slice(new);
-                    let start = block * BLOCK / depth;
-                    self.compare(frame, y, start..start + new.len() / depth);
-                }
-            }
-        }
-    }
-
-    fn compare(&mut self, frame: &Frame, y: usize, columns: Range<usize>) {
-        let (row, pixels) = (y as u16, frame.pixels());
-        for x in columns {
-            let at = y * frame.width() + x;
-            let after = match pixels {
-                Pixels::Indexed { indices, .. } => self.palette_levels[usize::from(indices[at])],
-                Pixels::TrueColour(colours) => grey(colours[at]),
-            };
-            let before = std::mem::replace(&mut self.image.levels[at], after);
-            if before == after {
-                continue;
-            }
-            let x = x as u16;
-            match self.unsorted.last_mut() {
-                Some(run)
-                    if (run.row, run.end, run.before, run.after) == (row, x, before, after) =>
-                {
-                    run.end += 1;
-                }
-                _ => self.unsorted.push(Run { row, start: x, end: x + 1, before, after }),
-            }
-        }
     }
 
     /// Union-find over runs. Each component's root is its first run.
@@ -221,6 +186,28 @@ impl Differ {
         for members in self.order.chunk_by(|a, b| a.0 == b.0) {
             self.components.push(Component::of(&self.runs, start..start + members.len()));
             start += members.len();
+        }
+    }
+}
+
+/// Brings some columns of row `y` up to date, and adds what changed there to `runs`.
+fn find_runs(
+    levels: &mut [u8],
+    y: usize,
+    columns: Range<usize>,
+    runs: &mut Vec<Run>,
+    level_at: impl Fn(usize) -> u8,
+) {
+    for x in columns {
+        let after = level_at(x);
+        let before = std::mem::replace(&mut levels[x], after);
+        let (row, x) = (y as u16, x as u16);
+        match runs.last_mut() {
+            _ if before == after => {}
+            Some(run) if (run.row, run.end, run.before, run.after) == (row, x, before, after) => {
+                run.end += 1;
+            }
+            _ => runs.push(Run { row, start: x, end: x + 1, before, after }),
         }
     }
 }

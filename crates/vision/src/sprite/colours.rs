@@ -1,5 +1,7 @@
 //! Frames as the tracker's own colour numbers, which stay the same from frame to frame.
 
+use std::ops::Range;
+
 use onlooker_frame::{Frame, Pixels, Rgb, grey};
 
 /// No colour: a sprite's clear pixels, and background that has not been seen.
@@ -44,19 +46,19 @@ pub struct Picture {
     pub cells: Vec<u8>,
     /// The rows that the latest frame changed.
     pub changed: Vec<usize>,
-    pub palette: Vec<Rgb>,
-    /// Whether colours snap to the palette, as in lossy video, and never add to it.
-    snaps: bool,
-    /// The nearest colour for each 15-bit colour that has been asked for.
-    nearest: Vec<u8>,
-    source_palette: Vec<Rgb>,
-    source_numbers: Vec<u8>,
-    source_bytes: Vec<u8>,
+    pub palette: Palette,
+    previous: Frame,
+    /// The number of each colour in the frame's own palette.
+    numbers: Vec<u8>,
 }
 
 impl Picture {
     pub fn new(palette: Vec<Rgb>, snaps: bool) -> Self {
-        Self { snaps: snaps && !palette.is_empty(), palette, ..Self::default() }
+        let snaps = snaps && !palette.is_empty();
+        Self {
+            palette: Palette { colours: palette, snaps, nearest: Vec::new() },
+            ..Self::default()
+        }
     }
 
     pub fn row(&self, y: usize) -> &[u8] {
@@ -75,46 +77,54 @@ impl Picture {
             (self.width, self.height) = (frame.width(), frame.height());
             self.cells = vec![CLEAR; self.width * self.height];
         }
-        let same_meaning = !resized
-            && self.source_bytes.len() == frame.bytes().len()
-            && frame.palette().starts_with(&self.source_palette);
-        if self.source_palette != frame.palette() {
-            frame.palette().clone_into(&mut self.source_palette);
-            self.source_numbers =
-                frame.palette().iter().map(|&colour| self.number(colour)).collect();
+        if resized || self.previous.palette() != frame.palette() {
+            self.numbers =
+                frame.palette().iter().map(|&colour| self.palette.number(colour)).collect();
         }
-        self.source_bytes.resize(frame.bytes().len(), 0);
         self.changed.clear();
-        let stride = frame.row_bytes();
-        for (y, new) in frame.bytes().chunks_exact(stride).enumerate() {
-            let old = &mut self.source_bytes[y * stride..][..stride];
-            if same_meaning && new == old {
-                continue;
+        let Self { width, cells, changed, palette, previous, numbers, .. } = self;
+        let mut take = |y: usize, bytes: Range<usize>| {
+            if changed.last() != Some(&y) {
+                changed.push(y);
             }
-            old.copy_from_slice(new);
-            self.changed.push(y);
-            let row = y * self.width..(y + 1) * self.width;
+            let row = y * *width;
             match frame.pixels() {
-                Pixels::Indexed { .. } => {
-                    for (cell, &index) in self.cells[row].iter_mut().zip(new) {
-                        *cell = self.source_numbers[usize::from(index)];
+                Pixels::Indexed { indices, .. } => {
+                    for (cell, &index) in
+                        cells[row..][bytes.clone()].iter_mut().zip(&indices[row..][bytes])
+                    {
+                        *cell = numbers[usize::from(index)];
                     }
                 }
-                Pixels::TrueColour(colours) => {
-                    row.for_each(|at| self.cells[at] = self.number(colours[at]))
-                }
+                Pixels::TrueColour(colours) => (row + bytes.start / 3..row + bytes.end.div_ceil(3))
+                    .for_each(|at| cells[at] = palette.number(colours[at])),
             }
+        };
+        if !previous.catch_up(frame, |y, bytes, _| take(y, bytes)) || resized {
+            (0..frame.height()).for_each(|y| take(y, 0..frame.row_bytes()));
         }
         resized
     }
+}
 
+/// The colours behind the numbers.
+#[derive(Default)]
+pub struct Palette {
+    pub colours: Vec<Rgb>,
+    /// Whether colours snap to those it has, as in lossy video, and never add to them.
+    snaps: bool,
+    /// The nearest colour for each 15-bit colour that has been asked for.
+    nearest: Vec<u8>,
+}
+
+impl Palette {
     fn number(&mut self, colour: Rgb) -> u8 {
         if !self.snaps {
-            if let Some(number) = self.palette.iter().position(|known| *known == colour) {
+            if let Some(number) = self.colours.iter().position(|known| *known == colour) {
                 return number as u8;
-            } else if self.palette.len() < usize::from(CLEAR) {
-                self.palette.push(colour);
-                return self.palette.len() as u8 - 1;
+            } else if self.colours.len() < usize::from(CLEAR) {
+                self.colours.push(colour);
+                return self.colours.len() as u8 - 1;
             }
         }
         self.nearest.resize(1 << 15, CLEAR);
@@ -123,7 +133,7 @@ impl Picture {
         if *slot == CLEAR {
             let middle = colour.map(|channel| channel & !7 | 4);
             let nearest =
-                (0..self.palette.len()).min_by_key(|&at| distance(self.palette[at], middle));
+                (0..self.colours.len()).min_by_key(|&at| distance(self.colours[at], middle));
             *slot = nearest.unwrap_or(0) as u8;
         }
         *slot

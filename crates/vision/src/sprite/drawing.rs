@@ -116,7 +116,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn a_drawing_reads_back_from_its_text(width in 1..6usize, rows in prop::collection::vec([253..=255u8, 253..=255, 0..1, 0..2, 254..=255], 1..9)) {
+        fn a_drawing_reads_back_from_its_text(width in 1..6usize, rows in prop::collection::vec([253..=255u8, 253..=255, 0..=0, 0..=1, 254..=255], 1..9)) {
             let drawing = Drawing { width, cells: rows.iter().flat_map(|row| row[..width].to_vec()).collect() };
             prop_assert_eq!(Drawing::try_from(String::from(drawing.clone())), Ok(drawing));
         }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::Rect;
+use onlooker_frame::{Rect, differences};
 
 use super::colours::{CLEAR, Picture};
 use super::drawing::Drawing;
@@ -93,24 +93,16 @@ impl Foreground {
     }
 
     fn scan_row(&mut self, picture: &Picture, y: usize) {
-        const BLOCK: usize = 16;
-        let spans = &mut self.rows[y];
+        let (spans, shown) = (&mut self.rows[y], picture.row(y));
         spans.clear();
-        let blocks =
-            picture.row(y).chunks(BLOCK).zip(self.background[y * picture.width..].chunks(BLOCK));
-        for (block, (shown, behind)) in
-            blocks.enumerate().filter(|(_, (shown, behind))| shown != behind)
-        {
-            for (at, (&colour, _)) in
-                shown.iter().zip(behind).enumerate().filter(|(_, (a, b))| a != b)
-            {
-                let x = (block * BLOCK + at) as i32;
-                match spans.last_mut() {
-                    Some(span) if (span.end, span.colour) == (x, colour) => span.end += 1,
-                    _ => spans.push(Span { row: y as i32, start: x, end: x + 1, colour }),
-                }
+        differences(shown, &self.background[y * picture.width..][..picture.width], |stretch| {
+            let mut start = stretch.start as i32;
+            for run in shown[stretch].chunk_by(|a, b| a == b) {
+                let end = start + run.len() as i32;
+                spans.push(Span { row: y as i32, start, end, colour: run[0] });
+                start = end;
             }
-        }
+        });
     }
 
     fn label(&mut self) {
@@ -180,7 +172,7 @@ impl Foreground {
         };
         let blanked = (bounds.left, bounds.width) == (0, BLANKED_COLUMNS)
             && part.area == bounds.area()
-            && picture.palette[usize::from(colour)] == [0; 3];
+            && picture.palette.colours[usize::from(colour)] == [0; 3];
         blanked
             || (is_ground(bounds.top) && is_ground(bounds.bottom() - 1))
             || (spans.iter().any(joins_background) && self.flood.is_large(picture, spans[0]))

@@ -47,8 +47,8 @@ impl<T: Default> Eye<T> {
             self.foreground.reset(&self.picture, looks.background.as_ref());
         }
         self.foreground.update(&self.picture, |part| self.follower.expects(part));
-        self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette);
-        self.follower.follow(&mut self.blobs, &self.picture.palette);
+        self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette.colours);
+        self.follower.follow(&mut self.blobs, &self.picture.palette.colours);
         resized
     }
 }

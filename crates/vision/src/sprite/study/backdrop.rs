@@ -71,5 +71,5 @@ pub fn learn(stills: &[Frame], looks: &mut Looks) {
         }
     }
     looks.background = Some(Drawing { width: first.width(), cells });
-    looks.palette = picture.palette;
+    looks.palette = picture.palette.colours;
 }

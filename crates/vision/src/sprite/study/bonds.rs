@@ -76,7 +76,7 @@ pub fn learn<F: Footage>(footage: &F, looks: &mut Looks) -> Result<(), F::Error>
     looks.bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]).collect();
     looks.bonds.sort_unstable();
     looks.bonds.dedup();
-    looks.palette = picture.palette;
+    looks.palette = picture.palette.colours;
     Ok(())
 }
 

@@ -97,7 +97,7 @@ pub fn take<F: Footage>(footage: &F, looks: &mut Looks) -> Result<Census, F::Err
         frame += 1;
     })?;
     eye.follower.tracks.iter().for_each(|track| census.close(track, looks.lossy));
-    looks.palette = eye.picture.palette;
+    looks.palette = eye.picture.palette.colours;
     Ok(census)
 }
 
