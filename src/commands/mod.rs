@@ -1,7 +1,10 @@
 //! One file for each command.
 
 mod behaviour;
+mod bench;
+mod completions;
 mod demo;
+mod experiment;
 mod inputs;
 mod overlays;
 mod players;
@@ -14,7 +17,14 @@ use onlooker_pipeline::output::{Existing, Output};
 
 /// Watches a game being played and learns how its characters behave.
 #[derive(clap::Parser)]
-#[command(name = "onlooker", version)]
+#[command(
+    name = "onlooker",
+    version,
+    after_help = "Examples:
+  onlooker demo
+  onlooker record pong -o me.olr
+  onlooker learn me.olr -o model.toml"
+)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -29,6 +39,9 @@ enum Command {
     Behaviour(behaviour::Command),
     #[command(flatten)]
     Players(players::Command),
+    Experiment(experiment::Args),
+    Bench(bench::Args),
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -38,6 +51,9 @@ impl Cli {
             Command::Sessions(command) => command.run(),
             Command::Behaviour(command) => command.run(),
             Command::Players(command) => command.run(),
+            Command::Experiment(args) => args.run(),
+            Command::Bench(args) => args.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod behaviour;
 mod demo;
 mod exchange;
+mod help;
 mod host;
 mod maps;
 mod record;

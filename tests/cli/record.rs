@@ -64,11 +64,21 @@ fn damaged_cut_and_newer_recordings_say_so_and_keep_what_they_can() {
     scratch.write("bad.olr", &bytes);
     let intact = frames_in(&scratch.path("cut.olr"));
     for line in ["info bad.olr", "verify bad.olr", "track bad.olr -o bad.csv"] {
-        scratch.fails(line, &["bad.olr", &format!("damaged at frame {intact}"), "--frames"]);
+        scratch.fails(line, &["bad.olr", &format!("damaged at frame {intact}"), "repair"]);
     }
     assert!(!scratch.path("bad.csv").exists());
     scratch.ok(&format!("export bad.olr --frames 0..{intact} -o part.olr"));
     scratch.ok("verify part.olr");
+    scratch.ok("repair cut.olr -o whole.olr");
+    assert!(!scratch.ok("verify whole.olr").stdout.contains("cut short"));
+    let lost = &scratch.json("repair bad.olr -o saved.olr --json")["lost"][0];
+    assert_eq!(lost["start"], intact);
+    let mut expected = scratch.steps("1.olr");
+    expected.drain(intact as usize..lost["end"].as_u64().unwrap() as usize);
+    assert!(expected.len() >= 4561 - 42 && scratch.steps("saved.olr") == expected);
+    assert!(scratch.ok("info saved.olr").stdout.contains(&format!("frames {intact} to")));
+    scratch.fails("repair bad.olr -o bad.olr --force", &["also an input"]);
+    scratch.fails("repair cut.csv -o no.olr", &["cut.csv", "not an Onlooker recording"]);
     bytes[8] = 9;
     scratch.write("newer.olr", &bytes);
     scratch.fails("info newer.olr", &["newer.olr", "version 9", "update"]);

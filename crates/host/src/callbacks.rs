@@ -17,6 +17,8 @@ const MAX_PITCH: usize = 1 << 16;
 pub struct Frontend {
     pub pads: [Pad; 2],
     pub picture: Picture,
+    /// Whether pictures are thrown away, to time the core alone.
+    pub unwatched: bool,
     pub format: Option<PixelFormat>,
     /// Absent when nobody listens.
     pub sound: Option<Vec<i16>>,
@@ -110,7 +112,7 @@ pub unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool
 
 pub unsafe extern "C" fn video(data: *const c_void, width: c_uint, height: c_uint, pitch: usize) {
     // No picture means the last one again.
-    if data.is_null() || data == sys::HW_FRAME_BUFFER_VALID {
+    if data.is_null() || data == sys::HW_FRAME_BUFFER_VALID || frontend().unwatched {
         return;
     }
     let mut frontend = frontend();

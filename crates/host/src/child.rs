@@ -3,6 +3,9 @@
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use onlooker_frame::Pad;
 
 use crate::callbacks::frontend;
 use crate::error::shown;
@@ -35,6 +38,11 @@ fn serve() -> io::Result<()> {
         match receive(&mut requests, &mut buffer)? {
             Request::LoadState(state) if core.load_state(&state) => continue,
             Request::LoadState(_) => frontend().fault = Some("refused the saved state".into()),
+            Request::Time(inputs) => {
+                let took = Ok::<_, Error>(time_alone(&mut core, &inputs));
+                send(&mut out, &mut buffer, &took, &[])?;
+                continue;
+            }
             Request::Run(pads) => {
                 frontend().pads = pads;
                 core.run();
@@ -59,6 +67,17 @@ fn serve() -> io::Result<()> {
         send(&mut out, &mut buffer, &Ok::<_, Error>(&ran), &picture.changed_rgb)?;
         picture.clear_changes();
     }
+}
+
+fn time_alone(core: &mut Libretro, inputs: &[[Pad; 2]]) -> Duration {
+    frontend().unwatched = true;
+    let start = Instant::now();
+    for &pads in inputs {
+        frontend().pads = pads;
+        core.run();
+    }
+    frontend().unwatched = false;
+    start.elapsed()
 }
 
 fn load(config: &Config) -> Result<Libretro, Error> {

@@ -102,6 +102,13 @@ impl Core {
         self.request(&Request::LoadState(state.to_vec()));
     }
 
+    /// How long the core alone takes over some frames, as a yardstick for the host's own cost.
+    /// No frame may be outstanding.
+    pub fn time_alone(&mut self, inputs: &[[Pad; 2]]) -> Result<Duration, Error> {
+        self.request(&Request::Time(inputs.to_vec()));
+        self.reply()
+    }
+
     /// Waits for the oldest frame that was queued.
     pub fn next_tick(&mut self) -> Result<Tick<'_>, Error> {
         let ran: Ran = self.reply()?;

@@ -87,6 +87,8 @@ pub enum Request {
     Run([Pad; 2]),
     /// Answered by nothing, unless the core refuses it.
     LoadState(Vec<u8>),
+    /// Answered by the time that these frames took, with their pictures thrown away.
+    Time(Vec<[Pad; 2]>),
 }
 
 /// What one frame changed.

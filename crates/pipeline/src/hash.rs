@@ -1,3 +1,5 @@
+//! SHA-256 in hexadecimal, by which cores, ROMs and inputs are named.
+
 use std::fs::File;
 use std::io;
 use std::path::Path;

@@ -2,6 +2,8 @@ use std::path::{Path, PathBuf};
 
 use crate::VERSION;
 
+const REMEDY: &str = "restore it from a copy, or save what is intact with `onlooker repair`";
+
 /// A file that cannot be read, and why.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -26,23 +28,13 @@ pub enum Problem {
          update Onlooker to open it"
     )]
     Newer(u16),
-    #[error("the recording's header is damaged or cut short ({0}); restore the file from a copy")]
+    #[error("the recording's header is damaged or cut short ({0}); {REMEDY}")]
     Header(String),
-    #[error("the recording is damaged at frame {frame} ({cause}); {}", salvage(*frame))]
+    #[error("the recording is damaged at frame {frame} ({cause}); {REMEDY}")]
     Damaged { frame: u64, cause: String },
     /// A file of another program that cannot be imported as it is.
     #[error("{0}")]
     Unusable(String),
-}
-
-fn salvage(intact: u64) -> String {
-    match intact {
-        0 => "restore the file from a copy".into(),
-        _ => format!(
-            "restore it from a copy, or keep what comes before with \
-             `onlooker export FILE --frames 0..{intact} -o part.olr`"
-        ),
-    }
 }
 
 impl Problem {

@@ -84,6 +84,12 @@ impl Header {
         }
     }
 
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let header: Self = crate::format::decode(bytes)?;
+        let possible = Self::plausible_rate(header.frame_rate);
+        if possible { Ok(header) } else { Err("its frame rate is impossible".into()) }
+    }
+
     pub(crate) fn plausible_rate(frame_rate: f64) -> bool {
         (0.01..=10_000.0).contains(&frame_rate)
     }

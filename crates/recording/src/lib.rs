@@ -13,6 +13,7 @@ pub mod movie;
 mod npy;
 mod reader;
 mod recorder;
+mod salvage;
 mod writer;
 
 pub use about::About;
@@ -21,4 +22,5 @@ pub use format::VERSION;
 pub use header::{ActionSet, Emulation, Header, PlayerKind, Step};
 pub use reader::Reader;
 pub use recorder::Recorder;
+pub use salvage::Salvage;
 pub use writer::Writer;

@@ -47,24 +47,10 @@ impl Reader {
     }
 
     fn start(path: &Path, mut file: Box<dyn Bytes>) -> Result<Self, Problem> {
-        let mut preamble = Vec::new();
-        file.by_ref().take(format::PREAMBLE_BYTES).read_to_end(&mut preamble)?;
-        let version = match preamble.strip_prefix(&format::MAGIC) {
-            Some(&[low, high]) => u16::from_le_bytes([low, high]),
-            Some(_) => 0,
-            None => return Err(Problem::NotARecording),
-        };
-        match version {
-            0 => return Err(Problem::Header("it has no version".into())),
-            format::VERSION => {}
-            newer => return Err(Problem::Newer(newer)),
-        }
+        format::read_version(&mut file)?;
         let mut unpacker = Unpacker::default();
         let (head, plain) = unpacker.read(&mut file, block::HEADER).map_err(Problem::Header)?;
-        let header: Header = format::decode(plain).map_err(Problem::Header)?;
-        if !Header::plausible_rate(header.frame_rate) {
-            return Err(Problem::Header("its frame rate is impossible".into()));
-        }
+        let header = Header::decode(plain).map_err(Problem::Header)?;
         let mut reader = Self {
             path: path.to_owned(),
             file,

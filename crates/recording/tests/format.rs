@@ -3,7 +3,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use onlooker_frame::{Buttons, Event, EventKind, Frame, Input};
-use onlooker_recording::{Error, Header, PlayerKind, Problem, Reader, Recorder, Step, Writer};
+use onlooker_recording::{
+    Error, Header, PlayerKind, Problem, Reader, Recorder, Salvage, Step, Writer,
+};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -127,6 +129,32 @@ fn a_flipped_byte_gives_right_frames_or_names_the_damage() {
             Some(Problem::Damaged { frame, .. }) => assert_eq!(frame, found.len() as u64),
             Some(_) => assert!(found.is_empty()),
         }
+    }
+}
+
+#[test]
+fn damage_of_any_sort_costs_only_the_chunks_that_it_touches() {
+    let steps = random_steps(6, 200, false);
+    let (bytes, mut random) = (write(&steps), ChaCha8Rng::seed_from_u64(6));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for round in 0..300 {
+        let (mut damaged, at) = (bytes.clone(), random.random_range(10..bytes.len() - 9));
+        match round % 3 {
+            0 => damaged[at] ^= 0x10,
+            1 => drop(damaged.drain(at..at + 9)),
+            _ => drop(damaged.splice(at..at, *b"CHNK and more")),
+        }
+        std::fs::write(&file, damaged).unwrap();
+        let (mut salvage, mut kept) = (Salvage::open(file.path()).unwrap(), 0);
+        let lost = salvage.lost();
+        while let Some((frame, step)) = salvage.next_step().unwrap() {
+            assert!(*step == steps[frame as usize] && !lost.iter().any(|gap| gap.contains(&frame)));
+            kept += 1;
+        }
+        assert!(kept == salvage.frames() && kept >= 200 - if round % 3 == 1 { 84 } else { 42 });
+        assert!(
+            round % 3 == 1 || kept + lost.iter().map(|gap| gap.end - gap.start).sum::<u64>() == 200
+        );
     }
 }
 

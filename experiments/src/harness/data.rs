@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use onlooker_pipeline::hash;
 use onlooker_pipeline::maps::is_recording;
 use onlooker_recording::import::extension;
 use onlooker_tracks::table::{Table, plain_name};
 use onlooker_tracks::trace::{TIME_NAMES, X_NAMES, Y_NAMES};
-use sha2::{Digest, Sha256};
 
 use super::record::Input;
 
@@ -51,17 +51,10 @@ pub struct DataFile {
 impl DataFile {
     /// Its name and hash. A folder of frames is hashed as its files end to end.
     pub fn input(&self) -> Result<Input> {
-        let mut files =
-            if self.path.is_dir() { list(&self.path)? } else { vec![self.path.clone()] };
-        files.sort();
-        let mut hasher = Sha256::new();
-        for path in files {
-            std::fs::File::open(&path)
-                .and_then(|mut file| std::io::copy(&mut file, &mut hasher))
-                .with_context(|| format!("cannot read {}", path.display()))?;
-        }
+        let sha256 = hash::of_path(&self.path)
+            .with_context(|| format!("cannot read {}", self.path.display()))?;
         let name = self.path.file_name().unwrap_or(self.path.as_os_str()).display().to_string();
-        Ok(Input { name, sha256: format!("{:x}", hasher.finalize()) })
+        Ok(Input { name, sha256 })
     }
 }
 

@@ -1,6 +1,5 @@
 //! The commands about where players go and how they decide.
 
-mod experiment;
 mod map;
 mod map_file;
 mod route;
@@ -9,7 +8,6 @@ mod route;
 pub enum Command {
     Map(Box<map::Args>),
     Route(route::Args),
-    Experiment(experiment::Args),
 }
 
 impl Command {
@@ -17,7 +15,6 @@ impl Command {
         match self {
             Self::Map(args) => args.run(),
             Self::Route(args) => args.run(),
-            Self::Experiment(args) => args.run(),
         }
     }
 }

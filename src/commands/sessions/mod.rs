@@ -4,6 +4,7 @@ mod export;
 mod import;
 mod info;
 mod record;
+mod repair;
 mod replay;
 mod setup;
 mod track;
@@ -21,6 +22,7 @@ pub enum Command {
     Record(record::Args),
     Info(info::Args),
     Verify(verify::Args),
+    Repair(repair::Args),
     Replay(replay::Args),
     Import(import::Args),
     Export(export::Args),
@@ -34,6 +36,7 @@ impl Command {
             Self::Record(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Verify(args) => args.run(),
+            Self::Repair(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Import(args) => args.run(),
             Self::Export(args) => args.run(),

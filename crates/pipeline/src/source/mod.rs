@@ -25,7 +25,7 @@ const SAMPLES: [(&str, &[u8]); 4] = [
     ("pong-scripted-4.olr", include_bytes!("../../../../recordings/pong-scripted-4.olr")),
 ];
 /// Assumed where a source does not state its rate.
-const ATARI_FRAME_RATE: f64 = 60.0;
+pub(crate) const ATARI_FRAME_RATE: f64 = 60.0;
 /// Progress is told in steps of this many frames.
 const PROGRESS_STEP: u64 = 256;
 

@@ -4,7 +4,11 @@ pub mod block;
 pub mod chunk;
 mod pictures;
 
+use std::io::Read;
+
 use serde::{Deserialize, Serialize};
+
+use crate::Problem;
 
 /// The newest format version, which is the one written.
 pub const VERSION: u16 = 1;
@@ -19,6 +23,21 @@ pub const TRAILER_BYTES: u64 = 12;
 pub struct IndexEntry {
     pub offset: u64,
     pub first_frame: u32,
+}
+
+/// Reads the magic and the version, and refuses any that this Onlooker does not know.
+pub fn read_version(file: &mut impl Read) -> Result<u16, Problem> {
+    let mut preamble = Vec::new();
+    file.take(PREAMBLE_BYTES).read_to_end(&mut preamble)?;
+    let version = match preamble.strip_prefix(&MAGIC).ok_or(Problem::NotARecording)? {
+        &[low, high] => u16::from_le_bytes([low, high]),
+        _ => 0,
+    };
+    match version {
+        0 => Err(Problem::Header("it has no version".into())),
+        VERSION => Ok(version),
+        newer => Err(Problem::Newer(newer)),
+    }
 }
 
 fn config() -> impl bincode::config::Config {

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 use onlooker_experiments::{Finished, Options, Progress, experiments};
 use onlooker_report::Table;
 use serde_json::{Map, Value, json};
@@ -58,7 +57,7 @@ impl Args {
         options.existing = existing(self.force);
 
         let bar = console::progress(&self.name, Some(1));
-        let listener = |progress: Progress| show_progress(&bar, progress);
+        let listener = |progress: Progress| console::show_news(&bar, progress);
         let mut results = Map::new();
         let mut finish = |done: Finished| {
             results.insert(done.name.to_owned(), done.results);
@@ -75,18 +74,6 @@ impl Args {
             console::print_json(&results.remove(&self.name).unwrap_or(Value::Object(results)))?;
         }
         Ok(())
-    }
-}
-
-/// Shows an experiment's news on a progress bar.
-pub fn show_progress(bar: &ProgressBar, progress: Progress) {
-    match progress {
-        Progress::Step { experiment, stage, done, total } => {
-            bar.set_message(format!("{experiment}: {stage}"));
-            bar.set_length(total);
-            bar.set_position(done);
-        }
-        Progress::Note(text) => bar.suspend(|| console::note(text)),
     }
 }
 

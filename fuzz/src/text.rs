@@ -1,0 +1,83 @@
+//! The text formats.
+
+use std::sync::LazyLock;
+
+use onlooker_pipeline::maps::{Lessons, Map};
+use onlooker_pipeline::models::GameModel;
+use onlooker_pipeline::profile::Profile;
+use onlooker_pipeline::source::{ImportOptions, Source};
+use onlooker_recording::Writer;
+use onlooker_tracks::trace::{ReadOptions, Traces, read_points};
+
+use crate::{Target, file, fixture, project_file};
+
+pub const TARGETS: &[Target] = &[
+    Target { name: "pairs", read: behaviour, seeds: || vec![fixture("pairs-v1.toml")] },
+    Target { name: "graph", read: graph, seeds: || vec![fixture("map-v1.json")] },
+    Target { name: "traces", read: traces, seeds: trace_files },
+    Target { name: "settings", read: settings, seeds: setting_files },
+];
+
+/// A third of a second of a rally.
+fn rally() -> Source {
+    static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let sample = &Source::samples()[0];
+        let mut writer = Writer::new(Vec::new(), sample.header()).unwrap();
+        sample.read_range(400..420, |_, step| Ok(writer.push(step)?)).unwrap();
+        writer.finish().unwrap()
+    });
+    Source::open(&file("rally.olr", &BYTES)).unwrap()
+}
+
+fn behaviour(bytes: &[u8]) -> bool {
+    let Ok(model) = GameModel::open(&file("model.toml", bytes)) else { return false };
+    let _ = model.to_text();
+    let _ = model.lens().art().map(|art| art.background());
+    model.evaluate(&[rally()]).map(|evaluation| evaluation.scores()).is_ok()
+}
+
+fn graph(bytes: &[u8]) -> bool {
+    let Ok(mut map) = serde_json::from_slice::<Map>(bytes) else { return false };
+    map.to_graphml();
+    serde_json::to_string(&map).unwrap();
+    for step in 0..40 {
+        map.gas.learn([step as _, (step * step) as _, 0.0]);
+    }
+    true
+}
+
+fn traces(bytes: &[u8]) -> bool {
+    let path = file("traces.csv", bytes);
+    let _ = read_points(&path);
+    let Ok(traces) = Traces::read(&path, ReadOptions::default()) else { return false };
+    traces.in_time_order();
+    let _ = Lessons::new(std::slice::from_ref(&traces), 0.01, true);
+    true
+}
+
+fn trace_files() -> Vec<Vec<u8>> {
+    let files = [
+        "player,is_bot,segment,t,x,y,z,health\na,0,0,0.0,1,2,3,100\nb,1,0,0.1,5,6,7,90\na,0,0,200,2,2,3,80\n",
+        "\u{feff}My match\r\n\r\nTime;\"Y\";X\r\n0,5;1,5;2\r\n190,5;2,5;3\r\n",
+        "sep=\t\nframe\tx\ty\n1\t1e2\t-4\n9002\t101\t-3\n",
+    ];
+    files.map(Vec::from).into()
+}
+
+/// Profiles, and the CSV of actions that goes with imported frames.
+fn settings(bytes: &[u8]) -> bool {
+    let profile = Profile::find(file("profile.toml", bytes).to_str().unwrap());
+    let mut options = ImportOptions::default();
+    options.actions = Some(file("actions.csv", bytes));
+    let actions = Source::open_with(&crate::binary::two_frames(), &options);
+    profile.map(|profile| profile.startup_input(100)).is_ok() || actions.is_ok()
+}
+
+fn setting_files() -> Vec<Vec<u8>> {
+    vec![
+        fixture("profile-v1.toml"),
+        project_file("cores/games/pong.toml"),
+        b"frame,action,buttons,pointer_x,pointer_y,left_x\n1,FIRE,up+fire,3,4,-9\n0,2,,,,0\n"
+            .into(),
+    ]
+}

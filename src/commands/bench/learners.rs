@@ -1,0 +1,50 @@
+//! The learners.
+
+use std::hint::black_box;
+
+use anyhow::{Result, ensure};
+use onlooker_behaviour::{Case, Model, pairs};
+use onlooker_gas::{Gas, Point};
+use onlooker_pipeline::source::Source;
+use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
+use onlooker_tracks::situation::Situations;
+
+use super::{Effort, Measure};
+
+pub const MEASURES: &[Measure] = &[
+    ("nearest_pairs_per_s", "the ball's steps predicted from three recordings' pairs", nearest),
+    ("sgng_inputs_per_s", "inputs learned by a gas of 100 nodes", sgng),
+];
+
+fn nearest(effort: Effort) -> Result<f64> {
+    let (sources, mut options) = (Source::samples(), LensOptions::default());
+    options.tracker = Some(TrackerKind::Difference);
+    let tracks = Lens::study(&sources, &options)?.track_all(&sources)?;
+    let model = pairs::Params::default().fit(&tracks[..3])?;
+    let (unseen, ball) = (Situations::causal(&tracks[3]), 0);
+    let cases = Case::all(&unseen, ball);
+    let seconds = effort.fastest(|| {
+        black_box(model.predict(ball, &tracks[3], &unseen, &cases));
+        Ok(())
+    })?;
+    Ok(cases.len() as f64 / seconds)
+}
+
+fn sgng(effort: Effort) -> Result<f64> {
+    // A curve that never closes, through a box 8,000 by 8,000 by 1,000, in steps of about 44.
+    let place = |step: usize| -> Point {
+        [(4000.0, 0.0101), (4000.0, 0.0117), (500.0, 0.0043)]
+            .map(|(reach, pace): (f64, f64)| reach * (pace * step as f64).sin())
+    };
+    let inputs: Vec<Point> = (0..effort.size(1_000_000)).map(place).collect();
+    let mut params = onlooker_gas::Params::sgng().with_errors(100_000.0, 0.001);
+    params.max_nodes = 100;
+    let mut gas = Gas::new(params)?;
+    inputs.iter().for_each(|&input| gas.learn(input));
+    ensure!(gas.is_full(), "the gas did not grow to 100 nodes");
+    let seconds = effort.fastest(|| {
+        inputs.iter().for_each(|&input| gas.learn(input));
+        Ok(())
+    })?;
+    Ok(inputs.len() as f64 / seconds)
+}
