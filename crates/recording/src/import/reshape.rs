@@ -64,19 +64,23 @@ impl Reshape {
             Scale::Resize(_) => (2 * at + 1) * from / (2 * to),
             _ => at * block,
         };
-        let pixels = picture.rgb.as_chunks::<3>().0;
         let count = (across * down).max(1) as u64;
+        let columns: Vec<usize> = (0..width).map(|x| 3 * start(x, across, width, wide)).collect();
+        let mut sums = vec![0u32; 3 * wide];
         buffer.clear();
         for row in (0..height).map(|y| top + start(y, down, height, high)) {
-            for column in (0..width).map(|x| left + start(x, across, width, wide)) {
-                let mut sum = [count / 2; 3];
-                for y in row..row + down {
-                    for pixel in &pixels[y * picture.width + column..][..across] {
-                        sum =
-                            std::array::from_fn(|channel| sum[channel] + u64::from(pixel[channel]));
-                    }
-                }
-                buffer.extend(sum.map(|total| (total / count) as u8));
+            // Whole rows are added first, which the compiler does with vectors.
+            sums.fill(0);
+            for y in row..row + down {
+                let bytes = &picture.rgb[3 * (y * picture.width + left)..];
+                sums.iter_mut().zip(bytes).for_each(|(sum, &byte)| *sum += u32::from(byte));
+            }
+            for &column in &columns {
+                let block = sums[column..][..3 * across].as_chunks::<3>().0;
+                let total =
+                    |channel: usize| block.iter().map(|sum| u64::from(sum[channel])).sum::<u64>();
+                buffer
+                    .extend([0, 1, 2].map(|channel| ((total(channel) + count / 2) / count) as u8));
             }
         }
         Ok(Picture { width, height, rgb: buffer })
@@ -129,8 +133,27 @@ impl Detector {
     }
 
     pub fn scale(&self) -> Scale {
+        match self.sharp_blocks() {
+            [1, 1] if self.lossy => Scale::Shrink([self.smooth_factor().unwrap_or(1); 2]),
+            block => Scale::Shrink(block),
+        }
+    }
+
+    /// Smooth scaling, which is ffmpeg's default, spreads each edge out. It still shows in a
+    /// multiple of the console's size whose edges peak between the blocks.
+    fn smooth_factor(&self) -> Option<usize> {
+        let [width, height] = self.edges.each_ref().map(Vec::len);
+        let factor = Some(width / SMALLEST[0]).filter(|&factor| factor >= 2)?;
+        let strength = |edges: &[u64], phase| edges.iter().skip(phase).step_by(factor).sum::<u64>();
+        let peaks =
+            |edges: &Vec<u64>| (1..factor).all(|phase| strength(edges, 0) > strength(edges, phase));
+        let whole = width == factor * SMALLEST[0] && height.is_multiple_of(factor);
+        (whole && height / factor >= SMALLEST[1] && self.edges.iter().all(peaks)).then_some(factor)
+    }
+
+    fn sharp_blocks(&self) -> [usize; 2] {
         let share = if self.lossy { LOSSY_EDGE_SHARE } else { 1.0 };
-        Scale::Shrink([0, 1].map(|axis| {
+        [0, 1].map(|axis| {
             let edges = &self.edges[axis];
             let needed = edges.iter().sum::<u64>() as f64 * share;
             let fits = |&factor: &usize| {
@@ -138,6 +161,6 @@ impl Detector {
                     && edges.iter().step_by(factor).sum::<u64>() as f64 >= needed
             };
             (2..=edges.len() / SMALLEST[axis]).rev().find(fits).unwrap_or(1)
-        }))
+        })
     }
 }
