@@ -43,7 +43,12 @@ impl Rect {
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        self.intersection(other).is_some()
+        // Saturating, since one of the boxes may come from a file.
+        let meet = |a: i32, a_size: i32, b: i32, b_size: i32| {
+            a.max(b) < a.saturating_add(a_size).min(b.saturating_add(b_size))
+        };
+        meet(self.left, self.width, other.left, other.width)
+            && meet(self.top, self.height, other.top, other.height)
     }
 
     /// The box with a margin added on every side.

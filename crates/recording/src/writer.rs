@@ -50,6 +50,11 @@ impl<W: Write> Writer<W> {
         if full { self.flush() } else { Ok(()) }
     }
 
+    /// How many bytes have been written.
+    pub fn bytes(&self) -> u64 {
+        self.offset
+    }
+
     /// Closes the open chunk, so that every step so far is in the file.
     pub fn flush(&mut self) -> io::Result<()> {
         if self.chunk.frames() == 0 {

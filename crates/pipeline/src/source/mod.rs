@@ -175,6 +175,11 @@ impl Source {
         &self.warnings
     }
 
+    /// Whether it is in Onlooker's own format, which is quick to read and to seek in.
+    pub(crate) fn is_recording(&self) -> bool {
+        matches!(self.origin, Origin::Recording | Origin::Sample(_))
+    }
+
     /// A reader that can seek, where the source is a recording.
     pub fn reader(&self) -> Result<Option<Reader>> {
         Ok(match self.origin {

@@ -67,6 +67,20 @@ impl Display {
         Self { area, symbols, shown: None, cells: Vec::new() }
     }
 
+    /// The number of a symbol, by shape alone, since a flash recolours a score without changing it.
+    pub fn number(&mut self, sprite: Sprite) -> usize {
+        let place = |(x, y, _)| (x, y);
+        let alike = |known: &Sprite| {
+            known.offset == sprite.offset
+                && known.drawing.pixels().map(place).eq(sprite.drawing.pixels().map(place))
+        };
+        let symbol = self.symbols.iter().position(alike).unwrap_or(self.symbols.len());
+        if symbol == self.symbols.len() && symbol < Self::MOST_SYMBOLS {
+            self.symbols.push(sprite);
+        }
+        symbol
+    }
+
     /// Reads it again if its pixels have changed, and says whether its symbol has.
     pub fn update(&mut self, picture: &Picture) -> bool {
         let area = self.area;
@@ -84,19 +98,7 @@ impl Display {
         rows().for_each(|row| self.cells.extend(row));
         let shown = read(picture, area).map(|sprite| {
             let ([x, y], [width, height]) = (sprite.offset.map(i32::from), sprite.drawing.size());
-            // By shape alone, since a flash recolours a score without changing it.
-            let alike = |known: &Sprite| {
-                known.offset == sprite.offset
-                    && known
-                        .drawing
-                        .pixels()
-                        .map(|p| (p.0, p.1))
-                        .eq(sprite.drawing.pixels().map(|p| (p.0, p.1)))
-            };
-            let symbol = self.symbols.iter().position(alike).unwrap_or(self.symbols.len());
-            if symbol == self.symbols.len() && symbol < Self::MOST_SYMBOLS {
-                self.symbols.push(sprite);
-            }
+            let symbol = self.number(sprite);
             (Rect::new(area.left + x, area.top + y, width, height), symbol as u32)
         });
         std::mem::replace(&mut self.shown, shown) != shown

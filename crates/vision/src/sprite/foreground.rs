@@ -156,9 +156,12 @@ impl Foreground {
         let spans = &self.spans[part.spans.clone()];
         let behind =
             |y: i32| self.background.get(y as usize * picture.width..)?.get(..picture.width);
-        let is_ground = |y: i32| {
-            behind(y).is_some_and(|row| {
-                GROUND_SHARE * row.iter().filter(|&&c| c == colour).count() >= row.len()
+        // A black puck on ice is no hole, however black the border of the rink.
+        let is_ground = |span: &Span| {
+            behind(span.row).is_some_and(|row| {
+                let count = |colour: u8| row.iter().filter(|&&other| other == colour).count();
+                let own = count(colour);
+                GROUND_SHARE * own >= row.len() && own > count(row[span.start as usize])
             })
         };
         let joins_background = |span: &Span| {
@@ -174,7 +177,7 @@ impl Foreground {
             && part.area == bounds.area()
             && picture.palette.colours[usize::from(colour)] == [0; 3];
         blanked
-            || (is_ground(bounds.top) && is_ground(bounds.bottom() - 1))
+            || (is_ground(&spans[0]) && is_ground(&spans[spans.len() - 1]))
             || (spans.iter().any(joins_background) && self.flood.is_large(picture, spans[0]))
     }
 

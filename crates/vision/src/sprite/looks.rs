@@ -25,6 +25,8 @@ pub struct Looks {
     pub(super) bonds: Vec<[u8; 2]>,
     /// Blobs that were seen, but never to move.
     pub(super) still: Vec<Signature>,
+    /// Blobs that are loose pieces of sprites, such as a head drawn apart from its body.
+    pub(super) scraps: Vec<Signature>,
     pub(super) background: Option<Drawing>,
     pub(super) kinds: Vec<KindLooks>,
 }
@@ -51,6 +53,14 @@ pub struct Sprite {
     /// Its corner, from the object's position.
     pub offset: [i16; 2],
     pub drawing: Drawing,
+}
+
+impl KindLooks {
+    /// Whether one that has not moved can be there. On rows of its own it is a digit or a spare life.
+    pub(super) fn may_rest_at(&self, place: Rect) -> bool {
+        const MARGIN: i32 = 6;
+        Rect { left: place.left, width: 1, ..self.area }.overlaps(place.grown(MARGIN))
+    }
 }
 
 impl Looks {

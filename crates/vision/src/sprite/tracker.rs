@@ -1,6 +1,6 @@
 //! Tracks as objects: each with its kind, id, symbol and steady position.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_frame::{Frame, Rect};
 use onlooker_tracks::{Action, Kind, Object, Scene, Scenery};
@@ -66,6 +66,7 @@ struct Identity {
 struct Catalogue {
     /// `None` for blobs that are known not to move.
     kinds: BTreeMap<Signature, Option<usize>>,
+    scraps: BTreeSet<Signature>,
     symbols: BTreeMap<(usize, u64), u32>,
     /// The shape of each moving kind's commonest sprite.
     usual: Vec<Option<Mask>>,
@@ -94,7 +95,8 @@ impl Catalogue {
                     .map(|sprite| Mask::of(&sprite.drawing)),
             );
         }
-        Self { kinds, symbols, usual, ground: looks.ground.iter().copied().collect() }
+        let scraps = looks.scraps.iter().copied().collect();
+        Self { kinds, scraps, symbols, usual, ground: looks.ground.iter().copied().collect() }
     }
 
     /// The kind of the nearest known blob of the same colour, for one that was never met.
@@ -143,10 +145,16 @@ impl SpriteTracker {
         let strangers =
             (!self.looks.committed && track.travels()).then_some(self.looks.kinds.len());
         let known = self.catalogue.kinds.get(&track.signature).copied();
-        let notes = &mut track.notes;
+        let (travels, place, notes) = (track.travels(), track.bounds, &mut track.notes);
+        let fits = |kind: &usize| {
+            travels || self.looks.committed || self.looks.kinds[*kind].may_rest_at(place)
+        };
         match (notes.kind, known) {
-            (None, Some(kind)) => notes.kind = kind.or(strangers),
-            (None, None) => notes.kind = self.catalogue.guess(track.signature).or(strangers),
+            (None, Some(kind)) => notes.kind = kind.filter(fits).or(strangers),
+            (None, None) if self.catalogue.scraps.contains(&track.signature) => {}
+            (None, None) => {
+                notes.kind = self.catalogue.guess(track.signature).filter(fits).or(strangers)
+            }
             (Some(kind), Some(Some(other))) if other != kind => {
                 notes.doubt += 1;
                 if notes.doubt > (track.age / 4).min(MOST_DOUBT) {

@@ -2,41 +2,14 @@
 
 use onlooker_frame::Frame;
 
-use super::Footage;
 use crate::sprite::Looks;
 use crate::sprite::colours::{CLEAR, Picture};
 use crate::sprite::drawing::Drawing;
 use crate::sprite::foreground::Foreground;
 
-/// The most frames kept, and the most memory that they take.
-const MOST_STILLS: usize = 96;
-const MOST_BYTES: usize = 48 << 20;
 /// A pixel's vote counts this much more as part of something large than of something small. So an
 /// object may stand still for nine tenths of the time and yet not become background.
 const LARGE_WEIGHT: u32 = 12;
-
-/// Frames from all over the footage, evenly spaced, of its commonest size.
-pub fn stills<F: Footage>(footage: &F) -> Result<Vec<Frame>, F::Error> {
-    let (mut stills, mut spacing, mut wait) = (Vec::<Frame>::new(), 1, 0);
-    footage.show(&mut |shot| {
-        if wait > 0 {
-            wait -= 1;
-            return;
-        }
-        stills.push(shot.frame.clone());
-        if stills.len() > MOST_STILLS || stills.len() * shot.frame.bytes().len() > MOST_BYTES {
-            stills = std::mem::take(&mut stills).into_iter().step_by(2).collect();
-            spacing *= 2;
-        }
-        // One odd step in two, or the stills would never show what is drawn on alternate frames.
-        wait = spacing - 1 + stills.len() / 2 % 2;
-    })?;
-    let sizes: Vec<_> = stills.iter().map(Frame::bounds).collect();
-    let commonest =
-        sizes.iter().max_by_key(|&size| sizes.iter().filter(|&other| other == size).count());
-    stills.retain(|still| Some(&still.bounds()) == commonest);
-    Ok(stills)
-}
 
 pub fn learn(stills: &[Frame], looks: &mut Looks) {
     let Some(first) = stills.first() else { return };

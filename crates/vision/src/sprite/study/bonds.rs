@@ -1,10 +1,10 @@
 //! Which colours belong to one sprite: those that nearly always touch, or that move as one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_frame::Rect;
 
-use super::Footage;
+use super::{Footage, each_reel};
 use crate::sprite::Looks;
 use crate::sprite::blobs::neighbours;
 use crate::sprite::colours::{ColourSet, Picture};
@@ -26,13 +26,35 @@ struct Pair {
 /// Two parts that touch: their colours and boxes.
 type Contact = ([u8; 2], [Rect; 2]);
 
-pub fn learn<F: Footage>(footage: &F, looks: &mut Looks) -> Result<(), F::Error> {
+/// What one reel shows: each pair of colours, and the pixels of each colour.
+type Tally = (BTreeMap<[u8; 2], Pair>, [u64; 256]);
+
+pub fn learn<F: Footage>(footage: &F, looks: &Looks) -> Result<Vec<[u8; 2]>, F::Error> {
+    let (mut pairs, mut pixels): Tally = (BTreeMap::new(), [0; 256]);
+    for (more_pairs, more_pixels) in each_reel(footage, |reel| tally(footage, reel, looks))? {
+        pixels.iter_mut().zip(more_pixels).for_each(|(sum, more)| *sum += more);
+        for (colours, more) in more_pairs {
+            let pair = pairs.entry(colours).or_default();
+            pair.touching += more.touching;
+            pair.together += more.together;
+            pair.apart += more.apart;
+        }
+    }
+    let bonded = |(colours, pair): &(&[u8; 2], &Pair)| {
+        pair.touching as f64 >= INSEPARABLE * pixels[usize::from(colours[0])] as f64
+            || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
+    };
+    let bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]);
+    Ok(BTreeSet::from_iter(bonds).into_iter().collect())
+}
+
+fn tally<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Tally, F::Error> {
     let (mut picture, mut foreground) =
         (Picture::new(looks.palette.clone(), false), Foreground::default());
     let (mut pairs, mut pixels) = (BTreeMap::<[u8; 2], Pair>::new(), [0u64; 256]);
     let (mut before, mut now, mut touched) =
         (Vec::<Contact>::new(), Vec::new(), Vec::<ColourSet>::new());
-    footage.show(&mut |shot| {
+    footage.show(reel, &mut |shot| {
         if picture.push(shot.frame) {
             foreground.reset(&picture, looks.background.as_ref());
         }
@@ -69,15 +91,7 @@ pub fn learn<F: Footage>(footage: &F, looks: &mut Looks) -> Result<(), F::Error>
             std::mem::swap(&mut before, &mut now);
         }
     })?;
-    let bonded = |(colours, pair): &(&[u8; 2], &Pair)| {
-        pair.touching as f64 >= INSEPARABLE * pixels[usize::from(colours[0])] as f64
-            || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
-    };
-    looks.bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]).collect();
-    looks.bonds.sort_unstable();
-    looks.bonds.dedup();
-    looks.palette = picture.palette.colours;
-    Ok(())
+    Ok((pairs, pixels))
 }
 
 /// Counts whether two touching parts moved as one since the nearest like contact.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use onlooker_frame::Rect;
 
-use super::Footage;
 use super::control::{Response, Steers};
+use super::{Footage, each_reel};
 use crate::sprite::Looks;
-use crate::sprite::blobs::Signature;
+use crate::sprite::blobs::{Blob, Signature, gap};
 use crate::sprite::drawing::Drawing;
 use crate::sprite::follow::Track;
 use crate::sprite::tracker::Eye;
@@ -20,12 +20,17 @@ const MOST_LIVES: usize = 200_000;
 pub const LONGEST_FLICKER: usize = 4;
 /// A track that stays within this many pixels has not gone anywhere.
 const LEAST_RANGE: i32 = 4;
+/// A loose piece of a sprite has at most this many pixels, and lies this near the rest.
+const LARGEST_SCRAP: i32 = 16;
+const SCRAP_GAP: i32 = 3;
 
 /// All that was seen of one signature.
 #[derive(Default)]
 pub struct Entry {
     pub frames: u64,
     pub travelling_frames: u64,
+    /// Its frames right beside something much larger.
+    pub attached: u64,
     /// Its frames, by the signature that the track had most.
     pub within: BTreeMap<Signature, u64>,
     pub sprites: BTreeMap<u64, (u64, Drawing)>,
@@ -61,10 +66,15 @@ struct Diary {
     range: Rect,
 }
 
-pub fn take<F: Footage>(footage: &F, looks: &mut Looks) -> Result<Census, F::Error> {
+pub fn take<F: Footage>(footage: &F, looks: &Looks) -> Result<Census, F::Error> {
+    let reels = each_reel(footage, |reel| take_reel(footage, reel, looks))?;
+    Ok(reels.into_iter().reduce(Census::followed_by).unwrap_or_default())
+}
+
+fn take_reel<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Census, F::Error> {
     let (mut census, mut eye, mut steers, mut frame) =
         (Census::default(), Eye::<Diary>::new(looks), Steers::default(), 0);
-    footage.show(&mut |shot| {
+    footage.show(reel, &mut |shot| {
         if shot.cut {
             eye.follower.tracks.drain(..).for_each(|track| census.close(&track, looks.lossy));
         }
@@ -83,7 +93,9 @@ pub fn take<F: Footage>(footage: &F, looks: &mut Looks) -> Result<Census, F::Err
                 *gaps += 1;
             }
             if let Some(blob) = track.blob {
-                entry.count_sprite(track.fingerprint, || eye.blobs.drawing(&eye.blobs.all[blob]));
+                let blob = &eye.blobs.all[blob];
+                entry.count_sprite(track.fingerprint, || eye.blobs.drawing(blob));
+                entry.attached += u64::from(is_attached(blob, &eye.blobs.all));
             }
             if track.travels() {
                 entry.response.count(&steers, track.shift);
@@ -97,8 +109,14 @@ pub fn take<F: Footage>(footage: &F, looks: &mut Looks) -> Result<Census, F::Err
         frame += 1;
     })?;
     eye.follower.tracks.iter().for_each(|track| census.close(track, looks.lossy));
-    looks.palette = eye.picture.palette.colours;
     Ok(census)
+}
+
+fn is_attached(blob: &Blob, all: &[Blob]) -> bool {
+    blob.area <= LARGEST_SCRAP
+        && all
+            .iter()
+            .any(|other| other.area >= 3 * blob.area && gap(blob.bounds, other.bounds) <= SCRAP_GAP)
 }
 
 impl Diary {
@@ -116,7 +134,23 @@ impl Diary {
     }
 }
 
+fn add_counts<K: Ord>(counts: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
+    more.into_iter().for_each(|(key, count)| *counts.entry(key).or_default() += count);
+}
+
 impl Entry {
+    fn add(&mut self, more: Self) {
+        self.frames += more.frames;
+        self.travelling_frames += more.travelling_frames;
+        self.attached += more.attached;
+        add_counts(&mut self.within, more.within);
+        for (fingerprint, (count, drawing)) in more.sprites {
+            self.sprites.entry(fingerprint).or_insert((0, drawing)).0 += count;
+        }
+        self.gaps.iter_mut().zip(more.gaps).for_each(|(sum, more)| *sum += more);
+        self.response.add(&more.response);
+    }
+
     /// Keeps the commonest sprites in bounded room: a new one wears the others down until it fits.
     fn count_sprite(&mut self, fingerprint: u64, draw: impl FnOnce() -> Drawing) {
         if let Some((count, _)) = self.sprites.get_mut(&fingerprint) {
@@ -133,6 +167,20 @@ impl Entry {
 }
 
 impl Census {
+    fn followed_by(mut self, later: Self) -> Self {
+        let offset = self.lives.iter().map(|life| life.frames.end).max().unwrap_or(0);
+        self.lives.extend(later.lives.into_iter().map(|life| Life {
+            frames: life.frames.start + offset..life.frames.end + offset,
+            ..life
+        }));
+        self.lives.truncate(MOST_LIVES);
+        add_counts(&mut self.beneath, later.beneath);
+        for (signature, more) in later.entries {
+            self.entries.entry(signature).or_default().add(more);
+        }
+        self
+    }
+
     fn close(&mut self, track: &Track<Diary>, lossy: bool) {
         let Diary { signatures, frames, area, range, .. } = &track.notes;
         let Some(&(main, _)) = signatures.iter().max_by_key(|(_, frames)| frames) else { return };

@@ -17,9 +17,12 @@ const MOST_KINDS: usize = 48;
 const MOST_DISPLAYS: usize = 8;
 const MOST_SPRITES: usize = 32;
 const MOST_STILL: usize = 512;
-/// A kind needs this many travelling frames, and they must be this share of all its frames.
-const LEAST_FRAMES: u64 = 12;
+/// The share of its frames on which a thing that moves is usually in a travelling track.
 const TRAVELLING_SHARE: f64 = 0.25;
+/// A kind needs so many travelling frames, as such a share of all. Much travel excuses much rest.
+const ENOUGH_TRAVEL: [(u64, f64); 2] = [(12, TRAVELLING_SHARE), (240, 0.1)];
+/// What spends this share of its time beside something larger is a loose piece of that.
+const SCRAP_SHARE: f64 = 0.85;
 /// A look that spends this share of its time in the tracks of another is of that one's kind.
 const KIN_SHARE: f64 = 0.3;
 /// The weakest response to the joystick that counts as control.
@@ -33,10 +36,18 @@ pub fn learn(census: Census, looks: &mut Looks) {
     };
     let moves = |members: &Members| {
         let travelling = total(members, |entry| entry.travelling_frames);
-        travelling >= LEAST_FRAMES
-            && travelling as f64 >= TRAVELLING_SHARE * total(members, |e| e.frames) as f64
+        let share = travelling as f64 / total(members, |entry| entry.frames) as f64;
+        ENOUGH_TRAVEL
+            .iter()
+            .any(|&(frames, least_share)| travelling >= frames && share >= least_share)
     };
     let (mut moving, still): (Vec<_>, Vec<_>) = families(&census).into_iter().partition(moves);
+    let is_scrap = |members: &mut Members| {
+        total(members, |entry| entry.attached) as f64
+            >= SCRAP_SHARE * total(members, |e| e.frames) as f64
+    };
+    let scraps = moving.extract_if(.., is_scrap).flatten();
+    looks.scraps = scraps.take(MOST_STILL).map(|(signature, _)| signature).collect();
     moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
     moving.truncate(MOST_KINDS);
     let mut still = still.concat();
@@ -179,7 +190,10 @@ fn display_areas(lives: &[Life], looks: &Looks) -> Vec<Rect> {
     for life in
         lives.iter().filter(|life| !life.travelled && life.frames.end - life.frames.start >= 20)
     {
-        if looks.still.contains(&life.signature) {
+        let is_token = |kind: &KindLooks| {
+            kind.signatures.contains(&life.signature) && !kind.may_rest_at(life.area)
+        };
+        if looks.still.contains(&life.signature) || looks.kinds.iter().any(is_token) {
             let (mut area, mut frames) = (life.area, life.frames.end - life.frames.start);
             let beside = |a: Rect, b: Rect| {
                 gap(a, b) <= DIGIT_GAP && a.top < b.bottom() && b.top < a.bottom()

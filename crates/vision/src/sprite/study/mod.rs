@@ -4,16 +4,19 @@ mod backdrop;
 mod bonds;
 mod census;
 mod control;
+mod glimpses;
 mod kinds;
 mod palette;
 
 use onlooker_frame::Frame;
 use onlooker_tracks::Action;
+use rayon::prelude::*;
 
 use super::Looks;
 use super::colours::Picture;
 use super::displays::Display;
 use crate::difference::PaddleHints;
+use glimpses::Glimpses;
 
 /// The symbols that a model keeps for each display.
 const KEPT_SYMBOLS: usize = 48;
@@ -27,29 +30,29 @@ pub struct Shot<'a> {
     pub cut: bool,
 }
 
-/// Play that can be shown again and again, the same each time.
-pub trait Footage {
-    type Error;
+/// Play that can be shown again and again, the same each time. Its reels are studied in parallel.
+pub trait Footage: Sync {
+    type Error: Send;
 
     /// Whether it has passed through lossy video.
     fn is_lossy(&self) -> bool;
 
-    fn show(&self, watch: &mut dyn FnMut(Shot)) -> Result<(), Self::Error>;
+    fn reels(&self) -> usize;
+
+    fn show(&self, reel: usize, watch: &mut dyn FnMut(Shot)) -> Result<(), Self::Error>;
 }
 
 /// Learns the palette, background and kinds of object. `hints` pick out and name Pong's.
 pub fn study<F: Footage>(footage: &F, hints: Option<&PaddleHints>) -> Result<Looks, F::Error> {
-    let stills = backdrop::stills(footage)?;
-    let mut looks = Looks { lossy: footage.is_lossy(), ..Looks::default() };
-    if looks.lossy {
-        looks.palette = palette::learn(&stills);
-    }
+    let Glimpses { stills, palette } = Glimpses::of(footage)?;
+    let palette = if footage.is_lossy() { palette::learn(&stills) } else { palette };
+    let mut looks = Looks { lossy: footage.is_lossy(), palette, ..Looks::default() };
     backdrop::learn(&stills, &mut looks);
     drop(stills);
     if !looks.lossy {
-        bonds::learn(footage, &mut looks)?;
+        looks.bonds = bonds::learn(footage, &looks)?;
     }
-    kinds::learn(census::take(footage, &mut looks)?, &mut looks);
+    kinds::learn(census::take(footage, &looks)?, &mut looks);
     if let Some(hints) = hints {
         looks.commit(hints);
     }
@@ -57,22 +60,43 @@ pub fn study<F: Footage>(footage: &F, hints: Option<&PaddleHints>) -> Result<Loo
     Ok(looks)
 }
 
+/// What `work` finds in each reel, or the first error, in order on any number of threads.
+fn each_reel<F: Footage, T: Send>(
+    footage: &F,
+    work: impl Fn(usize) -> Result<T, F::Error> + Sync,
+) -> Result<Vec<T>, F::Error> {
+    let reels = (0..footage.reels()).into_par_iter().with_max_len(1);
+    reels.map(&work).collect::<Vec<_>>().into_iter().collect()
+}
+
 fn collect_symbols<F: Footage>(footage: &F, looks: &mut Looks) -> Result<(), F::Error> {
     let whole = looks.scenery().bounds();
-    let mut displays: Vec<_> =
-        looks.display_areas(whole).map(|area| Some(Display::new(area?, Vec::new()))).collect();
-    let mut picture = Picture::new(looks.palette.clone(), looks.lossy);
-    if displays.iter().any(Option::is_some) {
-        footage.show(&mut |shot| {
+    let blank = || -> Vec<_> {
+        let areas = looks.display_areas(whole).enumerate();
+        areas.filter_map(|(kind, area)| Some((kind, Display::new(area?, Vec::new())))).collect()
+    };
+    let mut known = blank();
+    if known.is_empty() {
+        return Ok(());
+    }
+    let found = each_reel(footage, |reel| {
+        let (mut displays, mut picture) =
+            (blank(), Picture::new(looks.palette.clone(), looks.lossy));
+        footage.show(reel, &mut |shot| {
             picture.push(shot.frame);
-            for display in displays.iter_mut().flatten().filter(|_| shot.frame.bounds() == whole) {
+            for (_, display) in displays.iter_mut().filter(|_| shot.frame.bounds() == whole) {
                 display.update(&picture);
             }
         })?;
+        Ok(displays)
+    })?;
+    for displays in found {
+        for ((_, known), (_, display)) in known.iter_mut().zip(displays) {
+            display.symbols.into_iter().for_each(|sprite| _ = known.number(sprite));
+        }
     }
-    for (kind, display) in looks.kinds.iter_mut().zip(displays) {
-        kind.sprites
-            .extend(display.into_iter().flat_map(|display| display.symbols).take(KEPT_SYMBOLS));
+    for (kind, display) in known {
+        looks.kinds[kind].sprites.extend(display.symbols.into_iter().take(KEPT_SYMBOLS));
     }
     Ok(())
 }
