@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use onlooker_pipeline::output::Output;
+use onlooker_pipeline::overlay::sprite_sheet;
 use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::Lens;
+use onlooker_pipeline::watch::{Lens, TrackerKind};
 use onlooker_tracks::situation::{Situations, Slope};
 use onlooker_tracks::text;
 use rayon::prelude::*;
@@ -38,6 +39,12 @@ pub struct Args {
     /// The frames to write, counting from 0; END is not included
     #[arg(long, value_name = "START..END", value_parser = frame_range, visible_alias = "range")]
     frames: Option<Range<u64>>,
+    /// Where to draw the kinds that the sprite tracker found [default: beside OUT, as .sprites.png]
+    #[arg(long, value_name = "FILE.png")]
+    sheet: Option<PathBuf>,
+    /// Draw no sprite sheet
+    #[arg(long, conflicts_with = "sheet")]
+    no_sheet: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -55,6 +62,7 @@ enum Format {
 impl Args {
     pub fn run(self) -> Result<()> {
         let outputs = self.claim_outputs()?;
+        let sheet = self.claim_sheet(&outputs)?;
         let (sources, bar) = open_sources(&self.files, self.lens.game.as_deref(), 1)?;
         let study = if sources.len() > 1 { Lens::study } else { Lens::glance };
         let lens = study(&sources, &self.lens.options())?;
@@ -69,7 +77,35 @@ impl Args {
                 output.path().display()
             ));
         }
+        if let Some((sheet, art)) = sheet.zip(lens.art()) {
+            sheet.write(sprite_sheet(&art)?)?;
+            console::note(format_args!("drew the kinds in {}", sheet.path().display()));
+        }
         Ok(())
+    }
+
+    /// A sheet that was not asked for never stops the tracking: an existing one is just kept.
+    fn claim_sheet(&self, outputs: &[Output]) -> Result<Option<Output>> {
+        let claim = |path: &Path| Output::claim(path, existing(self.force), &self.files);
+        let usual = match outputs {
+            [output] => output.path().with_extension("sprites.png"),
+            _ => self.output.join("sprites.png"),
+        };
+        let Some(path) = &self.sheet else {
+            return Ok(claim(&usual).ok().filter(|_| !self.no_sheet));
+        };
+        let has_sprites = self.lens.tracker.unwrap_or_default() == TrackerKind::Sprite;
+        ensure!(
+            has_sprites,
+            "only the sprite tracker draws a sheet; leave out --sheet or --tracker"
+        );
+        let taken = outputs.iter().any(|output| output.path() == path);
+        ensure!(
+            !taken,
+            "{} is named for both the tracks and the sheet; rename one",
+            path.display()
+        );
+        claim(path).map(Some)
     }
 
     fn claim_outputs(&self) -> Result<Vec<Output>> {

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod expectation;
+mod sheet;
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use onlooker_frame::{Frame, Input, Rect, Rgb, grey};
 use onlooker_recording::Step;
 use onlooker_recording::export::Gif;
 use onlooker_tracks::{Object, Role, Tracks};
+pub use sheet::sprite_sheet;
 
 use crate::source::Source;
 
