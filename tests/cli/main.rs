@@ -8,6 +8,7 @@ mod host;
 mod maps;
 mod record;
 mod setup;
+mod sprites;
 mod support;
 mod track;
 mod window;

@@ -1,0 +1,105 @@
+//! The sprite tracker, on games that it is told nothing about.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::support::{Scratch, data, succeeds};
+
+fn clips(results: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    results["clips"].as_array().unwrap().iter().map(|clip| (clip["name"].as_str().unwrap(), clip))
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn every_hard_case_is_followed_and_the_steered_object_is_found() {
+    let results = Scratch::new().json("experiment tracking --quick --seed 3 --json");
+    assert_eq!(clips(&results).count(), 10);
+    for (name, clip) in clips(&results) {
+        assert!(number(&clip["sprite"]["f1"]) > 0.98, "{name}: {clip}");
+        assert!(number(&clip["sprite"]["switches_per_1000"]) < 1.0, "{name}: {clip}");
+        assert_eq!(clip["controlled"]["true_id"], 1, "{name}");
+    }
+    assert!(number(&results["mean"]["median_background"]) < 0.95);
+}
+
+#[test]
+fn h264_copies_give_the_tracks_of_the_original() {
+    let scratch = Scratch::new().with_samples();
+    scratch.ok("export 1.olr -o play.olr --frames 200..1400");
+    scratch.ok("export play.olr -o frames/ --frames ..900");
+    scratch.ok("track play.olr -o truth.txt --format mot --tracker difference --frames ..900");
+    for (name, scale) in [("same", "iw:ih"), ("smooth", "3*iw:3*ih")] {
+        scratch.write(&format!("clips/{name}.truth.txt"), scratch.bytes("truth.txt"));
+        let line = format!(
+            "-framerate 60 -pattern_type glob -i frames/*.png -vf scale={scale} -c:v libx264 \
+             -preset veryfast -pix_fmt yuv420p clips/{name}.mp4"
+        );
+        succeeds(scratch.program("ffmpeg").args(line.split_whitespace()));
+    }
+    let results = scratch.json("experiment tracking --quick --data clips --json");
+    assert_eq!(clips(&results).count(), 2);
+    for (name, clip) in clips(&results) {
+        assert!(number(&clip["sprite"]["f1"]) > 0.97, "{name}: {clip}");
+    }
+}
+
+#[test]
+fn kinds_from_the_sheet_take_a_profile_s_names() {
+    let scratch = Scratch::new();
+    scratch.ok("record boxing -o play.olr --player random --frames 1500");
+    scratch.ok("track play.olr -o found.csv");
+    assert_eq!(image::open(scratch.path("found.sprites.png")).unwrap().width(), 900);
+    scratch.write("mine.toml", "[kinds]\nwhite = 'KIND1'\n'black boxer' = ['kind2', 'absent']");
+    scratch.ok("track play.olr -o named.csv --game mine.toml --no-sheet");
+    assert!(!scratch.path("named.sprites.png").exists());
+    let renamed =
+        scratch.text("found.csv").replace("kind1", "white").replace("kind2", "black boxer");
+    assert!(renamed.contains("white") && renamed == scratch.text("named.csv"));
+    let controlled: BTreeSet<_> = renamed
+        .lines()
+        .filter(|row| row.contains(",moving,1,"))
+        .map(|row| row.split(',').nth(1))
+        .collect();
+    assert_eq!(controlled.len(), 1);
+    scratch.fails("track play.olr -o x.csv --sheet found.sprites.png", &["--force"]);
+}
+
+#[test]
+fn several_files_give_the_same_tracks_on_any_number_of_threads() {
+    let scratch = Scratch::new();
+    for seed in 1..=3 {
+        scratch.ok(&format!(
+            "record seaquest -o {seed}.olr --player random --frames 700 --seed {seed}"
+        ));
+    }
+    for threads in ["1", "3"] {
+        let mut command = scratch.command(&format!("track 1.olr 2.olr 3.olr -o on{threads}"));
+        succeeds(command.env("RAYON_NUM_THREADS", threads));
+    }
+    assert!(scratch.text("on1/3.csv").lines().count() > 700);
+    for file in ["1.csv", "2.csv", "3.csv", "sprites.png"] {
+        assert!(
+            scratch.bytes(&format!("on1/{file}")) == scratch.bytes(&format!("on3/{file}")),
+            "{file}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ONLOOKER_DATA"]
+fn public_clips_of_seven_games_are_tracked_with_no_profile() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("experiment tracking --quick --json --data");
+    command.arg(data("atari-clips"));
+    let results: Value = serde_json::from_str(&succeeds(&mut command).stdout).unwrap();
+    assert_eq!(clips(&results).count(), 7);
+    for (name, clip) in clips(&results) {
+        assert!(number(&clip["sprite"]["f1"]) > 0.98, "{name}: {clip}");
+        assert!(number(&clip["sprite"]["switches_per_1000"]) < 2.0, "{name}: {clip}");
+        assert!(number(&clip["controlled"]["recall"]) > 0.9, "{name}: {clip}");
+    }
+}
