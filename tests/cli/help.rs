@@ -37,8 +37,14 @@ fn bash_completes_a_flag() {
 #[test]
 fn bench_gives_the_keys_that_programs_rely_on() {
     let figures = Scratch::new().json("bench --quick --json");
-    let keys =
-        ["difference_fps", "track_file_fps", "record_fps", "bare_core_fps", "sgng_inputs_per_s"];
+    let keys = [
+        "difference_fps",
+        "track_file_fps",
+        "record_fps",
+        "bare_core_fps",
+        "sgng_inputs_per_s",
+        "em_steps_per_s",
+    ];
     for key in keys {
         assert!(figures[key].as_f64().is_some_and(|figure| figure > 0.0), "{key}: {figures}");
     }

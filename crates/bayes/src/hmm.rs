@@ -20,12 +20,9 @@ impl PlainHmm {
         Ok(Self { start: model(!seed)?, data })
     }
 
-    /// The same start, on other symbols.
-    pub fn with_symbols(mut self, symbols: &[u16]) -> Result<Self, Error> {
-        self.data = Data::new(self.start.shape().clone());
-        self.data.push(symbols.iter().flat_map(|&symbol| [0, 0, symbol]).collect())?;
-        self.data.check(self.start.shape())?;
-        Ok(self)
+    /// The model that EM starts from.
+    pub fn start(&self) -> &Model {
+        &self.start
     }
 
     pub fn symbols(&self) -> Vec<u16> {

@@ -1,5 +1,6 @@
 //! How fast each stage runs on this machine.
 
+mod em;
 mod emulator;
 mod learners;
 mod tracking;
@@ -33,7 +34,7 @@ pub struct Args {
 type Measure = (&'static str, &'static str, fn(Effort) -> Result<f64>);
 
 fn measures() -> impl Iterator<Item = &'static Measure> {
-    [tracking::MEASURES, emulator::MEASURES, learners::MEASURES].into_iter().flatten()
+    [tracking::MEASURES, emulator::MEASURES, learners::MEASURES, em::MEASURES].into_iter().flatten()
 }
 
 fn keys() -> Vec<&'static str> {
