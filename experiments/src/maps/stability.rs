@@ -18,10 +18,11 @@ struct Settings {
     early_minutes: f64,
     wing_minutes: usize,
     wing_appeal: f64,
+    reach_factor: f64,
     gng_interval: u64,
 }
 
-const LEARNERS: [&str; 3] = ["SGNG", "SGNG as printed", "GNG"];
+const LEARNERS: [&str; 4] = ["SGNG", "SGNG as printed", "GNG", "SGNG with a reach"];
 /// SGNG again, with a simulated teacher who seeks the wing out once it opens.
 const CURIOUS: &str = "SGNG, curious teacher";
 
@@ -30,6 +31,8 @@ struct Trial {
     course: Course,
     /// At each minute, the mean distance to a node from the wing's reference points over the rest's.
     ratios: Vec<f64>,
+    /// The last of those, were there a node at every place in the wing that the teacher visited.
+    least_ratio: f64,
     /// The graph at the end, and the positions since the opening.
     after: (Gas, Vec<Point>),
 }
@@ -55,7 +58,20 @@ fn trial(
         let nodes = PointSet::new(gas.positions());
         mean_distance(&reference, &nodes) / mean_distance(&rest, &nodes)
     });
-    Ok(Trial { course, ratios: ratios.collect(), after: (gas, later) })
+    let ratios = ratios.collect();
+    let visited = PointSet::distinct(later.iter().chain(gas.positions()).copied());
+    let least_ratio =
+        mean_distance(&reference, &visited) / mean_distance(&rest, &PointSet::new(gas.positions()));
+    Ok(Trial { course, ratios, least_ratio, after: (gas, later) })
+}
+
+/// The mean distance from a teacher to the plain learner's nearest node, with the wing shut.
+fn usual_distance(world: &World, minutes: f64) -> Result<f64> {
+    let inputs = (minutes * 60.0 * RATE) as usize;
+    let walk: Vec<Point> = world.positions_with_wing(0, inputs, 1.0).take(inputs).collect();
+    let mut gas = Gas::new(world.params)?;
+    walk.iter().for_each(|&input| gas.learn(input));
+    Ok(mean_distance(&walk, &PointSet::new(gas.positions())))
 }
 
 fn ratios_by_minute(trials: &[Trial]) -> Vec<Vec<f64>> {
@@ -68,6 +84,8 @@ struct Study {
     series: Vec<Series>,
     /// `ratios[learner][minute][seed]`
     ratios: Vec<Vec<Vec<f64>>>,
+    least_ratio: Spread,
+    reach: f64,
     picture: Figure,
 }
 
@@ -78,14 +96,17 @@ impl Study {
             *literal = true;
         }
         let (mut series, mut ratios, mut plots) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, params) in
-            LEARNERS.into_iter().zip([world.params, literal, Params::gng(settings.gng_interval)])
-        {
+        let (mut reaching, mut least_ratio) = (world.params, None);
+        let reach = settings.reach_factor * usual_distance(world, settings.early_minutes)?;
+        reaching.reach = Some(reach);
+        let all = [world.params, literal, Params::gng(settings.gng_interval), reaching];
+        for (name, params) in LEARNERS.into_iter().zip(all) {
             let stage = format!("{name} on the {}", world.name);
             let trials = runs.each_seed(context, &stage, |seed| {
                 trial(world, params, runs.minutes, settings.wing_minutes, 1.0, seed)
             })?;
             ratios.push(ratios_by_minute(&trials));
+            least_ratio.get_or_insert(Spread::of(trials.iter().map(|trial| trial.least_ratio)));
             let (gas, later) = &trials[0].after;
             let mut backdrop = world.backdrop(later);
             backdrop.reference = &[];
@@ -112,7 +133,8 @@ impl Study {
             );
         }
         plots.push(curves.rule_y("aim", 1.25));
-        Ok(Self { series, ratios, picture: Figure::new(plots) })
+        let least_ratio = least_ratio.unwrap_or_default();
+        Ok(Self { series, ratios, least_ratio, reach, picture: Figure::new(plots) })
     }
 
     fn claims(&self, world: &World, settings: &Settings) -> Vec<Claim> {
@@ -122,8 +144,10 @@ impl Study {
         let then_and_now = |series: &Series, measure| {
             [early, late].map(|minute| series.each(|course| course.at(minute, measure)))
         };
-        let growth = sgng.each(|course| {
-            100.0 * (course.at(late, Measure::Nodes) / course.at(early, Measure::Nodes) - 1.0)
+        let [growth, reaching_growth] = [sgng, &self.series[3]].map(|series| {
+            series.each(|course| {
+                100.0 * (course.at(late, Measure::Nodes) / course.at(early, Measure::Nodes) - 1.0)
+            })
         });
         let counts = Spread::of(sgng.results(Measure::Nodes));
         let variation = counts.deviation / counts.mean;
@@ -177,10 +201,24 @@ impl Study {
                 "distance to a node, wing over rest",
                 &self.ratios[0][settings.wing_minutes],
             ),
+            Claim::at_most(
+                "ours",
+                format!("The same, with a reach of {:.0}", self.reach),
+                [1.25, 2.0],
+                "distance to a node, wing over rest",
+                &self.ratios[3][settings.wing_minutes],
+            ),
+            Claim::at_most(
+                "ours",
+                "With that reach, the count stays level".to_owned(),
+                [5.0, 10.0],
+                &format!("growth from {early} to {late} minutes (%)"),
+                &reaching_growth,
+            ),
         ];
         claims.extend(self.ratios.get(LEARNERS.len()).map(|ratios| {
             let text = format!(
-                "The same, if the teacher likes the wing {} times as much",
+                "With no reach, the wing is learned if the teacher likes it {} times as much",
                 settings.wing_appeal
             );
             Claim::at_most(
@@ -198,6 +236,10 @@ impl Study {
 pub fn run(context: &Context) -> Result<Outcome> {
     let mut settings: Settings = context.settings()?;
     settings.runs = settings.runs.checked(context)?;
+    ensure!(
+        (1.0..=600.0).contains(&settings.early_minutes),
+        "`early_minutes` must be from 1 to 600"
+    );
     ensure!(settings.wing_minutes <= 600, "`wing_minutes` must be at most 600");
     ensure!(
         (1e-3..=1e6).contains(&settings.wing_appeal),
@@ -216,6 +258,8 @@ pub fn run(context: &Context) -> Result<Outcome> {
         for (name, ratios) in LEARNERS.iter().chain([&CURIOUS]).zip(&study.ratios) {
             results[name]["wing ratio"] = json!(Spread::of(ratios[settings.wing_minutes].clone()));
         }
+        results["reach"] = json!(study.reach);
+        results["wing ratio with a node at every visited place"] = json!(study.least_ratio);
         (&world.name, results)
     });
     let mut outcome = report(
