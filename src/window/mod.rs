@@ -9,10 +9,12 @@ mod screen;
 mod seat;
 #[cfg(feature = "sound")]
 mod sound;
+mod spectator;
 mod viewer;
 
 pub use human::HumanPlayer;
 pub use keymap::Keymap;
 pub use screen::check_display;
 pub use seat::Seat;
+pub use spectator::Spectator;
 pub use viewer::Viewer;

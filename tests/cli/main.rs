@@ -5,6 +5,7 @@ mod demo;
 mod exchange;
 mod help;
 mod host;
+mod imitate;
 mod maps;
 mod record;
 mod setup;

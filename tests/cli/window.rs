@@ -59,7 +59,7 @@ impl Desk {
     }
 
     /// Waits until `out.olr` has grown by this many frames.
-    fn play(&self, frames: u64) {
+    pub fn play(&self, frames: u64) {
         let wanted = frames_in(&self.scratch.path("out.olr")) + frames;
         eventually("more frames", || {
             (frames_in(&self.scratch.path("out.olr")) >= wanted).then_some(())

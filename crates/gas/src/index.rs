@@ -194,6 +194,11 @@ impl PointSet {
         Some(self.best::<0>(target).1).filter(|&index| index < self.points.len())
     }
 
+    /// The nearest point and the next, as far as there are so many.
+    pub fn two_nearest(&self, target: Point) -> [Option<Point>; 2] {
+        self.tree.nearest_two(&self.points, target).0.map(|(_, at)| self.points.get(at).copied())
+    }
+
     /// The distance to the nearest point. Infinite if there is none.
     pub fn distance_to(&self, target: Point) -> f64 {
         self.best::<0>(target).0.sqrt()

@@ -18,7 +18,7 @@ mod plot;
 mod table;
 
 pub use animation::Animation;
-pub use page::{GENERATOR_TAG, Page, Section, escape_html};
+pub use page::{GENERATOR_TAG, Page, Section, data_url, escape_html};
 pub use plot::{Figure, Plot, Spread};
 pub use table::{Table, format_number};
 

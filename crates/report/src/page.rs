@@ -17,6 +17,21 @@ pub fn escape_html(text: &str) -> String {
         .replace('\'', "&#39;")
 }
 
+/// A PNG, GIF or SVG file as a URL that holds it.
+pub fn data_url(file: &[u8]) -> String {
+    let (format, base64) = encode(file);
+    format!("data:image/{format};base64,{base64}")
+}
+
+fn encode(file: &[u8]) -> (&'static str, String) {
+    let format = match file {
+        [b'G', b'I', b'F', ..] => "gif",
+        [0x89, b'P', b'N', b'G', ..] => "png",
+        _ => "svg+xml",
+    };
+    (format, base64::engine::general_purpose::STANDARD.encode(file))
+}
+
 /// One HTML file that needs no other file and no network. All text is escaped.
 #[derive(Debug, Clone)]
 pub struct Page {
@@ -90,12 +105,7 @@ impl Section {
 
     /// The bytes of a PNG, GIF or SVG file.
     pub fn picture(&mut self, caption: impl Into<String>, file: &[u8]) -> &mut Self {
-        let format = match file {
-            [b'G', b'I', b'F', ..] => "gif",
-            [0x89, b'P', b'N', b'G', ..] => "png",
-            _ => "svg+xml",
-        };
-        let base64 = base64::engine::general_purpose::STANDARD.encode(file);
+        let (format, base64) = encode(file);
         self.add(Block::Picture { caption: caption.into(), format: format.to_owned(), base64 })
     }
 

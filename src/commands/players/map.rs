@@ -7,8 +7,7 @@ use onlooker_pipeline::maps::{
 };
 use onlooker_tracks::trace::read_points;
 
-use super::map_file;
-use crate::commands::inputs::LensArgs;
+use crate::commands::inputs::{LensArgs, open_sources};
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
@@ -134,6 +133,9 @@ struct LearnerArgs {
     /// Lower the sampling rate once this many inputs have added no node
     #[arg(long, value_name = "INPUTS")]
     slow_after: Option<u64>,
+    /// Make a node at once of an input that is further than this from every node
+    #[arg(long, value_name = "DISTANCE", conflicts_with = "nodes")]
+    reach: Option<f64>,
 }
 
 impl LearnerArgs {
@@ -173,6 +175,7 @@ impl LearnerArgs {
         set(&mut params.max_nodes, self.max_nodes);
         params.forget_after = self.forget_after.or(params.forget_after);
         params.slow_after = self.slow_after.or(params.slow_after);
+        params.reach = self.reach.or(params.reach);
         params.check()?;
         Ok(params)
     }
@@ -198,7 +201,7 @@ impl InputArgs {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let resume = self.resume.as_deref().map(map_file::read).transpose()?;
+        let resume = self.resume.as_deref().map(Map::open).transpose()?;
         let params =
             self.learner.apply(resume.as_ref().map_or(Params::sgng(), |map| *map.gas.params()))?;
         ensure!(
@@ -213,10 +216,19 @@ impl Args {
         let mut plan = Plan::new(params);
         plan.reference =
             self.reference.as_deref().map(read_points).transpose()?.unwrap_or_default();
+        let options = self.input.options(resume.as_ref());
+        let lessons = if maps::are_recordings(&self.traces)? {
+            ensure!(
+                options.source_rate.is_none(),
+                "--source-rate is for tables; `import --frame-rate` sets a recording's"
+            );
+            let (sources, _bar) = open_sources(&self.traces, options.lens.game.as_deref(), 1)?;
+            Lessons::watch(&sources, &options)?
+        } else {
+            Lessons::read(&self.traces, &options, &|text| console::note(text))?
+        };
         let bar = console::progress("mapping", None);
         bar.enable_steady_tick(std::time::Duration::from_millis(120));
-        let note = |text: &str| bar.suspend(|| console::note(text));
-        let lessons = Lessons::read(&self.traces, &self.input.options(resume.as_ref()), &note)?;
         bar.set_position(lessons.inputs.len() as u64);
         let is_unscaled = resume.is_none()
             && params.errors().is_some()
@@ -227,7 +239,7 @@ impl Args {
         plan.passes = self.input.passes;
         plan.resume = resume;
         let learned = maps::learn(&lessons, &plan)?;
-        files.write(&map_file::to_json(&learned.map)?, &learned, &lessons, &plan.reference)?;
+        files.write(&learned, &lessons, &plan.reference)?;
         drop(bar);
 
         self.advise(&learned.summary, is_unscaled && plan.nodes.is_none());

@@ -1,13 +1,14 @@
 //! The commands about where players go and how they decide.
 
+mod imitate;
 mod map;
-mod map_file;
 mod route;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Map(Box<map::Args>),
     Route(route::Args),
+    Imitate(Box<imitate::Args>),
 }
 
 impl Command {
@@ -15,6 +16,7 @@ impl Command {
         match self {
             Self::Map(args) => args.run(),
             Self::Route(args) => args.run(),
+            Self::Imitate(args) => args.run(),
         }
     }
 }

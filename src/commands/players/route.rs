@@ -35,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let map = super::map_file::read(&self.map)?;
+        let map = Map::open(&self.map)?;
         let router =
             Router::new(&map.walks, if self.all_edges { Ways::Learned } else { Ways::Walked });
         let (from, to) = (self.end(&self.from, &map, &router)?, self.end(&self.to, &map, &router)?);

@@ -1,34 +1,35 @@
 //! Maps as JSON, which can be read back, and as GraphML.
 
 use std::fmt::Write;
+use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use onlooker_gas::{
     Clock, Crossings, EdgeState, Gas, Link, MAX_COORDINATE, NodeState, Params, State, Walks,
     distance,
 };
+use onlooker_tracks::table::read_text;
 use serde::{Deserialize, Serialize};
 
 use super::Map;
+use crate::json::parse_labelled;
 
 const FORMAT: &str = "onlooker-map";
 const VERSION: u64 = 1;
 
-/// The keys that say what a file is, to be checked before the rest is read as a [`Map`].
-#[derive(Debug, Deserialize)]
-pub struct MapLabel {
-    format: Option<String>,
-    version: Option<u64>,
-}
+impl Map {
+    /// Reads a file that `map` wrote.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::from_json(&read_text(path)?)
+            .with_context(|| format!("cannot use {} as a map", path.display()))
+    }
 
-impl MapLabel {
-    pub fn check(&self) -> Result<()> {
-        ensure!(
-            self.format.as_deref() == Some(FORMAT),
-            "it is not a map; give a file that `onlooker map` wrote"
-        );
-        ensure!(self.version <= Some(VERSION), "it is from a newer Onlooker; upgrade to read it");
-        Ok(())
+    pub fn from_json(text: &str) -> Result<Self> {
+        parse_labelled(text, FORMAT, VERSION, "a map that `onlooker map` wrote")
+    }
+
+    pub fn to_json(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
     }
 }
 

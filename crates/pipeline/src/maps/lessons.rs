@@ -7,8 +7,9 @@ use onlooker_gas::{Point, PointSet};
 use onlooker_recording::import::{Format, extension};
 use onlooker_tracks::trace::{ReadOptions, Traces};
 use onlooker_tracks::{Role, Tracks};
+use rayon::prelude::*;
 
-use crate::source::{ImportOptions, Source};
+use crate::source::Source;
 use crate::watch::{Lens, LensOptions};
 
 /// The most positions that are held at once.
@@ -60,6 +61,37 @@ pub fn is_recording(path: &Path) -> bool {
     Format::of(path).is_some() || matches!(extension(path).as_str(), "olr" | "bk2")
 }
 
+/// Whether all the paths name frames of play, or else none does.
+pub fn are_recordings(paths: &[PathBuf]) -> Result<bool> {
+    let first = |wanted: bool| paths.iter().find(|path| is_recording(path) == wanted);
+    match (first(true), first(false)) {
+        (Some(recording), Some(table)) => bail!(
+            "{} is a recording and {} a table, so their units differ; use them separately",
+            recording.display(),
+            table.display()
+        ),
+        (recording, _) => Ok(recording.is_some()),
+    }
+}
+
+pub(crate) fn check_rate(rate: f64) -> Result<()> {
+    ensure!((1e-3..=1e4).contains(&rate), "a rate must be from 0.001 to 10,000 a second");
+    Ok(())
+}
+
+/// Refuses a name that no player has.
+pub(crate) fn check_players(sessions: &[Traces], wanted: &[String]) -> Result<()> {
+    let names: Vec<&str> =
+        sessions.iter().flat_map(|traces| &traces.players).map(|trace| &trace.player[..]).collect();
+    match wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        Some(missing) => bail!(
+            "no player is named `{missing}`; choose from {}",
+            names[..names.len().min(32)].join(", ")
+        ),
+        None => Ok(()),
+    }
+}
+
 /// Resampled traces, and their positions in the order that they are taught.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -75,25 +107,18 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    /// Reads tables of positions, or tracks recordings. `note` hears what the user should know.
+    /// Reads tables of positions. `note` hears what the user should know.
     pub fn read(paths: &[PathBuf], options: &LessonOptions, note: &dyn Fn(&str)) -> Result<Self> {
-        for rate in [Some(options.rate), options.source_rate].into_iter().flatten() {
-            ensure!((1e-3..=1e4).contains(&rate), "a rate must be from 0.001 to 10,000 a second");
-        }
-        let (recordings, tables): (Vec<_>, Vec<_>) =
-            paths.iter().partition(|path| is_recording(path));
-        let sessions = match (recordings.first(), tables.first()) {
-            (Some(recording), Some(table)) => bail!(
-                "{} is a recording and {} a table, so their units differ; map them separately",
-                recording.display(),
-                table.display()
-            ),
-            (Some(_), None) => tracked(paths, options, note)?,
-            (None, _) => read_tables(paths, options, note)?,
-        };
-        let mut lessons = Self::new(&sessions, options.rate, options.together)?;
-        lessons.on_screen = tables.is_empty();
-        Ok(lessons)
+        options.source_rate.map_or(Ok(()), check_rate)?;
+        check_rate(options.rate)?;
+        Self::new(&read_tables(paths, options, note)?, options.rate, options.together)
+    }
+
+    /// Tracks recordings.
+    pub fn watch(sources: &[Source], options: &LessonOptions) -> Result<Self> {
+        check_rate(options.rate)?;
+        let lessons = Self::new(&tracked(sources, options)?, options.rate, options.together)?;
+        Ok(Self { on_screen: true, ..lessons })
     }
 
     /// Resamples sessions. Within one, all players teach at once.
@@ -168,45 +193,32 @@ fn read_tables(
         }
         sessions.push(traces);
     }
-    let names: Vec<&str> =
-        sessions.iter().flat_map(|traces| &traces.players).map(|trace| &trace.player[..]).collect();
-    ensure!(!names.is_empty(), "every player is a bot; leave out --no-bots");
-    if let Some(missing) = options.players.iter().find(|name| !names.contains(&name.as_str())) {
-        bail!(
-            "no player is named `{missing}`; choose from {}",
-            names[..names.len().min(32)].join(", ")
-        );
-    }
+    let has_players = sessions.iter().any(|traces| !traces.players.is_empty());
+    ensure!(has_players, "every player is a bot; leave out --no-bots");
+    check_players(&sessions, &options.players)?;
     for traces in sessions.iter_mut().filter(|_| !options.players.is_empty()) {
         traces.players.retain(|trace| options.players.contains(&trace.player));
     }
     Ok(sessions)
 }
 
-fn tracked(paths: &[PathBuf], options: &LessonOptions, note: &dyn Fn(&str)) -> Result<Vec<Traces>> {
+fn tracked(sources: &[Source], options: &LessonOptions) -> Result<Vec<Traces>> {
     ensure!(
         options.players.is_empty(),
         "--players picks from tables; use --entity to pick from a recording"
     );
-    let import = ImportOptions {
-        game: options.lens.game.clone(),
-        frame_rate: options.source_rate,
-        ..ImportOptions::default()
-    };
-    let sources =
-        paths.iter().map(|path| Source::open_with(path, &import)).collect::<Result<Vec<_>>>()?;
-    sources.iter().flat_map(Source::warnings).for_each(|warning| note(warning));
-    let all = Lens::study(&sources, &options.lens)?.track_all(&sources)?;
-    let traces = all.iter().zip(paths).map(|(tracks, path)| {
-        let traces = Traces::from_tracks(tracks, &options.subject.kinds(tracks)?);
+    let lens = Lens::study(sources, &options.lens)?;
+    let follow = |source: &Source| {
+        let tracks = lens.track(source)?;
+        let traces = Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?);
         ensure!(
             !traces.players.is_empty(),
             "nothing to follow was seen in {}; try --entity all, or longer play",
-            path.display()
+            source.path().display()
         );
         Ok(traces)
-    });
-    traces.collect()
+    };
+    sources.par_iter().map(follow).collect::<Vec<_>>().into_iter().collect()
 }
 
 impl Subject {

@@ -7,9 +7,9 @@ mod pictures;
 
 use onlooker_gas::{Gas, Walks};
 
-pub use file::MapLabel;
 pub use learn::{Learned, Moment, Plan, Summary, learn};
-pub use lessons::{LessonOptions, Lessons, MAX_INPUTS, Subject, is_recording};
+pub use lessons::{LessonOptions, Lessons, MAX_INPUTS, Subject, are_recordings, is_recording};
+pub(crate) use lessons::{check_players, check_rate};
 pub use pictures::{Backdrop, MapFiles};
 
 /// A learned graph, which can go on learning, and what players did on it.

@@ -165,15 +165,9 @@ impl MapFiles {
         self.beside.last().map(Output::path)
     }
 
-    /// Writes them all. `json` is the map, serialised.
-    pub fn write(
-        &self,
-        json: &str,
-        learned: &Learned,
-        lessons: &Lessons,
-        reference: &[Point],
-    ) -> Result<()> {
-        self.graph.write(json)?;
+    /// Writes them all.
+    pub fn write(&self, learned: &Learned, lessons: &Lessons, reference: &[Point]) -> Result<()> {
+        self.graph.write(learned.map.to_json()?)?;
         if self.beside.is_empty() {
             return Ok(());
         }

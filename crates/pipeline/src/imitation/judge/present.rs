@@ -1,0 +1,79 @@
+//! A judgement as a table and as curves.
+
+use onlooker_report::{Figure, Plot, Table, format_number};
+
+use super::classifier::CLIP_SECONDS;
+use super::habits::{Habits, Shares};
+use super::{Judgement, Standing};
+
+impl Judgement {
+    /// What the figures of [`Self::table`] mean.
+    pub fn legend() -> String {
+        format!(
+            "AUC is that of a classifier on held-out clips of {CLIP_SECONDS} seconds: 0.5 is no \
+             difference, and 1 is always told from the teacher. Under the teacher stands the \
+             control, half of its play against the other half. Distances from the teacher run from \
+             0 to 1."
+        )
+    }
+
+    /// A row for each measure and a column for each player.
+    pub fn table(&self) -> Table {
+        let mut table =
+            Table::new(["measure"].into_iter().chain(self.players.iter().map(|it| &it.name[..])));
+        let mut row = |name: &str, value: &dyn Fn(&Standing, &Habits) -> Option<f64>| {
+            let values: Vec<_> = self.players.iter().map(|it| value(it, &it.habits)).collect();
+            if values.iter().any(Option::is_some) {
+                let cells = values.iter().map(|value| format_number(value.unwrap_or(f64::NAN)));
+                table.push([name.to_owned()].into_iter().chain(cells));
+            }
+        };
+        row("AUC", &|it, _| it.auc.or(Some(f64::NAN)));
+        row("sessions", &|_, it| Some(it.sessions as f64));
+        row("minutes", &|_, it| Some(it.minutes));
+        row("share of balls returned", &|_, it| it.return_share);
+        row("the same over the teacher's", &|it, _| it.return_ratio);
+        row("points won a minute", &|_, it| Some(f64::from(it.rallies?.points_won) / it.minutes));
+        row("points lost a minute", &|_, it| Some(f64::from(it.rallies?.points_lost) / it.minutes));
+        let teacher = &self.players[0].habits;
+        for name in teacher.changes_a_minute.keys().filter(|_| teacher.rallies.is_none()).take(12) {
+            let label = format!("changes of {name} a minute");
+            row(&label, &|_, it| it.changes_a_minute.get(name).copied().or(Some(0.0)));
+        }
+        row("presses a minute", &|_, it| Some(it.presses_a_minute));
+        row("mean frames of a press", &|_, it| it.mean_hold);
+        row("mean frames of a pause", &|_, it| it.mean_pause);
+        for buttons in teacher.actions.keys() {
+            let label = format!("share of frames with {buttons}");
+            row(&label, &|_, it| it.actions.get(buttons).copied().or(Some(0.0)));
+        }
+        row("distance of hold times", &|it, _| Some(it.hold_distance));
+        row("distance of action frequencies", &|it, _| Some(it.action_distance));
+        row("distance of positions", &|it, _| Some(it.position_distance));
+        table
+    }
+
+    /// The cumulative distributions of hold times, and of positions where they vary.
+    pub fn figure(&self) -> Figure {
+        let plot = |title: &str, unit: &str, pick: &dyn Fn(&Habits) -> &Shares| {
+            let plot = Plot::new(title).x(unit).y("share up to there").y_range(0.0, 1.0);
+            self.players.iter().fold(plot, |plot, player| {
+                let steps = pick(&player.habits).iter().scan(0.0, |below, (&value, share)| {
+                    *below += share;
+                    Some([[value as f64, *below - share], [value as f64, below.min(1.0)]])
+                });
+                plot.line(&player.name, steps.flatten())
+            })
+        };
+        let mut plots = vec![
+            plot("Presses", "frames", &|it| &it.holds[0]).log_x(),
+            plot("Pauses", "frames", &|it| &it.holds[1]).log_x(),
+        ];
+        for (axis, unit) in ["column", "row"].into_iter().enumerate() {
+            if self.players.iter().any(|it| it.habits.positions[axis].len() > 2) {
+                plots.push(plot("Positions", unit, &|it| &it.positions[axis]));
+            }
+        }
+        Figure::new(plots)
+    }
+}

@@ -1,0 +1,154 @@
+//! Play to a model of its player, and that model back to play.
+//!
+//! A *world* measures play as rows of readings, a [`Schema`] makes those discrete, and
+//! `onlooker_bayes` learns from the result.
+
+mod file;
+pub mod judge;
+mod page;
+mod player;
+mod senses;
+mod worlds;
+
+use anyhow::{Context, Result, anyhow};
+use onlooker_bayes::{Baseline, Data, Family, Fit, Model, Params, Progress};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::maps::Map;
+use crate::profile::Profile;
+use crate::watch::Lens;
+pub use player::ModelPlayer;
+pub use senses::Schema;
+use senses::{Encoder, complete};
+use worlds::World;
+pub use worlds::{Play, SenseOptions, pickups_for};
+
+/// A complete schema, with the tracker, map and pickups that its quantities are measured by.
+#[derive(Debug, Clone)]
+pub struct Senses {
+    schema: Schema,
+    world: World,
+}
+
+impl Senses {
+    /// Learns how to sense such play, and gives its steps.
+    pub fn study(play: &Play, options: &SenseOptions) -> Result<(Self, Data)> {
+        let mut schema = options.schema.clone();
+        let (world, readings) = World::study(play, options, &mut schema)?;
+        let schema = complete(schema, &readings)?;
+        let data = Encoder::new(&schema, &readings)?.encode(&readings)?;
+        Ok((Self { schema, world }, data))
+    }
+
+    /// The steps of other play. Each step's sensors depend on nothing that came after its start.
+    pub fn steps(&self, play: &Play) -> Result<Data> {
+        let readings = self.world.read(play, &self.schema)?;
+        let encoder = Encoder::new(&self.schema, &readings);
+        encoder.context("the data do not fit the model's schema")?.encode(&readings)
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// What each sensor reads, the high-level ones first.
+    pub fn names(&self) -> Vec<String> {
+        let name =
+            |reads: &[String]| if reads.is_empty() { "nothing".into() } else { reads.join(", ") };
+        self.schema.sensors().map(|sensor| name(&sensor.reads)).collect()
+    }
+
+    /// The game, where it senses recordings.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.lens().map(Lens::profile)
+    }
+
+    pub fn lens(&self) -> Option<&Lens> {
+        self.world.lens.as_ref()
+    }
+
+    pub fn map(&self) -> Option<&Map> {
+        self.world.map.as_ref()
+    }
+}
+
+/// A model of a player, with all that is needed to score it on new play or let it play.
+#[derive(Debug, Clone)]
+pub struct Imitator {
+    senses: Senses,
+    model: Model,
+    /// A name for each decision.
+    decisions: Vec<String>,
+    baseline: Baseline,
+}
+
+/// Nats a step on some play.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    pub model: Family,
+    pub log_loss: f64,
+    /// Of a model that knows only the previous action, learned from the same play.
+    pub baseline_log_loss: f64,
+    pub steps: usize,
+    pub sequences: usize,
+}
+
+impl Imitator {
+    /// Learns from steps that `senses` gave. The schema's focus weights replace those of `params`.
+    pub fn learn(
+        senses: Senses,
+        data: &Data,
+        params: &Params,
+        watch: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Self, Fit)> {
+        let mut params = params.clone();
+        params.weights = senses.schema.weights()?;
+        let fit = params.fit(data, watch)?;
+        let decisions = (1..=fit.model.decisions()).map(|number| format!("d{number}")).collect();
+        Ok((
+            Self { senses, model: fit.model.clone(), decisions, baseline: Baseline::fit(data) },
+            fit,
+        ))
+    }
+
+    /// Goes on learning from this model's tables, with its senses and its decisions' names.
+    pub fn refine(
+        &self,
+        data: &Data,
+        params: &Params,
+        watch: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Self, Fit)> {
+        let mut params = params.clone();
+        params.start = Some(self.model.clone());
+        let (refined, fit) = Self::learn(self.senses.clone(), data, &params, watch)?;
+        Ok((Self { decisions: self.decisions.clone(), ..refined }, fit))
+    }
+
+    pub fn senses(&self) -> &Senses {
+        &self.senses
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Predicts each step's action from its sensors and the steps before it.
+    pub fn score(&self, data: &Data) -> Result<Score> {
+        Ok(Score {
+            model: self.model.family(),
+            log_loss: self.model.log_loss(data)?,
+            baseline_log_loss: self.baseline.log_loss(data)?,
+            steps: data.steps(),
+            sequences: data.sequences().count(),
+        })
+    }
+}
+
+fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        anyhow!("line {}: {}", 1 + before.matches('\n').count(), error.message().trim_end())
+    })
+}

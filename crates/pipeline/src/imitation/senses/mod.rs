@@ -1,0 +1,16 @@
+//! From measurements of play to a model's discrete sensors and actions.
+
+mod aim;
+mod choose;
+mod complete;
+mod encoder;
+mod formula;
+mod readings;
+mod schema;
+mod survey;
+
+pub(super) use complete::complete;
+pub(super) use encoder::Encoder;
+pub(super) use readings::{Cell, Column, Memory, Readings, identifier};
+pub use schema::Schema;
+pub(super) use schema::{Actions, Quantity, Sensor};

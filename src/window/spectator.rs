@@ -1,0 +1,38 @@
+//! A person who watches a model play.
+
+use anyhow::Result;
+use onlooker_frame::{Event, Input};
+use onlooker_pipeline::imitation::ModelPlayer;
+use onlooker_pipeline::players::Player;
+use onlooker_recording::Step;
+
+use super::seat::{Caption, Seat};
+
+/// Shows the model's play at the game's pace. The person can only pause it and end it.
+pub struct Spectator<'a, 'model> {
+    seat: Seat,
+    player: &'a mut ModelPlayer<'model>,
+}
+
+impl<'a, 'model> Spectator<'a, 'model> {
+    pub fn new(seat: Seat, player: &'a mut ModelPlayer<'model>) -> Self {
+        Self { seat, player }
+    }
+}
+
+impl Player for Spectator<'_, '_> {
+    fn act(&mut self, events: &mut Vec<Event>) -> Result<Option<Input>> {
+        // A spectator's keys are no part of the play, so they are not recorded.
+        match self.seat.next_hands(&mut Vec::new())? {
+            Some(_) => self.player.act(events),
+            None => Ok(None),
+        }
+    }
+
+    fn watch(&mut self, step: &Step, sound: &[i16]) -> Result<()> {
+        let caption =
+            Caption { recording: true, status: self.player.thought(), ..Caption::default() };
+        self.seat.show(&step.frame, sound, caption)?;
+        self.player.watch(step, sound)
+    }
+}

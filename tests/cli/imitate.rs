@@ -1,0 +1,290 @@
+//! `imitate learn`, `score`, `play` and `judge`, and their experiments.
+
+use std::ops::ControlFlow;
+
+use onlooker_pipeline::game::{Game, GameOptions};
+use onlooker_pipeline::imitation::{Imitator, ModelPlayer, Play};
+use onlooker_pipeline::output::{Existing, Output};
+use onlooker_pipeline::players::Player;
+use onlooker_pipeline::record::record;
+use onlooker_pipeline::source::Source;
+use serde_json::Value;
+
+use crate::support::{BINARY, Scratch, cache, data, project, succeeds};
+use crate::window::Desk;
+
+const BRIEF: &str = "--decisions 3 --restarts 1 --iterations 20";
+
+fn with_fixtures(names: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    for name in names {
+        std::fs::copy(project(&format!("tests/fixtures/{name}")), scratch.path(name)).unwrap();
+    }
+    scratch
+}
+
+/// The model's held-out loss over the baseline's.
+fn ratio(score: &Value) -> f64 {
+    score["log_loss"].as_f64().unwrap() / score["baseline_log_loss"].as_f64().unwrap()
+}
+
+/// A folder with `m.toml`, a model of the scripted player that is learned once for all tests.
+fn with_pong_model() -> Scratch {
+    static MODEL: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+        let scratch = Scratch::new().with_samples();
+        scratch.ok("imitate learn 1.olr 2.olr 3.olr -o m.toml --decisions 6 --restarts 1");
+        assert!(scratch.text("m.html").contains("Sensors and focus"));
+        scratch.text("m.toml")
+    });
+    let scratch = Scratch::new().with_samples();
+    scratch.write("m.toml", &*MODEL);
+    scratch
+}
+
+#[test]
+fn a_model_of_the_scripted_player_predicts_it_and_returns_balls() {
+    let scratch = with_pong_model();
+    assert!(ratio(&scratch.json("imitate score m.toml 4.olr --json")) < 0.8);
+    let rallies = &scratch.json("imitate play m.toml -o a.olr --frames 3000 --json")["rallies"];
+    assert!(rallies["returns"].as_u64() > rallies["points_lost"].as_u64(), "{rallies}");
+    scratch.ok("verify a.olr");
+    assert_eq!(scratch.json("info a.olr --json")["player"], "model");
+
+    scratch.ok("imitate play m.toml -o b.olr --frames 600 --learn-map g.json");
+    let inputs =
+        |text: &str| text.split("inputs").nth(1).unwrap().lines().next().unwrap().to_owned();
+    let count =
+        |name| inputs(&scratch.text(name)).trim_matches(|c: char| !c.is_numeric()).parse::<u64>();
+    assert!(count("g.json").unwrap() > count("m.toml").unwrap() + 50);
+    scratch.ok("route g.json --from 0 --to 1 --all-edges");
+}
+
+/// Notes the sensors' values that a model acts on.
+struct Noted<'a>(ModelPlayer<'a>, Vec<Vec<u16>>);
+
+impl Player for Noted<'_> {
+    fn act(
+        &mut self,
+        events: &mut Vec<onlooker_frame::Event>,
+    ) -> anyhow::Result<Option<onlooker_frame::Input>> {
+        let input = self.0.act(events);
+        self.1.push(self.0.sensors().to_vec());
+        input
+    }
+
+    fn watch(&mut self, step: &onlooker_recording::Step, sound: &[i16]) -> anyhow::Result<()> {
+        self.0.watch(step, sound)
+    }
+}
+
+#[test]
+fn live_play_senses_exactly_what_training_would() {
+    let (scratch, mut options) = (with_pong_model(), GameOptions::default());
+    options.program = Some(BINARY.into());
+    let game = Game::find("pong".as_ref(), &options, &cache()).unwrap();
+    let imitator = Imitator::open(&scratch.path("m.toml")).unwrap();
+    let mut player = Noted(ModelPlayer::new(&imitator, &game, 1).unwrap(), Vec::new());
+    let mut core = game.start().unwrap();
+    let header = game.header(core.info(), onlooker_recording::PlayerKind::Model).unwrap();
+    let output = Output::claim(&scratch.path("a.olr"), Existing::Keep, &[]).unwrap();
+    record(&mut core, &mut player, &header, &output, Some(1500), |_| ControlFlow::Continue(()))
+        .unwrap();
+
+    let recording = Play::Recordings(vec![Source::open(output.path()).unwrap()]);
+    let steps = imitator.senses().steps(&recording).unwrap();
+    let sensors = steps.sequences().flatten().map(|step| &step[..steps.shape().sensors().len()]);
+    assert!(sensors.eq(player.1.iter().map(Vec::as_slice)));
+    assert!(player.1.iter().collect::<std::collections::BTreeSet<_>>().len() > 100);
+}
+
+#[test]
+fn the_window_shows_the_same_game_as_headless_play() {
+    let desk = Desk::open(with_pong_model(), "imitate play m.toml -o out.olr --seed 2");
+    desk.play(200);
+    desk.send("key Escape");
+    let scratch = desk.finish();
+    let watched = scratch.steps("out.olr");
+    scratch.ok(&format!("imitate play m.toml -o b.olr --seed 2 --frames {}", watched.len()));
+    assert!(watched.iter().map(|it| it.input).eq(scratch.steps("b.olr").iter().map(|it| it.input)));
+}
+
+#[test]
+fn the_judge_tells_random_play_apart_and_scores_what_its_page_saves() {
+    let scratch = with_pong_model();
+    let line = "imitate judge m.toml 3.olr 4.olr --games 2 --frames 2400 --clips 2 --out v --json";
+    let players = &scratch.json(line)["players"];
+    let [control, model, random] = [0, 1, 2].map(|at| players[at]["auc"].as_f64().unwrap());
+    assert!(control < 0.8 && model < random && random > 0.95, "{players}");
+    assert!(players[1]["return_share"].as_f64() > players[2]["return_share"].as_f64());
+    scratch.fails(line, &["--force"]);
+
+    // A script stands in for a judge who takes every clip for the model's.
+    let judge = "<script>HTMLAnchorElement.prototype.click = function () { \
+                 document.title = 'saved:' + this.href.split(',')[1] + ':saved'; }; \
+                 for (const _ of clips) element('model').click(); element('save').click();</script>";
+    let page = scratch.text("v/blind-test.html");
+    assert!(!page.contains(".olr"));
+    scratch.write("test.html", page + judge);
+    let flags = "--headless --no-sandbox --disable-gpu --disable-background-networking \
+                 --user-data-dir=browser --dump-dom test.html";
+    let shown = succeeds(scratch.program("chromium").args(flags.split_whitespace())).stdout;
+    let mut parts =
+        shown.split_once("saved:").unwrap().1.split_once(":saved").unwrap().0.split('%');
+    let start = parts.next().unwrap().to_owned();
+    let decode = |text: String, part: &str| {
+        format!("{text}{}{}", u8::from_str_radix(&part[..2], 16).unwrap() as char, &part[2..])
+    };
+    scratch.write("saved.json", parts.fold(start, decode));
+    let overall = &scratch.json("imitate judge --out v --answers saved.json --json")["overall"];
+    assert_eq!((&overall["answered"], &overall["accuracy"]), (&4.into(), &0.5.into()));
+    assert_eq!(overall["model_believed"], 0.0);
+}
+
+#[test]
+fn a_game_with_no_profile_is_mapped_learned_played_and_judged() {
+    let scratch = Scratch::new();
+    scratch.ok("record boxing -o a.olr --player random --frames 1500");
+    assert!(scratch.json("map a.olr -o g.json --graph-only --json")["nodes"].as_u64() > Some(9));
+    scratch.ok(&format!("imitate learn a.olr -o m.toml --no-page {BRIEF}"));
+    let line = "imitate judge m.toml a.olr --games 1 --frames 1000 --clips 1 --json";
+    let players = &scratch.json(line)["players"];
+    assert!(players[1]["action_distance"].as_f64().unwrap() < 0.5, "{players}");
+    assert!(players[1]["position_distance"].as_f64().unwrap() < 0.9, "{players}");
+}
+
+#[test]
+fn version_one_files_are_read_and_newer_ones_refused() {
+    let names = ["imitation-v1.toml", "schema-v1.toml", "blind-answers-v1.json"];
+    let scratch = with_fixtures(&[&names[..], &["steps.csv", "blind-key-v1.json"]].concat());
+    scratch.write("judgement/key.json", scratch.bytes("blind-key-v1.json"));
+    let lines = [
+        "imitate score imitation-v1.toml steps.csv --json",
+        "imitate learn steps.csv --schema schema-v1.toml -o m.toml --json",
+        "imitate judge --answers blind-answers-v1.json --json",
+    ];
+    let [score, learned, verdicts] = lines.map(|line| scratch.json(line));
+    assert!(ratio(&score) < 0.9 && score["sequences"] == 2);
+    assert_eq!(learned["low"][0], "side, step[-1]");
+    assert_eq!(verdicts["overall"]["accuracy"], 2.0 / 3.0);
+    assert!((verdicts["overall"]["p_value"].as_f64().unwrap() - 0.5).abs() < 1e-9);
+    for (name, line) in names.into_iter().zip(lines) {
+        let newer = scratch.text(name).replace("version = 1", "version = 2");
+        scratch.write(name, newer.replace("\"version\": 1", "\"version\": 2"));
+        scratch.fails(line, &[name, "upgrade"]);
+    }
+}
+
+#[test]
+fn an_edited_table_takes_effect_and_a_broken_one_is_named() {
+    let scratch = with_fixtures(&["imitation-v1.toml", "steps.csv"]);
+    let (model, line) =
+        (scratch.text("imitation-v1.toml"), "imitate score m.toml steps.csv --json");
+    let loss = |text: &str| {
+        scratch.write("m.toml", text);
+        scratch.json(line)["log_loss"].as_f64().unwrap()
+    };
+    let plain = loss(&model);
+    assert_eq!(loss(&model.replace("d1", "flee").replace('\n', "\r\n")), plain);
+    let row = model.split("reflexive by high 1").nth(1).unwrap().lines().nth(3).unwrap();
+    let with_row =
+        |numbers| model.replace(row, &format!("{} = {numbers}", row.split(" = ").next().unwrap()));
+    assert!((loss(&with_row("[0, 0, 5]")) - plain).abs() > 0.01);
+    scratch.ok("imitate learn steps.csv --start m.toml -o m.toml --force");
+    for numbers in ["[1, 2]", "[0, 0, 0]", "[1, -1, 1]", "[nan, 1, 1]", "'many'"] {
+        scratch.write("m.toml", with_row(numbers));
+        scratch.fails(line, &["m.toml", "reflexive by high 1", "d1 | health"]);
+    }
+}
+
+#[test]
+fn bad_input_gets_a_message_or_a_finite_score() {
+    let scratch = with_fixtures(&["schema-v1.toml", "steps.csv"]);
+    let (schema, steps) = (scratch.text("schema-v1.toml"), scratch.text("steps.csv"));
+    let learn = "imitate learn steps.csv --schema s.toml -o m.toml";
+    for (from, to, word) in [
+        ("\"health\"", "\"armour\"", "nothing named `armour`"),
+        ("step[-1]", "step", "gives away"),
+        ("[50]", "[50, 20]", "rise"),
+        ("focus = 4", "focus = [4, 1]", "`focus` weights"),
+        ("range[-1]", "side", "needs numbers"),
+        ("reads = \"soon\"", "raeds = \"soon\"", "raeds"),
+    ] {
+        scratch.write("s.toml", schema.replace(from, to));
+        scratch.fails(learn, &[word]);
+    }
+    scratch.fails("imitate learn steps.csv -o m.toml", &["steps.csv", "--actions"]);
+    scratch.write("empty.csv", steps.lines().next().unwrap());
+    scratch.fails("imitate learn empty.csv --actions step -o m.toml", &["empty.csv", "row"]);
+    assert!(!scratch.path("m.toml").exists());
+
+    let markup = steps.replace("axe", "<script>").replace("bow", "\"=1+\"\"2\"");
+    scratch.write("markup.csv", &markup);
+    scratch.write("unseen.csv", markup.replace("left", "up").replace("yes", ""));
+    for model in ["chameleon", "lehy"] {
+        let flags = format!("--schema schema-v1.toml -o m.toml --force --model {model}");
+        scratch.ok(&format!("imitate learn markup.csv {flags}"));
+        assert!(!scratch.text("m.html").contains("<script"));
+        assert!(ratio(&scratch.json("imitate score m.toml unseen.csv --json")).is_finite());
+    }
+    scratch.fails("imitate play m.toml -o a.olr", &["learned from tables"]);
+
+    let scratch = scratch.with_samples();
+    scratch.fails("imitate score m.toml 1.olr", &["1.olr", "table"]);
+    scratch.ok("export 1.olr -o silent.gif --frames 200..260");
+    scratch.fails("imitate learn silent.gif -o n.toml", &["silent.gif", "no inputs"]);
+}
+
+#[test]
+fn traces_need_no_schema_and_threads_change_nothing() {
+    let scratch = Scratch::new();
+    // Two players who run round a square, and turn at its corners.
+    let rows = (0..1200).flat_map(|tick| {
+        [("a", 0), ("b", 16)].map(|(player, lead)| {
+            let (side, along) = ((tick + lead) / 8 % 4, (tick + lead) % 8 * 40);
+            let along = along + (tick + lead) % 7;
+            let [x, y] = [[along, 0], [320, along], [320 - along, 320], [0, 320 - along]][side];
+            format!("{player},{},{x},{y},{}\n", tick as f64 / 10.0, 100 - tick % 90)
+        })
+    });
+    scratch.write("m.csv", rows.fold("player,t,x,y,health\n".to_owned(), |text, row| text + &row));
+    scratch.write("m_items.csv", "x,y\n320,0\n0,320\n");
+    let learn = "imitate learn m.csv --players a -o m.toml --no-page --force --seed 4";
+    scratch.ok(learn);
+    let model = scratch.text("m.toml");
+    assert!(["other.", "pickup.", "node.", "health"].iter().all(|name| model.contains(name)));
+    let score = scratch.json("imitate score m.toml m.csv --players b --json");
+    assert!(ratio(&score) < 0.9, "{score}");
+    succeeds(scratch.command(learn).env("RAYON_NUM_THREADS", "1"));
+    assert_eq!(scratch.text("m.toml"), model);
+
+    let rows = &scratch.json("experiment imitation-sgng --quick --data m.csv --json")["rows"];
+    let senses_map = |row: usize| rows[row]["sensors"].to_string().contains("node.");
+    assert!(senses_map(0) && !senses_map(2));
+}
+
+#[test]
+fn the_planted_experiment_repeats_exactly() {
+    let (scratch, line) = (Scratch::new(), "experiment imitation-planted --quick --force --json");
+    let first = scratch.ok(line).stdout;
+    assert_eq!(succeeds(scratch.command(line).env("RAYON_NUM_THREADS", "1")).stdout, first);
+    assert!(first.contains("over_truth") && !first.contains("null"));
+    assert!(scratch.text("onlooker-results/index.html").contains("Recovery of planted"));
+}
+
+#[test]
+#[ignore = "needs ONLOOKER_DATA"]
+fn people_are_predicted_better_than_by_their_last_action_and_their_model_plays() {
+    let scratch = Scratch::new();
+    for number in 1..=4 {
+        let name = format!("pong-human/human-{number}.npz");
+        std::fs::copy(data(&name), scratch.path(&format!("{number}.npz"))).unwrap();
+    }
+    scratch.ok("imitate learn 1.npz 2.npz 3.npz --game pong -o m.toml --no-page");
+    assert!(ratio(&scratch.json("imitate score m.toml 4.npz --json")) < 0.9);
+    let rallies = &scratch.json("imitate play m.toml -o a.olr --json")["rallies"];
+    assert!(rallies["returns"].as_u64() > Some(3), "{rallies}");
+
+    std::fs::copy(data("quake/dm2_4on4.csv"), scratch.path("dm2.csv")).unwrap();
+    scratch.ok(&format!("imitate learn dm2.csv --players 0,1,2,4 -o q.toml --no-page {BRIEF}"));
+    assert!(ratio(&scratch.json("imitate score q.toml dm2.csv --players 5,6,8,9 --json")) < 1.0);
+}
