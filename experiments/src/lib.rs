@@ -19,11 +19,18 @@ pub struct Experiment {
     pub name: &'static str,
     /// Its heading on the page and its line in the list.
     pub title: &'static str,
-    /// The sorts of file that it takes from `--data`. It needs the first if it is given any.
+    /// The sorts of file that it takes from `--data`. Those that hold play are the main ones.
     pub reads: &'static [Sort],
     /// Its TOML file, which [`Context::settings`] parses.
     pub settings: &'static str,
     pub run: fn(&Context) -> anyhow::Result<Outcome>,
+}
+
+impl Experiment {
+    /// The sorts of which it needs one, if it is given any data.
+    fn needs(&self) -> impl Iterator<Item = Sort> {
+        self.reads.iter().copied().filter(|sort| matches!(sort, Sort::Recording | Sort::Traces))
+    }
 }
 
 /// Every experiment, in the order of the page.

@@ -4,6 +4,7 @@
 //! It may refuse its input, but never panic, hang or run out of memory.
 
 mod binary;
+mod imitation;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ pub struct Target {
 }
 
 pub fn targets() -> impl Iterator<Item = &'static Target> {
-    binary::TARGETS.iter().chain(text::TARGETS)
+    binary::TARGETS.iter().chain(text::TARGETS).chain(imitation::TARGETS)
 }
 
 /// Writes a file for a reader that takes a path. Each thread has its own folder.

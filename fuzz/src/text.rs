@@ -19,7 +19,7 @@ pub const TARGETS: &[Target] = &[
 ];
 
 /// A third of a second of a rally.
-fn rally() -> Source {
+pub fn rally() -> Source {
     static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let sample = &Source::samples()[0];
         let mut writer = Writer::new(Vec::new(), sample.header()).unwrap();
@@ -55,7 +55,7 @@ fn traces(bytes: &[u8]) -> bool {
     true
 }
 
-fn trace_files() -> Vec<Vec<u8>> {
+pub fn trace_files() -> Vec<Vec<u8>> {
     let files = [
         "player,is_bot,segment,t,x,y,z,health\na,0,0,0.0,1,2,3,100\nb,1,0,0.1,5,6,7,90\na,0,0,200,2,2,3,80\n",
         "\u{feff}My match\r\n\r\nTime;\"Y\";X\r\n0,5;1,5;2\r\n190,5;2,5;3\r\n",

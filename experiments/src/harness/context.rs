@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
+use onlooker_pipeline::source::{ImportOptions, Source};
 use serde::de::DeserializeOwned;
 
 use super::data::{DataFile, Sort};
@@ -39,6 +40,30 @@ impl Context<'_> {
     /// The user's files of one sort, in the order given. With none, a runner uses its own data.
     pub fn data(&self, sort: Sort) -> Vec<PathBuf> {
         self.data.iter().filter(|file| file.sort == sort).map(|file| file.path.clone()).collect()
+    }
+
+    /// The user's recordings, each of which must differ, or else the bundled ones.
+    pub fn recordings(&self) -> Result<Vec<Source>> {
+        let (paths, mut options) = (self.data(Sort::Recording), ImportOptions::default());
+        options.game = self.game.map(Into::into);
+        let open = |path: &PathBuf| Source::open_with(path, &options);
+        let sources = match paths.is_empty() {
+            true => Source::samples(),
+            false => paths.iter().map(open).collect::<Result<_>>()?,
+        };
+        let hashes = sources.iter().map(Source::sha256).collect::<Result<Vec<_>>>()?;
+        for (at, (source, hash)) in sources.iter().zip(&hashes).enumerate() {
+            ensure!(
+                !hashes[..at].contains(hash),
+                "{} repeats an earlier recording, so it would be tested on itself; give each once",
+                source.name()
+            );
+            source.warnings().iter().for_each(|text| self.note(&format!("warning: {text}")));
+            if paths.is_empty() {
+                self.used(&source.name(), hash);
+            }
+        }
+        Ok(sources)
     }
 
     /// Lists built-in data among the inputs on the page. The user's files are listed already.

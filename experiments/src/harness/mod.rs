@@ -94,7 +94,8 @@ pub fn run(name: &str, options: &Options, listener: Listener) -> Result<Finished
             file.sort.name()
         );
     } else if !data.is_empty() && usable.is_empty() {
-        bail!("{name} needs {}, and --data names none; add some, or leave out --data", sorts[0]);
+        let needed = experiment.needs().map(Sort::name).collect::<Vec<_>>().join(" or ");
+        bail!("{name} needs {needed}, and --data names none; add some, or leave out --data");
     }
     Job::claim(experiment, usable, options)?.run(options, listener)
 }
@@ -134,7 +135,7 @@ pub fn run_all(
 
 /// The files that an experiment reads, or none if the sort that it needs is missing.
 fn share_of(experiment: &Experiment, data: &[DataFile]) -> Vec<DataFile> {
-    let has_main = data.iter().any(|file| experiment.reads.first() == Some(&file.sort));
+    let has_main = data.iter().any(|file| experiment.needs().any(|sort| sort == file.sort));
     data.iter().filter(|file| has_main && experiment.reads.contains(&file.sort)).cloned().collect()
 }
 

@@ -13,6 +13,7 @@ mod sweeps;
 mod world;
 
 use crate::{Experiment, Sort};
+pub(crate) use world::simulated_match;
 
 const MAP_DATA: &[Sort] = &[Sort::Traces, Sort::Reference];
 
