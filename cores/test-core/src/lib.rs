@@ -4,10 +4,13 @@
 //! after it are settings of the form `key=value`.
 
 mod exports;
+mod opponent;
 mod paddles;
 pub mod pattern;
 
 use std::collections::BTreeMap;
+
+pub use paddles::Paddles;
 
 /// One controller: joypad buttons by id, and both sticks.
 #[derive(Clone, Copy, Default)]
@@ -38,17 +41,20 @@ trait Game: Send {
 struct Settings(BTreeMap<String, String>);
 
 impl Settings {
+    fn of(rom: &str) -> Self {
+        let pairs = rom.split_whitespace().filter_map(|word| word.split_once('='));
+        Self(pairs.map(|(key, value)| (key.into(), value.into())).collect())
+    }
+
     fn number(&self, key: &str) -> Option<u64> {
         self.0.get(key)?.parse().ok()
     }
 }
 
 fn load(rom: &str) -> Option<Box<dyn Game>> {
-    let pairs = rom.split_whitespace().filter_map(|word| word.split_once('='));
-    let settings = Settings(pairs.map(|(key, value)| (key.into(), value.into())).collect());
     match rom.split_whitespace().next()? {
-        "pattern" => Some(Box::new(pattern::Pattern::new(settings))),
-        "paddles" => Some(Box::new(paddles::Paddles::new(&settings))),
+        "pattern" => Some(Box::new(pattern::Pattern::new(Settings::of(rom)))),
+        "paddles" => Some(Box::new(Paddles::new(rom)?)),
         _ => None,
     }
 }
