@@ -21,16 +21,10 @@ pub trait Model: Sync {
     /// The kinds that it predicts.
     fn entities(&self) -> Vec<Learned>;
 
-    /// A step for each case, all of the kind that is named as entity number `entity`. `play` is
+    /// A step for each case. `cases` has a list for each entity, in order of frame, and `play` is
     /// the causal form of `tracks`. A prediction may use only the frames before the case's own,
     /// and that frame's action.
-    fn predict(
-        &self,
-        entity: usize,
-        tracks: &Tracks,
-        play: &Situations,
-        cases: &[Case],
-    ) -> Vec<Step>;
+    fn predict(&self, tracks: &Tracks, play: &Situations, cases: &[Vec<Case>]) -> Vec<Vec<Step>>;
 }
 
 /// A model's predictions for one kind of object in one recording.
@@ -46,16 +40,18 @@ impl Forecast {
     /// of [`Model::entities`], empty where the recording has no such kind.
     pub fn of(model: &dyn Model, tracks: &Tracks) -> Vec<Self> {
         let play = Situations::causal(tracks);
-        let forecast = |(entity, learned): (usize, &Learned)| {
-            let Some(kind) = play.kind_named(&learned.name) else { return Self::default() };
-            let cases = Case::all(&play, kind);
-            let predicted = model.predict(entity, tracks, &play, &cases);
+        let cases = |learned: &Learned| {
+            play.kind_named(&learned.name).map(|kind| Case::all(&play, kind)).unwrap_or_default()
+        };
+        let cases = Vec::from_iter(model.entities().iter().map(cases));
+        let predicted = model.predict(tracks, &play, &cases);
+        let forecast = |(cases, predicted): (Vec<Case>, Vec<Step>)| {
             let steps: Vec<_> = cases.into_iter().zip(predicted).collect();
             let mut tally = Tally::default();
             steps.iter().for_each(|(case, step)| tally.count(&play, case, *step));
             Self { steps, tally }
         };
-        model.entities().iter().enumerate().map(forecast).collect()
+        cases.into_iter().zip(predicted).map(forecast).collect()
     }
 }
 
@@ -78,7 +74,7 @@ impl Baseline {
         }
     }
 
-    fn guess(self, play: &Situations, case: &Case) -> Step {
+    pub(crate) fn guess(self, play: &Situations, case: &Case) -> Step {
         let frames_ago = match self {
             Self::StaysStill => return case.no_change(),
             Self::LastMove => 1,

@@ -10,8 +10,8 @@ mod text;
 mod tree;
 mod trial;
 
-use onlooker_tracks::Tracks;
-use onlooker_tracks::situation::Situations;
+use onlooker_tracks::situation::{Situation, Situations};
+use onlooker_tracks::{Action, Kind, Object, Scene, Tracks};
 use rayon::prelude::*;
 
 pub use distance::{ActionDistance, BadSetting, Distance, SymbolDistance, Weight};
@@ -138,7 +138,41 @@ impl Model for Pairs {
         self.entities.iter().zip(&self.tables).map(learned).collect()
     }
 
-    fn predict(&self, entity: usize, _: &Tracks, play: &Situations, cases: &[Case]) -> Vec<Step> {
+    fn predict(&self, _: &Tracks, play: &Situations, cases: &[Vec<Case>]) -> Vec<Vec<Step>> {
+        let of_entity = |(entity, cases): (usize, &Vec<Case>)| self.steps(entity, play, cases);
+        cases.iter().enumerate().map(of_entity).collect()
+    }
+}
+
+impl Pairs {
+    /// The scene that the pairs expect after two others. They do not say where an object appears,
+    /// so one that has vanished stays out of sight.
+    pub(crate) fn next_scene(
+        &self,
+        kinds: &[Kind],
+        [before, now]: &[Scene; 2],
+        action: Action,
+    ) -> Scene {
+        let frames =
+            vec![Situation::after(Some(before), now), Situation { action, objects: vec![] }];
+        let play = Situations { kinds: kinds.to_vec(), frames };
+        let moved = |object: &Object| {
+            let entity = self.entities.iter().position(|it| it.name == kinds[object.kind].name)?;
+            let case = Case { frame: 1, kind: object.kind, id: Some(object.id) };
+            match self.steps(entity, &play, &[case])[0] {
+                Step::Hidden => None,
+                Step::Move(by) => Some(Object {
+                    position: [0, 1].map(|axis| object.position[axis] + by[axis]),
+                    ..*object
+                }),
+                Step::Show(symbol) => Some(Object { symbol, ..*object }),
+            }
+        };
+        Scene { action, objects: now.objects.iter().filter_map(moved).collect() }
+    }
+
+    /// A step for each of one entity's cases.
+    fn steps(&self, entity: usize, play: &Situations, cases: &[Case]) -> Vec<Step> {
         let layout = Layout { entities: &self.entities, subject: entity };
         let batch = |cases: &[Case]| {
             let mut points = Points::new(layout.width());

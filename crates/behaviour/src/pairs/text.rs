@@ -14,6 +14,7 @@ use super::metric::Points;
 use super::table::Table;
 use super::{Distance, Pairs, PairsError, Params, Reduction, names};
 use crate::Step;
+use crate::document::first_line;
 
 /// [`Pairs`] as a table of a TOML document.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -102,14 +103,6 @@ impl From<&Pairs> for StoredPairs {
             entity: entities.par_iter().enumerate().map(stored).collect(),
         }
     }
-}
-
-/// The line of the document on which a string's text begins.
-fn first_line(document: &str, string: &Spanned<String>) -> usize {
-    let (before, rest) = document.split_at_checked(string.span().start).unwrap_or_default();
-    // TOML drops a line break that directly follows the opening quotes.
-    let dropped = rest.trim_start_matches(['"', '\'']).starts_with(['\r', '\n']);
-    1 + before.matches('\n').count() + usize::from(dropped)
 }
 
 /// The heading of each column before the arrow.

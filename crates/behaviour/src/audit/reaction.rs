@@ -1,0 +1,161 @@
+//! What a character reacts to, and after how many frames.
+
+use std::f64::consts::LN_2;
+
+use serde::Serialize;
+
+use super::cue::Cue;
+use super::moves::{LONGEST_DELAY, Moves, Signal};
+use super::stats::sign_flip;
+use super::{Exhibit, Finding, LEVEL};
+use crate::Play;
+
+/// The name that stands for the player's inputs among the kinds.
+const INPUTS: &str = "input";
+const MOST_REACTIONS: usize = 3;
+/// A further reaction must tell at least this share of what the first does.
+const LEAST_SHARE: f64 = 0.1;
+const LEAST_BITS: f64 = 0.01;
+
+/// One thing that a character's moves depend on.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Reaction {
+    /// A kind's name, or `input`.
+    pub to: String,
+    pub cue: Cue,
+    /// From the frame that shows the cue to the first frame that shows the answer.
+    pub delay: usize,
+    /// Its effect is the bits a step that the cue tells of the direction of the next move.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// Those bits at each delay, from 0.
+    pub bits_by_delay: Vec<f64>,
+}
+
+impl Reaction {
+    /// The kind that it is to, unless it is to the inputs.
+    pub(super) fn kind(&self) -> Option<&str> {
+        (!Cue::OF_INPUTS.contains(&self.cue)).then_some(&self.to)
+    }
+
+    /// What a character reacts to, the most telling first. Each adds to those before it.
+    pub(super) fn all(plays: &[Play], name: &str, others: &[&str]) -> Vec<Self> {
+        let mut moves = Moves::of(plays, name);
+        let sources = [None].into_iter().chain(others.iter().map(|other| Some(*other)));
+        let mut leads = Vec::from_iter(sources.map(|source| Lead::of(&moves, source)));
+        let tries = leads.len() * Cue::OF_OBJECTS.len() * (LONGEST_DELAY + 1);
+        let mut found: Vec<Self> = Vec::new();
+        while found.len() < MOST_REACTIONS {
+            let least = found
+                .first()
+                .map_or(0.0, |first| LEAST_SHARE * first.finding.effect)
+                .max(LEAST_BITS);
+            let tested = leads.iter().map(|lead| lead.test(&moves, tries)).enumerate();
+            let sound = tested.filter(|(_, it)| it.finding.p < LEVEL && it.finding.effect >= least);
+            let best = sound.max_by(|a, b| a.1.finding.effect.total_cmp(&b.1.finding.effect));
+            let Some((at, reaction)) = best else { break };
+            leads.remove(at).cues.iter().for_each(|seen| moves.allow_for(seen));
+            found.push(reaction);
+        }
+        found
+    }
+
+    /// For each block, how much better its cue does at its own delay than at another.
+    pub(super) fn preference(&self, plays: &[Play], name: &str, other_delay: usize) -> Vec<f64> {
+        let moves = Moves::of(plays, name);
+        let signals = moves.signals(self.kind());
+        let Some(signal) = signals.iter().find(|signal| signal.cue == self.cue) else {
+            return vec![];
+        };
+        let [own, other] =
+            [self.delay, other_delay].map(|delay| moves.savings(&moves.seen(signal, delay)));
+        moves.by_block(&Vec::from_iter(own.iter().zip(other).map(|(own, other)| own - other)))
+    }
+}
+
+/// The best that one kind, or the inputs, offer.
+struct Lead<'a> {
+    source: Option<&'a str>,
+    cue: Cue,
+    delay: usize,
+    bits_by_delay: Vec<f64>,
+    /// What the character saw of that cue, and of the source's most telling one if that is another.
+    cues: Vec<Vec<u8>>,
+}
+
+impl<'a> Lead<'a> {
+    /// Something slow to change tells much at any delay, so the delay is taken from the cue that
+    /// has the sharpest peak.
+    fn of(moves: &Moves, source: Option<&'a str>) -> Self {
+        let signals = moves.signals(source);
+        let curves = Vec::from_iter(signals.iter().map(|signal| bits_by_delay(moves, signal)));
+        let sharpness = |curve: &[f64]| {
+            let top = peak(curve);
+            let beside =
+                [top.checked_sub(2), Some(top + 2)].into_iter().filter_map(|at| curve.get(at?));
+            curve[top] - beside.fold(0.0, |most, bits| bits.max(most))
+        };
+        let sharpest = peak(&Vec::from_iter(curves.iter().map(|curve| sharpness(curve))));
+        let strongest = peak(&Vec::from_iter(curves.iter().map(|curve| curve[peak(curve)])));
+        let mut chosen = vec![sharpest, strongest];
+        chosen.dedup();
+        let cues = chosen.iter().map(|at| moves.seen(&signals[*at], peak(&curves[*at]))).collect();
+        let (cue, bits_by_delay) = (signals[sharpest].cue, curves[sharpest].clone());
+        Self { source, cue, delay: peak(&bits_by_delay), bits_by_delay, cues }
+    }
+
+    /// `tries` is the number of cues and delays that it was picked from.
+    fn test(&self, moves: &Moves, tries: usize) -> Reaction {
+        let savings = moves.savings(&self.cues[0]);
+        let (to, delay) = (self.source.unwrap_or(INPUTS), self.delay);
+        let (effect, cue) = (bits(&savings), self.cue.words(to));
+        let clearest = moves.rows.get(peak(&savings)).map(|row| Exhibit {
+            recording: row.recording,
+            frame: row.frame,
+            lead: delay + 12,
+            id: Some(row.id),
+            caption: format!("It answers {cue}."),
+        });
+        let frames = if delay == 1 { "frame" } else { "frames" };
+        let finding = Finding {
+            summary: format!("reacts to {cue}, after {delay} {frames} ({effect:.2} bits a step)"),
+            effect,
+            p: (sign_flip(&moves.by_block(&savings)) * tries as f64).min(1.0),
+            clips: Vec::from_iter(clearest),
+        };
+        Reaction {
+            to: to.into(),
+            cue: self.cue,
+            delay,
+            finding,
+            bits_by_delay: self.bits_by_delay.clone(),
+        }
+    }
+}
+
+fn bits(savings: &[f64]) -> f64 {
+    savings.iter().sum::<f64>() / savings.len().max(1) as f64 / LN_2
+}
+
+fn bits_by_delay(moves: &Moves, signal: &Signal) -> Vec<f64> {
+    (0..=LONGEST_DELAY).map(|delay| bits(&moves.savings(&moves.seen(signal, delay)))).collect()
+}
+
+/// The first of the largest.
+fn peak(values: &[f64]) -> usize {
+    (0..values.len()).rev().max_by(|a, b| values[*a].total_cmp(&values[*b])).unwrap_or(0)
+}
+
+/// If one kind follows another along an axis, how many frames older than the latest its view is.
+pub(crate) fn following_delay(
+    plays: &[Play],
+    [name, other]: [&str; 2],
+    axis: usize,
+) -> Option<usize> {
+    let moves = Moves::of(plays, name);
+    let gap = moves.signals(Some(other)).into_iter().find(|it| it.cue.gap_axis() == Some(axis))?;
+    let curve = bits_by_delay(&moves, &gap);
+    let delay = peak(&curve);
+    (delay > 1 && curve[delay] > 0.05 + curve[1].max(0.0)).then(|| delay - 1)
+}

@@ -1,0 +1,104 @@
+//! How long a model that runs freely, on real inputs, keeps an object near the real one.
+
+use onlooker_tracks::{Action, Object, Scene, Tracks};
+use rayon::prelude::*;
+
+use crate::pairs::Pairs;
+use crate::rules::{Rules, Simulation};
+
+/// The lengths of free runs that start all through one recording.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Horizon {
+    /// For each start, the frames for which the object stayed within [`Self::TOLERANCE`] pixels of
+    /// the real one, or was out of sight with it.
+    pub frames: Vec<usize>,
+}
+
+impl Horizon {
+    pub const TOLERANCE: i32 = 4;
+    /// A run may start on one frame in this many, if the object has shown since the last such.
+    pub const SPACING: usize = 30;
+    /// A run is cut off here, and none starts nearer than this to the end.
+    pub const LONGEST: usize = 600;
+
+    /// Every object follows the rules, so a mistake about one can spoil another.
+    pub fn of_rules(rules: &Rules, tracks: &Tracks, entity: &str) -> Self {
+        let (mut watching, mut watched) = (Simulation::before(rules, tracks), 0);
+        let run = |(start, id): (usize, u32)| {
+            let unseen = std::mem::replace(&mut watched, start + 1)..=start;
+            tracks.scenes[unseen].iter().for_each(|scene| watching.watch(scene, &tracks.kinds));
+            let mut free = watching.clone();
+            length(tracks, start, id, |action| place(free.step(action), id))
+        };
+        Self { frames: starts(tracks, entity).into_iter().map(run).collect() }
+    }
+
+    /// Every object follows the pairs.
+    pub fn of_pairs(pairs: &Pairs, tracks: &Tracks, entity: &str) -> Self {
+        let run = |(start, id): (usize, u32)| {
+            let mut scenes = [start - 1, start].map(|frame| tracks.scenes[frame].clone());
+            length(tracks, start, id, |action| {
+                scenes[0] = pairs.next_scene(&tracks.kinds, &scenes, action);
+                scenes.swap(0, 1);
+                place(&scenes[1], id)
+            })
+        };
+        Self { frames: starts(tracks, entity).into_par_iter().map(run).collect() }
+    }
+
+    /// The object keeps its mean velocity of the last two frames.
+    pub fn of_constant_velocity(tracks: &Tracks, entity: &str) -> Self {
+        let run = |(start, id): (usize, u32)| {
+            let ends = place(&tracks.scenes[start - 2], id).zip(place(&tracks.scenes[start], id));
+            let mut frames = 0;
+            length(tracks, start, id, |_| {
+                frames += 1;
+                ends.map(|(from, to)| [0, 1].map(|a| to[a] + (to[a] - from[a]) * frames / 2))
+            })
+        };
+        Self { frames: starts(tracks, entity).into_iter().map(run).collect() }
+    }
+
+    /// The length that this share of the runs falls short of. Absent if there was no start.
+    pub fn quantile(&self, share: f64) -> Option<usize> {
+        let mut frames = self.frames.clone();
+        frames.sort_unstable();
+        frames.get((frames.len().checked_sub(1)? as f64 * share) as usize).copied()
+    }
+
+    pub fn median(&self) -> Option<usize> {
+        self.quantile(0.5)
+    }
+}
+
+fn place(scene: &Scene, id: u32) -> Option<[i32; 2]> {
+    scene.with_id(id).map(|object| object.position)
+}
+
+/// The last real frame of each run, with the object to follow.
+fn starts(tracks: &Tracks, entity: &str) -> Vec<(usize, u32)> {
+    let Some(kind) = tracks.kind_named(entity) else { return Vec::new() };
+    let frames = Horizon::SPACING..tracks.scenes.len().saturating_sub(Horizon::LONGEST);
+    let start = |frame: usize| {
+        let &Object { id, .. } = tracks.scenes[frame].of_kind(kind)?;
+        let lately = &tracks.scenes[frame - Horizon::SPACING..frame];
+        lately.iter().all(|scene| scene.with_id(id).is_some()).then_some((frame, id))
+    };
+    frames.step_by(Horizon::SPACING).filter_map(start).collect()
+}
+
+fn length(
+    tracks: &Tracks,
+    start: usize,
+    id: u32,
+    mut step: impl FnMut(Action) -> Option<[i32; 2]>,
+) -> usize {
+    let keeps_up = |real: &&Scene| match (step(real.action), place(real, id)) {
+        (Some([x, y]), Some([real_x, real_y])) => {
+            f64::from(x - real_x).hypot(f64::from(y - real_y)) <= Horizon::TOLERANCE.into()
+        }
+        (simulated, real) => simulated == real,
+    };
+    tracks.scenes[start + 1..][..Horizon::LONGEST].iter().take_while(keeps_up).count()
+}

@@ -1,0 +1,209 @@
+//! A hidden dial that the stick turns and an object chases, as with a paddle controller.
+//!
+//! The dial is the running sum of the inputs, between two stops. The object halves its gap to it.
+
+use super::term::{AXES, Axis};
+
+/// The dial counts in thousandths of a pixel.
+pub(crate) const FINE: i32 = 1000;
+pub(crate) const LONGEST_LAG: usize = 3;
+const MOST_FRAMES: usize = 20_000;
+const FEWEST_MOVES: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Dial {
+    /// The axis along which the object moves.
+    pub axis: Axis,
+    /// The axis of the stick that turns it.
+    pub stick: Axis,
+    /// How far one frame of the stick turns it.
+    pub gain: i32,
+    pub stops: [i32; 2],
+    pub lag: usize,
+    /// The object moves on one frame in this many.
+    pub every: i32,
+    /// The dial is read, and the object shown, in steps of this many pixels.
+    pub grid: i32,
+    /// Added to the reading.
+    pub bias: i32,
+    /// The object's own limits.
+    pub limits: [i32; 2],
+}
+
+/// What an onlooker can work out of a dial.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Reading {
+    pub setting: i32,
+    /// The object's position before the display rounds it.
+    pub exact: i32,
+    /// Frames since it moved, within one cycle.
+    phase: i32,
+}
+
+impl Dial {
+    /// The reading for an object that is taken to be at rest.
+    pub fn at_rest(&self, position: i32) -> Reading {
+        Reading { setting: position * FINE + self.grid * FINE / 2, exact: position, phase: 0 }
+    }
+
+    /// The reading one frame on.
+    pub fn turned(&self, mut reading: Reading, stick: i32) -> Reading {
+        reading.setting =
+            (reading.setting + self.gain * stick).min(self.stops[1]).max(self.stops[0]);
+        reading.phase += 1;
+        if reading.phase >= self.every {
+            let target = self.snap(reading.setting.div_euclid(FINE)) + self.bias;
+            let furthest = self.limits[1] + self.grid - 1;
+            reading.exact = ((reading.exact + target) >> 1).min(furthest).max(self.limits[0]);
+            reading.phase = 0;
+        }
+        reading
+    }
+
+    pub fn shown(&self, reading: Reading) -> i32 {
+        self.limits[0] + self.snap(reading.exact - self.limits[0])
+    }
+
+    /// The reading one frame on, changed as little as will account for where the object went.
+    pub fn corrected(&self, before: Reading, stick: i32, position: i32) -> Reading {
+        let next = self.turned(before, stick);
+        let expected = self.shown(next);
+        if expected == position {
+            return next;
+        }
+        let exact = if expected < position { position } else { position + self.grid - 1 };
+        let target = 2 * exact - before.exact - self.bias;
+        let setting = if expected < position {
+            self.snap(target + self.grid - 1) * FINE
+        } else {
+            (self.snap(target + 1) + self.grid) * FINE - 1
+        };
+        Reading { setting, exact, phase: 0 }
+    }
+
+    /// The grid is 1 or 2.
+    fn snap(&self, pixels: i32) -> i32 {
+        pixels & -self.grid
+    }
+}
+
+/// One frame of one object: the stick, and its position if it shows.
+pub(crate) type Sighting = ([i32; 2], Option<[i32; 2]>);
+
+impl Dial {
+    /// The dial that accounts best for some unbroken stretches of play, if any does so well.
+    pub fn fit(plays: &[Vec<Sighting>]) -> Option<Self> {
+        let share = MOST_FRAMES / plays.len().max(1);
+        let plays = Vec::from_iter(plays.iter().map(|play| &play[..play.len().min(share)]));
+        let fits = AXES.into_iter().filter_map(|axis| Self::fit_along(&plays, axis));
+        fits.min_by_key(|fit| fit.0).map(|fit| fit.1)
+    }
+
+    fn fit_along(plays: &[&[Sighting]], axis: Axis) -> Option<(usize, Self)> {
+        let (first, moves) = Self::outline(plays, axis)?;
+        let brief =
+            Vec::from_iter(plays.iter().map(|play| &play[..play.len().min(share_of(plays))]));
+        let settings =
+            (0..=LONGEST_LAG).flat_map(|lag| (0..first.grid).map(move |bias| (lag, bias)));
+        let guesses = settings.flat_map(|(lag, bias)| {
+            (4..=96).map(move |eighths| Self { gain: first.gain * eighths / 8, lag, bias, ..first })
+        });
+        let mut dial = guesses.min_by_key(|dial| dial.misses(&brief))?;
+        let mut misses = dial.misses(plays);
+        let mut tune = |change: &dyn Fn(Self, i32) -> Self, steps: i32| {
+            let from = dial;
+            for step in -steps..=steps {
+                let tried = change(from, step);
+                let count = tried.misses(plays);
+                if count < misses {
+                    (misses, dial) = (count, tried);
+                }
+            }
+        };
+        for (round, gain_step) in [10, 5, 2, 1].into_iter().enumerate() {
+            tune(&|dial, step| Self { gain: dial.gain + step * gain_step, ..dial }, 12);
+            tune(&|dial, step| Self { bias: (dial.bias + step).rem_euclid(dial.grid), ..dial }, 1);
+            for end in 0..2 {
+                let moved = |mut dial: Self, step: i32| {
+                    dial.stops[end] = match round {
+                        0 => (dial.limits[end] + step * 2) * FINE,
+                        _ => dial.stops[end] + step * FINE / (4 * round as i32),
+                    };
+                    dial
+                };
+                tune(&moved, if round == 0 { 30 } else { 10 });
+            }
+        }
+        (misses * 3 < moves).then_some((misses, dial))
+    }
+
+    /// What can be read straight off the play, with a gain of one pixel, and how often the move
+    /// differs from that of one cycle before.
+    fn outline(plays: &[&[Sighting]], axis: Axis) -> Option<(Self, usize)> {
+        let (mut moves, mut odd_moves, mut odd_pauses, mut pull) = (0, 0, 0, [0i64; 2]);
+        let (mut places, mut changes) = (Vec::new(), [0, 0]);
+        for play in plays {
+            let step = |at: usize| Some(play[at].1?[axis] - play[at - 1].1?[axis]);
+            let mut last = 0;
+            for at in LONGEST_LAG + 1..play.len() {
+                (0..2)
+                    .for_each(|back| changes[back] += usize::from(step(at) != step(at - 1 - back)));
+                let Some(by) = step(at).filter(|by| *by != 0) else { continue };
+                moves += 1;
+                odd_moves += by as usize & 1;
+                odd_pauses += (at - std::mem::replace(&mut last, at)) & 1;
+                places.extend(play[at].1.map(|position| position[axis]));
+                for stick in AXES {
+                    let held: i32 =
+                        play[at - LONGEST_LAG..=at].iter().map(|seen| seen.0[stick]).sum();
+                    pull[stick] += i64::from(held.signum() * by.signum());
+                }
+            }
+        }
+        let stick = usize::from(pull[1].abs() > pull[0].abs());
+        if moves < FEWEST_MOVES || pull[stick].unsigned_abs() * 4 < moves as u64 {
+            return None;
+        }
+        let two_unless = |exceptions: usize| if exceptions * 10 < moves { 2 } else { 1 };
+        let limits = [*places.iter().min()?, *places.iter().max()?];
+        let dial = Self {
+            axis,
+            stick,
+            gain: FINE * pull[stick].signum() as i32,
+            stops: [limits[0] - 60, limits[1] + 60].map(|end| end * FINE),
+            lag: 0,
+            every: two_unless(odd_pauses),
+            grid: two_unless(odd_moves),
+            bias: 0,
+            limits,
+        };
+        Some((dial, 2 * changes[0].min(changes[1]).min(moves)))
+    }
+
+    fn misses(&self, plays: &[&[Sighting]]) -> usize {
+        let mut misses = 0;
+        for play in plays {
+            let mut reading = None;
+            for (held, (_, position)) in play.iter().zip(play.iter().skip(self.lag)) {
+                let stick = held.0[self.stick];
+                reading = match (reading, position.map(|position| position[self.axis])) {
+                    (None, position) => position.map(|position| self.at_rest(position)),
+                    (Some(before), None) => Some(self.turned(before, stick)),
+                    (Some(before), Some(position)) => match self.turned(before, stick) {
+                        next if self.shown(next) == position => Some(next),
+                        _ => {
+                            misses += 1;
+                            Some(self.corrected(before, stick, position))
+                        }
+                    },
+                };
+            }
+        }
+        misses
+    }
+}
+
+/// The frames of each play that the first, coarse search looks at.
+fn share_of(plays: &[&[Sighting]]) -> usize {
+    (MOST_FRAMES / 4 / plays.len()).max(200)
+}

@@ -1,0 +1,159 @@
+//! Finds the conditions of one rule: those that mend the most mistakes for their length.
+
+use super::bits::Bits;
+use super::split::{Counts, Splitter};
+use crate::rules::rule::Condition;
+use crate::rules::term::Term;
+
+const MOST_CONDITIONS: usize = 6;
+const BEAM: usize = 2;
+/// How many of the conditions that look best on a sample are tried on all the rows.
+const CHECKED: usize = 5;
+
+/// Conditions, each with the rows on which it holds.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Clause(pub Vec<(Condition, Bits)>);
+
+impl Clause {
+    pub fn cover(&self, rows: &Bits) -> Bits {
+        self.0.iter().fold(rows.clone(), |rows, (_, holding)| rows.and(holding))
+    }
+
+    fn with(&self, condition: Condition, holding: Bits) -> Self {
+        let mut longer = self.clone();
+        longer.0.push((condition, holding));
+        longer
+    }
+
+    /// Its length, counted in the mistakes that it must mend to be worth having.
+    pub fn cost(&self) -> f32 {
+        let cost = |(at, (condition, _)): (usize, &(Condition, Bits))| {
+            cost(&self.0[..at], condition.term, condition.low == condition.high)
+        };
+        self.0.iter().enumerate().map(cost).sum()
+    }
+
+    /// The conditions, with two bounds on one term joined.
+    pub fn conditions(&self) -> Vec<Condition> {
+        let mut joined: Vec<Condition> = Vec::new();
+        for (new, _) in &self.0 {
+            match joined.iter_mut().find(|old| old.term == new.term && !old.negated && !new.negated)
+            {
+                Some(old) => (old.low, old.high) = (old.low.max(new.low), old.high.min(new.high)),
+                None => joined.push(*new),
+            }
+        }
+        joined.sort_by_key(|condition| condition.term);
+        joined
+    }
+}
+
+fn cost(earlier: &[(Condition, Bits)], term: Term, exact: bool) -> f32 {
+    let repeated = earlier.iter().any(|(condition, _)| condition.term == term);
+    let naming = if repeated { 0.0 } else { 0.1 + tune("OB", 1.8) * term.obscurity() };
+    tune("C", 0.7) + naming + if exact { 0.05 + tune("EX", 0.3) * term.obscurity() } else { 0.0 }
+}
+
+pub(crate) fn tune(name: &str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    ALL.iter().find(|(k, _)| k == name).map_or(default, |kv| kv.1)
+}
+
+/// The rows that a rule would mend if it covered them, and those that it would spoil.
+pub(super) struct Search<'a> {
+    pub splitter: &'a Splitter<'a>,
+    pub mends: Bits,
+    pub spoils: Bits,
+    /// The steps that one unit of cost is worth.
+    pub price: f32,
+}
+
+impl Search<'_> {
+    pub fn gain(&self, clause: &Clause) -> f32 {
+        let weigh = |rows| self.splitter.sample.weigh(&clause.cover(rows));
+        weigh(&self.mends) - weigh(&self.spoils) - self.price * clause.cost()
+    }
+
+    /// Adds conditions one by one, keeping what is mended high while the share spoiled falls.
+    pub fn grow(&self, counts: &mut Counts) -> Clause {
+        let mut best = (self.gain(&Clause::default()), Clause::default());
+        let mut beam = vec![Clause::default()];
+        let promise = |mended: f32, spoiled: f32, cost: f32| {
+            (mended - self.price * cost).max(0.01 * mended) * mended / (mended + spoiled + 1e-3)
+        };
+        for _ in 0..MOST_CONDITIONS {
+            let mut longer = Vec::new();
+            for clause in &beam {
+                for (next, [mended, spoiled]) in self.extensions(counts, clause, promise) {
+                    let cost = next.cost();
+                    if mended - spoiled - self.price * cost > best.0 {
+                        best = (mended - spoiled - self.price * cost, next.clone());
+                    }
+                    longer.push((promise(mended, spoiled, cost), [mended, spoiled], next));
+                }
+            }
+            longer.retain(|(_, [mended, spoiled], next)| {
+                *spoiled > 0.0 && mended - self.price * (next.cost() + 0.3) > best.0.max(0.0)
+            });
+            longer.sort_by(|a, b| b.0.total_cmp(&a.0));
+            longer.dedup_by_key(|next| next.1);
+            beam = longer.into_iter().take(BEAM).map(|next| next.2).collect();
+        }
+        best.1
+    }
+
+    /// Drops, replaces and adds conditions while that gains.
+    pub fn polish(&self, counts: &mut Counts, mut clause: Clause) -> Clause {
+        let mut gain = self.gain(&clause);
+        let net = |mended: f32, spoiled: f32, cost: f32| mended - spoiled - self.price * cost;
+        for _ in 0..3 {
+            let before = gain;
+            for at in (0..=clause.0.len()).rev() {
+                let mut rest = clause.clone();
+                if at < rest.0.len() {
+                    rest.0.remove(at);
+                } else if rest.0.len() >= MOST_CONDITIONS {
+                    continue;
+                }
+                let others = self.extensions(counts, &rest, net).into_iter();
+                let others = others
+                    .map(|(next, [mended, spoiled])| (net(mended, spoiled, next.cost()), next));
+                for (tried, other) in [(self.gain(&rest), rest)].into_iter().chain(others) {
+                    if tried > gain + 1e-3 {
+                        (gain, clause) = (tried, other);
+                    }
+                }
+            }
+            if gain <= before {
+                break;
+            }
+        }
+        clause
+    }
+
+    /// Some good clauses of one more condition, with what each mends and spoils.
+    fn extensions(
+        &self,
+        counts: &mut Counts,
+        clause: &Clause,
+        merit: impl Fn(f32, f32, f32) -> f32,
+    ) -> Vec<(Clause, [f32; 2])> {
+        let sets = [clause.cover(&self.mends), clause.cover(&self.spoils)];
+        if sets.iter().any(|set| set.rows().next().is_none()) {
+            return Vec::new();
+        }
+        let (sample, spent) = (self.splitter.sample, clause.cost());
+        let cost = |term, exact| spent + cost(&clause.0, term, exact);
+        let found = self.splitter.best(counts, [&sets[0], &sets[1]], CHECKED, cost, merit);
+        let check = |condition| {
+            let holding = sample.holding(&condition);
+            let weights = [0, 1].map(|side| sample.weigh_in(&sets[side], &holding));
+            (clause.with(condition, holding), weights)
+        };
+        found.into_iter().map(check).collect()
+    }
+}

@@ -1,0 +1,188 @@
+//! For each kind of object, a short ordered list of rules in words.
+//!
+//! A rule has conditions on what can be seen, and an outcome for one aspect of the next step:
+//! vanishing, appearing, the move along one axis, or the symbol. For each aspect the first rule
+//! that holds decides. [`Rules`] print as text, and parse from it.
+
+mod dial;
+mod evidence;
+mod learn;
+mod rule;
+mod simulation;
+mod term;
+mod text;
+mod truth;
+mod world;
+
+use onlooker_tracks::situation::Situations;
+use onlooker_tracks::{Role, Tracks};
+
+pub use evidence::{Count, Evidence, Failure, Moment};
+pub use simulation::Simulation;
+
+use crate::{Case, Learned, Model, Play, Step};
+use rule::Character;
+use text::Words;
+use world::{Body, Casting, Shown, World};
+
+const MOST_KINDS: usize = 64;
+const MOST_RULES: usize = 1000;
+/// Of one kind, at the start of a simulated game.
+const MOST_OBJECTS: usize = 256;
+
+/// Why rules could not be learned or read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RulesError {
+    #[error("no object was followed over two frames; give a recording in which something moves")]
+    NothingToLearn,
+    #[error("the most rules for a kind must be from 1 to {MOST_RULES}, not {0}")]
+    MostRules(usize),
+    #[error("line {line}: {problem}")]
+    Line { line: usize, problem: String },
+}
+
+/// How to learn rules.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Params {
+    /// The most rules for one kind.
+    pub most_rules: usize,
+    /// How many searches for a rule may go into one list.
+    pub effort: usize,
+    /// Picks the steps that are kept of long play.
+    pub seed: u64,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { most_rules: 40, effort: learn::tune("E", 600.0) as usize, seed: 0 }
+    }
+}
+
+impl Params {
+    /// Learns from all of the recordings.
+    pub fn fit(&self, recordings: &[Tracks]) -> Result<Rules, RulesError> {
+        self.refit(&Vec::from_iter(recordings.iter().map(Play::whole)), &[])
+    }
+
+    /// Learns from all of the recordings, and says how each rule holds up.
+    ///
+    /// A draft is learned without the last fifth of each recording. A rule's held-out count is
+    /// that of the draft, on the steps of those fifths that the rule decides.
+    pub fn fit_and_check(
+        &self,
+        recordings: &[Tracks],
+    ) -> Result<(Rules, Vec<Vec<Evidence>>), RulesError> {
+        let starts = Vec::from_iter(recordings.iter().map(Play::first_part));
+        let draft = self.refit(&starts, &[]).ok();
+        let wholes = Vec::from_iter(recordings.iter().map(Play::whole));
+        let rules = self.refit(&wholes, draft.as_ref().map_or(&[], |draft| &draft.characters))?;
+        let evidence = evidence::gather(&rules, &starts, draft.as_ref());
+        Ok((rules, evidence))
+    }
+
+    pub(crate) fn fit_to(&self, plays: &[Play]) -> Result<Rules, RulesError> {
+        self.refit(plays, &[])
+    }
+
+    fn refit(&self, plays: &[Play], draft: &[Character]) -> Result<Rules, RulesError> {
+        if !(1..=MOST_RULES).contains(&self.most_rules) {
+            return Err(RulesError::MostRules(self.most_rules));
+        }
+        let mut followed = plays.iter().flat_map(|play| play.scenes().iter().rev().skip(1));
+        if followed.all(|scene| scene.objects.is_empty()) {
+            return Err(RulesError::NothingToLearn);
+        }
+        Ok(Rules { characters: learn::characters(plays, self, draft) })
+    }
+}
+
+/// The rules of every kind of object in a game.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rules {
+    /// In the order of deciding.
+    characters: Vec<Character>,
+}
+
+impl Rules {
+    /// The rules of one of [`Model::entities`], in order and in words.
+    pub fn sentences(&self, entity: usize) -> Vec<String> {
+        self.characters[entity]
+            .rules
+            .iter()
+            .map(|rule| Words(&self.characters).rule(rule))
+            .collect()
+    }
+
+    /// How each rule of each entity fares on some recordings. Nothing is counted as held out.
+    pub fn evidence(&self, recordings: &[Tracks]) -> Vec<Vec<Evidence>> {
+        evidence::gather(self, &Vec::from_iter(recordings.iter().map(Play::whole)), None)
+    }
+}
+
+/// Rules that watch one recording, and make their plans before each frame.
+struct Spectator<'a> {
+    world: World<'a>,
+    casting: Casting,
+    tracks: &'a Tracks,
+    /// The frame that the plans are for.
+    shown: Option<Vec<Shown>>,
+}
+
+impl<'a> Spectator<'a> {
+    fn new(rules: &'a Rules, tracks: &'a Tracks) -> Self {
+        let world = World::new(&rules.characters, &tracks.scenery);
+        Self { world, casting: Casting::new(&rules.characters, &tracks.kinds), tracks, shown: None }
+    }
+
+    /// Takes in the frame before, and the input of this one. Frames must come in order from 0.
+    fn advance(&mut self, frame: usize) {
+        let scene = &self.tracks.scenes[frame];
+        if let Some(before) = self.shown.replace(self.casting.shown(scene)) {
+            self.world.check_plans(&before);
+            self.world.see(&before);
+        }
+        self.world.press(scene.action);
+    }
+}
+
+fn step(role: Role, body: &Body) -> Step {
+    let plan = &body.plan;
+    match role {
+        _ if !plan.visible => Step::Hidden,
+        Role::Display if !body.visible || plan.symbol != body.symbol => {
+            Step::Show(plan.symbol as u32)
+        }
+        Role::Moving if body.visible => Step::Move(
+            [0, 1].map(|axis| i32::from(plan.position[axis]) - i32::from(body.position[axis])),
+        ),
+        _ => Step::STILL,
+    }
+}
+
+impl Model for Rules {
+    fn entities(&self) -> Vec<Learned> {
+        let learned = |it: &Character| Learned { name: it.name.clone(), size: it.rules.len() };
+        self.characters.iter().map(learned).collect()
+    }
+
+    fn predict(&self, tracks: &Tracks, _: &Situations, cases: &[Vec<Case>]) -> Vec<Vec<Step>> {
+        let mut steps = Vec::from_iter(cases.iter().map(|cases| Vec::with_capacity(cases.len())));
+        let mut spectator = Spectator::new(self, tracks);
+        for frame in 0..tracks.scenes.len() {
+            spectator.advance(frame);
+            spectator.world.plan();
+            for (entity, (cases, steps)) in cases.iter().zip(&mut steps).enumerate() {
+                let bodies = spectator.world.bodies(entity);
+                for case in cases[steps.len()..].iter().take_while(|case| case.frame == frame) {
+                    let body = bodies.iter().find(|body| case.id.is_none_or(|id| id == body.id));
+                    steps.push(
+                        body.map_or(case.no_change(), |it| step(self.characters[entity].role, it)),
+                    );
+                }
+            }
+        }
+        steps
+    }
+}

@@ -1,0 +1,130 @@
+//! Rules as text that a designer can edit and load again.
+
+mod facts;
+mod phrases;
+mod tokens;
+mod words;
+
+use std::fmt;
+use std::str::FromStr;
+
+use onlooker_tracks::Role;
+
+use super::rule::Character;
+use super::{MOST_KINDS, MOST_RULES, Rules, RulesError};
+use crate::document::first_line;
+use phrases::Phrases;
+use tokens::Cursor;
+pub(crate) use words::Words;
+
+const LONGEST_NAME: usize = 200;
+
+impl Rules {
+    /// A key to the lines, as TOML comments.
+    pub const LEGEND: &str = "\
+# Edit, add or delete the lines under `rules`. For each question (whether an object shows, its move
+# in x, its move in y, its symbol) the first rule that holds decides. y grows downward.
+#   if ball is above me by 3 or more and my y is at least 40 then move up 2
+#   if I am touching player then mirror x
+#   otherwise keep going in x
+# The tables after the rules hold the game's looks, and the evidence that `explain` shows.
+";
+
+    /// Reads rules that are a string of a TOML `document`. A mistake is given that document's line.
+    pub fn read(text: &toml::Spanned<String>, document: &str) -> Result<Self, RulesError> {
+        text.get_ref().parse().map_err(|error| match error {
+            RulesError::Line { line, problem } => {
+                RulesError::Line { line: first_line(document, text) + line - 1, problem }
+            }
+            other => other,
+        })
+    }
+
+    /// A kind's dial in words, if it has one.
+    pub fn dial(&self, entity: usize) -> Option<String> {
+        self.characters[entity].dial.as_ref().map(facts::dial)
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, character) in self.characters.iter().enumerate() {
+            let role = if character.role == Role::Moving { "object" } else { "display" };
+            writeln!(
+                out,
+                "{}{role} {}",
+                if at > 0 { "\n" } else { "" },
+                words::name(&character.name)
+            )?;
+            for line in facts::write(character).into_iter().chain(self.sentences(at)) {
+                writeln!(out, "  {line}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Rules {
+    type Err = RulesError;
+
+    fn from_str(text: &str) -> Result<Self, RulesError> {
+        // Rules may speak of kinds that come later, so the names are read first.
+        let mut named = Vec::new();
+        each_line(text, |line| {
+            if let Some(character) = heading(line)? {
+                if named.iter().any(|known: &Character| known.name == character.name) {
+                    return Err(format!("{} is here twice; remove or rename one", character.name));
+                } else if named.len() == MOST_KINDS {
+                    return Err(format!("a model may have at most {MOST_KINDS} kinds"));
+                }
+                named.push(character);
+            }
+            Ok(())
+        })?;
+        let (phrases, mut characters) = (Phrases::new(Words(&named)), Vec::new());
+        each_line(text, |line| {
+            if let Some(character) = heading(line)? {
+                characters.push(character);
+                return Ok(());
+            }
+            let character =
+                characters.last_mut().ok_or("start with `object NAME` or `display NAME`")?;
+            if !facts::read(character, line)? {
+                character.rules.extend(phrases.rules(line)?);
+            }
+            match character.rules.len() > MOST_RULES {
+                true => Err(format!("a kind may have at most {MOST_RULES} rules")),
+                false => Ok(()),
+            }
+        })?;
+        if characters.is_empty() {
+            let problem = "there are no rules; start with `object NAME`".into();
+            return Err(RulesError::Line { line: 1, problem });
+        }
+        Ok(Self { characters })
+    }
+}
+
+fn each_line(
+    text: &str,
+    mut read: impl FnMut(Cursor) -> Result<(), String>,
+) -> Result<(), RulesError> {
+    for (line, words) in (1..).zip(text.lines()) {
+        let done = tokens::split(words).and_then(|words| match words.is_empty() {
+            true => Ok(()),
+            false => read(Cursor(&words)),
+        });
+        done.map_err(|problem| RulesError::Line { line, problem })?;
+    }
+    Ok(())
+}
+
+fn heading(mut line: Cursor) -> Result<Option<Character>, String> {
+    let Ok(role) = line.choose(&["object", "display"]) else { return Ok(None) };
+    match line.0 {
+        [name] if name.len() <= LONGEST_NAME => {
+            Ok(Some(Character::new(tokens::unquoted(name), [Role::Moving, Role::Display][role])))
+        }
+        _ => Err(line.expected("one short name, in double quotes if it has spaces,")),
+    }
+}

@@ -1,0 +1,204 @@
+//! The value of each term, as one object sees it.
+
+use onlooker_tracks::{Buttons, Rect};
+
+use super::{Body, Plan, World};
+use crate::rules::rule::{Aspect, narrow};
+use crate::rules::term::{AXES, Axis, Control, Relation, Term, Trait};
+
+/// Scenery is noticed up to this far away.
+const REACH: i32 = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(super) world: &'a World<'a>,
+    pub(super) character: usize,
+    pub(super) body: &'a Body,
+    /// As far as it is decided.
+    pub(super) plan: Plan,
+}
+
+impl<'a> View<'a> {
+    /// What the first rule that holds says of an aspect.
+    pub(super) fn decide(&mut self, aspect: Aspect) -> i16 {
+        let rules = self.world.characters[self.character].rules.iter().enumerate();
+        let rule = rules.filter(|(_, rule)| rule.aspect == aspect).find(|(_, rule)| {
+            rule.conditions.iter().all(|condition| condition.holds(self.value(condition.term)))
+        });
+        let rule = rule.filter(|(at, _)| !self.body.doubts(*at));
+        let amount = rule.map_or(aspect.otherwise(), |(_, rule)| rule.amount);
+        let from = if let Aspect::Move(axis) = aspect { self.body.position[axis] } else { 0 };
+        let value = narrow(amount.value(amount.term.map_or(0, |term| self.value(term)), from));
+        self.plan.decided[aspect.index()] = rule.map(|(at, _)| (at as u16, value));
+        value
+    }
+
+    pub fn value(&self, term: Term) -> i16 {
+        narrow(match term {
+            Term::Mine(own) => self.own(own),
+            Term::Theirs(kind, theirs) => self.nearest(kind).own(theirs),
+            Term::Between(kind, relation) => self.between(&self.nearest(kind), relation),
+            Term::Count(kind) => {
+                self.world.bodies(kind).iter().filter(|b| b.visible).count() as i32
+            }
+            Term::Input(control) => self.input(control),
+        })
+    }
+
+    /// The values of many terms. Those about one other kind should stand together.
+    pub fn values(&self, terms: &[Term], out: &mut Vec<i16>) {
+        let mut other = *self;
+        let mut found = None;
+        for term in terms {
+            if let Term::Theirs(kind, _) | Term::Between(kind, _) = *term
+                && found.replace(kind) != Some(kind)
+            {
+                other = self.nearest(kind);
+            }
+            out.push(match *term {
+                Term::Theirs(_, theirs) => narrow(other.own(theirs)),
+                Term::Between(_, relation) => narrow(self.between(&other, relation)),
+                term => self.value(term),
+            });
+        }
+    }
+
+    /// The nearest other object of a kind. Where there is no other, it is this one.
+    fn nearest(&self, character: usize) -> Self {
+        let distance = |body: &&Body| -> i32 {
+            let apart = |axis: Axis| i32::from(body.position[axis]) - self.at(axis);
+            AXES.map(|axis| apart(axis).abs()).iter().sum()
+        };
+        let others = self.world.bodies(character).iter().filter(|b| !std::ptr::eq(*b, self.body));
+        match others.min_by_key(distance) {
+            // Objects of one kind decide at once, so none knows another's plan.
+            Some(body) if character == self.character => {
+                Self { body, plan: body.plain_plan(), ..*self }
+            }
+            Some(body) => Self { world: self.world, character, body, plan: body.plan },
+            None => *self,
+        }
+    }
+
+    fn at(&self, axis: Axis) -> i32 {
+        self.body.position[axis].into()
+    }
+
+    fn size(&self, axis: Axis) -> i32 {
+        self.world.characters[self.character].size[axis].into()
+    }
+
+    fn centre(&self, axis: Axis) -> i32 {
+        self.at(axis) + self.size(axis) / 2
+    }
+
+    fn bounds(&self) -> Rect {
+        Rect::new(self.at(0), self.at(1), self.size(0), self.size(1))
+    }
+
+    /// How far it is drawn short of where it is.
+    fn drift(&self, axis: Axis) -> i32 {
+        match self.world.characters[self.character].dial.zip(self.body.reading) {
+            Some((dial, reading)) if dial.axis == axis => reading.exact - dial.shown(reading),
+            _ => self.body.motions[axis].line.drift.into(),
+        }
+    }
+
+    fn coming(&self, axis: Axis) -> i32 {
+        i32::from(self.plan.position[axis]) - self.at(axis)
+    }
+
+    fn own(&self, wanted: Trait) -> i32 {
+        let (body, character) = (self.body, &self.world.characters[self.character]);
+        let motion = &body.motions[wanted.axis().unwrap_or(0)];
+        match wanted {
+            Trait::Position(axis) => self.at(axis),
+            Trait::Odd(axis) => self.at(axis) & 1,
+            Trait::Ahead(axis) => self.at(axis) + i32::from(body.course(axis)),
+            Trait::Move(_, ago) => motion.moves[ago - 1].into(),
+            Trait::Velocity(_) => motion.line.velocity.into(),
+            Trait::Speed(_) => motion.line.velocity.abs().into(),
+            Trait::Course(axis) => body.course(axis).into(),
+            Trait::Stride(_) => motion.stride.into(),
+            Trait::Direction(_) => motion.stride.signum().into(),
+            Trait::Rhythm(_) => motion.rhythm().into(),
+            Trait::Pull => character.dial.zip(body.reading).map_or(0, |(dial, reading)| {
+                let stick = self.world.stick(dial.stick, dial.lag);
+                dial.shown(dial.turned(reading, stick)) - self.at(dial.axis)
+            }),
+            Trait::Coming(axis) => self.coming(axis),
+            Trait::Turning(axis) => {
+                (self.coming(axis).signum() * i32::from(motion.stride) < 0).into()
+            }
+            Trait::Leaving => (body.visible && !self.plan.visible).into(),
+            Trait::SinceMove(_) => motion.since_move.into(),
+            Trait::Overdue(_) => (motion.since_move + 1 - motion.pause).clamp(-9, 9).into(),
+            Trait::SinceTurn(_) => motion.since_turn.into(),
+            Trait::SinceAppearing if body.visible => body.age.into(),
+            Trait::SinceAppearing => super::LONG_AGO.into(),
+            Trait::SinceVanishing => self.world.troupes[self.character].since_vanishing.into(),
+            Trait::SinceSymbol => body.since_symbol.into(),
+            Trait::Beat(period) => body.beats.since_rest(period, self.world.frame).into(),
+            Trait::Tick(period) => body.ticks.since_busiest(period, self.world.frame).into(),
+            Trait::Rounded(_) => motion.line.rounded.into(),
+            Trait::Visible => body.visible.into(),
+            Trait::Symbol => body.symbol.into(),
+            Trait::PreviousSymbol => body.previous_symbol.into(),
+            Trait::NextSymbol => {
+                let first = character.starts.first().map_or(0, |start| start.symbol);
+                character.successors.get(&body.symbol).copied().unwrap_or(first).into()
+            }
+            Trait::Room(axis, onward) => self.room(axis, onward),
+            Trait::OnScenery => self.world.scenery.meets(self.bounds()).into(),
+        }
+    }
+
+    fn room(&self, axis: Axis, onward: bool) -> i32 {
+        let blocked = |distance: &i32| {
+            let (mut corner, mut size) = ([self.at(0), self.at(1)], [self.size(0), self.size(1)]);
+            corner[axis] += if onward { size[axis] + distance } else { -1 - distance };
+            size[axis] = 1;
+            self.world.scenery.meets(Rect::new(corner[0], corner[1], size[0], size[1]))
+        };
+        (0..REACH).find(blocked).unwrap_or(REACH)
+    }
+
+    fn between(&self, other: &Self, relation: Relation) -> i32 {
+        let gap = |axis| other.centre(axis) - self.centre(axis);
+        match relation {
+            Relation::Gap(axis, ago) => {
+                let since = other.body.motions[axis].moves[..ago].iter();
+                gap(axis) - since.map(|by| i32::from(*by)).sum::<i32>()
+            }
+            Relation::FineGap(axis) => gap(axis) + other.drift(axis) - self.drift(axis),
+            Relation::ComingGap(axis) => {
+                let (coming, course) = (other.coming(axis), i32::from(other.body.course(axis)));
+                let short = match course - coming {
+                    _ if other.plan.position[axis] & 1 == 1 => 0,
+                    miss @ (0 | 1) => miss,
+                    _ => other.drift(axis),
+                };
+                gap(axis) + coming + short
+            }
+            Relation::Distance(axis) => gap(axis).abs(),
+            Relation::Touching => {
+                let seen = other.body.visible && !std::ptr::eq(other.body, self.body);
+                (seen && self.bounds().grown(1).overlaps(other.bounds())).into()
+            }
+        }
+    }
+
+    fn input(&self, control: Control) -> i32 {
+        let world = self.world;
+        match control {
+            Control::Stick(axis, ago) => world.stick(axis, ago),
+            Control::Fire(ago) => world.actions[ago].buttons.contains(Buttons::FIRE).into(),
+            Control::SinceStick(axis) => world.since_stick[axis].into(),
+            Control::SinceFire => world.since_fire.into(),
+            Control::SinceReset => world.since_reset.into(),
+            Control::Pointer(axis) => {
+                world.actions[0].pointer.map_or(0, |at| i32::from(at) - self.centre(axis))
+            }
+        }
+    }
+}
