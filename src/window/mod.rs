@@ -4,6 +4,7 @@
 mod gamepad;
 mod human;
 mod keymap;
+mod learned;
 mod pacer;
 mod screen;
 mod seat;
@@ -14,6 +15,7 @@ mod viewer;
 
 pub use human::HumanPlayer;
 pub use keymap::Keymap;
+pub use learned::play_learned;
 pub use screen::check_display;
 pub use seat::Seat;
 pub use spectator::Spectator;

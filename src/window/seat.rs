@@ -65,13 +65,22 @@ pub struct Seat {
 impl Seat {
     /// Opens a window for a game of the given frame rate, aspect and sample rate.
     pub fn open(title: &str, game: &CoreInfo, keymap: Keymap) -> Result<Self> {
+        Ok(Self {
+            #[cfg(feature = "sound")]
+            speaker: optional("sound", super::sound::Speaker::open(game.sample_rate)),
+            ..Self::silent(title, game.aspect, game.frame_rate, keymap)?
+        })
+    }
+
+    /// Opens a window for a game that makes no sound.
+    pub fn silent(title: &str, aspect: f64, frame_rate: f64, keymap: Keymap) -> Result<Self> {
         let line = Frame::filled(160, PICTURE_HEIGHT as usize, [0; 3])?;
-        let size = Canvas::size_for(&line, Some(game.aspect), 1, FOOTER_LINES);
+        let size = Canvas::size_for(&line, Some(aspect), 1, FOOTER_LINES);
         Ok(Self {
             screen: Screen::open(title, size)?,
             keymap,
-            pacer: Pacer::new(game.frame_rate),
-            aspect: game.aspect,
+            pacer: Pacer::new(frame_rate),
+            aspect,
             began: Instant::now(),
             paused: Paused::No,
             had_focus: false,
@@ -81,7 +90,7 @@ impl Seat {
             caption: Caption::default(),
             canvas: None,
             #[cfg(feature = "sound")]
-            speaker: optional("sound", super::sound::Speaker::open(game.sample_rate)),
+            speaker: None,
             #[cfg(feature = "gamepad")]
             gamepads: optional("gamepads", super::gamepad::Gamepads::open()),
         })

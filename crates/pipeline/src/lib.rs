@@ -1,7 +1,10 @@
 //! The stages joined up, for both the binary and the experiments.
 
 mod ale;
+pub mod audit;
+mod clip;
 mod excerpts;
+pub mod explain;
 pub mod export;
 pub mod game;
 pub mod hash;
@@ -18,6 +21,7 @@ pub mod profile;
 pub mod record;
 pub mod repair;
 pub mod setup;
+pub mod simulate;
 pub mod source;
 pub mod verify;
 pub mod watch;

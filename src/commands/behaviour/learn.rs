@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use onlooker_behaviour::pairs::{self, ActionDistance, Reduction, SymbolDistance, Weight};
+use onlooker_behaviour::rules;
 use onlooker_pipeline::models::{GameModel, Learner};
 use onlooker_report::Table;
 use serde_json::{Map, json};
@@ -14,7 +15,7 @@ use crate::console;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   onlooker learn one.olr two.olr -o pong.toml
-  onlooker learn play.npz --game pong -o pong.toml --reduce drop3 --weight ball.velocity=4")]
+  onlooker learn play.npz --game pong -o pong.toml --model pairs --reduce drop3 --weight ball.velocity=4")]
 pub struct Args {
     /// Recordings of one game
     #[arg(required = true, value_name = "RECORDING")]
@@ -23,21 +24,26 @@ pub struct Args {
     output: OutputArgs,
     #[command(flatten)]
     lens: LensArgs,
-    /// The kind of model
-    #[arg(long, value_enum, default_value_t = ModelKind::Pairs)]
-    model: ModelKind,
+    /// The kind of model [default: rules, or pairs where a flag of the pairs is given]
+    #[arg(long, value_enum, value_name = "KIND")]
+    model: Option<ModelKind>,
     /// The seed of everything random
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Print each entity's size as JSON
     #[arg(long)]
     json: bool,
+    /// The most rules for one kind of object [default: 40]
+    #[arg(long, value_name = "N", help_heading = "Rules", conflicts_with = "PairsArgs")]
+    most_rules: Option<usize>,
     #[command(flatten)]
-    pairs: PairsArgs,
+    pairs: Option<PairsArgs>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ModelKind {
+    /// A short ordered list of rules in words
+    Rules,
     /// Situation-prediction pairs and the nearest-neighbour rule
     Pairs,
 }
@@ -68,25 +74,42 @@ fn reduce_help() -> String {
 }
 
 impl PairsArgs {
-    fn into_params(self, seed: u64) -> pairs::Params {
+    fn into_params(self) -> pairs::Params {
         let mut params = pairs::Params::default();
         self.weight.into_iter().for_each(|weight| params.distance.weigh(weight));
         params.distance.actions = self.action_distance;
         params.distance.symbols = self.symbol_distance;
         params.reduction = self.reduce;
         params.neighbours = self.neighbours;
-        params.seed = seed;
         params
     }
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        let learner = match (self.model, self.pairs, self.most_rules) {
+            (Some(ModelKind::Rules), Some(_), _) => {
+                bail!(
+                    "--reduce, --neighbours and the distances are for --model pairs; leave them out"
+                )
+            }
+            (Some(ModelKind::Pairs), _, Some(_)) => {
+                bail!("--most-rules is for --model rules; leave it out")
+            }
+            (Some(ModelKind::Pairs), flags, _) | (None, flags @ Some(_), _) => {
+                let mut params = flags.map(PairsArgs::into_params).unwrap_or_default();
+                params.seed = self.seed;
+                Learner::Pairs(params)
+            }
+            (_, None, most_rules) => {
+                let mut params = rules::Params::default();
+                (params.most_rules, params.seed) =
+                    (most_rules.unwrap_or(params.most_rules), self.seed);
+                Learner::Rules(params)
+            }
+        };
         let output = self.output.claim(&self.recordings)?;
         let (sources, bar) = open_sources(&self.recordings, self.lens.game.as_deref(), 2)?;
-        let learner = match self.model {
-            ModelKind::Pairs => Learner::Pairs(self.pairs.into_params(self.seed)),
-        };
         bar.set_message("learning");
         let model = GameModel::learn(&sources, &self.lens.options(), &learner)?;
         output.write(model.to_text()?)?;

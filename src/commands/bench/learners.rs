@@ -3,8 +3,9 @@
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
-use onlooker_behaviour::{Case, Model, pairs};
+use onlooker_behaviour::{Case, Model, pairs, rules};
 use onlooker_gas::{Gas, Point};
+use onlooker_pipeline::models::{GameModel, Learner};
 use onlooker_pipeline::source::Source;
 use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
 use onlooker_tracks::situation::Situations;
@@ -13,6 +14,11 @@ use super::{Effort, Measure};
 
 pub const MEASURES: &[Measure] = &[
     ("nearest_pairs_per_s", "the ball's steps predicted from three recordings' pairs", nearest),
+    (
+        "learn_rules_s",
+        "seconds to learn rules from three recordings, tracking included",
+        learn_rules,
+    ),
     ("sgng_inputs_per_s", "inputs learned by a gas of 100 nodes", sgng),
 ];
 
@@ -22,12 +28,18 @@ fn nearest(effort: Effort) -> Result<f64> {
     let tracks = Lens::study(&sources, &options)?.track_all(&sources)?;
     let model = pairs::Params::default().fit(&tracks[..3])?;
     let (unseen, ball) = (Situations::causal(&tracks[3]), 0);
-    let cases = Case::all(&unseen, ball);
+    let cases = [Case::all(&unseen, ball)];
     let seconds = effort.fastest(|| {
-        black_box(model.predict(ball, &tracks[3], &unseen, &cases));
+        black_box(model.predict(&tracks[3], &unseen, &cases));
         Ok(())
     })?;
-    Ok(cases.len() as f64 / seconds)
+    Ok(cases[ball].len() as f64 / seconds)
+}
+
+fn learn_rules(effort: Effort) -> Result<f64> {
+    let sources = &Source::samples()[..if effort.quick { 1 } else { 3 }];
+    let learner = Learner::Rules(rules::Params::default());
+    effort.fastest(|| GameModel::learn(sources, &LensOptions::default(), &learner).map(drop))
 }
 
 fn sgng(effort: Effort) -> Result<f64> {

@@ -2,25 +2,30 @@
 
 mod file;
 mod scores;
+mod testimony;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use onlooker_behaviour::pairs::{self, Pairs};
+use onlooker_behaviour::rules::{self, Rules};
 use onlooker_behaviour::{Forecast, Model};
 
 pub use scores::{EntityScore, Evaluation, Scores};
+pub(crate) use testimony::{Excerpt, Testimony};
 
-use crate::source::Source;
+use crate::source::{ATARI_FRAME_RATE, Source};
 use crate::watch::{Lens, LensOptions};
 
 /// A learner with its settings.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Learner {
+    Rules(rules::Params),
     Pairs(pairs::Params),
 }
 
 #[derive(Debug, Clone)]
 enum Behaviour {
+    Rules { rules: Rules, testimonies: Vec<Testimony>, frame_rate: f64 },
     Pairs(Pairs),
 }
 
@@ -37,6 +42,11 @@ impl GameModel {
         let lens = Lens::study(sources, options)?;
         let tracks = lens.track_all(sources)?;
         let behaviour = match learner {
+            Learner::Rules(params) => {
+                let (rules, evidence) = params.fit_and_check(&tracks)?;
+                let testimonies = Testimony::all(&rules, evidence, sources, &tracks);
+                Behaviour::Rules { rules, testimonies, frame_rate: tracks[0].frame_rate }
+            }
             Learner::Pairs(params) => Behaviour::Pairs(params.fit(&tracks)?),
         };
         Ok(Self { lens, behaviour })
@@ -48,7 +58,31 @@ impl GameModel {
 
     pub fn model(&self) -> &dyn Model {
         match &self.behaviour {
+            Behaviour::Rules { rules, .. } => rules,
             Behaviour::Pairs(pairs) => pairs,
+        }
+    }
+
+    /// Its rules, for the uses that pairs cannot serve.
+    pub fn rules(&self) -> Result<&Rules> {
+        match &self.behaviour {
+            Behaviour::Rules { rules, .. } => Ok(rules),
+            Behaviour::Pairs(_) => {
+                bail!("the model holds pairs, not rules; learn one with --model rules")
+            }
+        }
+    }
+
+    pub(crate) fn testimonies(&self) -> &[Testimony] {
+        if let Behaviour::Rules { testimonies, .. } = &self.behaviour { testimonies } else { &[] }
+    }
+
+    /// Of the play that its rules were learned from.
+    pub(crate) fn frame_rate(&self) -> f64 {
+        if let Behaviour::Rules { frame_rate, .. } = self.behaviour {
+            frame_rate
+        } else {
+            ATARI_FRAME_RATE
         }
     }
 

@@ -33,6 +33,11 @@ impl Canvas {
         [width.clamp(2, 8192), height + footer_height(lines) as u32]
     }
 
+    /// The aspect that is assumed for a frame of this width and height.
+    pub fn aspect_for([width, height]: [usize; 2]) -> f64 {
+        if width == 160 { 4.0 / 3.0 } else { width as f64 / height as f64 }
+    }
+
     /// Draws the frame as large as fits at its aspect, above a footer of `lines` of text.
     pub fn new(frame: &Frame, aspect: Option<f64>, [width, height]: [u32; 2], lines: u32) -> Self {
         let footer_top = (height as i32 - footer_height(lines)).max(0);
@@ -131,8 +136,7 @@ fn footer_height(lines: u32) -> i32 {
 }
 
 fn aspect_of(frame: &Frame, stated: Option<f64>) -> f64 {
-    let square = frame.width() as f64 / frame.height() as f64;
-    let assumed = if frame.width() == 160 { 4.0 / 3.0 } else { square };
+    let assumed = Canvas::aspect_for([frame.width(), frame.height()]);
     stated.filter(|aspect| (0.1..10.0).contains(aspect)).unwrap_or(assumed)
 }
 

@@ -1,0 +1,66 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use onlooker_pipeline::audit::AuditReport;
+use onlooker_pipeline::source::Source;
+
+use super::PageArgs;
+use crate::commands::inputs::{LensArgs, open_sources};
+use crate::console;
+
+/// Say how predictable each character is, what it reacts to, what it hides, and whether it cheats
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  onlooker audit one.olr two.olr
+  onlooker audit old-build.olr --against new-build.olr -o changes.html")]
+pub struct Args {
+    /// Recordings of one game
+    #[arg(required = true, value_name = "RECORDING")]
+    recordings: Vec<PathBuf>,
+    /// A second set of recordings, to report what changed from the first
+    #[arg(long, value_name = "RECORDING", num_args = 1..)]
+    against: Vec<PathBuf>,
+    #[command(flatten)]
+    lens: LensArgs,
+    /// The seed of everything random
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    page: PageArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let inputs = [&self.recordings[..], &self.against].concat();
+        let page = self.page.claim(&inputs, "audit.html")?;
+        let (sources, bar) = open_sources(&inputs, self.lens.game.as_deref(), 1)?;
+        let (first, second) = sources.split_at(self.recordings.len());
+        [first, second].into_iter().try_for_each(refuse_repeats)?;
+        bar.set_message("auditing");
+        let report = AuditReport::of(&sources, first.len(), &self.lens.options(), self.seed)
+            .with_context(|| format!("cannot audit {}", inputs[0].display()))?;
+        drop(bar);
+        match self.page.json {
+            true => console::print_json(&report.to_json()?)?,
+            false => console::print(report.to_text())?,
+        }
+        if let Some(page) = page {
+            page.write(report.to_page()?)?;
+            console::note(format_args!("wrote {}", page.path().display()));
+        }
+        Ok(())
+    }
+}
+
+/// The tests would count a copy as fresh evidence.
+fn refuse_repeats(sources: &[Source]) -> Result<()> {
+    let hashes = sources.iter().map(Source::sha256).collect::<Result<Vec<_>>>()?;
+    for (at, source) in sources.iter().enumerate() {
+        let shown = source.path().display();
+        ensure!(
+            !hashes[..at].contains(&hashes[at]),
+            "{shown} repeats an earlier recording; give each once"
+        );
+    }
+    Ok(())
+}

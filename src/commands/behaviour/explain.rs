@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use onlooker_pipeline::explain::Explanation;
+use onlooker_pipeline::models::GameModel;
+
+use super::PageArgs;
+use crate::commands::inputs::open_sources;
+use crate::console;
+
+/// Print a model's rules in words with their support and accuracy, and write a page of clips
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  onlooker explain pong.toml
+  onlooker explain pong.toml unseen.olr --entity computer -o computer.html")]
+pub struct Args {
+    /// A file that `learn` wrote
+    model: PathBuf,
+    /// Unseen play to measure the rules on, in place of the figures kept from learning
+    #[arg(value_name = "RECORDING")]
+    recordings: Vec<PathBuf>,
+    /// Only this entity
+    #[arg(long, value_name = "NAME")]
+    entity: Option<String>,
+    #[command(flatten)]
+    page: PageArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let inputs = [std::slice::from_ref(&self.model), &self.recordings].concat();
+        let page = self.page.claim(&inputs, "rules.html")?;
+        let model = GameModel::open(&self.model)?;
+        model.rules().with_context(|| format!("cannot explain {}", self.model.display()))?;
+        let (sources, bar) = open_sources(&self.recordings, None, 1)?;
+        let mut explanation = Explanation::of(&model, &sources)?;
+        drop(bar);
+        if let Some(name) = &self.entity {
+            explanation = explanation.only(name)?;
+        }
+        match self.page.json {
+            true => console::print_json(&explanation.to_json())?,
+            false => console::print(explanation.to_text())?,
+        }
+        if let count @ 1.. = explanation.unmeasured() {
+            console::note(format_args!(
+                "{count} of the rules changed after learning; name a recording to measure them all again"
+            ));
+        }
+        if let Some(page) = page {
+            let name = self.model.file_name().unwrap_or_default().display();
+            page.write(explanation.to_page(&format!("The rules of {name}"))?)?;
+            console::note(format_args!("wrote {}", page.path().display()));
+        }
+        Ok(())
+    }
+}

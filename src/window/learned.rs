@@ -1,0 +1,42 @@
+//! A person playing a learned game.
+
+use anyhow::Result;
+use onlooker_frame::{Buttons, Input};
+use onlooker_pipeline::overlay::Canvas;
+use onlooker_pipeline::simulate::{Chronicle, LearnedGame};
+use onlooker_recording::{PlayerKind, Step};
+
+use super::keymap::Keymap;
+use super::seat::{Caption, Hands, Seat};
+
+/// Opens a window and plays until it is closed, or for `frames`.
+pub fn play_learned(
+    game: &LearnedGame,
+    keymap: Keymap,
+    frames: u64,
+    mut each: impl FnMut(&Step) -> Result<()>,
+) -> Result<Chronicle> {
+    let (aspect, frame_rate) =
+        (Canvas::aspect_for(game.size()), game.header(PlayerKind::Human).frame_rate);
+    let (mut seat, mut session) =
+        (Seat::silent("Onlooker", aspect, frame_rate, keymap)?, game.start());
+    // Where the mouse lay when the keys took the paddle. It takes over again by moving.
+    let mut parked = None;
+    for frame in 1..=frames {
+        let mut step = Step::default();
+        let Some(Hands { buttons, pointer }) = seat.next_hands(&mut step.events)? else { break };
+        if buttons.direction() != [0; 2] {
+            parked = pointer;
+        }
+        let pointer = pointer.filter(|pointer| parked != Some(*pointer));
+        let turn = pointer.and_then(|pointer| session.steer(pointer)).unwrap_or(Buttons::NONE);
+        step.input = Input { pointer, ..(buttons | turn).into() };
+        step.frame = session.step(&step.input);
+        each(&step)?;
+        let mouse = if session.steer([0; 2]).is_some() { "Mouse: paddle   " } else { "" };
+        let controls = format!("{mouse}{}", seat.joystick_hints());
+        let status = format!("learned game, no emulator   frame {frame}");
+        seat.show(&step.frame, &[], Caption { recording: false, status, controls })?;
+    }
+    Ok(session.into_chronicle())
+}
