@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from minigng import MiniGNG  # type: ignore[import-untyped]
+from minigng import MiniGNG
 from numpy.typing import NDArray
 
 

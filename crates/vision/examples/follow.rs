@@ -1,0 +1,44 @@
+//! Learns the looks of some footage, and then follows the square that moves in it.
+
+use onlooker_frame::{Frame, FrameError};
+use onlooker_tracks::Action;
+use onlooker_vision::Tracker;
+use onlooker_vision::sprite::{Footage, Shot, SpriteTracker, study};
+
+fn frame(time: usize) -> Result<Frame, FrameError> {
+    let mut frame = Frame::filled(160, 210, [0, 0, 80])?;
+    frame.add_colours(&[[255, 255, 0]])?;
+    frame.patch(time..time + 6, 20 + time, &[1; 6])?;
+    Ok(frame)
+}
+
+struct Square;
+
+impl Footage for Square {
+    type Error = FrameError;
+
+    fn is_lossy(&self) -> bool {
+        false
+    }
+
+    fn reels(&self) -> usize {
+        1
+    }
+
+    fn show(&self, _: usize, watch: &mut dyn FnMut(Shot)) -> Result<(), FrameError> {
+        for time in 0..100 {
+            watch(Shot { frame: &frame(time)?, action: Action::default(), cut: time == 0 });
+        }
+        Ok(())
+    }
+}
+
+fn main() -> Result<(), FrameError> {
+    let mut tracker = SpriteTracker::new(study(&Square, None)?);
+    for time in 0..5 {
+        for object in &tracker.see(&frame(time)?, Action::default()).objects {
+            println!("frame {time}: object {} is at {:?}", object.id, object.position);
+        }
+    }
+    Ok(())
+}
