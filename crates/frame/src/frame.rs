@@ -177,7 +177,14 @@ impl Frame {
         }
         self.palette.extend_from_slice(&newer.palette[self.palette.len()..]);
         let stride = self.row_bytes();
-        stamp::renew(&mut self.stamps, &newer.stamps, |y| {
+        let (rows, mut touched) = (stamp::renew(&mut self.stamps, &newer.stamps), 0);
+        // Touching them all first lets the processor fetch rows from memory side by side.
+        rows.for_each(|y| {
+            let row = &newer.bytes[y * stride..][..stride];
+            touched |= row[0] | row[stride / 3] | row[2 * stride / 3] | row[stride - 1];
+        });
+        std::hint::black_box(touched);
+        rows.for_each(|y| {
             let row = y * stride..(y + 1) * stride;
             let (old, new, mut differs) = (&mut self.bytes[row.clone()], &newer.bytes[row], false);
             differences(old, new, |stretch| {
@@ -254,7 +261,7 @@ impl Clone for Frame {
     fn clone_from(&mut self, source: &Self) {
         let stride = source.row_bytes();
         if (self.row_bytes(), self.height) == (stride, source.height) {
-            stamp::renew(&mut self.stamps, &source.stamps, |y| {
+            stamp::renew(&mut self.stamps, &source.stamps).for_each(|y| {
                 let row = y * stride..(y + 1) * stride;
                 self.bytes[row.clone()].copy_from_slice(&source.bytes[row]);
             });

@@ -91,12 +91,17 @@ impl Classifier {
 
     /// The label of the most recent component that overlaps these rows and has a similar colour.
     fn latest_overlap(&self, colour: f32, rows: impl Iterator<Item = Rect>) -> Option<u32> {
-        let pixels = rows.flat_map(|row| {
+        let (mut latest, mut label) = (1, None);
+        rows.for_each(|row| {
             let marks = self.marks.get(row.top as usize).map_or(&[][..], Vec::as_slice);
-            marks.iter().take(row.right() as usize).skip(row.left as usize)
+            let [start, end] = [row.left, row.right()].map(|x| marks.len().min(x as usize));
+            for mark in marks[start..end].as_flattened() {
+                if mark.frame >= latest && (mark.colour - colour).abs() <= TOLERANCE {
+                    (latest, label) = (mark.frame, Some(mark.label));
+                }
+            }
         });
-        let similar = |mark: &&Mark| mark.frame > 0 && (mark.colour - colour).abs() <= TOLERANCE;
-        pixels.flatten().filter(similar).max_by_key(|mark| mark.frame).map(|mark| mark.label)
+        label
     }
 
     fn leave(&mut self, mark: Mark, area: Rect) {
@@ -108,8 +113,9 @@ impl Classifier {
             self.marks[row].resize(end, Default::default());
         }
         for marks in &mut self.marks[row][area.left as usize..end] {
-            let same_else_oldest = |old: &&mut Mark| (old.colour != mark.colour, old.frame);
-            *marks.iter_mut().min_by_key(same_else_oldest).expect("a pixel has marks") = mark;
+            let same = marks.iter().position(|old| old.colour == mark.colour);
+            let oldest = || (0..COLOURS_A_PIXEL).min_by_key(|&at| marks[at].frame).unwrap_or(0);
+            marks[same.unwrap_or_else(oldest)] = mark;
         }
     }
 }

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::colours::{CLEAR, ColourSet};
 use super::drawing::{Drawing, Fingerprint};
-use super::foreground::{Foreground, Part, Span};
+use super::foreground::Foreground;
 use super::mask::{MAX_SIDE, Mask};
+use super::parts::{Part, Span};
 use crate::union_find::UnionFind;
 
 /// Parts of one colour belong together across a gap of this many pixels.

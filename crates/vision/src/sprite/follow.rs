@@ -4,8 +4,8 @@ use onlooker_frame::{Rect, Rgb};
 
 use super::blobs::{Blob, Blobs, Signature};
 use super::colours::ColourSet;
-use super::foreground::Part;
 use super::mask::Mask;
+use super::parts::Part;
 
 /// Frames that a track may go unseen, as when it flickers or passes behind something.
 const PATIENCE: u32 = 24;

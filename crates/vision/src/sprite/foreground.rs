@@ -3,13 +3,11 @@
 //! Whatever is too large for a sprite, or of a piece with something that is, is taken into the
 //! background at once. That one rule follows scrolling, flashes, eaten scenery and new rooms.
 
-use std::ops::Range;
-
 use onlooker_frame::{Rect, differences};
 
 use super::colours::{CLEAR, Picture};
 use super::drawing::Drawing;
-use crate::union_find::UnionFind;
+use super::parts::{Labeller, Part, Span};
 
 /// A region of one colour that is wider or taller is scenery.
 const LARGEST: [i32; 2] = [44, 56];
@@ -17,31 +15,6 @@ const LARGEST: [i32; 2] = [44, 56];
 const GROUND_SHARE: usize = 3;
 /// The console blanks this many pixels at the left of any line on which it moves a sprite.
 const BLANKED_COLUMNS: i32 = 8;
-
-/// Neighbouring foreground pixels of one row and colour.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Span {
-    pub row: i32,
-    pub start: i32,
-    pub end: i32,
-    pub colour: u8,
-}
-
-impl Span {
-    pub fn bounds(&self) -> Rect {
-        Rect::new(self.start, self.row, self.end - self.start, 1)
-    }
-}
-
-/// An 8-connected foreground region of one colour.
-#[derive(Debug, Clone)]
-pub struct Part {
-    pub colour: u8,
-    pub bounds: Rect,
-    pub area: i32,
-    /// Its share of [`Foreground::spans`].
-    pub spans: Range<usize>,
-}
 
 #[derive(Default)]
 pub struct Foreground {
@@ -53,9 +26,7 @@ pub struct Foreground {
     /// Kept from frame to frame, so that only changed rows are read.
     rows: Vec<Vec<Span>>,
     fresh_rows: Vec<bool>,
-    in_order: Vec<Span>,
-    sets: UnionFind,
-    part_of: Vec<usize>,
+    labeller: Labeller,
     flood: Flood,
 }
 
@@ -68,6 +39,7 @@ impl Foreground {
         self.background =
             learned.filter(fits).map_or(vec![CLEAR; picture.cells.len()], |l| l.cells.clone());
         self.rows = vec![Vec::new(); picture.height];
+        self.labeller.stale_rows = vec![true; picture.height];
     }
 
     /// Finds the parts. One that is `expected` stays foreground even where it touches its like.
@@ -76,9 +48,9 @@ impl Foreground {
         self.fresh_rows.resize(picture.height, false);
         for &y in &picture.changed {
             self.scan_row(picture, y);
-            self.fresh_rows[y] = true;
+            (self.fresh_rows[y], self.labeller.stale_rows[y]) = (true, true);
         }
-        self.label();
+        self.labeller.update(&self.rows, &mut self.parts, &mut self.spans);
         let mut parts = std::mem::take(&mut self.parts);
         // The large go first, since they say what the ground now is.
         parts.retain(|part| !is_large(part.bounds) || self.absorb(picture, part));
@@ -105,52 +77,6 @@ impl Foreground {
         });
     }
 
-    fn label(&mut self) {
-        self.in_order.clear();
-        self.in_order.extend(self.rows.iter().flatten());
-        let (spans, mut above) = (&self.in_order, 0);
-        self.sets.reset(spans.len());
-        for (at, span) in spans.iter().enumerate() {
-            while (spans[above].row + 1, spans[above].end) < (span.row, span.start) {
-                above += 1;
-            }
-            let touches =
-                |&other: &usize| spans[other].row + 1 == span.row && spans[other].start <= span.end;
-            for other in
-                (above..at).take_while(touches).filter(|&other| spans[other].colour == span.colour)
-            {
-                self.sets.unite(other, at);
-            }
-        }
-        self.parts.clear();
-        self.part_of.clear();
-        for (at, span) in spans.iter().enumerate() {
-            let root = self.sets.root(at);
-            if root == at {
-                self.parts.push(Part {
-                    colour: span.colour,
-                    bounds: span.bounds(),
-                    area: 0,
-                    spans: 0..0,
-                });
-            }
-            self.part_of.push(if root == at { self.parts.len() - 1 } else { self.part_of[root] });
-            let part = &mut self.parts[self.part_of[at]];
-            part.bounds = part.bounds.union(span.bounds());
-            part.area += span.end - span.start;
-            part.spans.end += 1;
-        }
-        let mut start = 0;
-        for part in &mut self.parts {
-            start += std::mem::replace(&mut part.spans, start..start).end;
-        }
-        self.spans.clone_from(spans);
-        for (span, &part) in spans.iter().zip(&self.part_of) {
-            self.spans[self.parts[part].spans.end] = *span;
-            self.parts[part].spans.end += 1;
-        }
-    }
-
     fn is_scenery(&mut self, picture: &Picture, part: &Part) -> bool {
         let Part { colour, bounds, .. } = *part;
         let spans = &self.spans[part.spans.clone()];
@@ -159,7 +85,13 @@ impl Foreground {
         // A black puck on ice is no hole, however black the border of the rink.
         let is_ground = |span: &Span| {
             behind(span.row).is_some_and(|row| {
-                let count = |colour: u8| row.iter().filter(|&&other| other == colour).count();
+                // Narrow sums let the compiler count many pixels at once.
+                let count = |colour: u8| {
+                    usize::from(
+                        row.iter()
+                            .fold(0u16, |sum, &other| sum.wrapping_add(u16::from(other == colour))),
+                    )
+                };
                 let own = count(colour);
                 GROUND_SHARE * own >= row.len() && own > count(row[span.start as usize])
             })
@@ -188,6 +120,7 @@ impl Foreground {
             self.background[row * picture.width..][span.start as usize..span.end as usize]
                 .fill(span.colour);
             self.rows[row].retain(|other| other != span);
+            self.labeller.stale_rows[row] = true;
         }
         false
     }

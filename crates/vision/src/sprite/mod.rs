@@ -13,6 +13,7 @@ mod foreground;
 mod looks;
 mod mask;
 mod naming;
+mod parts;
 mod study;
 mod tracker;
 
