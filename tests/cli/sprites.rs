@@ -1,6 +1,6 @@
 //! The sprite tracker, on games that it is told nothing about.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -66,6 +66,32 @@ fn kinds_from_the_sheet_take_a_profile_s_names() {
         .collect();
     assert_eq!(controlled.len(), 1);
     scratch.fails("track play.olr -o x.csv --sheet found.sprites.png", &["--force"]);
+}
+
+/// The mean number of moving objects in a frame of random play, for each kind, the most first.
+fn crowds(game: &str, frames: usize) -> Vec<f64> {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("record {game} -o play.olr --player random --frames {frames} --seed 1"));
+    scratch.ok("track play.olr -o tracks.csv");
+    let (text, mut kinds) = (scratch.text("tracks.csv"), BTreeMap::<_, f64>::new());
+    for row in text.lines().filter(|row| row.contains(",moving,")) {
+        *kinds.entry(row.split(',').nth(2)).or_default() += 1.0 / frames as f64;
+    }
+    let mut crowds: Vec<f64> = kinds.into_values().collect();
+    crowds.sort_by(|a, b| b.total_cmp(a));
+    crowds
+}
+
+#[test]
+fn pellets_that_ghosts_pass_over_are_no_objects() {
+    let all: f64 = crowds("ms_pacman", 6000).iter().sum();
+    assert!((3.0..5.5).contains(&all), "{all}");
+}
+
+#[test]
+fn kinds_survive_the_changing_colours_of_a_game_that_is_over() {
+    let crowds = crowds("space_invaders", 5000);
+    assert!(crowds[0] > 25.0 && crowds[1] < 3.0, "{crowds:?}");
 }
 
 #[test]

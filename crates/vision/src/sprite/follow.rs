@@ -80,6 +80,11 @@ impl<T> Track<T> {
         self.steps >= STEPS_TO_TRAVEL
     }
 
+    /// Whether it keeps moving, and has not just hopped between like things now and then.
+    pub fn is_brisk(&self) -> bool {
+        self.steps >= 2 * STEPS_TO_TRAVEL && self.steps >= self.age / 32
+    }
+
     /// Where it should be in the frame that is being matched.
     fn expected(&self) -> Rect {
         let [dx, dy] =

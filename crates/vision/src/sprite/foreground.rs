@@ -19,6 +19,8 @@ const BLANKED_COLUMNS: i32 = 8;
 #[derive(Default)]
 pub struct Foreground {
     pub background: Vec<u8>,
+    /// The background as it was at the start.
+    learned: Vec<u8>,
     /// In order of their top rows.
     pub parts: Vec<Part>,
     /// Grouped by part.
@@ -38,6 +40,7 @@ impl Foreground {
         };
         self.background =
             learned.filter(fits).map_or(vec![CLEAR; picture.cells.len()], |l| l.cells.clone());
+        self.learned.clone_from(&self.background);
         self.rows = vec![Vec::new(); picture.height];
         self.labeller.stale_rows = vec![true; picture.height];
     }
@@ -105,10 +108,17 @@ impl Foreground {
                 pairs.into_iter().any(|pair| pair == (&colour, &colour))
             })
         };
+        // A lane's dashes are lost in a flash, and would stand out ever after.
+        let is_back = |span: &Span| {
+            let row = &self.learned[span.row as usize * picture.width..][..picture.width];
+            let has = |x: i32| row.get(x as usize) == Some(&colour);
+            (span.start..span.end).all(has) && !has(span.start - 1) && !has(span.end)
+        };
         let blanked = (bounds.left, bounds.width) == (0, BLANKED_COLUMNS)
             && part.area == bounds.area()
             && picture.palette.colours[usize::from(colour)] == [0; 3];
         blanked
+            || spans.iter().all(is_back)
             || (is_ground(&spans[0]) && is_ground(&spans[spans.len() - 1]))
             || (spans.iter().any(joins_background) && self.flood.is_large(picture, spans[0]))
     }

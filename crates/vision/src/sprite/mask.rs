@@ -5,7 +5,7 @@ use super::drawing::Drawing;
 /// The longest side of a sprite.
 pub const MAX_SIDE: i32 = 64;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Mask {
     pub size: [i32; 2],
     rows: [u64; MAX_SIDE as usize],

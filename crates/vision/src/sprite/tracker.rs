@@ -142,8 +142,11 @@ impl SpriteTracker {
     }
 
     fn classify(&self, track: &mut Track<Identity>) {
-        let strangers =
-            (!self.looks.committed && track.travels()).then_some(self.looks.kinds.len());
+        // Of what travels in a colour that was never met, only the shape can tell.
+        let same_shape =
+            || self.catalogue.usual.iter().position(|usual| usual.as_ref() == Some(&track.mask));
+        let strange = track.notes.kind.is_none() && !self.looks.committed && track.is_brisk();
+        let strangers = strange.then(|| same_shape().unwrap_or(self.looks.kinds.len()));
         let known = self.catalogue.kinds.get(&track.signature).copied();
         let (travels, place, notes) = (track.travels(), track.bounds, &mut track.notes);
         let fits = |kind: &usize| {

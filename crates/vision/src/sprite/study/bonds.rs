@@ -21,6 +21,9 @@ struct Pair {
     touching: u64,
     together: u32,
     apart: u32,
+    /// Steps that both took alike, and steps that one took while the other lay still.
+    along: u32,
+    past: u32,
 }
 
 /// Two parts that touch: their colours and boxes.
@@ -38,10 +41,21 @@ pub fn learn<F: Footage>(footage: &F, looks: &Looks) -> Result<Vec<[u8; 2]>, F::
             pair.touching += more.touching;
             pair.together += more.together;
             pair.apart += more.apart;
+            pair.along += more.along;
+            pair.past += more.past;
         }
     }
+    // A ghost in a maze always touches some pellet, but leaves each behind.
+    let passes_by = |&[a, b]: &[u8; 2]| {
+        let count = |part: fn(&Pair) -> u32| -> u32 {
+            [[a, b], [b, a]].iter().filter_map(|colours| pairs.get(colours)).map(part).sum()
+        };
+        count(|pair| pair.past) > MOVES_TOGETHER + 2 * count(|pair| pair.along)
+    };
     let bonded = |(colours, pair): &(&[u8; 2], &Pair)| {
-        pair.touching as f64 >= INSEPARABLE * pixels[usize::from(colours[0])] as f64
+        let inseparable =
+            pair.touching as f64 >= INSEPARABLE * pixels[usize::from(colours[0])] as f64;
+        (inseparable && !passes_by(colours))
             || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
     };
     let bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]);
@@ -101,11 +115,14 @@ fn compare(boxes: [Rect; 2], before: impl Iterator<Item = [Rect; 2]>, pair: &mut
     };
     let length =
         |moves: &[[i32; 2]; 2]| moves.as_flattened().iter().map(|step| step.abs()).sum::<i32>();
-    let Some([first, second]) =
-        before.map(moves).min_by_key(length).filter(|moves| (1..=24).contains(&length(moves)))
-    else {
-        return;
-    };
+    let nearest = before.min_by_key(|&old| length(&moves(old)));
+    let Some(old) = nearest.filter(|&old| (1..=24).contains(&length(&moves(old)))) else { return };
+    let [first, second] = moves(old);
+    let whole =
+        [0, 1].map(|at| (boxes[at].width, boxes[at].height) == (old[at].width, old[at].height));
+    // The edge of something that is being covered moves along too, but its size changes.
+    pair.along += u32::from(first == second && whole == [true; 2]);
+    pair.past += u32::from((first == [0; 2] || second == [0; 2]) && whole == [true; 2]);
     // The console gives a sprite one colour a line, so colours side by side are seldom one sprite.
     let stacked = boxes[0].bottom() <= boxes[1].top;
     if first != second {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use onlooker_frame::Rect;
 
 use super::control::{Response, Steers};
+use super::presence::Presence;
 use super::{Footage, each_reel};
 use crate::sprite::Looks;
 use crate::sprite::blobs::{Blob, Signature, gap};
@@ -29,6 +30,8 @@ const SCRAP_GAP: i32 = 3;
 pub struct Entry {
     pub frames: u64,
     pub travelling_frames: u64,
+    /// Its frames in another place than the frame before.
+    pub steps: u64,
     /// Its frames right beside something much larger.
     pub attached: u64,
     /// Its frames, by the signature that the track had most.
@@ -37,6 +40,7 @@ pub struct Entry {
     /// Its sightings, by the frames that it had been unseen before.
     pub gaps: [u64; LONGEST_FLICKER + 1],
     pub response: Response,
+    pub presence: Presence,
 }
 
 /// One track, in brief.
@@ -89,6 +93,8 @@ fn take_reel<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Cens
                 continue;
             }
             let entry = census.entries.entry(track.signature).or_default();
+            entry.presence.mark(frame);
+            entry.steps += u64::from(track.shift != [0; 2]);
             if let Some(gaps) = entry.gaps.get_mut(track.came_back_after as usize) {
                 *gaps += 1;
             }
@@ -139,9 +145,12 @@ fn add_counts<K: Ord>(counts: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
 }
 
 impl Entry {
-    fn add(&mut self, more: Self) {
+    /// Takes in what was seen from `offset` frames on.
+    fn add(&mut self, more: Self, offset: u64) {
+        self.presence.add(&more.presence, offset);
         self.frames += more.frames;
         self.travelling_frames += more.travelling_frames;
+        self.steps += more.steps;
         self.attached += more.attached;
         add_counts(&mut self.within, more.within);
         for (fingerprint, (count, drawing)) in more.sprites {
@@ -168,7 +177,8 @@ impl Entry {
 
 impl Census {
     fn followed_by(mut self, later: Self) -> Self {
-        let offset = self.lives.iter().map(|life| life.frames.end).max().unwrap_or(0);
+        let end = self.lives.iter().map(|life| life.frames.end).max().unwrap_or(0);
+        let offset = Presence::next_start(end);
         self.lives.extend(later.lives.into_iter().map(|life| Life {
             frames: life.frames.start + offset..life.frames.end + offset,
             ..life
@@ -176,7 +186,7 @@ impl Census {
         self.lives.truncate(MOST_LIVES);
         add_counts(&mut self.beneath, later.beneath);
         for (signature, more) in later.entries {
-            self.entries.entry(signature).or_default().add(more);
+            self.entries.entry(signature).or_default().add(more, offset);
         }
         self
     }

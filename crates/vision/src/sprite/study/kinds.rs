@@ -7,6 +7,7 @@ use onlooker_frame::Rect;
 
 use super::census::{Census, Entry, LONGEST_FLICKER, Life};
 use super::control::Response;
+use super::presence::Presence;
 use crate::sprite::Looks;
 use crate::sprite::blobs::{Signature, gap};
 use crate::sprite::looks::{KindLooks, Sprite};
@@ -21,10 +22,16 @@ const MOST_STILL: usize = 512;
 const TRAVELLING_SHARE: f64 = 0.25;
 /// A kind needs so many travelling frames, as such a share of all. Much travel excuses much rest.
 const ENOUGH_TRAVEL: [(u64, f64); 2] = [(12, TRAVELLING_SHARE), (240, 0.1)];
+/// Tracks that take a step less often are only hopping among like things, such as pellets.
+const LEAST_STEPS: f64 = 0.004;
 /// What spends this share of its time beside something larger is a loose piece of that.
 const SCRAP_SHARE: f64 = 0.85;
 /// A look that spends this share of its time in the tracks of another is of that one's kind.
 const KIN_SHARE: f64 = 0.3;
+/// Two kinds of one shape that meet less than this are one kind that changes colour.
+const MOST_MEETING: f64 = 0.2;
+/// How many of a kind's commonest sprites another's usual shape is looked for in.
+const COMPARED_SHAPES: usize = 16;
 /// The weakest response to the joystick that counts as control.
 const LEAST_CONTROL: f64 = 0.05;
 
@@ -36,10 +43,11 @@ pub fn learn(census: Census, looks: &mut Looks) {
     };
     let moves = |members: &Members| {
         let travelling = total(members, |entry| entry.travelling_frames);
-        let share = travelling as f64 / total(members, |entry| entry.frames) as f64;
-        ENOUGH_TRAVEL
-            .iter()
-            .any(|&(frames, least_share)| travelling >= frames && share >= least_share)
+        let share_of = |count: u64| count as f64 / total(members, |entry| entry.frames) as f64;
+        let enough =
+            |&(frames, share): &(u64, f64)| travelling >= frames && share_of(travelling) >= share;
+        ENOUGH_TRAVEL.iter().any(enough)
+            && share_of(total(members, |entry| entry.steps)) >= LEAST_STEPS
     };
     let (mut moving, still): (Vec<_>, Vec<_>) = families(&census).into_iter().partition(moves);
     let is_scrap = |members: &mut Members| {
@@ -49,6 +57,8 @@ pub fn learn(census: Census, looks: &mut Looks) {
     let scraps = moving.extract_if(.., is_scrap).flatten();
     looks.scraps = scraps.take(MOST_STILL).map(|(signature, _)| signature).collect();
     moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
+    moving.truncate(4 * MOST_KINDS);
+    let mut moving = join_recoloured(moving);
     moving.truncate(MOST_KINDS);
     let mut still = still.concat();
     still.sort_by_key(|(_, entry)| Reverse(entry.frames));
@@ -132,6 +142,32 @@ fn families(census: &Census) -> Vec<Members<'_>> {
         .enumerate()
         .for_each(|(at, member)| families.entry(sets.root(at)).or_default().push(*member));
     families.into_values().collect()
+}
+
+/// Games recolour everything between levels, and cycle through colours once they are over.
+fn join_recoloured(families: Vec<Members>) -> Vec<Members> {
+    let mut joined: Vec<(Members, Vec<Mask>, Presence)> = Vec::new();
+    for members in families {
+        let mut sprites: Vec<_> =
+            members.iter().flat_map(|(_, entry)| entry.sprites.values()).collect();
+        sprites.sort_by_key(|(count, _)| Reverse(*count));
+        let shapes: Vec<Mask> =
+            sprites.iter().take(COMPARED_SHAPES).map(|(_, drawing)| Mask::of(drawing)).collect();
+        let mut presence = Presence::default();
+        members.iter().for_each(|(_, entry)| presence.add(&entry.presence, 0));
+        let same = joined.iter_mut().find(|(_, known, theirs)| {
+            shapes.first().is_some_and(|usual| known.contains(usual))
+                && presence.share_with(theirs) < MOST_MEETING
+        });
+        match same {
+            Some((kind, _, theirs)) => {
+                kind.extend(members);
+                theirs.add(&presence, 0);
+            }
+            None => joined.push((members, shapes, presence)),
+        }
+    }
+    joined.into_iter().map(|(members, ..)| members).collect()
 }
 
 fn describe(members: &Members, lives: &[Life]) -> KindLooks {

@@ -7,6 +7,7 @@ mod control;
 mod glimpses;
 mod kinds;
 mod palette;
+mod presence;
 
 use onlooker_frame::Frame;
 use onlooker_tracks::Action;
