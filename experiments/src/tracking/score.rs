@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use onlooker_frame::Rect;
-use onlooker_tracks::table::Table;
+use onlooker_tracks::table::{self, Table};
 use onlooker_tracks::{Kind, Role, Scene, Tracks};
 use serde::Serialize;
 
@@ -44,7 +44,11 @@ pub type Marks = BTreeMap<u64, Vec<Mark>>;
 
 /// Reads MOTChallenge text.
 pub fn read(path: &Path) -> Result<Marks> {
-    let (table, mut marks) = (Table::read(path, &[])?, Marks::new());
+    let (text, mut marks) = (table::read_text(path)?, Marks::new());
+    if text.trim().is_empty() {
+        return Ok(marks);
+    }
+    let table = Table::parse(&path.display().to_string(), &text, &[])?;
     let advice = "a row needs frame, id, left, top, width and height, as in MOTChallenge text";
     ensure!(table.width() >= 6, table.error(advice));
     for row in table.rows() {
