@@ -105,12 +105,6 @@ impl Gas {
         }
 
         let NearestTwo([(squared, winner), (_, second)]) = self.nearest_two(input);
-        if self.params.reach.is_some_and(|reach| squared > reach * reach) && !self.is_full() {
-            self.clock.inputs += 1;
-            let new = self.add_node(input, 0.0, winner);
-            self.graph.join(winner, new, 0);
-            return;
-        }
         self.graph.join(winner, second, 0);
         let is_stable = matches!(self.params.growth, Growth::Sgng { .. });
         self.set_error(

@@ -45,9 +45,6 @@ pub struct Params {
     pub forget_after: Option<u64>,
     /// Passes over more and more inputs, up to 7 in 8, once this many have added no node.
     pub slow_after: Option<u64>,
-    /// An input further than this from every node becomes a node at once, so that new ground is
-    /// mapped at the first visit.
-    pub reach: Option<f64>,
 }
 
 impl Params {
@@ -61,7 +58,6 @@ impl Params {
             max_nodes: 100_000,
             forget_after: None,
             slow_after: None,
-            reach: None,
         }
     }
 
@@ -99,8 +95,6 @@ impl Params {
         need((2..=MAX_NODES).contains(&self.max_nodes), "node cap", "from 2 to 1,000,000")?;
         need(self.forget_after != Some(0), "wait before forgetting a node", "at least 1")?;
         need(self.slow_after != Some(0), "wait before slowing", "at least 1")?;
-        let is_length = |reach: f64| reach > 0.0 && reach < 1e100;
-        need(self.reach.is_none_or(is_length), "reach", "a number above 0")?;
         match self.growth {
             Growth::Sgng { max_error, error_decay, .. } => {
                 need(max_error > 0.0 && max_error < 1e100, "maximum error", "a number above 0")?;

@@ -215,16 +215,3 @@ fn a_link_bends_round_a_corner() {
     assert!(distance(route(Ways::Walked)[1], corner) < 2.0);
     assert_eq!(route(Ways::WalkedStraight), [start, end]);
 }
-
-#[test]
-fn a_reach_maps_new_ground_in_one_visit_and_adds_nothing_on_the_next_ones() {
-    let (home, wing) = (ring(0.0, 1500.0, 20_000), ring(4000.0, 1000.0, 203));
-    let mut params = Params::sgng();
-    let gap = |gas: &Gas| mean_distance(&wing, &PointSet::new(gas.positions()));
-    assert!(gap(&taught(learned(params, &home), &wing)) > 300.0);
-    params.reach = Some(250.0);
-    let gas = taught(learned(params, &home), &wing);
-    assert!(gap(&gas) < 125.0);
-    let count = gas.positions().len();
-    assert_eq!(taught(gas, &wing.repeat(3)).positions().len(), count);
-}

@@ -18,11 +18,10 @@ struct Settings {
     early_minutes: f64,
     wing_minutes: usize,
     wing_appeal: f64,
-    reach_factor: f64,
     gng_interval: u64,
 }
 
-const LEARNERS: [&str; 4] = ["SGNG", "SGNG as printed", "GNG", "SGNG with a reach"];
+const LEARNERS: [&str; 3] = ["SGNG", "SGNG as printed", "GNG"];
 /// SGNG again, with a simulated teacher who seeks the wing out once it opens.
 const CURIOUS: &str = "SGNG, curious teacher";
 
@@ -31,7 +30,7 @@ struct Trial {
     course: Course,
     /// At each minute, the mean distance to a node from the wing's reference points over the rest's.
     ratios: Vec<f64>,
-    /// The last of those, were there a node at every place in the wing that the teacher visited.
+    /// The last of those, were there a node at every place that the teacher has visited since.
     least_ratio: f64,
     /// The graph at the end, and the positions since the opening.
     after: (Gas, Vec<Point>),
@@ -65,15 +64,6 @@ fn trial(
     Ok(Trial { course, ratios, least_ratio, after: (gas, later) })
 }
 
-/// The mean distance from a teacher to the plain learner's nearest node, with the wing shut.
-fn usual_distance(world: &World, minutes: f64) -> Result<f64> {
-    let inputs = (minutes * 60.0 * RATE) as usize;
-    let walk: Vec<Point> = world.positions_with_wing(0, inputs, 1.0).take(inputs).collect();
-    let mut gas = Gas::new(world.params)?;
-    walk.iter().for_each(|&input| gas.learn(input));
-    Ok(mean_distance(&walk, &PointSet::new(gas.positions())))
-}
-
 fn ratios_by_minute(trials: &[Trial]) -> Vec<Vec<f64>> {
     let at = |minute: usize| trials.iter().map(|trial| trial.ratios[minute]).collect();
     (0..trials[0].ratios.len()).map(at).collect()
@@ -84,8 +74,7 @@ struct Study {
     series: Vec<Series>,
     /// `ratios[learner][minute][seed]`
     ratios: Vec<Vec<Vec<f64>>>,
-    least_ratio: Spread,
-    reach: f64,
+    least_ratios: Vec<f64>,
     picture: Figure,
 }
 
@@ -96,17 +85,18 @@ impl Study {
             *literal = true;
         }
         let (mut series, mut ratios, mut plots) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut reaching, mut least_ratio) = (world.params, None);
-        let reach = settings.reach_factor * usual_distance(world, settings.early_minutes)?;
-        reaching.reach = Some(reach);
-        let all = [world.params, literal, Params::gng(settings.gng_interval), reaching];
-        for (name, params) in LEARNERS.into_iter().zip(all) {
+        let mut least_ratios = Vec::new();
+        for (name, params) in
+            LEARNERS.into_iter().zip([world.params, literal, Params::gng(settings.gng_interval)])
+        {
             let stage = format!("{name} on the {}", world.name);
             let trials = runs.each_seed(context, &stage, |seed| {
                 trial(world, params, runs.minutes, settings.wing_minutes, 1.0, seed)
             })?;
             ratios.push(ratios_by_minute(&trials));
-            least_ratio.get_or_insert(Spread::of(trials.iter().map(|trial| trial.least_ratio)));
+            if name == LEARNERS[0] {
+                least_ratios.extend(trials.iter().map(|trial| trial.least_ratio));
+            }
             let (gas, later) = &trials[0].after;
             let mut backdrop = world.backdrop(later);
             backdrop.reference = &[];
@@ -133,8 +123,7 @@ impl Study {
             );
         }
         plots.push(curves.rule_y("aim", 1.25));
-        let least_ratio = least_ratio.unwrap_or_default();
-        Ok(Self { series, ratios, least_ratio, reach, picture: Figure::new(plots) })
+        Ok(Self { series, ratios, least_ratios, picture: Figure::new(plots) })
     }
 
     fn claims(&self, world: &World, settings: &Settings) -> Vec<Claim> {
@@ -144,10 +133,8 @@ impl Study {
         let then_and_now = |series: &Series, measure| {
             [early, late].map(|minute| series.each(|course| course.at(minute, measure)))
         };
-        let [growth, reaching_growth] = [sgng, &self.series[3]].map(|series| {
-            series.each(|course| {
-                100.0 * (course.at(late, Measure::Nodes) / course.at(early, Measure::Nodes) - 1.0)
-            })
+        let growth = sgng.each(|course| {
+            100.0 * (course.at(late, Measure::Nodes) / course.at(early, Measure::Nodes) - 1.0)
         });
         let counts = Spread::of(sgng.results(Measure::Nodes));
         let variation = counts.deviation / counts.mean;
@@ -203,22 +190,15 @@ impl Study {
             ),
             Claim::at_most(
                 "ours",
-                format!("The same, with a reach of {:.0}", self.reach),
+                "The same, with a node at every place in it that the teacher visited".to_owned(),
                 [1.25, 2.0],
                 "distance to a node, wing over rest",
-                &self.ratios[3][settings.wing_minutes],
-            ),
-            Claim::at_most(
-                "ours",
-                "With that reach, the count stays level".to_owned(),
-                [5.0, 10.0],
-                &format!("growth from {early} to {late} minutes (%)"),
-                &reaching_growth,
+                &self.least_ratios,
             ),
         ];
         claims.extend(self.ratios.get(LEARNERS.len()).map(|ratios| {
             let text = format!(
-                "With no reach, the wing is learned if the teacher likes it {} times as much",
+                "The same, if the teacher likes the wing {} times as much",
                 settings.wing_appeal
             );
             Claim::at_most(
@@ -236,10 +216,6 @@ impl Study {
 pub fn run(context: &Context) -> Result<Outcome> {
     let mut settings: Settings = context.settings()?;
     settings.runs = settings.runs.checked(context)?;
-    ensure!(
-        (1.0..=600.0).contains(&settings.early_minutes),
-        "`early_minutes` must be from 1 to 600"
-    );
     ensure!(settings.wing_minutes <= 600, "`wing_minutes` must be at most 600");
     ensure!(
         (1e-3..=1e6).contains(&settings.wing_appeal),
@@ -258,8 +234,6 @@ pub fn run(context: &Context) -> Result<Outcome> {
         for (name, ratios) in LEARNERS.iter().chain([&CURIOUS]).zip(&study.ratios) {
             results[name]["wing ratio"] = json!(Spread::of(ratios[settings.wing_minutes].clone()));
         }
-        results["reach"] = json!(study.reach);
-        results["wing ratio with a node at every visited place"] = json!(study.least_ratio);
         (&world.name, results)
     });
     let mut outcome = report(

@@ -133,9 +133,6 @@ struct LearnerArgs {
     /// Lower the sampling rate once this many inputs have added no node
     #[arg(long, value_name = "INPUTS")]
     slow_after: Option<u64>,
-    /// Make a node at once of an input that is further than this from every node
-    #[arg(long, value_name = "DISTANCE", conflicts_with = "nodes")]
-    reach: Option<f64>,
 }
 
 impl LearnerArgs {
@@ -175,7 +172,6 @@ impl LearnerArgs {
         set(&mut params.max_nodes, self.max_nodes);
         params.forget_after = self.forget_after.or(params.forget_after);
         params.slow_after = self.slow_after.or(params.slow_after);
-        params.reach = self.reach.or(params.reach);
         params.check()?;
         Ok(params)
     }
