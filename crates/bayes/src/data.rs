@@ -36,6 +36,8 @@ pub struct Motor {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Shape {
     sensors: Vec<usize>,
+    /// For each sensor, the sizes of the quantities that it combines. The last varies fastest.
+    factors: Vec<Vec<usize>>,
     high: usize,
     motors: Vec<Motor>,
 }
@@ -43,10 +45,25 @@ pub struct Shape {
 impl Shape {
     /// Each list needs an entry. A sensor with one value stands for none.
     pub fn new(high: Vec<usize>, low: Vec<usize>, motors: Vec<Motor>) -> Result<Self, Error> {
+        let alone = |sensors: Vec<usize>| sensors.into_iter().map(|values| vec![values]).collect();
+        Self::combining(alone(high), alone(low), motors)
+    }
+
+    /// The same, for sensors whose values are all the combinations of some quantities' values, the
+    /// last varying fastest. A rare combination then learns from those that share its parts.
+    pub fn combining(
+        high: Vec<Vec<usize>>,
+        low: Vec<Vec<usize>>,
+        motors: Vec<Motor>,
+    ) -> Result<Self, Error> {
         let counts = [high.len(), low.len(), motors.len()];
         need(!counts.contains(&0), "sensors of each level, and the actions,", "at least one")?;
         need(counts.iter().sum::<usize>() <= MAX_COLUMNS, "sensors and actions", "64 at most")?;
-        let shape = Self { high: high.len(), sensors: [high, low].concat(), motors };
+        let factors = [high, low].concat();
+        let combinations =
+            |sizes: &Vec<usize>| sizes.iter().fold(1usize, |all, &n| all.saturating_mul(n));
+        let sensors = factors.iter().map(combinations).collect();
+        let shape = Self { high: counts[0], sensors, factors, motors };
         let fits = |values: usize| (1..=MAX_VALUES).contains(&values);
         need(shape.sensors.iter().all(|&n| fits(n)), "values of a sensor", "from 1 to 4,096")?;
         need(
@@ -60,6 +77,10 @@ impl Shape {
     /// The values of every sensor, the high-level ones first.
     pub fn sensors(&self) -> &[usize] {
         &self.sensors
+    }
+
+    pub(crate) fn factors(&self, sensor: usize) -> &[usize] {
+        &self.factors[sensor]
     }
 
     pub fn high(&self) -> &[usize] {

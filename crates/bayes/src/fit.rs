@@ -49,7 +49,8 @@ pub struct Params {
     pub iterations: usize,
     /// EM ends once an iteration gains fewer nats a step than this.
     pub tolerance: f64,
-    /// The counts that each row is given besides its own.
+    /// The counts that each row is given besides its own. CHAMELEON gives so many for each outcome
+    /// in contention.
     pub smoothing: f64,
     /// The paper's power *n*, to which CHAMELEON's distributions are raised at each iteration.
     pub sharpening: Option<f64>,
@@ -111,7 +112,7 @@ impl Params {
             restarts: 4,
             iterations: 200,
             tolerance: 2e-5,
-            smoothing: 4.0,
+            smoothing: 1.0,
             sharpening: None,
             focus: Focus::Learned,
             weights: Vec::new(),
@@ -194,7 +195,9 @@ impl Params {
             };
             match (model.family(), &self.start) {
                 (_, Some(_)) => {}
-                (Family::Chameleon, None) => chameleon::scatter(&mut model, data, &mut random),
+                (Family::Chameleon, None) => {
+                    chameleon::scatter(&mut model, data, self.smoothing, &mut random)
+                }
                 (Family::LeHy, None) => lehy::scatter(&mut model, &mut random),
             }
             match model.family() {

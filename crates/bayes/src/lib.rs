@@ -24,6 +24,7 @@ mod fit;
 mod hmm;
 mod lehy;
 mod model;
+mod smoothing;
 mod table;
 
 pub use agent::{Agent, Choice};

@@ -1,4 +1,4 @@
-//! A distribution for each sensor value and decision, and how counts become one.
+//! A distribution for each sensor value and decision.
 
 use rand::Rng;
 
@@ -30,37 +30,6 @@ impl Table {
 
     pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
         self.cells.chunks_exact_mut(self.outcomes)
-    }
-
-    /// Turns counts into distributions.
-    ///
-    /// Each row gains `smoothing` counts, shared out as its sensor value and its decision suggest
-    /// when each is taken alone. So a pair that was never met still has a sensible row.
-    pub(crate) fn estimate(&mut self, smoothing: f64) {
-        let [values, decisions, outcomes] = self.size();
-        let mut by_value = Self::filled([values, 1, outcomes], 0.0);
-        let mut by_decision = Self::filled([1, decisions, outcomes], 0.0);
-        let mut overall = vec![1.0 / outcomes as f64; outcomes];
-        for (at, row) in self.cells.chunks_exact(outcomes).enumerate() {
-            add(by_value.row_mut(at / decisions, 0), row, 1.0);
-            add(by_decision.row_mut(0, at % decisions), row, 1.0);
-            add(&mut overall, row, 1.0);
-        }
-        normalise(&mut overall);
-        for row in by_value.rows_mut().chain(by_decision.rows_mut()) {
-            add(row, &overall, smoothing.max(1.0));
-            normalise(row);
-            row.iter_mut().for_each(|share| *share = share.sqrt());
-        }
-        let mut prior = overall;
-        for (at, row) in self.rows_mut().enumerate() {
-            let roots =
-                by_value.row(at / decisions, 0).iter().zip(by_decision.row(0, at % decisions));
-            prior.iter_mut().zip(roots).for_each(|(share, (a, b))| *share = a * b);
-            normalise(&mut prior);
-            add(row, &prior, smoothing.max(f64::MIN_POSITIVE.sqrt()));
-            normalise(row);
-        }
     }
 
     /// The paper's way to make distributions less uniform: p ← pⁿ / Z.

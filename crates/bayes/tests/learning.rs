@@ -187,6 +187,20 @@ fn unseen_values_and_empty_data_have_defined_results() {
 }
 
 #[test]
+fn a_combination_never_met_is_foretold_by_its_parts() {
+    // The first quantity decides the action, and the second is noise. (1, 2) is never met.
+    let motors = vec![Motor { kind: Motion, values: 2 }];
+    let chance_of_the_rule = |low: Vec<usize>| {
+        let mut data =
+            Data::new(Shape::combining(vec![vec![1]], vec![low], motors.clone()).unwrap());
+        data.push((0..500).flat_map(|step| [0, step % 5, step % 5 / 3]).collect()).unwrap();
+        let model = Params::new(Family::Chameleon).fit(&data, &|_| {}).unwrap().model;
+        Filter::new(&model).observe(&[0, 5, 1]).unwrap()
+    };
+    assert!(chance_of_the_rule(vec![2, 3]) > 0.8 && chance_of_the_rule(vec![6]) < 0.5);
+}
+
+#[test]
 fn a_plain_hmm_climbs_for_exactly_the_iterations_asked() {
     let climb = PlainHmm::random(10, 20, 5000, 0).unwrap().run_em(12);
     assert!(climb.len() == 12 && climb.windows(2).all(|pair| pair[1] > pair[0]));

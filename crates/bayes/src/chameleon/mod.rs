@@ -7,6 +7,7 @@ mod packed;
 use rand::Rng;
 
 use crate::fit::Run;
+use crate::smoothing::estimate;
 use crate::{Data, FLOOR, Focus, Model, Params, Part, Table};
 pub(crate) use kernel::Sweeper;
 
@@ -24,7 +25,7 @@ pub(crate) fn log_likelihood(model: &Model, data: &Data) -> f64 {
 }
 
 /// A random start. Each decision gets its own leanings on what the player does overall.
-pub(crate) fn scatter(model: &mut Model, data: &Data, random: &mut impl Rng) {
+pub(crate) fn scatter(model: &mut Model, data: &Data, smoothing: f64, random: &mut impl Rng) {
     for part in model.parts() {
         let table = model.table_mut(part);
         match part {
@@ -39,7 +40,7 @@ pub(crate) fn scatter(model: &mut Model, data: &Data, random: &mut impl Rng) {
                     let action = data.shape().join(step)[kind as usize];
                     pooled.row_mut(step[sensor].into(), 0)[action] += 1.0;
                 }
-                pooled.estimate(10.0);
+                estimate(&mut pooled, data.shape().factors(sensor), smoothing.max(1.0));
                 for (at, row) in table.rows_mut().enumerate() {
                     row.copy_from_slice(pooled.row(at / decisions, 0));
                 }
@@ -63,24 +64,25 @@ pub(crate) fn learn(
     let mut expected = sweeper.expect(&model);
     let mut losses = vec![-expected.log_likelihood / steps];
     watch(0, losses[0], &model);
+    let mut latest = model.clone();
     for iteration in 1..=params.iterations {
-        let mut next = maximise(&model, expected, &kept, params.smoothing);
+        latest = maximise(&latest, expected, &kept, params.smoothing);
         if let Some(power) = params.sharpening {
-            let parts = next.parts().into_iter().filter(|part| !matches!(part, Part::Focus(_)));
-            parts.for_each(|part| next.table_mut(part).sharpen(power));
+            let parts = latest.parts().into_iter().filter(|part| !matches!(part, Part::Focus(_)));
+            parts.for_each(|part| latest.table_mut(part).sharpen(power));
         }
-        expected = sweeper.expect(&next);
-        let loss = -expected.log_likelihood / steps;
-        let gain = losses[iteration - 1] - loss;
-        // Smoothing gives up a little likelihood, so near the top a step can lead down.
-        if gain < 0.0 && params.smoothing > 0.0 && params.sharpening.is_none() {
-            break;
+        expected = sweeper.expect(&latest);
+        let (before, mut loss) = (losses[iteration - 1], -expected.log_likelihood / steps);
+        // Smoothing gives up some likelihood, so a step can lead down. The likelier model is kept.
+        if loss > before && params.smoothing > 0.0 && params.sharpening.is_none() {
+            loss = before;
+        } else {
+            model.clone_from(&latest);
         }
-        model = next;
         losses.push(loss);
         watch(iteration, loss, &model);
         // The first steps from a random start can be flat too.
-        if gain.abs() < params.tolerance && iteration >= 20 {
+        if (before - loss).abs() < params.tolerance && iteration >= 20 {
             break;
         }
     }
@@ -95,7 +97,10 @@ pub(crate) fn maximise(old: &Model, expected: Expected, kept: &[Part], smoothing
         match part {
             _ if kept.contains(&part) => table.clone_from(old.table(part)),
             Part::Focus(sensor) => reweigh(table, &chances[sensor], smoothing),
-            _ => table.estimate(smoothing),
+            Part::Decision(sensor) | Part::Action(sensor, _) => {
+                estimate(table, old.shape().factors(sensor), smoothing);
+            }
+            _ => estimate(table, &[], smoothing),
         }
     }
     if kept.is_empty() {
