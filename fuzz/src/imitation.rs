@@ -21,7 +21,8 @@ fn play(table: &[u8], schema: &Schema) -> Option<Play> {
 
 fn learn(play: &Play, schema: Schema, family: Family) -> Option<Imitator> {
     let (mut options, mut params) = (SenseOptions::default(), Params::new(family));
-    (options.schema, options.rate, options.nodes) = (schema, 0.1, Some(2));
+    (options.schema, options.rate) = (schema, 0.1);
+    options.nodes = matches!(play, Play::Traces(..)).then_some(2);
     (params.decisions, params.restarts, params.iterations) = (Some(2), 1, 2);
     let (senses, data) = Senses::study(play, &options).ok()?;
     let imitator = Imitator::learn(senses, &data, &params, &|_| {}).ok()?.0;
@@ -53,7 +54,7 @@ fn model(bytes: &[u8]) -> bool {
         (None, Some(_)) => play(&trace_files()[0], senses.schema()),
         (None, None) => play(&fixture("steps.csv"), senses.schema()),
     };
-    let data = play.and_then(|play| senses.steps(&play).ok());
+    let data = play.and_then(|play| senses.steps(&play, &|_| {}).ok());
     let score = data.and_then(|data| imitator.score(&data).ok());
     score.map(|score| assert!((score.log_loss + score.baseline_log_loss).is_finite())).is_some()
 }

@@ -23,7 +23,7 @@ pub fn rally() -> Source {
     static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let sample = &Source::samples()[0];
         let mut writer = Writer::new(Vec::new(), sample.header()).unwrap();
-        sample.read_range(400..420, |_, step| Ok(writer.push(step)?)).unwrap();
+        sample.read_range(700..720, |_, step| Ok(writer.push(step)?)).unwrap();
         writer.finish().unwrap()
     });
     Source::open(&file("rally.olr", &BYTES)).unwrap()

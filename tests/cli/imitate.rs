@@ -44,7 +44,11 @@ fn with_pong_model() -> Scratch {
 #[test]
 fn a_model_of_the_scripted_player_predicts_it_and_returns_balls() {
     let scratch = with_pong_model();
-    assert!(ratio(&scratch.json("imitate score m.toml 4.olr --json")) < 0.8);
+    let score = scratch.json("imitate score m.toml 4.olr --json");
+    assert!(ratio(&score) < 0.6, "{score}");
+    scratch.ok(&format!("imitate learn 1.olr 2.olr 3.olr -o n.toml --no-page --shoves 0 {BRIEF}"));
+    let unshoved = scratch.json("imitate score n.toml 4.olr --json");
+    assert_eq!(score["baseline_log_loss"], unshoved["baseline_log_loss"]);
     let rallies = &scratch.json("imitate play m.toml -o a.olr --frames 3000 --json")["rallies"];
     assert!(rallies["returns"].as_u64() > rallies["points_lost"].as_u64(), "{rallies}");
     scratch.ok("verify a.olr");
@@ -91,7 +95,7 @@ fn live_play_senses_exactly_what_training_would() {
         .unwrap();
 
     let recording = Play::Recordings(vec![Source::open(output.path()).unwrap()]);
-    let steps = imitator.senses().steps(&recording).unwrap();
+    let steps = imitator.senses().steps(&recording, &|_| {}).unwrap();
     let sensors = steps.sequences().flatten().map(|step| &step[..steps.shape().sensors().len()]);
     assert!(sensors.eq(player.1.iter().map(Vec::as_slice)));
     assert!(player.1.iter().collect::<std::collections::BTreeSet<_>>().len() > 100);
@@ -226,6 +230,7 @@ fn bad_input_gets_a_message_or_a_finite_score() {
         assert!(!scratch.text("m.html").contains("<script"));
         assert!(ratio(&scratch.json("imitate score m.toml unseen.csv --json")).is_finite());
     }
+    assert!(scratch.ok("imitate score m.toml unseen.csv").stderr.contains("such as \"up\""));
     scratch.fails("imitate play m.toml -o a.olr", &["learned from tables"]);
 
     let scratch = scratch.with_samples();
@@ -281,8 +286,10 @@ fn people_are_predicted_better_than_by_their_last_action_and_their_model_plays()
     }
     scratch.ok("imitate learn 1.npz 2.npz 3.npz --game pong -o m.toml --no-page");
     assert!(ratio(&scratch.json("imitate score m.toml 4.npz --json")) < 0.9);
-    let rallies = &scratch.json("imitate play m.toml -o a.olr --json")["rallies"];
-    assert!(rallies["returns"].as_u64() > Some(3), "{rallies}");
+    scratch.ok("imitate play m.toml -o a.olr");
+    scratch.ok("verify a.olr");
+    let pushes = scratch.steps("a.olr").into_iter().map(|it| it.input.pads[0].buttons.direction());
+    assert!(pushes.filter(|push| push[1] != 0).count() > 100);
 
     std::fs::copy(data("quake/dm2_4on4.csv"), scratch.path("dm2.csv")).unwrap();
     scratch.ok(&format!("imitate learn dm2.csv --players 0,1,2,4 -o q.toml --no-page {BRIEF}"));

@@ -78,7 +78,7 @@ impl Lesson {
             let mut options = options.clone();
             options.nodes = nodes;
             let (senses, training) = Senses::study(&training, &options)?;
-            let held_out = senses.steps(&held_out)?;
+            let held_out = senses.steps(&held_out, &|_| {})?;
             Ok(Split { training, held_out, sensors: senses.names(), truth: None })
         };
         let without_map = settings.variants.iter().any(|it| it.without_map).then_some(Some(0));
@@ -139,7 +139,8 @@ fn of_recordings(context: &Context, settings: &Settings) -> Result<Lesson> {
     let account =
         format!("It learns from {}, and {} is held out.", names.join(", "), last[0].name());
     let mut options = SenseOptions::default();
-    options.lens.game = context.game.map(Into::into);
+    // Shoves serve play, and these experiments are about prediction.
+    (options.lens.game, options.shoves) = (context.game.map(Into::into), Some(0.0));
     Lesson::sensed(&name, account, [sources, last].map(Play::Recordings), &options, settings)
 }
 

@@ -195,7 +195,7 @@ impl Imitator {
         );
         let model = Model::uniform(model, schema.shape()?, decisions.len())?;
         let mut read = Self {
-            senses: Senses { schema, world },
+            senses: Senses { schema, world, shoved: None },
             model,
             decisions,
             baseline: Baseline::default(),

@@ -29,6 +29,8 @@ pub use worlds::{Play, SenseOptions, pickups_for};
 pub struct Senses {
     schema: Schema,
     world: World,
+    /// How often the studied play was shoved, with the baseline of that play as it was recorded.
+    shoved: Option<(usize, Baseline)>,
 }
 
 impl Senses {
@@ -36,16 +38,26 @@ impl Senses {
     pub fn study(play: &Play, options: &SenseOptions) -> Result<(Self, Data)> {
         let mut schema = options.schema.clone();
         let (world, readings) = World::study(play, options, &mut schema)?;
-        let schema = complete(schema, &readings)?;
-        let data = Encoder::new(&schema, &readings)?.encode(&readings)?;
-        Ok((Self { schema, world }, data))
+        let shoved = world.shove(&readings, options)?;
+        let taught = shoved.as_ref().map_or(&readings, |shoved| &shoved.0);
+        let schema = complete(schema, taught)?;
+        let encoder = Encoder::new(&schema, taught)?;
+        let data = encoder.encode(taught)?;
+        // Shoves would only handicap the baseline.
+        let recorded = |(_, count)| anyhow::Ok((count, Baseline::fit(&encoder.encode(&readings)?)));
+        let shoved = shoved.map(recorded).transpose()?;
+        Ok((Self { schema, world, shoved }, data))
     }
 
     /// The steps of other play. Each step's sensors depend on nothing that came after its start.
-    pub fn steps(&self, play: &Play) -> Result<Data> {
+    /// `note` hears of values that the schema does not list.
+    pub fn steps(&self, play: &Play, note: &dyn Fn(&str)) -> Result<Data> {
         let readings = self.world.read(play, &self.schema)?;
         let encoder = Encoder::new(&self.schema, &readings);
-        encoder.context("the data do not fit the model's schema")?.encode(&readings)
+        let encoder = encoder.context("the data do not fit the model's schema")?;
+        let data = encoder.encode(&readings)?;
+        encoder.unlisted(&readings).iter().for_each(|text| note(text));
+        Ok(data)
     }
 
     pub fn schema(&self) -> &Schema {
@@ -66,6 +78,11 @@ impl Senses {
 
     pub fn lens(&self) -> Option<&Lens> {
         self.world.lens.as_ref()
+    }
+
+    /// How often [`Self::study`] shoved the player aside in the steps that it gave.
+    pub fn shoves(&self) -> usize {
+        self.shoved.as_ref().map_or(0, |shoved| shoved.0)
     }
 
     pub fn map(&self) -> Option<&Map> {
@@ -107,10 +124,9 @@ impl Imitator {
         params.weights = senses.schema.weights()?;
         let fit = params.fit(data, watch)?;
         let decisions = (1..=fit.model.decisions()).map(|number| format!("d{number}")).collect();
-        Ok((
-            Self { senses, model: fit.model.clone(), decisions, baseline: Baseline::fit(data) },
-            fit,
-        ))
+        let baseline =
+            senses.shoved.as_ref().map_or_else(|| Baseline::fit(data), |it| it.1.clone());
+        Ok((Self { senses, model: fit.model.clone(), decisions, baseline }, fit))
     }
 
     /// Goes on learning from this model's tables, with its senses and its decisions' names.
@@ -122,7 +138,8 @@ impl Imitator {
     ) -> Result<(Self, Fit)> {
         let mut params = params.clone();
         params.start = Some(self.model.clone());
-        let (refined, fit) = Self::learn(self.senses.clone(), data, &params, watch)?;
+        let senses = Senses { shoved: None, ..self.senses.clone() };
+        let (refined, fit) = Self::learn(senses, data, &params, watch)?;
         Ok((Self { decisions: self.decisions.clone(), ..refined }, fit))
     }
 

@@ -122,6 +122,12 @@ impl Imitator {
             format_number(score.log_loss),
             format_number(score.baseline_log_loss),
         ));
+        if let shoves @ 1.. = self.senses.shoves() {
+            learning.text(format!(
+                "In those steps the player was shoved aside {shoves} times, and its inputs were \
+                 rewritten to take it back."
+            ));
+        }
         learning.figure("The most likely restart is kept.", &Self::likelihood_figure(fit))?;
         let sections =
             vec![learning, self.decisions_section(&account)?, self.sensors_section(&account)?];

@@ -8,7 +8,7 @@ use onlooker_pipeline::output::Output;
 use onlooker_report::format_number;
 use serde_json::json;
 
-use super::{DataArgs, game_of};
+use super::{DataArgs, game_of, warn};
 use crate::commands::inputs::LensArgs;
 use crate::commands::{OutputArgs, existing};
 use crate::console;
@@ -64,6 +64,10 @@ struct SenseArgs {
     /// Steps a second in traces [default: 10]
     #[arg(long, value_name = "HZ")]
     rate: Option<f64>,
+    /// Shove the player aside in this share of the frames in which it steers, and rewrite its inputs
+    /// to come back, so that the model learns to recover [default: 0.04 for a paddle, else 0]
+    #[arg(long, value_name = "SHARE")]
+    shoves: Option<f64>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -107,7 +111,7 @@ struct LearnerArgs {
     /// The most iterations from one start [default: 200; Le Hy's model makes 8 at most]
     #[arg(long, value_name = "N")]
     iterations: Option<usize>,
-    /// The counts that each row of a table is given besides its own [default: 4]
+    /// How strongly a row of a table is drawn toward similar rows, in counts [default: 1]
     #[arg(long, value_name = "COUNTS")]
     smoothing: Option<f64>,
     /// CHAMELEON: its focus weights [default: hand if the schema sets any, else learned]
@@ -119,7 +123,7 @@ struct LearnerArgs {
     /// Le Hy: its motor tables [default: fitted]
     #[arg(long)]
     motors: Option<MotorsName>,
-    /// The seed of the random starts
+    /// The seed of the random starts and the shoves
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
@@ -183,6 +187,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let start = self.start.as_deref().map(Imitator::open).transpose()?;
         let mut options = self.senses.options(&self.lens)?;
+        (options.shoves, options.seed) = (self.senses.shoves, self.learner.seed);
         let schema = start.as_ref().map_or(&options.schema, |start| start.senses().schema());
         let params = self.learner.params(schema, start.as_ref())?;
         let (output, page) = self.claim()?;
@@ -194,6 +199,10 @@ impl Args {
             is_traced || self.senses.items.is_none() && self.senses.rate.is_none(),
             "--items and --rate are for traces, which are tables with columns x and y"
         );
+        ensure!(
+            self.senses.shoves.is_none() || matches!(play, Play::Recordings(_)),
+            "--shoves is for recordings"
+        );
         if is_traced && start.is_none() && options.pickups.is_none() {
             options.pickups = Some(pickups_for(&self.data.data[0])).filter(|path| path.is_file());
             let say =
@@ -201,11 +210,19 @@ impl Args {
             bar.suspend(|| options.pickups.iter().for_each(say));
         }
         let studied = match &start {
-            Some(start) => start.senses().steps(&play).map(|data| (start.senses().clone(), data)),
+            Some(start) => {
+                start.senses().steps(&play, &warn).map(|data| (start.senses().clone(), data))
+            }
             None => Senses::study(&play, &options),
         };
         let (senses, data) = studied.with_context(|| self.data.blame("learn from"))?;
         drop((play, bar));
+        let shoves = senses.shoves();
+        if shoves > 0 {
+            console::note(format_args!(
+                "the training play has {shoves} shoves to recover from; --shoves 0 leaves it as recorded"
+            ));
+        }
 
         let bar = console::progress("learning", None);
         let watch = |Progress { is_trial, loss, model, .. }: Progress| {
@@ -232,7 +249,7 @@ impl Args {
                 fit.losses[fit.best].iter().map(|loss| -loss * score.steps as f64).collect();
             return console::print_json(&json!({
                 "model": score.model, "decisions": fit.model.decisions(), "high": high, "low": low,
-                "steps": score.steps, "sequences": score.sequences, "trials": fit.trials,
+                "steps": score.steps, "sequences": score.sequences, "shoves": shoves, "trials": fit.trials,
                 "training_log_loss": score.log_loss, "training_baseline_log_loss": score.baseline_log_loss,
                 "log_likelihood": climb,
             }));

@@ -78,6 +78,10 @@ impl DataArgs {
     }
 }
 
+fn warn(text: &str) {
+    console::note(format_args!("warning: {text}"));
+}
+
 /// The name of the game that a model was learned from, if it is known.
 fn game_of(imitator: &Imitator) -> Option<&str> {
     imitator.senses().profile().map(|profile| &profile.name[..]).filter(|name| !name.is_empty())

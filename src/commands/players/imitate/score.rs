@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use onlooker_pipeline::imitation::Imitator;
 use onlooker_report::Table;
 
-use super::{DataArgs, game_of};
+use super::{DataArgs, game_of, warn};
 use crate::console;
 
 /// Score a model on play that it has not seen
@@ -33,7 +33,10 @@ impl Args {
         let imitator = Imitator::open(&self.model)?;
         let game = self.game.as_deref().or(game_of(&imitator));
         let (play, bar) = self.data.open(game, imitator.senses().schema())?;
-        let steps = imitator.senses().steps(&play).with_context(|| self.data.blame("score"))?;
+        let steps = imitator
+            .senses()
+            .steps(&play, &|text| bar.suspend(|| warn(text)))
+            .with_context(|| self.data.blame("score"))?;
         let score = imitator.score(&steps)?;
         drop(bar);
         if self.json {

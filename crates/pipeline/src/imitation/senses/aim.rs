@@ -1,7 +1,7 @@
-//! Finds how far ahead a player looks.
+//! Finds what a player steers by.
 //!
-//! A player steers by where a thing will be, and by where the pushes already made will take the
-//! player. So an *aim* is an offset, plus some frames of each velocity and some of the last pushes.
+//! A player compares where a thing will be with where the pushes already made will take the
+//! player. So an *aim* is an offset, plus some frames of the thing's velocity, less that drift.
 
 use std::fmt::Write;
 
@@ -9,90 +9,66 @@ use rayon::prelude::*;
 
 use super::complete::series;
 use super::formula::Formula;
-use super::readings::{Cell, Readings};
+use super::readings::Readings;
+use super::response::{LAGS, response};
 use super::schema::Quantity;
-use super::survey::{Series, Survey};
+use super::survey::Survey;
 
 /// The most offsets that are worked into aims.
 const MOST_AIMS: usize = 4;
-/// How many of the last pushes count.
-const PUSHES: usize = 4;
-/// The search moves one weight at a time, by each of these in turn.
-const STRIDES: [f32; 5] = [8.0, 4.0, 2.0, 2.0, 1.0];
+/// A push's remaining effect is left out once it is under this share of its whole effect.
+const SPENT: f64 = 0.1;
+/// The frames of look-ahead that are tried.
+const LEADS: [u8; 7] = [0, 2, 4, 6, 8, 12, 16];
 const RANGES: usize = 9;
 
 /// Names and formulas. There are none but for play on a screen.
 pub fn formulas(readings: &Readings, survey: &Survey) -> Vec<(String, Option<String>)> {
-    let read = |text: &str| Some(Formula::parse(text, readings).ok()?.read_all(readings));
-    let ranged = |cells: &[Cell], ranges| {
-        let quantity = Quantity { edges: Some(survey.edges(cells, ranges)), ..Quantity::default() };
-        series(&quantity, cells, readings)
+    let ranged = |text: &str, ranges| {
+        let cells = Formula::parse(text, readings).ok()?.read_all(readings);
+        let quantity =
+            Quantity { edges: Some(survey.edges(&cells, ranges)), ..Quantity::default() };
+        Some(series(&quantity, &cells, readings))
     };
-    let mut searches = Vec::new();
-    for thing in readings.columns.iter().filter_map(|column| column.name.strip_suffix(".distance"))
-    {
-        for (axis, across) in [("x", "y"), ("y", "x")] {
-            let mut names = vec![
-                format!("{thing}.{axis}"),
-                format!("{thing}.v{axis}"),
-                format!("self.v{axis}"),
-            ];
-            names.extend((1..=PUSHES).map(|lag| format!("push.{axis}[-{lag}]")));
-            let terms: Option<Vec<Vec<Cell>>> = names.iter().map(|name| read(name)).collect();
-            let Some((terms, approach)) = terms.zip(read(&format!("{thing}.v{across}"))) else {
-                continue;
-            };
-            if terms[3].iter().any(|push| push.number().is_some_and(|push| push != 0.0)) {
-                let known = ranged(&terms[3], 3).with(&ranged(&approach, 2));
-                let loss = survey.loss(&known.with(&ranged(&terms[0], RANGES)));
-                searches.push((loss, format!("{thing}.aim_{axis}"), names, terms, known));
-            }
-        }
-    }
-    searches.sort_by(|a, b| a.0.total_cmp(&b.0));
-    searches.truncate(MOST_AIMS);
-    let search =
-        |(_, name, names, terms, known): (f64, String, Vec<String>, Vec<Vec<Cell>>, Series)| {
-            let weights = descend(terms.len(), |weights| {
-                let term = |step: usize, at: usize| {
-                    weights[at] * terms[at][step].number().unwrap_or(f32::NAN)
+    let mut aims = Vec::new();
+    for (axis, across) in [("x", "y"), ("y", "x")] {
+        let Some(drift) = drift(readings, axis) else { continue };
+        let search = |thing: &str| {
+            let known = survey.forecast([&ranged(&format!("{thing}.v{across}"), 2)?]);
+            let tried = LEADS.into_iter().filter_map(|lead| {
+                let formula = match lead {
+                    0 => format!("{thing}.{axis}{drift}"),
+                    _ => format!("{thing}.{axis} + {lead} * {thing}.v{axis}{drift}"),
                 };
-                let sum =
-                    |step| Cell::of((0..terms.len()).map(|at| term(step, at)).sum::<f32>().into());
-                let cells: Vec<Cell> = (0..terms[0].len()).map(sum).collect();
-                survey.loss(&known.with(&ranged(&cells, RANGES)))
+                Some((survey.extend(&known, &ranged(&formula, RANGES)?).loss, formula))
             });
-            let mut formula = names[0].clone();
-            for (weight, name) in weights.iter().zip(&names).skip(1).filter(|term| *term.0 != 0.0) {
-                let _ = write!(
-                    formula,
-                    " {} {} * {name}",
-                    if *weight < 0.0 { '-' } else { '+' },
-                    weight.abs()
-                );
-            }
-            (name, Some(formula))
+            let (loss, formula) = tried.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some((loss, format!("{thing}.aim_{axis}"), formula))
         };
-    searches.into_par_iter().map(search).collect()
+        let things = readings
+            .columns
+            .par_iter()
+            .filter(|it| !it.is_spare)
+            .filter_map(|it| it.name.strip_suffix(".distance"));
+        aims.par_extend(things.filter_map(search));
+    }
+    aims.sort_by(|a, b| a.0.total_cmp(&b.0));
+    aims.into_iter().take(MOST_AIMS).map(|(_, name, formula)| (name, Some(formula))).collect()
 }
 
-/// Weights of low loss, the first being 1.
-fn descend(terms: usize, loss: impl Fn(&[f32]) -> f64) -> Vec<f32> {
-    let mut weights = vec![0.0; terms];
-    weights[0] = 1.0;
-    let mut least = loss(&weights);
-    for (stride, at) in
-        STRIDES.into_iter().flat_map(|stride| (1..terms).map(move |at| (stride, at)))
-    {
-        for change in [stride, -stride] {
-            weights[at] += change;
-            let tried = loss(&weights);
-            if tried < least {
-                least = tried;
-                break;
-            }
-            weights[at] -= change;
+/// The terms that take off what past pushes have yet to move the player. None on an axis along
+/// which the player never pushes.
+///
+/// They come from how the player's object answers pushes, and not from what the player does next,
+/// which would fit the player's rhythm in place of the game.
+fn drift(readings: &Readings, axis: &str) -> Option<String> {
+    let answers = response(readings, axis)?;
+    let mut terms = String::new();
+    for lag in 1..LAGS {
+        let left: f64 = answers[lag..].iter().sum();
+        if left > (SPENT * answers.iter().sum::<f64>()).max(0.25) {
+            let _ = write!(terms, " - {left:.1} * push.{axis}[-{lag}]");
         }
     }
-    weights
+    Some(terms)
 }

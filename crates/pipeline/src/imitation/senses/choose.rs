@@ -12,7 +12,7 @@ use super::encoder::formula;
 use super::formula::Formula;
 use super::readings::Readings;
 use super::schema::{Quantity, Schema, Sensor};
-use super::survey::{Series, Survey};
+use super::survey::{Forecast, Series, Survey};
 
 /// The most ranges of a quantity's fine form and of its rough one.
 const FINE: usize = 9;
@@ -21,6 +21,8 @@ const ROUGH: usize = 3;
 const WORTHWHILE: f64 = 0.004;
 /// Players and frame-skipping programs may act only every so many steps.
 const BEATS: std::ops::RangeInclusive<usize> = 2..=5;
+/// Players react late, so velocities are offered as they were this many steps ago too.
+const REACTION: usize = 8;
 /// The most things, such as kinds of object, that get a sensor only because they have none.
 const MOST_LEFT_OUT: usize = 6;
 
@@ -29,7 +31,7 @@ struct Budget {
     sensors: usize,
     values: usize,
 }
-const LOW: Budget = Budget { sensors: 3, values: 320 };
+const LOW: Budget = Budget { sensors: 3, values: 400 };
 const HIGH: Budget = Budget { sensors: 3, values: 48 };
 
 struct Candidate {
@@ -42,14 +44,21 @@ struct Candidate {
     is_last: bool,
 }
 
+impl Candidate {
+    fn is_aim(&self) -> bool {
+        self.measure.contains(".aim_")
+    }
+}
+
 /// Fills each level of `schema` that has no sensor. Its actions must be complete.
 pub fn sensors(schema: &mut Schema, readings: &Readings, survey: &Survey) -> Result<()> {
     let chooser = Chooser { candidates: candidates(schema, readings, survey)?, survey };
+    let nothing = survey.forecast([]);
     // A decision can remember the last action, so a high-level sensor should add to that.
-    let last = chooser.grow(&survey.nothing(), 100, |candidate| candidate.is_last);
-    let remembered = chooser.combine(&last);
+    let last = chooser.grow(&nothing, 100, |candidate| candidate.is_last);
+    let remembered = chooser.combine(&nothing, &last);
     if schema.low.is_empty() {
-        let mut low = chooser.level(&LOW, &survey.nothing(), |_| true);
+        let mut low = chooser.level(&LOW, &nothing, |_| true);
         low.extend(chooser.left_out(&low, last.first().copied()));
         schema.low = chooser.declare(low, schema);
     }
@@ -73,10 +82,11 @@ fn candidates(schema: &Schema, readings: &Readings, survey: &Survey) -> Result<V
             let history = [format!("{name}[-1]"), format!("{name}[-2]"), format!("held({name})")];
             let beats = BEATS.map(|beat| format!("held({name}) % {beat}"));
             measures.extend(history.into_iter().chain(beats).map(|name| (name, None)));
-        } else if !column.is_outcome {
+        } else if !column.is_outcome && !column.is_spare {
             measures.push((name.clone(), None));
             if let Some(axis) = [".vx", ".vy"].into_iter().find(|axis| name.ends_with(axis)) {
                 measures.push((format!("{name} - self{axis}"), None));
+                measures.push((format!("{name}[-{REACTION}]"), None));
             }
         }
     }
@@ -96,9 +106,9 @@ fn candidates(schema: &Schema, readings: &Readings, survey: &Survey) -> Result<V
             let cut = |ranges: Option<usize>| survey.edges(&cells, ranges.unwrap_or(FINE));
             let quantity = discretise(&name, given, &cells, readings, FEW_NUMBERS, cut)?;
             let is_new = forms.iter().all(|fine| quantity.count() < fine.quantity.count());
-            if is_new && (2..=LOW.values).contains(&quantity.count()) {
-                let (series, is_last) =
-                    (series(&quantity, &cells, readings), name.ends_with("[-1]"));
+            let series = series(&quantity, &cells, readings);
+            if is_new && quantity.count() <= LOW.values && series.varies() {
+                let is_last = name.ends_with("[-1]");
                 forms.push(Candidate { name, measure: measure.clone(), quantity, series, is_last });
             }
         }
@@ -114,30 +124,35 @@ struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    fn combine(&self, members: &[usize]) -> Series {
-        members.iter().fold(self.survey.nothing(), |all, &at| all.with(&self.candidates[at].series))
+    fn combine(&self, known: &Forecast, members: &[usize]) -> Forecast {
+        let extend = |known, &at: &usize| self.survey.extend(&known, &self.candidates[at].series);
+        members.iter().fold(known.clone(), extend)
+    }
+
+    /// How many values a sensor of these candidates has.
+    fn size(&self, members: &[usize]) -> usize {
+        members.iter().map(|&at| self.candidates[at].series.count).product()
     }
 
     /// The allowed candidate that does best beside `known`, with its loss.
     fn best(
         &self,
-        known: &Series,
+        known: &Forecast,
         is_allowed: impl Fn(&Candidate) -> bool + Sync,
     ) -> Option<(f64, usize)> {
         let allowed = self.candidates.par_iter().enumerate().filter(|(_, it)| is_allowed(it));
-        let losses = allowed.map(|(at, it)| (self.survey.loss(&known.with(&it.series)), at));
+        let losses = allowed.map(|(at, it)| (self.survey.extend(known, &it.series).loss, at));
         losses.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
     }
 
     /// One sensor of at most `values` values, which adds to what is `known`.
     fn grow(
         &self,
-        known: &Series,
+        known: &Forecast,
         values: usize,
         is_allowed: impl Fn(&Candidate) -> bool + Sync,
     ) -> Vec<usize> {
-        let loss_of = |members: &[usize]| self.survey.loss(&known.with(&self.combine(members)));
-        let (mut members, mut loss) = (Vec::<usize>::new(), loss_of(&[]));
+        let (mut loss, mut members) = (known.loss, Vec::<usize>::new());
         loop {
             // Adds a candidate, perhaps in place of a member or after making a member rough.
             let mut starts = vec![members.clone()];
@@ -155,10 +170,12 @@ impl Chooser<'_> {
                 }
             }
             let extend = |mut start: Vec<usize>| {
-                let sensor = self.combine(&start);
-                let fits =
-                    |it: &Candidate| sensor.count * it.series.count <= values && is_allowed(it);
-                let (loss, at) = self.best(&known.with(&sensor), fits)?;
+                let size = self.size(&start);
+                let fits = |it: &Candidate| {
+                    let is_new = start.iter().all(|&at| self.candidates[at].measure != it.measure);
+                    is_new && size * it.series.count <= values && is_allowed(it)
+                };
+                let (loss, at) = self.best(&self.combine(known, &start), fits)?;
                 start.push(at);
                 Some((loss, start))
             };
@@ -169,18 +186,19 @@ impl Chooser<'_> {
         }
     }
 
-    /// Sensors that share nothing but the last action.
+    /// Sensors that share nothing but the last action and aims.
     fn level(
         &self,
         budget: &Budget,
-        known: &Series,
+        known: &Forecast,
         is_allowed: impl Fn(&Candidate) -> bool + Sync,
     ) -> Vec<Vec<usize>> {
         let mut sensors: Vec<Vec<usize>> = Vec::new();
         while sensors.len() < budget.sensors {
             let used = || sensors.iter().flatten().map(|&at| &self.candidates[at]);
-            let is_free =
-                |it: &Candidate| it.is_last || used().all(|used| used.measure != it.measure);
+            let is_free = |it: &Candidate| {
+                it.is_last || it.is_aim() || used().all(|used| used.measure != it.measure)
+            };
             let sensor = self.grow(known, budget.values, |it| is_allowed(it) && is_free(it));
             if sensors.contains(&sensor) || sensor.is_empty() && !sensors.is_empty() {
                 break;
@@ -195,13 +213,14 @@ impl Chooser<'_> {
         let thing = |it: &Candidate| it.measure.split('.').next().unwrap_or_default().to_owned();
         let mut read: Vec<String> =
             sensors.iter().flatten().map(|&at| thing(&self.candidates[at])).collect();
-        let (known, mut added) = (self.combine(last.as_slice()), Vec::new());
+        let (known, mut added) =
+            (self.combine(&self.survey.forecast([]), last.as_slice()), Vec::new());
         while added.len() < MOST_LEFT_OUT {
             let is_new = |it: &Candidate| {
                 let is_history = it.measure.contains(['[', '(']);
                 !is_history
                     && !read.contains(&thing(it))
-                    && known.count * it.series.count <= LOW.values
+                    && self.size(last.as_slice()) * it.series.count <= LOW.values
             };
             let Some((_, at)) = self.best(&known, is_new) else { break };
             read.push(thing(&self.candidates[at]));

@@ -35,7 +35,7 @@ pub fn complete(mut schema: Schema, readings: &Readings) -> Result<Schema> {
         schema.quantities.insert(name.clone(), quantity);
     }
     ensure!(
-        motors.iter().any(|motor| motor.values.iter().any(|&value| value != motor.values[0])),
+        motors.iter().any(Series::varies),
         "the actions ({}) never change, so there is nothing to imitate; give play with inputs",
         names.join(", ")
     );

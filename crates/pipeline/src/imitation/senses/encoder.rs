@@ -1,5 +1,7 @@
 //! Readings to the discrete steps of a model. Training, scoring and live play all come through here.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use onlooker_bayes::{Data, MAX_VALUES, Motor, Shape};
 
@@ -27,13 +29,15 @@ impl Schema {
     }
 
     pub(crate) fn shape(&self) -> Result<Shape> {
-        let counts = |sensors: &[Sensor]| -> Result<_> {
-            sensors.iter().map(|sensor| self.count(&sensor.reads)).collect()
+        let factors = |sensor: &Sensor| {
+            self.count(&sensor.reads)?;
+            sensor.reads.iter().map(|name| Ok(self.quantity(name)?.count())).collect()
         };
+        let counts = |sensors: &[Sensor]| sensors.iter().map(factors).collect::<Result<_>>();
         let motor =
             |(kind, name): (_, &String)| Ok(Motor { kind, values: self.quantity(name)?.count() });
         let motors = self.actions.motors().map(motor).collect::<Result<_>>()?;
-        Ok(Shape::new(counts(&self.high)?, counts(&self.low)?, motors)?)
+        Ok(Shape::combining(counts(&self.high)?, counts(&self.low)?, motors)?)
     }
 
     /// The name of each combination of some quantities' values. The last varies fastest.
@@ -175,6 +179,23 @@ impl Encoder {
             };
             gauges.iter().fold(0, join)
         })
+    }
+
+    /// A sentence for each quantity that takes values which it does not list.
+    pub fn unlisted(&self, readings: &Readings) -> BTreeSet<String> {
+        let tell = |Gauge { name, formula, scale }: &Gauge| {
+            let mut cells = formula.read_all(readings);
+            cells.retain(|&cell| cell != Cell::ABSENT && scale.find(cell) == scale.other);
+            let (first, steps) = (cells.first()?, cells.len());
+            let word = first.word().map(|word| readings.words[word].chars().take(40).collect());
+            let first: String = word.or(first.number().map(|number| number.to_string()))?;
+            Some(format!(
+                "in {steps} steps `{name}` has a value that the model does not know, such as \
+                 {first:?}; those count as (other)"
+            ))
+        };
+        let gauges = self.sensors.iter().flatten().chain(&self.motors);
+        gauges.filter(|gauge| gauge.scale.edges.is_none()).filter_map(tell).collect()
     }
 
     pub fn encode(&self, readings: &Readings) -> Result<Data> {

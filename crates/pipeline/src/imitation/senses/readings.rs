@@ -40,6 +40,8 @@ pub struct Column {
     pub name: String,
     /// Whether it tells what the player does at this step, so that no sensor may read it yet.
     pub is_outcome: bool,
+    /// Whether it adds so little to the others that only a schema's own sensors read it.
+    pub is_spare: bool,
     /// In a table, its first cell that is no number, with the file and line.
     pub first_word: Option<String>,
 }

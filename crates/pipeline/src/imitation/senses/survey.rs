@@ -8,7 +8,7 @@ use super::readings::Cell;
 const FINE_RANGES: usize = 40;
 /// Each part of the steps is predicted from the others.
 const FOLDS: usize = 4;
-/// The counts that a combination of values borrows from the actions' overall frequencies.
+/// The counts that a combination of values borrows from its parts, for each action in contention.
 const SMOOTHING: f32 = 4.0;
 /// The rarest actions and motor values past these counts are lumped together.
 const MOST_ACTIONS: usize = 96;
@@ -36,8 +36,12 @@ impl Series {
         }
     }
 
+    pub fn varies(&self) -> bool {
+        self.values.iter().any(|&value| value != self.values[0])
+    }
+
     /// The combinations of two.
-    pub fn with(&self, other: &Self) -> Self {
+    fn with(&self, other: &Self) -> Self {
         let join = |(a, b): (&u16, &u16)| a * other.count as u16 + b;
         Self {
             values: self.values.iter().zip(&other.values).map(join).collect(),
@@ -49,6 +53,16 @@ impl Series {
         let values = [0].iter().chain(&self.values).take(self.values.len()).copied().collect();
         Self { values, count: self.count }
     }
+}
+
+/// What some series foretell of the action.
+#[derive(Clone)]
+pub struct Forecast {
+    known: Series,
+    /// `[value][fold][action]`, each from the other folds. All 0 for a value that never comes.
+    shares: Vec<f32>,
+    /// Cross-validated nats a step.
+    pub loss: f64,
 }
 
 /// What the player did at each step.
@@ -77,37 +91,68 @@ impl Survey {
         }
     }
 
-    /// A series that tells nothing.
-    pub fn nothing(&self) -> Series {
-        Series { values: vec![0; self.action.values.len()], count: 1 }
+    /// What these series foretell together.
+    pub fn forecast<'a>(&self, all: impl IntoIterator<Item = &'a Series>) -> Forecast {
+        let nothing = Series { values: vec![0; self.action.values.len()], count: 1 };
+        let chance = vec![1.0 / self.action.count as f32; FOLDS * self.action.count];
+        let blind = Forecast { known: nothing.clone(), shares: chance, loss: 0.0 };
+        all.into_iter().fold(self.extend(&blind, &nothing), |known, more| self.extend(&known, more))
     }
 
-    /// The cross-validated nats a step of the action, given `known`.
-    pub fn loss(&self, known: &Series) -> f64 {
-        let (steps, actions) = (known.values.len(), self.action.count);
-        let mut counts = vec![[0.0f32; FOLDS]; known.count * actions];
-        let mut overall = vec![0.0f32; actions];
+    /// Adds a series. As in a model's tables, a rare combination is foretold by its parts.
+    pub fn extend(&self, before: &Forecast, more: &Series) -> Forecast {
+        let (known, actions) = (before.known.with(more), self.action.count);
+        let (steps, width) = (known.values.len(), FOLDS * actions);
+        let mut counts = vec![0.0f32; known.count * width];
+        let mut is_met = vec![false; known.count];
         let stretch = steps.div_ceil(4 * FOLDS);
         let stretches = known.values.chunks(stretch).zip(self.action.values.chunks(stretch));
         for (at, (values, done)) in stretches.enumerate() {
             for (&value, &action) in values.iter().zip(done) {
-                counts[usize::from(value) * actions + usize::from(action)][at % FOLDS] += 1.0;
+                counts[usize::from(value) * width + at % FOLDS * actions + usize::from(action)] +=
+                    1.0;
+                is_met[usize::from(value)] = true;
             }
         }
-        for (at, folds) in counts.iter().enumerate() {
-            overall[at % actions] += folds.iter().sum::<f32>() / steps as f32;
-        }
-        let mut loss = 0.0;
-        for (row, fold) in counts.chunks(actions).flat_map(|row| (0..FOLDS).map(move |f| (row, f)))
-        {
-            let elsewhere = |folds: &[f32; FOLDS]| folds.iter().sum::<f32>() - folds[fold];
-            let total = row.iter().map(elsewhere).sum::<f32>() + SMOOTHING;
-            for (folds, share) in row.iter().zip(&overall).filter(|cell| cell.0[fold] > 0.0) {
-                loss -=
-                    f64::from(folds[fold] * ((elsewhere(folds) + SMOOTHING * share) / total).ln());
+        let rows = || (0..known.count * FOLDS).filter(|row| is_met[row / FOLDS]);
+        // Where a row's parts are, among the rows of `before` and among those of `more`.
+        let parts = |row: usize| {
+            [row / FOLDS / more.count, row / FOLDS % more.count]
+                .map(|value| value * width + row % FOLDS * actions)
+        };
+
+        // First the counts of the other folds, and how far `more` moves them from the forecast.
+        let mut shares = vec![0.0f32; counts.len()];
+        let mut leanings = vec![[1.0f32; 2]; more.count * width];
+        for row in rows() {
+            let ([old, new], taught) = (parts(row), &mut shares[row * actions..][..actions]);
+            for other in (1..FOLDS).map(|step| row - row % FOLDS + (row + step) % FOLDS) {
+                taught.iter_mut().zip(&counts[other * actions..]).for_each(|(sum, n)| *sum += n);
+            }
+            let total: f32 = taught.iter().sum();
+            let cells = taught.iter().zip(&before.shares[old..]).zip(&mut leanings[new..]);
+            for ((count, share), [observed, expected]) in cells {
+                (*observed, *expected) = (*observed + count, *expected + total * share);
             }
         }
-        loss / steps as f64
+        let (mut loss, mut prior) = (0.0, vec![0.0; actions]);
+        for row in rows() {
+            let ([old, new], taught) = (parts(row), &mut shares[row * actions..][..actions]);
+            let bent = before.shares[old..].iter().zip(&leanings[new..]);
+            prior.iter_mut().zip(bent).for_each(|(it, (share, [a, b]))| *it = share * a / b + 1e-9);
+            let sum: f32 = prior.iter().sum();
+            let weight = SMOOTHING * prior.iter().map(|it| it.sqrt()).sum::<f32>().powi(2) / sum;
+            let total = taught.iter().sum::<f32>() + weight;
+            for ((share, prior), &count) in
+                taught.iter_mut().zip(&prior).zip(&counts[row * actions..])
+            {
+                *share = (*share + weight * prior / sum) / total;
+                if count > 0.0 {
+                    loss -= f64::from(count * share.ln());
+                }
+            }
+        }
+        Forecast { known, shares, loss: loss / steps as f64 }
     }
 
     /// The edges of at most `ranges` ranges that best tell how each motor will change.

@@ -1,6 +1,7 @@
 //! The three sorts of play that can be imitated, and how each is measured.
 
 pub(super) mod screen;
+mod shoves;
 mod tables;
 mod traces;
 
@@ -24,6 +25,7 @@ const SCREEN_NODES: usize = 24;
 const TRACE_NODES: usize = 100;
 /// Positions a second that a screen's map learns from.
 const SCREEN_MAP_RATE: f64 = 10.0;
+const PADDLE_SHOVES: f64 = 0.04;
 
 /// What some players did.
 #[derive(Debug, Clone)]
@@ -79,12 +81,26 @@ pub struct SenseOptions {
     pub map: Option<Map>,
     /// The size of a learned map. With 0 there is none.
     pub nodes: Option<usize>,
+    /// The share of a recording's steering frames in which the player is shoved aside, so that the
+    /// model learns to recover. By default there are some for a paddle, and else none.
+    pub shoves: Option<f64>,
+    /// The seed of the shoves.
+    pub seed: u64,
 }
 
 impl Default for SenseOptions {
     fn default() -> Self {
         let (schema, lens) = Default::default();
-        Self { schema, lens, rate: 10.0, pickups: None, map: None, nodes: None }
+        Self {
+            schema,
+            lens,
+            rate: 10.0,
+            pickups: None,
+            map: None,
+            nodes: None,
+            shoves: None,
+            seed: 0,
+        }
     }
 }
 
@@ -142,6 +158,24 @@ impl World {
             }
         };
         Ok((world, readings))
+    }
+
+    /// The readings with the player shoved aside now and then, and how often. None if never.
+    pub fn shove(
+        &self,
+        readings: &Readings,
+        options: &SenseOptions,
+    ) -> Result<Option<(Readings, usize)>> {
+        let Some(lens) = &self.lens else { return Ok(None) };
+        let share = options.shoves.or(lens.profile().paddle.map(|_| PADDLE_SHOVES)).unwrap_or(0.0);
+        ensure!((0.0..=1.0).contains(&share), "the share of shoves must be from 0 to 1");
+        let shoved = (share > 0.0).then(|| {
+            let mut shoved = readings.clone();
+            let count = shoves::shove(&mut shoved, share, options.seed);
+            self.sense_nodes(&mut shoved);
+            (shoved, count)
+        });
+        Ok(shoved.filter(|shoved| shoved.1 > 0))
     }
 
     pub fn read(&self, play: &Play, schema: &Schema) -> Result<Readings> {

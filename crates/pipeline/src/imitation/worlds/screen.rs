@@ -13,8 +13,10 @@ use crate::watch::Lens;
 
 /// The most kinds that have columns of their own. `nearest` covers the others too.
 const MOST_KINDS: usize = 16;
+/// With no more kinds than this, `nearest` only muddles them.
+const FEW_KINDS: usize = 2;
 /// Velocities are taken over this many frames, since many sprites move only every other one.
-const GLANCE: usize = 4;
+pub const GLANCE: usize = 4;
 /// The stick by row and column, then the fire button.
 const WORDS: [&str; 11] = [
     "up+left",
@@ -33,6 +35,7 @@ const OUTCOMES: [&str; 4] = ["stick", "fire", "push.x", "push.y"];
 const OWN: [&str; 5] = ["self.x", "self.y", "self.vx", "self.vy", "self.seen"];
 const NODES: [&str; 4] = ["node.x", "node.y", "node.next_x", "node.next_y"];
 const OF_KIND: [&str; 5] = ["x", "y", "vx", "vy", "distance"];
+const PUSH_AT: usize = 2;
 const OWN_AT: usize = OUTCOMES.len();
 const NODES_AT: usize = OWN_AT + OWN.len();
 
@@ -55,12 +58,16 @@ impl Eye {
         let mut columns: Vec<Column> = OUTCOMES.map(Column::outcome).into();
         columns.extend(OWN.into_iter().chain(NODES).map(Column::sensed));
         let mut taken = vec!["self".to_owned(), "node".to_owned(), "push".to_owned()];
-        for name in kinds.iter().map(|&kind| &all[kind].name[..]).chain(["nearest"]) {
+        let named = kinds.iter().map(|&kind| (&all[kind].name[..], false));
+        for (name, is_spare) in named.chain([("nearest", (1..=FEW_KINDS).contains(&kinds.len()))]) {
             let mut name = identifier(name).replace('.', "_");
             while taken.contains(&name) {
                 name.push('2');
             }
-            columns.extend(OF_KIND.map(|part| Column::sensed(&format!("{name}.{part}"))));
+            columns.extend(
+                OF_KIND
+                    .map(|part| Column { is_spare, ..Column::sensed(&format!("{name}.{part}")) }),
+            );
             taken.push(name);
         }
         Self { kinds, columns, recent: VecDeque::new(), own: None }
@@ -167,10 +174,32 @@ pub fn sense_nodes(row: &mut [Cell], nodes: &[Point]) {
 
 /// Fills in what the player did. The console's switches are no part of play.
 pub fn note_input(row: &mut [Cell], buttons: Buttons) {
-    let [x, y] = buttons.direction();
-    let fire = 9 + usize::from(buttons.contains(Buttons::FIRE));
-    let words = [(3 * (y + 1) + x + 1) as usize, fire].map(Cell::of_word);
-    row[..OWN_AT].copy_from_slice(&[words[0], words[1], Cell::of(x.into()), Cell::of(y.into())]);
+    row[1] = Cell::of_word(9 + usize::from(buttons.contains(Buttons::FIRE)));
+    note_stick(row, buttons.direction());
+}
+
+fn note_stick(row: &mut [Cell], [x, y]: [i32; 2]) {
+    row[0] = Cell::of_word((3 * (y + 1) + x + 1) as usize);
+    row[PUSH_AT..OWN_AT].copy_from_slice(&[x, y].map(|push| Cell::of(push.into())));
+}
+
+/// Which way the stick is pushed along an axis: -1, 0 or 1.
+pub fn push(row: &[Cell], axis: usize) -> i32 {
+    row[PUSH_AT + axis].number().unwrap_or(0.0) as i32
+}
+
+/// Makes a row what it would be were the player further along an axis, faster along it, and
+/// pushing this way. Its nodes are left to be sensed.
+pub fn displace(row: &mut [Cell], axis: usize, offset: f64, speed: f64, pushed: i32) {
+    let number = |cell: Cell| cell.number().map_or(f64::NAN, f64::from);
+    let raise = |cell: &mut Cell, by: f64| *cell = Cell::of(number(*cell) + by);
+    note_stick(row, [0, 1].map(|it| if it == axis { pushed } else { push(row, it) }));
+    raise(&mut row[OWN_AT + axis], offset);
+    raise(&mut row[OWN_AT + 2 + axis], speed);
+    for thing in row[NODES_AT + NODES.len()..].chunks_mut(OF_KIND.len()) {
+        raise(&mut thing[axis], -offset);
+        thing[4] = Cell::of(number(thing[0]).hypot(number(thing[1])));
+    }
 }
 
 /// The buttons for one value of the motor that reads `column`, if it is one that can be played.
