@@ -11,8 +11,8 @@ import time
 from typing import Any
 
 import numpy as np
-from hmmlearn.hmm import CategoricalHMM  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from hmmlearn.hmm import CategoricalHMM
+from threadpoolctl import threadpool_limits
 
 LEAST_RATIO = 5
 MOST_MEGABYTES = 500

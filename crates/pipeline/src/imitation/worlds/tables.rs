@@ -17,6 +17,8 @@ const SEQUENCE_NAMES: [&str; 8] =
 const CLOCK_NAMES: [&str; 6] = ["t", "time", "step", "frame", "tick", "timestamp"];
 const NOTHING: [&str; 6] = ["", "na", "n/a", "nan", "null", "#n/a"];
 const MOST_COLUMNS: usize = 256;
+/// In bytes, for cells and for the names of columns. A model file could not hold much more.
+const LONGEST_WORD: usize = 900;
 
 /// The first word of a column's name, without any number after it.
 fn prefix(name: &str) -> String {
@@ -80,6 +82,11 @@ pub fn read(tables: &[Table], schema: &Schema) -> Result<Readings> {
                 "it needs a header of at most {MOST_COLUMNS} columns, and a row for each step"
             );
             return Err(table.error(advice).into());
+        }
+        if header.iter().any(|name| identifier(name).len() > LONGEST_WORD) {
+            return Err(table
+                .error("a column's name is too long; shorten it, or close its quote".to_owned())
+                .into());
         }
         let is_among = |at: &usize, names: &[&str]| {
             let name = plain_name(&header[*at]);
@@ -145,6 +152,12 @@ impl Reader {
             return Ok(Cell::ABSENT);
         }
         let Column { name, first_word, .. } = &mut self.readings.columns[column];
+        if word.len() > LONGEST_WORD {
+            let advice = format!(
+                "a cell of `{name}` is over {LONGEST_WORD} bytes; shorten it, or close its quote"
+            );
+            return Err(row.error(advice).into());
+        }
         first_word.get_or_insert_with(|| {
             let start: String = text.chars().take(40).collect();
             row.error(format!("`{start}` in column `{name}` is not a number")).to_string()
