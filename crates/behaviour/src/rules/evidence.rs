@@ -128,6 +128,7 @@ fn planned(body: &Body, aspect: Aspect) -> i16 {
         Aspect::Appear => body.plan.visible.into(),
         Aspect::Entry(axis) => body.plan.position[axis],
         Aspect::Move(axis) => body.plan.position[axis].saturating_sub(body.position[axis]),
+        Aspect::Rounding(axis) => (body.plan.rounds[axis] == Some(true)).into(),
         Aspect::Symbol => body.plan.symbol,
     }
 }

@@ -7,6 +7,7 @@
 mod dial;
 mod evidence;
 mod learn;
+mod rounding;
 mod rule;
 mod simulation;
 mod term;
@@ -155,7 +156,7 @@ fn step(role: Role, body: &Body) -> Step {
             Step::Show(plan.symbol as u32)
         }
         Role::Moving if body.visible => Step::Move(
-            [0, 1].map(|axis| i32::from(plan.position[axis]) - i32::from(body.position[axis])),
+            [0, 1].map(|axis| i32::from(plan.drawn()[axis]) - i32::from(body.drawn[axis])),
         ),
         _ => Step::STILL,
     }

@@ -17,11 +17,13 @@ pub(crate) enum Aspect {
     /// The coordinate at which it appears.
     Entry(Axis),
     Move(Axis),
+    /// 1 to be drawn on the even coordinate before an odd one.
+    Rounding(Axis),
     Symbol,
 }
 
 impl Aspect {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 9;
 
     pub fn index(self) -> usize {
         match self {
@@ -29,14 +31,15 @@ impl Aspect {
             Self::Appear => 1,
             Self::Entry(axis) => 2 + axis,
             Self::Move(axis) => 4 + axis,
-            Self::Symbol => 6,
+            Self::Rounding(axis) => 6 + axis,
+            Self::Symbol => 8,
         }
     }
 
     /// What happens where no rule holds: nothing.
     pub fn otherwise(self) -> Amount {
         match self {
-            Self::Vanish | Self::Appear | Self::Move(_) => Amount::constant(0),
+            Self::Vanish | Self::Appear | Self::Move(_) | Self::Rounding(_) => Amount::constant(0),
             Self::Entry(axis) => Amount::of(Term::Mine(Trait::Ahead(axis))),
             Self::Symbol => Amount::of(Term::Mine(Trait::Symbol)),
         }
@@ -66,24 +69,23 @@ pub(crate) struct Amount {
     pub plus: i16,
     /// 1, 2 or 4.
     pub over: i16,
-    /// Whether a move is cut back to end on an even coordinate.
-    pub even: bool,
 }
 
 impl Amount {
     pub const fn constant(plus: i16) -> Self {
-        Self { term: None, times: 1, plus, over: 1, even: false }
+        Self { term: None, times: 1, plus, over: 1 }
     }
 
     pub const fn of(term: Term) -> Self {
         Self { term: Some(term), ..Self::constant(0) }
     }
 
-    /// Given the term's value, and the coordinate that a move starts from.
-    pub fn value(&self, term: i16, from: i16) -> i32 {
-        let sum = i32::from(self.times) * i32::from(term) + i32::from(self.plus);
-        let value = sum >> self.over.trailing_zeros();
-        value - ((value + i32::from(from)) & i32::from(self.even))
+    /// Given the term's value.
+    pub fn value(&self, term: i16) -> i16 {
+        narrow(
+            (i32::from(self.times) * i32::from(term) + i32::from(self.plus))
+                >> self.over.trailing_zeros(),
+        )
     }
 }
 
@@ -139,6 +141,11 @@ impl Character {
             dial: None,
             rules: Vec::new(),
         }
+    }
+
+    /// On each axis, whether a rule says when it is drawn short of its exact place.
+    pub fn is_coarse(&self) -> [bool; 2] {
+        [0, 1].map(|axis| self.rules.iter().any(|rule| rule.aspect == Aspect::Rounding(axis)))
     }
 
     /// The axes in the order of deciding: y comes first if a rule for x asks what y will do.

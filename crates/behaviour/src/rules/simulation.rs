@@ -38,6 +38,7 @@ impl<'a> Simulation<'a> {
                         character,
                         id: own_id(character, at),
                         position: AXES.map(back).map(narrow),
+                        short: None,
                         symbol,
                     }
                 }));
@@ -56,6 +57,7 @@ impl<'a> Simulation<'a> {
     /// Takes a real frame in place of a simulated one. `kinds` are those that the scene refers to.
     pub fn watch(&mut self, scene: &Scene, kinds: &[Kind]) {
         self.world.press(scene.action);
+        self.world.plan();
         self.show(scene.action, &Casting::new(self.world.characters, kinds).shown(scene));
     }
 
@@ -106,14 +108,16 @@ impl<'a> Simulation<'a> {
             return None;
         }
         let id = if body.id == 0 { own_id(character, 0) } else { body.id };
-        let position =
+        plan.position =
             if known.role == Role::Moving { inside } else { within_range(known, inside, 0) };
-        plan.visible.then_some(Shown { character, id, position, symbol: plan.symbol })
+        let (position, symbol) = (plan.drawn(), plan.symbol);
+        let short = Some(AXES.map(|axis| position[axis] != plan.position[axis]));
+        plan.visible.then_some(Shown { character, id, position, short, symbol })
     }
 
     fn show(&mut self, action: Action, shown: &[Shown]) {
         self.world.see(shown);
-        let object = |&Shown { character, id, position, symbol }: &Shown| {
+        let object = |&Shown { character, id, position, symbol, .. }: &Shown| {
             let [position, size] =
                 [position, self.world.characters[character].size].map(|it| it.map(i32::from));
             let bounds = Rect::new(position[0], position[1], size[0], size[1]);

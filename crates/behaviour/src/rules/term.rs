@@ -25,15 +25,13 @@ pub(crate) enum Term {
 pub(crate) enum Trait {
     Position(Axis),
     Odd(Axis),
-    /// Where its course takes it next.
+    /// Where it will be if it keeps going.
     Ahead(Axis),
     /// Its move so many frames ago, from 1.
     Move(Axis, usize),
-    /// Its steady move, seen through a display that skips odd rows or columns.
-    Velocity(Axis),
+
     Speed(Axis),
-    /// The move that would put it back on its straight line.
-    Course(Axis),
+
     /// Whether the display rounded its last odd coordinate down.
     Rounded(Axis),
     /// Its last move that was not zero.
@@ -44,7 +42,7 @@ pub(crate) enum Trait {
     Rhythm(Axis),
     /// The move that its dial asks for.
     Pull,
-    /// The move that its rules have just decided on, or else its course.
+    /// The move that its rules have just decided on, or else its last.
     Coming(Axis),
     Turning(Axis),
     Leaving,
@@ -72,7 +70,7 @@ pub(crate) enum Trait {
 pub(crate) enum Relation {
     /// From my centre to where its centre was this many frames before the latest.
     Gap(Axis, usize),
-    /// The same, between the straight lines that the two are on.
+    /// The same, to the pixel that a dial gives where the display skips rows.
     FineGap(Axis),
     /// To where it is about to be.
     ComingGap(Axis),
@@ -98,8 +96,7 @@ impl Trait {
         use Trait::*;
         let along = |a| {
             let moves = (1..=depth).map(move |ago| Move(a, ago));
-            let plain =
-                [Position, Ahead, Velocity, Speed, Course, Stride, Direction, Rhythm, Odd, Rounded];
+            let plain = [Position, Ahead, Speed, Stride, Direction, Rhythm, Odd, Rounded];
             let timed = [Coming, Turning, SinceMove, Overdue, SinceTurn];
             let rooms = [Room(a, false), Room(a, true)];
             moves.chain(plain.map(|make| make(a))).chain(timed.map(|make| make(a))).chain(rooms)
@@ -122,9 +119,7 @@ impl Trait {
             | Odd(a)
             | Ahead(a)
             | Move(a, _)
-            | Velocity(a)
             | Speed(a)
-            | Course(a)
             | Stride(a)
             | Direction(a)
             | Rhythm(a)
@@ -144,9 +139,9 @@ impl Trait {
         use Trait::*;
         match self {
             Position(_) | Ahead(_) | Visible | Turning(_) | Leaving | Pull => 0.0,
-            Move(_, 1) | Direction(_) | Velocity(_) => 0.1,
+            Move(_, 1) | Direction(_) => 0.1,
             Coming(_) | Speed(_) | Rounded(_) | Beat(2) | Move(_, 2) | OnScenery | Room(..) => 0.25,
-            Course(_) | Stride(_) | Rhythm(_) | Odd(_) | SinceVanishing => 0.4,
+            Stride(_) | Rhythm(_) | Odd(_) | SinceVanishing => 0.4,
             SinceAppearing | SinceTurn(_) | SinceMove(_) | Overdue(_) | Beat(_) | Tick(_) => 0.8,
             Move(..) | Symbol => 1.0,
             SinceSymbol | PreviousSymbol | NextSymbol => 1.5,

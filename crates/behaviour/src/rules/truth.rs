@@ -1,22 +1,32 @@
 //! What really happened to an object, aspect by aspect.
 
 use super::rule::{Aspect, narrow};
+use super::term::AXES;
 use super::world::{Body, Shown};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Truth {
-    /// Where it was, if it was in sight.
+    /// Its exact place, if it was in sight.
     from: Option<[i16; 2]>,
-    /// Its position and symbol, if it is in sight now.
+    /// Its exact place and its symbol, if it is in sight now.
     to: Option<([i16; 2], i16)>,
+    short: [bool; 2],
 }
 
 impl Truth {
+    /// Where it is not known whether the object was drawn short, its plan has the benefit of the doubt.
     pub fn of(character: usize, body: &Body, shown: &[Shown]) -> Self {
         let is_it =
             |now: &&Shown| now.character == character && (now.id == body.id || !body.visible);
-        let to = shown.iter().find(is_it).map(|now| (now.position, now.symbol));
-        Self { from: body.visible.then_some(body.position), to }
+        let (from, now) = (body.visible.then_some(body.position), shown.iter().find(is_it));
+        let Some(now) = now else { return Self { from, to: None, short: [false; 2] } };
+        let fits = |axis: usize| {
+            body.plan.rounds[axis].is_some() && body.plan.position[axis] & !1 == now.position[axis]
+        };
+        let short =
+            now.short.unwrap_or(AXES.map(|axis| fits(axis) && body.plan.position[axis] & 1 == 1));
+        let exact = AXES.map(|axis| now.position[axis] + i16::from(short[axis]));
+        Self { from, to: Some((exact, now.symbol)), short }
     }
 
     pub fn comes_or_goes(&self) -> bool {
@@ -31,6 +41,9 @@ impl Truth {
             (Aspect::Entry(axis), None, Some((to, _))) => Some(to[axis]),
             (Aspect::Move(axis), Some(from), Some((to, _))) => {
                 Some(narrow(i32::from(to[axis]) - i32::from(from[axis])))
+            }
+            (Aspect::Rounding(axis), Some(_), Some((to, _))) if to[axis] & 1 == 1 => {
+                Some(self.short[axis].into())
             }
             (Aspect::Symbol, _, Some((_, symbol))) => Some(symbol),
             _ => None,

@@ -32,7 +32,8 @@ pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -
     let learn = |subject: usize, characters: &[Character]| {
         let terms = survey::terms(plays, &surveys, subject);
         let planners = Vec::from_iter((0..subject).filter(is_planner));
-        let sample = Sample::take(plays, characters, subject, &planners, terms, params.seed);
+        let sample =
+            Sample::take(plays, characters, &surveys, subject, &planners, terms, params.seed);
         let draft = draft.get(subject).filter(|_| same_cast).map_or(&[][..], |it| &it.rules);
         rules(sample, &surveys[subject], params, draft)
     };
@@ -58,7 +59,9 @@ fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -
         (Aspect::Entry(0), 10),
         (Aspect::Entry(1), 8),
         (Aspect::Move(first), 2),
-        (Aspect::Move(second), 1),
+        (Aspect::Move(second), if survey.shorts.is_empty() { 1 } else { 2 }),
+        (Aspect::Rounding(0), 2),
+        (Aspect::Rounding(1), 1),
         (Aspect::Symbol, if is_display { 1 } else { 4 }),
     ];
     let (mut rules, mut decided) = (Vec::new(), Vec::new());
@@ -78,7 +81,8 @@ fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -
             let effort = if cosmetic { params.effort / 16 } else { params.effort };
             // Comings, goings and scores are rare, and a game does not run without them.
             let thrift = match aspect {
-                Aspect::Move(_) => 1.0,
+                Aspect::Rounding(_) => tune("RO", 1.0),
+                Aspect::Move(_) => tune("M", 1.0),
                 Aspect::Symbol if cosmetic => 10.0,
                 Aspect::Symbol => 0.3,
                 _ => tune("TH", 0.5),

@@ -19,31 +19,23 @@ pub(super) struct Question<'a> {
     /// The rows on which it arises.
     pub rows: Bits,
     answers: Vec<i16>,
-    /// The coordinate that each move starts from.
-    origins: Vec<i16>,
 }
 
 impl<'a> Question<'a> {
     pub fn new(sample: &'a Sample, aspect: Aspect) -> Self {
-        let origins = match aspect {
-            Aspect::Move(axis) => sample.column(Term::Mine(Trait::Position(axis))),
-            _ => None,
-        };
         Self {
             sample,
             aspect,
             rows: Bits::from_fn(sample.len(), |row| sample.truths[row].says(aspect).is_some()),
             answers: sample.truths.iter().map(|truth| truth.says(aspect).unwrap_or(0)).collect(),
-            origins: origins.map_or_else(|| vec![0; sample.len()], <[i16]>::to_vec),
         }
     }
 
     /// What an amount says on each row.
     pub fn values(&self, amount: &Amount) -> Vec<i16> {
-        let value = |(term, from): (&i16, &i16)| narrow(amount.value(*term, *from));
         match amount.term.and_then(|term| self.sample.column(term)) {
-            Some(terms) => terms.iter().zip(&self.origins).map(value).collect(),
-            None => std::iter::repeat(&0).zip(&self.origins).map(value).collect(),
+            Some(terms) => terms.iter().map(|term| amount.value(*term)).collect(),
+            None => vec![amount.value(0); self.answers.len()],
         }
     }
 
@@ -72,10 +64,7 @@ impl<'a> Question<'a> {
                 let (answer, over) = (i32::from(self.answers[*row]), i32::from(form.over));
                 let term = terms.flatten().map_or(0, |terms| i32::from(terms[*row]));
                 let least = answer * over - i32::from(form.times) * term;
-                if !form.even || (answer + i32::from(self.origins[*row])) & 1 == 0 {
-                    (least..least + (over << u8::from(form.even)))
-                        .for_each(|plus| *votes.entry(plus).or_default() += 1);
-                }
+                (least..least + over).for_each(|plus| *votes.entry(plus).or_default() += 1);
             }
             let mut votes = Vec::from_iter(votes.into_iter().filter(|(_, votes)| *votes >= 2));
             votes.sort_by_key(|(plus, votes)| (std::cmp::Reverse(*votes), plus.abs()));
@@ -97,7 +86,9 @@ impl<'a> Question<'a> {
         others.truncate(NEIGHBOURS);
         let mut forms = vec![(Amount::constant(0), 12)];
         match self.aspect {
-            Aspect::Vanish | Aspect::Appear => forms = vec![(Amount::constant(0), 2)],
+            Aspect::Vanish | Aspect::Appear | Aspect::Rounding(_) => {
+                forms = vec![(Amount::constant(0), 2)]
+            }
             Aspect::Symbol => {
                 forms.extend([Trait::NextSymbol, Trait::PreviousSymbol].map(|own| (mine(own), 0)));
             }
@@ -108,16 +99,14 @@ impl<'a> Question<'a> {
             }
             Aspect::Move(axis) => {
                 let times = |form: Amount, times| Amount { times, ..form };
-                let even = |form: Amount| Amount { even: true, ..form };
-                for own in [Trait::Move(axis, 1), Trait::Move(axis, 2), Trait::Velocity(axis)] {
+
+                for own in [Trait::Move(axis, 1), Trait::Move(axis, 2)] {
                     forms.extend([(mine(own), 2), (times(mine(own), -1), 3)]);
                 }
-                let plain =
-                    [Trait::Course(axis), Trait::Stride(axis), Trait::Rhythm(axis), Trait::Pull];
+                let plain = [Trait::Stride(axis), Trait::Rhythm(axis), Trait::Pull];
                 let older = [3, 4, 8].map(|ago| Trait::Move(axis, ago));
                 forms.extend(plain.into_iter().chain(older).map(|own| (mine(own), 0)));
-                forms
-                    .extend([(even(mine(Trait::Course(axis))), 0), (even(Amount::constant(0)), 3)]);
+
                 forms.push((times(mine(Trait::Stride(axis)), -1), 0));
                 forms.push((times(mine(Trait::Position(axis)), -1), 4));
                 let sticks = (0..3).map(|ago| Amount::of(Term::Input(Control::Stick(axis, ago))));
@@ -134,7 +123,7 @@ impl<'a> Question<'a> {
                         (gap(Relation::ComingGap(axis)), 2),
                         (Amount { over: 2, ..fine }, 1),
                     ]);
-                    forms.extend([(away, 4), (even(away), 4)]);
+                    forms.push((away, 4));
                     let theirs = [Trait::Move(axis, 1), Trait::Coming(axis)];
                     forms.extend(theirs.map(|theirs| (Amount::of(Term::Theirs(kind, theirs)), 0)));
                 }
@@ -146,7 +135,7 @@ impl<'a> Question<'a> {
 
 /// The length of a rule with this outcome, less its conditions.
 pub(super) fn cost(amount: &Amount) -> f32 {
-    let frills = [amount.plus != 0 && amount.term.is_some(), amount.over != 1, amount.even];
+    let frills = [amount.plus != 0 && amount.term.is_some(), amount.over != 1];
     let naming = amount.term.map_or(0.0, |term| 0.05 + 0.5 * term.obscurity());
     super::search::tune("R", 0.6)
         + naming

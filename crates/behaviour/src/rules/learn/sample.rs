@@ -4,6 +4,7 @@ use onlooker_tracks::Role;
 
 use super::Play;
 use super::bits::Bits;
+use super::survey::Survey;
 use crate::rules::rule::{Aspect, Character, Condition};
 use crate::rules::term::{AXES, Term};
 use crate::rules::truth::Truth;
@@ -44,6 +45,7 @@ impl Sample {
     pub fn take(
         plays: &[Play],
         characters: &[Character],
+        surveys: &[Survey],
         subject: usize,
         planners: &[usize],
         terms: Vec<Term>,
@@ -52,11 +54,14 @@ impl Sample {
         let (mut strata, mut steps) = (<[Stratum; 2]>::default(), scramble(seed));
         let is_display = characters[subject].role == Role::Display;
         let mut earlier = 0;
-        for play in plays {
+        for (recording, play) in plays.iter().enumerate() {
             let mut world = World::new(characters, &play.tracks.scenery);
             let casting = Casting::new(characters, &play.tracks.kinds);
             for (frame, scene) in play.scenes().iter().enumerate() {
-                let (shown, mut planned) = (casting.shown(scene), false);
+                let (mut shown, mut planned) = (casting.shown(scene), false);
+                for shown in &mut shown {
+                    shown.short = Some(surveys[shown.character].short(recording, frame));
+                }
                 world.press(scene.action);
                 for at in (0..world.bodies(subject).len()).filter(|_| frame > 0) {
                     let body = &world.bodies(subject)[at];

@@ -6,6 +6,7 @@ use onlooker_tracks::{Object, Role, Scene};
 
 use super::Play;
 use crate::rules::dial::{Dial, Sighting};
+use crate::rules::rounding::hindsight;
 use crate::rules::rule::{Character, Start, narrow};
 use crate::rules::term::{AXES, Axis, Control, Relation, Term, Trait};
 use crate::rules::{MOST_KINDS, MOST_OBJECTS};
@@ -21,6 +22,8 @@ pub(super) struct Survey {
     pub single: bool,
     /// On each axis, the share of its moves that differ from the one before and the one before that.
     pub unrest: [f32; 2],
+    /// Each axis that is drawn coarsely, with the frames of each recording that show it short.
+    pub shorts: Vec<(Axis, Vec<Vec<bool>>)>,
     controlled: bool,
     /// The share of the frames that show it.
     presence: f32,
@@ -110,17 +113,32 @@ impl Survey {
         let successor = |(from, to): (i16, BTreeMap<i16, usize>)| Some((from, commonest(to)?));
         character.successors = changes.into_iter().filter_map(successor).collect();
         let single = crowded * 20 <= shown;
+        let mut shorts = Vec::new();
         if single && character.role == Role::Moving {
             let sighting = |(scene, objects): (&Scene, Vec<&Object>)| -> Sighting {
                 (scene.action.buttons.direction(), objects.first().map(|object| object.position))
             };
             let paths =
                 plays.iter().map(|play| sightings(play, &character.name).map(sighting).collect());
-            character.dial = Dial::fit(&Vec::from_iter(paths));
+            let paths: Vec<Vec<Sighting>> = paths.collect();
+            character.dial = Dial::fit(&paths);
+            let places =
+                Vec::from_iter(paths.iter().map(|path| path.iter().map(|seen| seen.1).collect()));
+            let free = AXES
+                .into_iter()
+                .filter(|axis| character.dial.is_none_or(|dial| dial.axis != *axis));
+            shorts.extend(free.filter_map(|axis| Some((axis, hindsight(&places, axis)?))));
         }
         let unrest = unrest.map(|count| count as f32 / (2 * steps).max(1) as f32);
         let controlled = controlled || character.dial.is_some();
-        Some(Self { character, single, unrest, controlled, presence: shown as f32 / frames as f32 })
+        Some(Self {
+            character,
+            single,
+            unrest,
+            shorts,
+            controlled,
+            presence: shown as f32 / frames as f32,
+        })
     }
 
     /// Notes the first settled scene of the play as the start of a simulated game.
@@ -149,6 +167,13 @@ impl Survey {
         }
     }
 
+    /// On each axis, whether a frame shows it short of its exact place.
+    pub fn short(&self, recording: usize, frame: usize) -> [bool; 2] {
+        AXES.map(|axis| {
+            self.shorts.iter().any(|(coarse, shorts)| *coarse == axis && shorts[recording][frame])
+        })
+    }
+
     fn moves_along(&self, axis: Axis) -> bool {
         self.character.range.is_some_and(|range| range[axis][0] < range[axis][1])
     }
@@ -161,6 +186,7 @@ pub(super) fn terms(plays: &[Play], surveys: &[Survey], subject: usize) -> Vec<T
     let suits = |survey: &Survey, wanted: &Trait| match wanted {
         Trait::Position(_) | Trait::Ahead(_) => true,
         Trait::Pull => survey.character.dial.is_some(),
+        Trait::Rounded(axis) => survey.shorts.iter().any(|coarse| coarse.0 == *axis),
         Trait::Leaving | Trait::Visible => false,
         _ => wanted.axis().is_none_or(|axis| survey.moves_along(axis)),
     };

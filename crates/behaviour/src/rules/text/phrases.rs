@@ -142,9 +142,7 @@ impl<'a> Phrases<'a> {
         } else if line.take("move in") {
             let axis = line.choose(&AXIS_NAMES)?;
             line.expect("by")?;
-            let amount = self.amount(line)?;
-            let even = line.take(&format!("onto an even {}", AXIS_NAMES[axis]));
-            return Ok((Aspect::Move(axis), Amount { even, ..amount }));
+            return Ok((Aspect::Move(axis), self.amount(line)?));
         } else if line.take("move") {
             let way = line.choose(WAYS.as_flattened())?;
             line.take("by");
@@ -177,6 +175,6 @@ impl<'a> Phrases<'a> {
         };
         let sign = line.choose(&["plus", "+", "minus", "-"]).map(|at| if at < 2 { 1 } else { -1 });
         let plus = if let Ok(sign) = sign { sign * line.number()? } else { 0 };
-        Ok(Amount { term: Some(term), times, plus, over, even: false })
+        Ok(Amount { term: Some(term), times, plus, over })
     }
 }

@@ -9,7 +9,7 @@ pub(super) const WAYS: [[&str; 2]; 2] = [["left", "right"], ["up", "down"]];
 const SIDES: [[&str; 2]; 2] = [["left of", "right of"], ["above", "below"]];
 /// A kind that has one of these for its name is written in quotes.
 const RESERVED: &str =
-    "and then if i my me is the plus minus times left right up down fire scenery onto";
+    "and then if i my me is the plus minus times left right up down fire  scenery";
 
 /// A kind's name as one word.
 pub(super) fn name(name: &str) -> String {
@@ -191,9 +191,6 @@ impl Words<'_> {
             Aspect::Move(axis) if *amount == jump(axis, plus) => {
                 format!("jump to {} {plus}", AXIS_NAMES[axis])
             }
-            Aspect::Move(axis) if amount.even => {
-                format!("move in {0} by {words}, onto an even {0}", AXIS_NAMES[axis])
-            }
             Aspect::Move(axis) => format!("move in {} by {words}", AXIS_NAMES[axis]),
             _ if is_constant => format!("show symbol {words}"),
             _ => format!("show {words}"),
@@ -234,7 +231,14 @@ pub(super) fn idioms() -> impl Iterator<Item = (String, Aspect, Amount)> {
             (format!("keep my {name} rhythm"), mine(Trait::Rhythm(axis))),
             (format!("halve the {name} gap to my dial"), mine(Trait::Pull)),
         ];
-        idioms.map(|(words, amount)| (words, Aspect::Move(axis), amount))
+        let line = ["column", "row"][axis];
+        let roundings = [
+            (format!("be drawn on an even {line}"), yes),
+            (format!("be drawn on my exact {line}"), no),
+        ];
+        let moves =
+            idioms.into_iter().map(move |(words, amount)| (words, Aspect::Move(axis), amount));
+        moves.chain(roundings.map(|(words, amount)| (words, Aspect::Rounding(axis), amount)))
     };
     let fixed = fixed.map(|(words, aspect, amount)| (words.to_owned(), aspect, amount));
     fixed.into_iter().chain(AXIS_NAMES.into_iter().enumerate().flat_map(along))
@@ -248,9 +252,9 @@ fn owned(wanted: Trait, [subject, object, owner]: [&str; 3]) -> Option<String> {
         Trait::Ahead(_) => format!("{owner} projected {axis}"),
         Trait::Move(_, 1) => format!("{owner} last {axis} move"),
         Trait::Move(_, frames) => format!("{owner} {axis} move{}", ago(frames)),
-        Trait::Velocity(_) => format!("{owner} {axis} velocity"),
+
         Trait::Speed(_) => format!("{owner} {axis} speed"),
-        Trait::Course(_) => format!("{owner} {axis} course"),
+
         Trait::Stride(_) => format!("{owner} {axis} stride"),
         Trait::Direction(_) => format!("{owner} {axis} direction"),
         Trait::Rhythm(_) => format!("{owner} {axis} rhythm"),

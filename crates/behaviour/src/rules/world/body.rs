@@ -1,7 +1,9 @@
 //! What is remembered of one object.
 
+use super::Shown;
 use super::motion::{Beats, LONG_AGO, Motion, later};
 use crate::rules::dial::{Dial, Reading};
+use crate::rules::rounding::Filter;
 use crate::rules::rule::{Aspect, narrow};
 use crate::rules::term::{AXES, Axis};
 use crate::rules::truth::Truth;
@@ -17,16 +19,27 @@ const FALSE_ALARMS: usize = 2;
 pub(crate) struct Plan {
     pub visible: bool,
     pub position: [i16; 2],
+    /// On an axis that is drawn coarsely, whether an odd coordinate will be drawn short.
+    pub rounds: [Option<bool>; 2],
     pub symbol: i16,
     /// For each aspect, the rule that decided it and what it said.
     pub decided: [Option<(u16, i16)>; Aspect::COUNT],
+}
+
+impl Plan {
+    /// Where it will be drawn.
+    pub fn drawn(&self) -> [i16; 2] {
+        AXES.map(|axis| self.position[axis] & !i16::from(self.rounds[axis] == Some(true)))
+    }
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Body {
     pub id: u32,
     pub visible: bool,
+    /// Its exact place, as far as that can be told.
     pub position: [i16; 2],
+    pub drawn: [i16; 2],
     pub symbol: i16,
     pub plan: Plan,
     pub(super) previous_symbol: i16,
@@ -48,6 +61,7 @@ impl Body {
             id: 0,
             visible: false,
             position,
+            drawn: position,
             symbol: 0,
             plan: Plan::default(),
             previous_symbol: 0,
@@ -65,10 +79,9 @@ impl Body {
         !self.visible && self.age < COASTING
     }
 
-    /// The move that keeps it on its line.
+    /// The move that keeps it going.
     pub(super) fn course(&self, axis: Axis) -> i16 {
-        let line = &self.motions[axis].line;
-        if self.visible || self.is_coasting() { line.velocity + line.drift } else { 0 }
+        if self.visible || self.is_coasting() { self.motions[axis].moves[0] } else { 0 }
     }
 
     pub fn rhythm(&self, axis: Axis) -> i16 {
@@ -111,9 +124,10 @@ impl Body {
     }
 
     /// Takes in a frame in which it shows.
-    pub(super) fn show(&mut self, frame: usize, position: [i16; 2], symbol: i16) {
+    pub(super) fn show(&mut self, frame: usize, shown: &Shown) {
+        let Shown { position, symbol, .. } = *shown;
         if self.visible || self.is_coasting() {
-            self.go_to(position);
+            AXES.into_iter().for_each(|axis| self.go_along(axis, shown));
             if self.motions.iter().any(|motion| motion.moves[0] != 0) {
                 self.beats.note(frame);
             }
@@ -122,8 +136,13 @@ impl Body {
             }
         } else {
             self.motions.iter_mut().for_each(Motion::halt);
-            self.position = position;
+            self.position =
+                AXES.map(|axis| position[axis] + i16::from(shown.short.is_some_and(|it| it[axis])));
+            AXES.into_iter().for_each(|axis| {
+                self.motions[axis].filter = Filter::certain(self.position[axis].into(), 0)
+            });
         }
+        self.drawn = position;
         self.age = if self.visible { later(self.age) } else { 0 };
         self.visible = true;
         self.since_symbol = later(self.since_symbol);
@@ -135,19 +154,37 @@ impl Body {
     /// Takes in a frame in which it does not.
     pub(super) fn hide(&mut self) {
         if self.visible || self.is_coasting() {
-            self.go_to(self.plain_plan().position);
+            let ahead = self.plain_plan().position;
+            AXES.into_iter().for_each(|axis| self.go_to(axis, ahead[axis]));
         }
         self.age = if self.visible { 0 } else { later(self.age) };
         self.since_symbol = later(self.since_symbol);
         self.visible = false;
     }
 
-    fn go_to(&mut self, position: [i16; 2]) {
-        for axis in AXES {
-            let by = narrow(i32::from(position[axis]) - i32::from(self.position[axis]));
-            self.motions[axis].push(by, position[axis]);
+    fn go_along(&mut self, axis: Axis, shown: &Shown) {
+        let drawn = shown.position[axis];
+        match (shown.short, self.plan.rounds[axis]) {
+            (None, Some(rounds)) => {
+                let expected = i32::from(self.plan.position[axis]) - i32::from(self.position[axis]);
+                let (exact, by) = self.motions[axis].filter.see(drawn.into(), expected, rounds);
+                self.motions[axis].push(narrow(by));
+                self.position[axis] = narrow(exact);
+            }
+            (short, _) => {
+                self.go_to(axis, drawn + i16::from(short.is_some_and(|short| short[axis])))
+            }
         }
-        self.position = position;
+        if self.position[axis] & 1 == 1 {
+            self.motions[axis].rounded = self.position[axis] != drawn;
+        }
+    }
+
+    fn go_to(&mut self, axis: Axis, exact: i16) {
+        let by = i32::from(exact) - i32::from(self.position[axis]);
+        self.motions[axis].push(narrow(by));
+        self.motions[axis].filter = Filter::certain(exact.into(), by);
+        self.position[axis] = exact;
     }
 
     /// Brings the dial up to date, once the frame is taken in.

@@ -29,7 +29,10 @@ struct Troupe {
 pub(crate) struct Shown {
     pub character: usize,
     pub id: u32,
+    /// Where it is drawn.
     pub position: [i16; 2],
+    /// On each axis, whether that is short of its exact place, if this is known.
+    pub short: Option<[bool; 2]>,
     pub symbol: i16,
 }
 
@@ -39,6 +42,7 @@ pub(crate) struct World<'a> {
     scenery: &'a Scenery,
     troupes: Vec<Troupe>,
     axis_orders: Vec<[Axis; 2]>,
+    coarse: Vec<[bool; 2]>,
     /// The number of the frame to come.
     frame: usize,
     /// The latest first.
@@ -63,6 +67,7 @@ impl Casting {
                 character: (*self.0.get(object.kind)?)?,
                 id: object.id,
                 position: object.position.map(narrow),
+                short: None,
                 symbol: narrow(object.symbol.min(i32::MAX as u32) as i32),
             })
         });
@@ -81,6 +86,7 @@ impl<'a> World<'a> {
             scenery,
             troupes: characters.iter().map(troupe).collect(),
             axis_orders: characters.iter().map(Character::axis_order).collect(),
+            coarse: characters.iter().map(Character::is_coarse).collect(),
             frame: 0,
             actions: [Action::default(); MEMORY + 1],
             since_stick: [LONG_AGO; 2],
@@ -134,6 +140,9 @@ impl<'a> World<'a> {
             for axis in self.axis_orders[character] {
                 let by = view.decide(Aspect::Move(axis));
                 view.plan.position[axis] = narrow(i32::from(body.position[axis]) + i32::from(by));
+            }
+            for axis in AXES.into_iter().filter(|axis| self.coarse[character][*axis]) {
+                view.plan.rounds[axis] = Some(view.decide(Aspect::Rounding(axis)) != 0);
             }
         } else if view.decide(Aspect::Appear) != 0 {
             view.plan.visible = true;
@@ -201,7 +210,7 @@ impl Troupe {
             }
         }
         for (body, shown) in self.bodies.iter_mut().zip(shown) {
-            body.show(frame, shown.position, shown.symbol);
+            body.show(frame, shown);
         }
     }
 }

@@ -1,11 +1,10 @@
 //! What is remembered of an object's moves.
 
+use crate::rules::rounding::Filter;
 use crate::rules::term::PERIODS;
 
 /// The longest cycle of moves that is noticed.
 const CYCLE: usize = 64;
-/// In [`Line`], a change of velocity costs as much as this many frames drawn off the line.
-const BEND: u16 = 48;
 /// Times stop counting here.
 pub(crate) const LONG_AGO: i16 = 600;
 
@@ -20,7 +19,9 @@ pub(super) struct Motion {
     pub moves: [i16; CYCLE],
     /// For each length of cycle, how many moves in a row have kept to it.
     streaks: [i16; CYCLE],
-    pub line: Line,
+    pub filter: Filter,
+    /// Whether it was drawn short, the last time that it was on an odd coordinate.
+    pub rounded: bool,
     pub stride: i16,
     pub since_move: i16,
     /// The time between its last two moves.
@@ -33,7 +34,8 @@ impl Default for Motion {
         Self {
             moves: [0; CYCLE],
             streaks: [0; CYCLE],
-            line: Line::default(),
+            filter: Filter::default(),
+            rounded: false,
             stride: 0,
             since_move: LONG_AGO,
             pause: 0,
@@ -43,13 +45,13 @@ impl Default for Motion {
 }
 
 impl Motion {
-    pub fn push(&mut self, by: i16, position: i16) {
+    pub fn push(&mut self, by: i16) {
         for (streak, earlier) in self.streaks.iter_mut().zip(&self.moves) {
             *streak = if *earlier == by { streak.saturating_add(1) } else { 0 };
         }
         self.moves.copy_within(..CYCLE - 1, 1);
         self.moves[0] = by;
-        self.line.push(by, position);
+
         (self.since_move, self.since_turn) = (later(self.since_move), later(self.since_turn));
         if by != 0 {
             if by.signum() == -self.stride.signum() {
@@ -67,48 +69,6 @@ impl Motion {
     pub fn rhythm(&self) -> i16 {
         let longest = self.streaks.iter().copied().max().unwrap_or(0);
         self.moves[self.streaks.iter().position(|streak| *streak == longest).unwrap_or(0)]
-    }
-}
-
-/// The path with the fewest changes of velocity that fits what was shown, given that many
-/// displays draw an odd coordinate on the even one before it.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Line {
-    /// By whether the object was drawn short a frame ago, then by whether it is now.
-    costs: [[u16; 2]; 2],
-    last_move: i16,
-    pub velocity: i16,
-    /// 1 where it is drawn short of its line.
-    pub drift: i16,
-    /// Whether it was, the last time that its line was on an odd coordinate.
-    pub rounded: bool,
-}
-
-impl Line {
-    fn push(&mut self, by: i16, position: i16) {
-        let mut costs = [[4 * BEND; 2]; 2];
-        let mut best = (u16::MAX, 0, 0);
-        for (was, is) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-            if is == 1 && position & 1 == 1 {
-                continue;
-            }
-            let velocity = i32::from(by) + is - was;
-            let from = |earlier: i32| {
-                let bent = i32::from(self.last_move) + was - earlier != velocity;
-                self.costs[earlier as usize][was as usize] + u16::from(bent) * BEND
-            };
-            let cost = from(0).min(from(1)) + is as u16;
-            costs[was as usize][is as usize] = cost;
-            if cost < best.0 {
-                best = (cost, velocity as i16, is as i16);
-            }
-        }
-        self.costs = costs.map(|row| row.map(|cost| cost.saturating_sub(best.0).min(4 * BEND)));
-        if position & 1 == 1 {
-            (self.costs[0][1], self.costs[1][1]) = (4 * BEND, 4 * BEND);
-        }
-        (self.last_move, self.velocity, self.drift) = (by, best.1, best.2);
-        self.rounded = position & 1 == 0 && (self.rounded || self.drift == 1);
     }
 }
 
@@ -157,16 +117,8 @@ mod tests {
 
     fn after(positions: impl IntoIterator<Item = i16>) -> Motion {
         let (positions, mut motion) = (Vec::from_iter(positions), Motion::default());
-        positions.windows(2).for_each(|pair| motion.push(pair[1] - pair[0], pair[1]));
+        positions.windows(2).for_each(|pair| motion.push(pair[1] - pair[0]));
         motion
-    }
-
-    #[test]
-    fn a_line_is_followed_through_a_display_that_skips_odd_rows() {
-        let line = after([91, 93, 95, 97, 98, 100, 102, 100, 98, 96]).line;
-        assert_eq!((line.velocity, line.drift), (-2, 1));
-        let line = after([90, 92, 94, 96, 98, 100]).line;
-        assert_eq!((line.velocity, line.drift), (2, 0));
     }
 
     #[test]

@@ -27,8 +27,7 @@ impl<'a> View<'a> {
         });
         let rule = rule.filter(|(at, _)| !self.body.doubts(*at));
         let amount = rule.map_or(aspect.otherwise(), |(_, rule)| rule.amount);
-        let from = if let Aspect::Move(axis) = aspect { self.body.position[axis] } else { 0 };
-        let value = narrow(amount.value(amount.term.map_or(0, |term| self.value(term)), from));
+        let value = amount.value(amount.term.map_or(0, |term| self.value(term)));
         self.plan.decided[aspect.index()] = rule.map(|(at, _)| (at as u16, value));
         value
     }
@@ -96,11 +95,11 @@ impl<'a> View<'a> {
         Rect::new(self.at(0), self.at(1), self.size(0), self.size(1))
     }
 
-    /// How far it is drawn short of where it is.
+    /// How far its dial puts it beyond where it is drawn.
     fn drift(&self, axis: Axis) -> i32 {
         match self.world.characters[self.character].dial.zip(self.body.reading) {
             Some((dial, reading)) if dial.axis == axis => reading.exact - dial.shown(reading),
-            _ => self.body.motions[axis].line.drift.into(),
+            _ => 0,
         }
     }
 
@@ -116,9 +115,9 @@ impl<'a> View<'a> {
             Trait::Odd(axis) => self.at(axis) & 1,
             Trait::Ahead(axis) => self.at(axis) + i32::from(body.course(axis)),
             Trait::Move(_, ago) => motion.moves[ago - 1].into(),
-            Trait::Velocity(_) => motion.line.velocity.into(),
-            Trait::Speed(_) => motion.line.velocity.abs().into(),
-            Trait::Course(axis) => body.course(axis).into(),
+
+            Trait::Speed(_) => motion.moves[0].abs().into(),
+
             Trait::Stride(_) => motion.stride.into(),
             Trait::Direction(_) => motion.stride.signum().into(),
             Trait::Rhythm(_) => motion.rhythm().into(),
@@ -140,7 +139,7 @@ impl<'a> View<'a> {
             Trait::SinceSymbol => body.since_symbol.into(),
             Trait::Beat(period) => body.beats.since_rest(period, self.world.frame).into(),
             Trait::Tick(period) => body.ticks.since_busiest(period, self.world.frame).into(),
-            Trait::Rounded(_) => motion.line.rounded.into(),
+            Trait::Rounded(_) => motion.rounded.into(),
             Trait::Visible => body.visible.into(),
             Trait::Symbol => body.symbol.into(),
             Trait::PreviousSymbol => body.previous_symbol.into(),
@@ -171,15 +170,7 @@ impl<'a> View<'a> {
                 gap(axis) - since.map(|by| i32::from(*by)).sum::<i32>()
             }
             Relation::FineGap(axis) => gap(axis) + other.drift(axis) - self.drift(axis),
-            Relation::ComingGap(axis) => {
-                let (coming, course) = (other.coming(axis), i32::from(other.body.course(axis)));
-                let short = match course - coming {
-                    _ if other.plan.position[axis] & 1 == 1 => 0,
-                    miss @ (0 | 1) => miss,
-                    _ => other.drift(axis),
-                };
-                gap(axis) + coming + short
-            }
+            Relation::ComingGap(axis) => gap(axis) + other.coming(axis),
             Relation::Distance(axis) => gap(axis).abs(),
             Relation::Touching => {
                 let seen = other.body.visible && !std::ptr::eq(other.body, self.body);
