@@ -9,6 +9,10 @@ pub(crate) const FINE: i32 = 1000;
 pub(crate) const LONGEST_LAG: usize = 3;
 const MOST_FRAMES: usize = 20_000;
 const FEWEST_MOVES: usize = 40;
+/// A small miss is put down to rounding, and at first shifts the setting by only this much.
+const LEAST_SLACK: i32 = FINE / 4;
+/// An object that has not moved for this long may be deaf to its dial, as when a game is over.
+const ASLEEP: usize = 150;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Dial {
@@ -38,12 +42,19 @@ pub(crate) struct Reading {
     pub exact: i32,
     /// Frames since it moved, within one cycle.
     phase: i32,
+    /// The most that the next miss may shift the setting. It doubles with each miss in a row.
+    slack: i32,
 }
 
 impl Dial {
     /// The reading for an object that is taken to be at rest.
     pub fn at_rest(&self, position: i32) -> Reading {
-        Reading { setting: position * FINE + self.grid * FINE / 2, exact: position, phase: 0 }
+        Reading {
+            setting: position * FINE + self.grid * FINE / 2,
+            exact: position,
+            phase: 0,
+            slack: FINE,
+        }
     }
 
     /// The reading one frame on.
@@ -69,7 +80,9 @@ impl Dial {
         let next = self.turned(before, stick);
         let expected = self.shown(next);
         if expected == position {
-            return next;
+            let slack =
+                if position == self.shown(before) { next.slack } else { next.slack * 3 / 4 };
+            return Reading { slack, ..next };
         }
         let exact = if expected < position { position } else { position + self.grid - 1 };
         let target = 2 * exact - before.exact - self.bias;
@@ -78,7 +91,14 @@ impl Dial {
         } else {
             (self.snap(target + 1) + self.grid) * FINE - 1
         };
-        Reading { setting, exact, phase: 0 }
+        let slack = next.slack.max(LEAST_SLACK);
+        let is_near = (expected - position).abs() <= self.grid;
+        let setting = if is_near {
+            setting.clamp(next.setting - slack, next.setting + slack)
+        } else {
+            setting
+        };
+        Reading { setting, exact, phase: 0, slack: (2 * slack).min(8 * FINE) }
     }
 
     /// The grid is 1 or 2.
@@ -100,7 +120,7 @@ impl Dial {
     }
 
     fn fit_along(plays: &[&[Sighting]], axis: Axis) -> Option<(usize, Self)> {
-        let (first, moves) = Self::outline(plays, axis)?;
+        let (first, changes) = Self::outline(plays, axis)?;
         let brief =
             Vec::from_iter(plays.iter().map(|play| &play[..play.len().min(share_of(plays))]));
         let settings =
@@ -126,15 +146,25 @@ impl Dial {
             for end in 0..2 {
                 let moved = |mut dial: Self, step: i32| {
                     dial.stops[end] = match round {
-                        0 => (dial.limits[end] + step * 2) * FINE,
-                        _ => dial.stops[end] + step * FINE / (4 * round as i32),
+                        0 => (dial.limits[end] + step * step.abs() / 3) * FINE,
+                        1 => dial.stops[end] + step * FINE,
+                        _ => dial.stops[end] + step * FINE / (4 * (round as i32 - 1)),
                     };
                     dial
                 };
-                tune(&moved, if round == 0 { 30 } else { 10 });
+                let limited = |mut dial: Self, step: i32| {
+                    dial.limits[end] += step * dial.grid;
+                    dial.limits[0] = dial.limits[0].min(dial.limits[1]);
+                    dial
+                };
+                tune(&limited, if round == 0 { 12 } else { 2 });
+                tune(&moved, if round == 0 { 36 } else { 12 });
             }
         }
-        (misses * 3 < moves).then_some((misses, dial))
+        if super::learn::tune("D", 0.0) > 0.0 {
+            eprintln!("{misses} {changes} {dial:?}");
+        }
+        (misses < changes).then_some((misses, dial))
     }
 
     /// What can be read straight off the play, with a gain of one pixel, and how often the move
@@ -177,25 +207,25 @@ impl Dial {
             bias: 0,
             limits,
         };
-        Some((dial, 2 * changes[0].min(changes[1]).min(moves)))
+        Some((dial, changes[0].min(changes[1]).min(moves)))
     }
 
     fn misses(&self, plays: &[&[Sighting]]) -> usize {
         let mut misses = 0;
         for play in plays {
-            let mut reading = None;
+            let (mut reading, mut still) = (None, 0);
             for (held, (_, position)) in play.iter().zip(play.iter().skip(self.lag)) {
                 let stick = held.0[self.stick];
                 reading = match (reading, position.map(|position| position[self.axis])) {
                     (None, position) => position.map(|position| self.at_rest(position)),
                     (Some(before), None) => Some(self.turned(before, stick)),
-                    (Some(before), Some(position)) => match self.turned(before, stick) {
-                        next if self.shown(next) == position => Some(next),
-                        _ => {
-                            misses += 1;
-                            Some(self.corrected(before, stick, position))
-                        }
-                    },
+                    (Some(before), Some(position)) => {
+                        still = if self.shown(before) == position { still + 1 } else { 0 };
+                        misses += usize::from(
+                            still < ASLEEP && self.shown(self.turned(before, stick)) != position,
+                        );
+                        Some(self.corrected(before, stick, position))
+                    }
                 };
             }
         }

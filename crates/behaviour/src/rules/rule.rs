@@ -46,18 +46,46 @@ impl Aspect {
     }
 }
 
-/// Holds while a term is from `low` to `high`, or while it is not.
+/// Holds while a term has one of some values, or while it has not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Condition {
     pub term: Term,
-    pub low: i16,
-    pub high: i16,
+    pub values: Values,
     pub negated: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Values {
+    /// From the first to the second. The ends of `i16` stand for no bound.
+    Range(i16, i16),
+    /// A bit for each of the numbers from 0 to [`Values::LARGEST_MEMBER`].
+    Set(u128),
+}
+
+impl Values {
+    pub const LARGEST_MEMBER: i16 = 127;
+
+    pub fn contains(self, value: i16) -> bool {
+        match self {
+            Self::Range(low, high) => (low <= value) & (value <= high),
+            Self::Set(bits) => {
+                (0..=Self::LARGEST_MEMBER).contains(&value) && bits >> value & 1 == 1
+            }
+        }
+    }
+
+    /// How many single values it names. A range that is wider than one names none.
+    pub fn named(self) -> u32 {
+        match self {
+            Self::Range(low, high) => (low == high).into(),
+            Self::Set(bits) => bits.count_ones(),
+        }
+    }
 }
 
 impl Condition {
     pub fn holds(&self, value: i16) -> bool {
-        ((self.low <= value) & (value <= self.high)) != self.negated
+        self.values.contains(value) != self.negated
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) enum Trait {
     Rhythm(Axis),
     /// The move that its dial asks for.
     Pull,
+    /// The pixel that its dial is about to point at.
+    Setting,
     /// The move that its rules have just decided on, or else its last.
     Coming(Axis),
     Turning(Axis),
@@ -102,7 +104,8 @@ impl Trait {
             moves.chain(plain.map(|make| make(a))).chain(timed.map(|make| make(a))).chain(rooms)
         };
         let times = [SinceAppearing, SinceVanishing, SinceSymbol];
-        let others = [Pull, Leaving, Visible, Symbol, PreviousSymbol, NextSymbol, OnScenery];
+        let others =
+            [Pull, Setting, Leaving, Visible, Symbol, PreviousSymbol, NextSymbol, OnScenery];
         AXES.into_iter()
             .flat_map(along)
             .chain(times)
@@ -139,7 +142,7 @@ impl Trait {
         use Trait::*;
         match self {
             Position(_) | Ahead(_) | Visible | Turning(_) | Leaving | Pull => 0.0,
-            Move(_, 1) | Direction(_) => 0.1,
+            Move(_, 1) | Setting | Direction(_) => 0.1,
             Coming(_) | Speed(_) | Rounded(_) | Beat(2) | Move(_, 2) | OnScenery | Room(..) => 0.25,
             Stride(_) | Rhythm(_) | Odd(_) | SinceVanishing => 0.4,
             SinceAppearing | SinceTurn(_) | SinceMove(_) | Overdue(_) | Beat(_) | Tick(_) => 0.8,

@@ -100,10 +100,11 @@ impl<'a> Question<'a> {
             Aspect::Move(axis) => {
                 let times = |form: Amount, times| Amount { times, ..form };
 
+                forms.push((mine(Trait::Pull), 3));
                 for own in [Trait::Move(axis, 1), Trait::Move(axis, 2)] {
                     forms.extend([(mine(own), 2), (times(mine(own), -1), 3)]);
                 }
-                let plain = [Trait::Stride(axis), Trait::Rhythm(axis), Trait::Pull];
+                let plain = [Trait::Stride(axis), Trait::Rhythm(axis)];
                 let older = [3, 4, 8].map(|ago| Trait::Move(axis, ago));
                 forms.extend(plain.into_iter().chain(older).map(|own| (mine(own), 0)));
 

@@ -5,7 +5,7 @@ use onlooker_tracks::Role;
 use super::Play;
 use super::bits::Bits;
 use super::survey::Survey;
-use crate::rules::rule::{Aspect, Character, Condition};
+use crate::rules::rule::{Aspect, Character, Condition, Values};
 use crate::rules::term::{AXES, Term};
 use crate::rules::truth::Truth;
 use crate::rules::world::{Casting, World};
@@ -133,9 +133,13 @@ impl Sample {
 
     /// The rows on which a condition holds. One on an unknown term holds on none.
     pub fn holding(&self, condition: &Condition) -> Bits {
-        match self.column(condition.term) {
-            Some(values) => Bits::of_values(values, |value| condition.holds(value)),
-            None => Bits::from_fn(self.len(), |_| false),
+        match (self.column(condition.term), condition.values) {
+            // Apart, so that the common case compiles to vector instructions.
+            (Some(values), range @ Values::Range(..)) => {
+                Bits::of_values(values, |value| range.contains(value) != condition.negated)
+            }
+            (Some(values), _) => Bits::of_values(values, |value| condition.holds(value)),
+            (None, _) => Bits::from_fn(self.len(), |_| false),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use super::split::{Counts, Splitter};
-use crate::rules::rule::Condition;
+use crate::rules::rule::{Condition, Values};
 use crate::rules::term::Term;
 
 const MOST_CONDITIONS: usize = 6;
@@ -28,7 +28,7 @@ impl Clause {
     /// Its length, counted in the mistakes that it must mend to be worth having.
     pub fn cost(&self) -> f32 {
         let cost = |(at, (condition, _)): (usize, &(Condition, Bits))| {
-            cost(&self.0[..at], condition.term, condition.low == condition.high)
+            cost(&self.0[..at], condition.term, condition.values.named())
         };
         self.0.iter().enumerate().map(cost).sum()
     }
@@ -37,10 +37,13 @@ impl Clause {
     pub fn conditions(&self) -> Vec<Condition> {
         let mut joined: Vec<Condition> = Vec::new();
         for (new, _) in &self.0 {
-            match joined.iter_mut().find(|old| old.term == new.term && !old.negated && !new.negated)
-            {
-                Some(old) => (old.low, old.high) = (old.low.max(new.low), old.high.min(new.high)),
-                None => joined.push(*new),
+            let earlier =
+                joined.iter_mut().find(|old| old.term == new.term && !old.negated && !new.negated);
+            match (earlier.map(|old| &mut old.values), new.values) {
+                (Some(Values::Range(low, high)), Values::Range(least, most)) => {
+                    (*low, *high) = (least.max(*low), most.min(*high))
+                }
+                _ => joined.push(*new),
             }
         }
         joined.sort_by_key(|condition| condition.term);
@@ -48,19 +51,25 @@ impl Clause {
     }
 }
 
-fn cost(earlier: &[(Condition, Bits)], term: Term, exact: bool) -> f32 {
+fn cost(earlier: &[(Condition, Bits)], term: Term, named: u32) -> f32 {
     let repeated = earlier.iter().any(|(condition, _)| condition.term == term);
     let naming = if repeated { 0.0 } else { 0.1 + tune("OB", 1.8) * term.obscurity() };
-    tune("C", 0.7) + naming + if exact { 0.05 + tune("EX", 0.3) * term.obscurity() } else { 0.0 }
+    tune("C", 0.7) + naming + named as f32 * (tune("E0", 0.05) + tune("EX", 0.3) * term.obscurity())
 }
 
+#[inline(always)]
 pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
+    static ALL: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
+        let mut all = vec![f32::NAN; 65536];
+        for (k, v) in std::env::vars() {
+            if let (Some(k), Ok(v)) = (k.strip_prefix("T_"), v.parse()) {
+                all[k.bytes().fold(0, |a, b| a * 256 + b as usize)] = v;
+            }
+        }
+        all
     });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |kv| kv.1)
+    let v = ALL[name.bytes().fold(0, |a, b| a * 256 + b as usize)];
+    if v.is_nan() { default } else { v }
 }
 
 /// The rows that a rule would mend if it covered them, and those that it would spoil.
@@ -147,7 +156,7 @@ impl Search<'_> {
             return Vec::new();
         }
         let (sample, spent) = (self.splitter.sample, clause.cost());
-        let cost = |term, exact| spent + cost(&clause.0, term, exact);
+        let cost = |term, named| spent + cost(&clause.0, term, named);
         let found = self.splitter.best(counts, [&sets[0], &sets[1]], CHECKED, cost, merit);
         let check = |condition| {
             let holding = sample.holding(&condition);

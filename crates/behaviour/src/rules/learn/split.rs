@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use super::sample::Sample;
-use crate::rules::rule::Condition;
+use crate::rules::rule::{Condition, Values};
 use crate::rules::term::Term;
 
 const BINS: usize = 256;
@@ -58,18 +58,24 @@ impl<'a> Splitter<'a> {
         counts: &mut Counts,
         sets: [&Bits; 2],
         wanted: usize,
-        cost: impl Fn(Term, bool) -> f32,
+        cost: impl Fn(Term, u32) -> f32,
         merit: impl Fn(f32, f32, f32) -> f32,
     ) -> Vec<Condition> {
         let [(keep, _), (shed, unseen)] = [0, 1].map(|side| self.count(counts, sets[side], side));
         let mut found = Vec::with_capacity(self.scales.len());
         for (scale, counts) in self.scales.iter().zip(&mut counts.0) {
             let counts = &mut counts[..scale.floors.len()];
-            let costs = [false, true].map(|exact| cost(scale.term, exact));
-            let merit = |kept, left: f32, exact: bool| {
-                merit(kept, left.max(0.0) + unseen, costs[usize::from(exact)])
+            let [plain, one] = [0, 1].map(|named| cost(scale.term, named));
+            let merit = |kept, left: f32, named: u32| {
+                merit(kept, left.max(0.0) + unseen, plain + named as f32 * (one - plain))
             };
-            found.extend(scale.best(counts, [keep, shed], merit));
+            let single = scale.best(counts, [keep, shed], merit);
+            let set = scale
+                .term
+                .is_label()
+                .then(|| scale.best_set(counts, [keep, shed], merit))
+                .flatten();
+            found.extend(set.into_iter().chain(single).max_by(|a, b| a.0.total_cmp(&b.0)));
             counts.fill([0.0; 2]);
         }
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -134,13 +140,13 @@ impl Scale {
         &self,
         counts: &[[f32; 2]],
         [keep, shed]: [f32; 2],
-        merit: impl Fn(f32, f32, bool) -> f32,
+        merit: impl Fn(f32, f32, u32) -> f32,
     ) -> Option<(f32, Condition)> {
         let (ordered, few) = (!self.term.is_label(), counts.len() <= 24);
         let (mut best, mut below) = ((f32::MIN, 0, Cut::Is), [0.0; 2]);
         for (bin, &[kept, left]) in counts.iter().enumerate() {
             let mut offer = |cut, kept: f32, left: f32| {
-                let merit = merit(kept, left, matches!(cut, Cut::Is | Cut::IsNot));
+                let merit = merit(kept, left, matches!(cut, Cut::Is | Cut::IsNot).into());
                 if merit > best.0 && left < shed * 0.9999 {
                     best = (merit, bin, cut);
                 }
@@ -158,6 +164,44 @@ impl Scale {
             below = [below[0] + kept, below[1] + left];
         }
         (best.0 > f32::MIN).then(|| (best.0, self.condition(counts, best.1, best.2)))
+    }
+
+    /// The best set of several labels to keep or to shed. It is a run from one end of the labels in
+    /// order of the share kept.
+    fn best_set(
+        &self,
+        counts: &[[f32; 2]],
+        [keep, shed]: [f32; 2],
+        merit: impl Fn(f32, f32, u32) -> f32,
+    ) -> Option<(f32, Condition)> {
+        let fits = |bin: &usize| {
+            (0..=Values::LARGEST_MEMBER).contains(&self.floors[*bin]) && counts[*bin] != [0.0; 2]
+        };
+        let mut order = Vec::from_iter((0..counts.len()).filter(fits));
+        let share = |bin: usize| {
+            (counts[bin][0] + keep / (keep + shed)) / (counts[bin][0] + counts[bin][1] + 1.0)
+        };
+        order.sort_by(|a, b| share(*b).total_cmp(&share(*a)));
+        let mut best: Option<(f32, Condition)> = None;
+        for negated in [false, true] {
+            let (mut bits, mut sum) = (0u128, [0.0; 2]);
+            for (named, bin) in (1..).zip(&order) {
+                (bits, sum) = (
+                    bits | 1 << self.floors[*bin],
+                    [0, 1].map(|side| sum[side] + counts[*bin][side]),
+                );
+                let [kept, left] = if negated { [keep - sum[0], shed - sum[1]] } else { sum };
+                let merit = merit(kept, left, named);
+                if named > 1 && kept > 0.0 && best.is_none_or(|best| merit > best.0) {
+                    best = Some((
+                        merit,
+                        Condition { term: self.term, values: Values::Set(bits), negated },
+                    ));
+                }
+            }
+            order.reverse();
+        }
+        best
     }
 
     /// A threshold lies midway between the values seen on its two sides.
@@ -182,6 +226,10 @@ impl Scale {
                 (self.floors[(last + bin).div_ceil(2)], i16::MAX)
             }
         };
-        Condition { term: self.term, low, high, negated: matches!(cut, Cut::IsNot) }
+        Condition {
+            term: self.term,
+            values: Values::Range(low, high),
+            negated: matches!(cut, Cut::IsNot),
+        }
     }
 }

@@ -185,7 +185,7 @@ pub(super) fn terms(plays: &[Play], surveys: &[Survey], subject: usize) -> Vec<T
     let is_moving = own.character.role == Role::Moving;
     let suits = |survey: &Survey, wanted: &Trait| match wanted {
         Trait::Position(_) | Trait::Ahead(_) => true,
-        Trait::Pull => survey.character.dial.is_some(),
+        Trait::Pull | Trait::Setting => survey.character.dial.is_some(),
         Trait::Rounded(axis) => survey.shorts.iter().any(|coarse| coarse.0 == *axis),
         Trait::Leaving | Trait::Visible => false,
         _ => wanted.axis().is_none_or(|axis| survey.moves_along(axis)),

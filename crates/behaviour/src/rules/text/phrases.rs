@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::tokens::{Cursor, join, split};
 use super::words::{AXIS_NAMES, WAYS, Words, idioms, jump};
-use crate::rules::rule::{Amount, Aspect, Condition, Rule};
+use crate::rules::rule::{Amount, Aspect, Condition, Rule, Values};
 use crate::rules::term::{Control, MEMORY, Relation, Term, Trait};
 
 const LONGEST_PHRASE: usize = 12;
@@ -103,6 +103,13 @@ impl<'a> Phrases<'a> {
         };
         let negated = line.take("is not") || line.take("!=");
         let _ = negated || line.take("is") || line.take("=") || line.take("==");
+        if line.take("one of") {
+            let mut bits = 0;
+            while bits == 0 || line.at_number() {
+                bits |= 1 << line.number_in(0..=Values::LARGEST_MEMBER)?;
+            }
+            return Ok(Condition { term, values: Values::Set(bits), negated });
+        }
         let bounds = ["at most", "<=", "at least", ">=", "under", "<", "over", ">", "from"];
         let bound = match line.at_number() {
             true => None,
@@ -125,7 +132,7 @@ impl<'a> Phrases<'a> {
                 (number.min(other), number.max(other))
             }
         };
-        Ok(Condition { term, low, high, negated })
+        Ok(Condition { term, values: Values::Range(low, high), negated })
     }
 
     fn outcome(&self, line: &mut Cursor) -> Result<(Aspect, Amount), String> {

@@ -1,6 +1,6 @@
 //! The words for each term, condition and outcome. The reader looks these up, so they stand once.
 
-use crate::rules::rule::{Amount, Aspect, Character, Condition, Rule};
+use crate::rules::rule::{Amount, Aspect, Character, Condition, Rule, Values};
 use crate::rules::term::{Axis, Control, Relation, Term, Trait};
 
 pub(super) const AXIS_NAMES: [&str; 2] = ["x", "y"];
@@ -122,13 +122,21 @@ impl Words<'_> {
     pub(super) fn said(self, term: Term, positive: bool, by: i16) -> Condition {
         let most = if self.term(term).is_some() { -by } else { 0 };
         let (low, high) = if positive { (by, i16::MAX) } else { (i16::MIN, most) };
-        Condition { term, low, high, negated: false }
+        Condition { term, values: Values::Range(low, high), negated: false }
     }
 
     fn condition(self, condition: &Condition) -> String {
-        let Condition { term, low, high, negated } = *condition;
+        let Condition { term, values, negated } = *condition;
         let Some(quantity) = self.term(term) else {
             return self.saying(term, condition.holds(1)).unwrap_or_default();
+        };
+        let not = if negated { "not " } else { "" };
+        let Values::Range(low, high) = values else {
+            let members = (0..=Values::LARGEST_MEMBER).filter(|value| values.contains(*value));
+            return format!(
+                "{quantity} is {not}one of {}",
+                Vec::from_iter(members.map(|it| it.to_string())).join(", ")
+            );
         };
         let is_gap = matches!(term, Term::Between(..));
         for (positive, by) in [(true, low), (false, high.saturating_neg())] {
@@ -144,7 +152,6 @@ impl Words<'_> {
                 _ => {}
             }
         }
-        let not = if negated { "not " } else { "" };
         match (low, high) {
             (i16::MIN, _) => format!("{quantity} is {not}at most {high}"),
             (_, i16::MAX) => format!("{quantity} is {not}at least {low}"),
@@ -258,6 +265,7 @@ fn owned(wanted: Trait, [subject, object, owner]: [&str; 3]) -> Option<String> {
         Trait::Stride(_) => format!("{owner} {axis} stride"),
         Trait::Direction(_) => format!("{owner} {axis} direction"),
         Trait::Rhythm(_) => format!("{owner} {axis} rhythm"),
+        Trait::Setting => format!("{owner} dial setting"),
         Trait::Pull => format!("{owner} dial move"),
         Trait::Coming(_) => format!("{owner} coming {axis} move"),
         Trait::SinceMove(_) => format!("the time since {subject} moved in {axis}"),

@@ -3,6 +3,7 @@
 use onlooker_tracks::{Buttons, Rect};
 
 use super::{Body, Plan, World};
+use crate::rules::dial::{Dial, FINE, Reading};
 use crate::rules::rule::{Aspect, narrow};
 use crate::rules::term::{AXES, Axis, Control, Relation, Term, Trait};
 
@@ -103,6 +104,12 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Its dial, with the reading that the step to come will have.
+    fn dialled(&self) -> Option<(Dial, Reading)> {
+        let dial = self.world.characters[self.character].dial?;
+        Some((dial, dial.turned(self.body.reading?, self.world.stick(dial.stick, dial.lag))))
+    }
+
     fn coming(&self, axis: Axis) -> i32 {
         i32::from(self.plan.position[axis]) - self.at(axis)
     }
@@ -121,10 +128,10 @@ impl<'a> View<'a> {
             Trait::Stride(_) => motion.stride.into(),
             Trait::Direction(_) => motion.stride.signum().into(),
             Trait::Rhythm(_) => motion.rhythm().into(),
-            Trait::Pull => character.dial.zip(body.reading).map_or(0, |(dial, reading)| {
-                let stick = self.world.stick(dial.stick, dial.lag);
-                dial.shown(dial.turned(reading, stick)) - self.at(dial.axis)
-            }),
+            Trait::Pull => {
+                self.dialled().map_or(0, |(dial, next)| dial.shown(next) - self.at(dial.axis))
+            }
+            Trait::Setting => self.dialled().map_or(0, |(_, next)| next.setting.div_euclid(FINE)),
             Trait::Coming(axis) => self.coming(axis),
             Trait::Turning(axis) => {
                 (self.coming(axis).signum() * i32::from(motion.stride) < 0).into()
