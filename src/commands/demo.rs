@@ -3,7 +3,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use onlooker_experiments::Options;
+use onlooker_pipeline::explain::Explanation;
 use onlooker_pipeline::game::{Game, GameOptions};
+use onlooker_pipeline::models::GameModel;
 use onlooker_pipeline::output::{Existing, Output};
 use onlooker_pipeline::players::ScriptedPlayer;
 use onlooker_pipeline::record::record;
@@ -17,7 +19,7 @@ use crate::console;
 /// Three to learn from, and one held out.
 const SESSIONS: u64 = 4;
 
-/// Run the main job: record scripted Pong, track it, learn it, and regenerate Table I
+/// Run the main job: record scripted Pong, track it, regenerate Table I, and learn the game's rules
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  onlooker demo --out results")]
 pub struct Args {
@@ -61,8 +63,14 @@ impl Args {
         })?;
         drop(bar);
         console::print(format_args!("\n{}\n\n{}\n", done.title, done.summary.trim_end()))?;
+        let model = self.out.join("table-one/rules.toml");
         console::note(format_args!("wrote {}", done.page.display()));
-        Ok(())
+        console::note(format_args!(
+            "Play the learned game with: onlooker simulate {}",
+            model.display()
+        ));
+        let rules = Explanation::of(&GameModel::open(&model)?, &[])?.only("computer")?.to_text();
+        console::print(format_args!("The computer paddle's rules, learned from pixels\n\n{rules}"))
     }
 }
 

@@ -91,12 +91,12 @@ impl<'a> Explanation<'a> {
             let dial = entity.dial.as_ref().map(|dial| format!("{dial}\n")).unwrap_or_default();
             let rules =
                 if entity.rules.is_empty() { "no rules".into() } else { entity.table().to_text() };
-            format!("{}\n{dial}{rules}\n\n", entity.name.replace(char::is_control, " "))
+            format!("\n\n{}\n{dial}{rules}", entity.name.replace(char::is_control, " "))
         };
         format!(
-            "{}{ORDER}\n{}",
-            self.entities.iter().map(entity).collect::<String>(),
-            self.protocol
+            "{ORDER}\n{}{}",
+            self.protocol,
+            self.entities.iter().map(entity).collect::<String>()
         )
     }
 

@@ -16,6 +16,8 @@ pub enum Cue {
     /// How far another object is to one side of the character.
     GapInX,
     GapInY,
+    /// Another object is in contact with it.
+    Touch,
     /// Another object reverses.
     TurnInX,
     TurnInY,
@@ -26,14 +28,21 @@ pub enum Cue {
 }
 
 impl Cue {
-    pub(super) const OF_OBJECTS: [Self; 5] =
-        [Self::GapInX, Self::GapInY, Self::TurnInX, Self::TurnInY, Self::ComingOrGoing];
+    pub(super) const OF_OBJECTS: [Self; 6] = [
+        Self::GapInX,
+        Self::GapInY,
+        Self::Touch,
+        Self::TurnInX,
+        Self::TurnInY,
+        Self::ComingOrGoing,
+    ];
     pub(super) const OF_INPUTS: [Self; 2] = [Self::Stick, Self::Fire];
 
     pub(super) fn words(self, source: &str) -> String {
         match self {
             Self::GapInX => format!("how far {source} is to its left or right"),
             Self::GapInY => format!("how far {source} is above or below it"),
+            Self::Touch => format!("touching {source}"),
             Self::TurnInX => format!("{source} turning back in x"),
             Self::TurnInY => format!("{source} turning back in y"),
             Self::ComingOrGoing => format!("{source} appearing or vanishing"),
@@ -48,7 +57,7 @@ impl Cue {
     }
 
     /// What each frame shows of it. For a gap that is the other object's centre.
-    pub(super) fn signal(self, play: &Play, other: &Path) -> Vec<Option<i32>> {
+    pub(super) fn signal(self, play: &Play, own: &Path, other: &Path) -> Vec<Option<i32>> {
         let mut heading = 0;
         let mut turn = |frame: usize, axis: usize| {
             let way = other.step(frame).map(|by| by[axis].signum());
@@ -61,6 +70,9 @@ impl Cue {
             Some(match self {
                 Self::GapInX => centre(other.0[frame]?, 0),
                 Self::GapInY => centre(other.0[frame]?, 1),
+                Self::Touch => {
+                    own.0[frame]?.bounds.grown(1).overlaps(other.0[frame]?.bounds).into()
+                }
                 Self::TurnInX => turn(frame, 0),
                 Self::TurnInY => turn(frame, 1),
                 Self::ComingOrGoing => {

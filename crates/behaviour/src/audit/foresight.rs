@@ -66,22 +66,32 @@ impl Foresight {
 
     pub(super) fn of(plays: &[Play], name: &str, others: &[&str], seed: u64) -> Self {
         let paths = Vec::from_iter(plays.iter().map(|play| Path::of(play, name)));
-        let mut tests = Vec::new();
+        let (mut tests, mut most) = (Vec::new(), (0, ""));
         for &newcomer in others {
             let bystanders = others.iter().copied().filter(|other| *other != newcomer).collect();
             let watch = Watch { plays, paths: &paths, newcomer, bystanders };
-            tests.extend(
-                (0..2).filter_map(|axis| Self::test(newcomer, axis, &watch.entrances(axis), seed)),
-            );
+            for axis in 0..2 {
+                let entrances = watch.entrances(axis);
+                let launches = entrances.iter().filter(|entrance| entrance.is_launch).count();
+                if entrances.len() >= FEWEST_ENTRANCES && 2 * launches <= entrances.len() {
+                    most = most.max((entrances.len(), newcomer));
+                    tests.extend(Self::test(newcomer, axis, &entrances, seed));
+                }
+            }
         }
         let tries = tests.len() as f64;
-        let weight = |it: &Self| (it.finding.effect.abs() < LEAST_CORRELATION, it.finding.p);
+        let weight = |it: &Self| {
+            (it.finding.effect.abs() < LEAST_CORRELATION, it.finding.p, -it.finding.effect.abs())
+        };
         let Some(mut best) =
             tests.into_iter().reduce(|a, b| if weight(&b) < weight(&a) { b } else { a })
         else {
-            return Self::untested(&format!(
-                "it moved before fewer than {FEWEST_ENTRANCES} entrances that could not be foreseen"
-            ));
+            return Self::untested(&match most {
+                (0, _) => format!("no other kind enters {FEWEST_ENTRANCES} times or more"),
+                (count, kind) => {
+                    format!("the {count} entrances of {kind} could be foreseen from the screen")
+                }
+            });
         };
         let Finding { summary, effect, p, .. } = &mut best.finding;
         *p = (*p * tries).min(1.0);
@@ -96,13 +106,9 @@ impl Foresight {
         best
     }
 
-    /// Absent where nothing was both unforeseeable and open to an answer.
+    /// Absent where nothing came as a surprise.
     fn test(newcomer: &str, axis: usize, entrances: &[Entrance], seed: u64) -> Option<Self> {
         let count = entrances.len();
-        let launches = entrances.iter().filter(|entrance| entrance.is_launch).count();
-        if count < FEWEST_ENTRANCES || 2 * launches > count {
-            return None;
-        }
         let column = |value: &dyn Fn(&Entrance) -> f64| Vec::from_iter(entrances.iter().map(value));
         let clues =
             Vec::from_iter((0..entrances[0].clues.len()).map(|at| column(&|it| it.clues[at])));
@@ -114,7 +120,8 @@ impl Foresight {
             let mut surprises = Vec::from_iter(basis.residue(&secrets).into_iter().map(f64::abs));
             surprises.sort_by(f64::total_cmp);
             let is_surprising = surprises[count / 2] >= LEAST_SURPRISE[at];
-            Some((at, basis.novelty(&stances)?, basis.novelty(&secrets).filter(|_| is_surprising)?))
+            let stances = basis.novelty(&stances).unwrap_or(vec![0.0; count]);
+            Some((at, stances, basis.novelty(&secrets).filter(|_| is_surprising)?))
         };
         let pairs = Vec::from_iter((0..SECRETS.len()).filter_map(residues));
         let strength =

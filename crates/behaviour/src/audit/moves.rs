@@ -82,8 +82,8 @@ impl<'a> Moves<'a> {
         };
         let others = Vec::from_iter(self.paths.iter().zip(self.plays).map(nearest));
         let signal = |&cue: &Cue| {
-            let values =
-                self.plays.iter().zip(&others).map(|(play, other)| cue.signal(play, other));
+            let values = (0..others.len())
+                .map(|at| cue.signal(&self.plays[at], &self.paths[at], &others[at]));
             Signal { cue, values: values.collect() }
         };
         let cues = if source.is_some() { &Cue::OF_OBJECTS[..] } else { &Cue::OF_INPUTS };

@@ -14,8 +14,10 @@ use crate::Play;
 const INPUTS: &str = "input";
 const MOST_REACTIONS: usize = 3;
 /// A further reaction must tell at least this share of what the first does.
-const LEAST_SHARE: f64 = 0.1;
-const LEAST_BITS: f64 = 0.01;
+const LEAST_SHARE: f64 = 0.2;
+const LEAST_BITS: f64 = 0.005;
+/// A cue can give the delay if it tells this share of what the best of its source does.
+const LEAST_FOR_DELAY: f64 = 0.1;
 
 /// One thing that a character's moves depend on.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -96,8 +98,16 @@ impl<'a> Lead<'a> {
                 [top.checked_sub(2), Some(top + 2)].into_iter().filter_map(|at| curve.get(at?));
             curve[top] - beside.fold(0.0, |most, bits| bits.max(most))
         };
-        let sharpest = peak(&Vec::from_iter(curves.iter().map(|curve| sharpness(curve))));
-        let strongest = peak(&Vec::from_iter(curves.iter().map(|curve| curve[peak(curve)])));
+        let heights = Vec::from_iter(curves.iter().map(|curve| curve[peak(curve)]));
+        let strongest = peak(&heights);
+        let merit = |at: usize| {
+            if heights[at] >= LEAST_FOR_DELAY * heights[strongest] {
+                sharpness(&curves[at])
+            } else {
+                -1.0
+            }
+        };
+        let sharpest = peak(&Vec::from_iter((0..curves.len()).map(merit)));
         let mut chosen = vec![sharpest, strongest];
         chosen.dedup();
         let cues = chosen.iter().map(|at| moves.seen(&signals[*at], peak(&curves[*at]))).collect();

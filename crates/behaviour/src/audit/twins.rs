@@ -11,12 +11,14 @@ use crate::{Play, scramble};
 
 /// The frames of a history.
 const HISTORY: usize = 8;
+/// Any object within this many pixels is part of a history.
+const NEAR: i32 = 8;
 const MOST_PLACES: usize = 3;
 
 /// The steps whose history had been seen before, and how many of them went another way.
 ///
-/// A history is the last eight frames of the character and of all that it reacts to. While the
-/// character is out of sight, it is also how long that has lasted.
+/// A history is the last eight frames of the character and of all that it reacts to, with any
+/// object close by. While the character is out of sight, it is also how long that has lasted.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct HiddenState {
@@ -137,7 +139,14 @@ fn histories(play: &Play, path: &Path, reactions: &[Reaction]) -> Vec<(usize, u6
             })
         }))
     };
-    let mut parts = vec![(looks(path), 1)];
+    let neighbours = path.0.iter().zip(play.scenes()).map(|(own, scene)| {
+        let near = scene
+            .objects
+            .iter()
+            .filter(|it| own.is_some_and(|own| own.bounds.grown(NEAR).overlaps(it.bounds)));
+        near.fold(0, |hash, it| hash ^ mix(mix(it.kind as u64, it.position[0]), it.position[1]))
+    });
+    let mut parts = vec![(looks(path), 1), (neighbours.collect(), 1)];
     for reaction in reactions {
         let inputs = play.scenes().iter().map(|scene| {
             mix(scene.action.buttons.0.into(), scene.action.pointer.unwrap_or(0).into())

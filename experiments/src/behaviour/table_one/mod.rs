@@ -2,6 +2,7 @@
 
 mod present;
 mod results;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,14 +11,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Result, ensure};
 use onlooker_behaviour::pairs::{Distance, Params, Reduction, Trial};
 use onlooker_pipeline::overlay::tracked_gif;
-use onlooker_pipeline::source::{ImportOptions, Source};
+use onlooker_pipeline::source::Source;
 use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
 use onlooker_tracks::situation::{Situations, Slope};
 use onlooker_tracks::{Role, Tracks};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::{Context, Outcome, Sort};
+use super::play::sources;
+use crate::{Context, Outcome};
 use results::{Cell, Protocol, Reading, Recording, Results};
 
 #[derive(Deserialize)]
@@ -55,43 +57,24 @@ pub fn run(context: &Context) -> Result<Outcome> {
         player: source.header().player.to_string(),
         frames: tracks.scenes.len(),
     };
+    let rules = sources
+        .get(training)
+        .map(|test| rules::Row::of(context, &sources[..training], test))
+        .transpose()?;
     let results = Results {
         folds: settings.folds,
         recordings: sources.iter().zip(&tracks).enumerate().map(recording).collect(),
         cells: study.cells(context)?,
         readings: study.readings()?,
+        rules: rules.as_ref().map_or_else(Vec::new, |row| row.cells.clone()),
     };
 
     let last = sources.len() - 1;
     let frames = tracks[last].scenes.len();
     let shown = settings.animation_frames.clamp(1, frames);
     let start = (frames - shown) / 2;
-    present::outcome(&results, tracked_gif(&sources[last], &tracks[last], start..start + shown)?)
-}
-
-fn sources(context: &Context) -> Result<Vec<Source>> {
-    let paths = context.data(Sort::Recording);
-    let mut options = ImportOptions::default();
-    options.game = context.game.map(Into::into);
-    let sources = match paths.is_empty() {
-        true => Source::samples(),
-        false => {
-            paths.iter().map(|path| Source::open_with(path, &options)).collect::<Result<_>>()?
-        }
-    };
-    let hashes = sources.iter().map(Source::sha256).collect::<Result<Vec<_>>>()?;
-    for (at, (source, hash)) in sources.iter().zip(&hashes).enumerate() {
-        ensure!(
-            !hashes[..at].contains(hash),
-            "{} repeats an earlier recording, so it would be tested on itself; give each once",
-            source.name()
-        );
-        source.warnings().iter().for_each(|text| context.note(&format!("warning: {text}")));
-        if paths.is_empty() {
-            context.used(&source.name(), hash);
-        }
-    }
-    Ok(sources)
+    let animation = tracked_gif(&sources[last], &tracks[last], start..start + shown)?;
+    present::outcome(&results, rules.as_ref(), animation)
 }
 
 /// The tracked play and the learner, ready to be measured.

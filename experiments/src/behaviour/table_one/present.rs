@@ -3,10 +3,15 @@
 use anyhow::Result;
 use onlooker_report::{Figure, Plot, Section, Table};
 
-use super::results::{Cell, MethodScore, Protocol, Reading, Results};
+use super::results::{Cell, MethodScore, Protocol, Reading, Results, RulesCell};
+use super::rules;
 use crate::Outcome;
 
-pub fn outcome(results: &Results, animation: Vec<u8>) -> Result<Outcome> {
+pub fn outcome(
+    results: &Results,
+    rules: Option<&rules::Row>,
+    animation: Vec<u8>,
+) -> Result<Outcome> {
     let mut outcome = Outcome::new(results)?;
     let rows =
         Vec::from_iter(results.cells.chunk_by(|a, b| (a.protocol, &a.row) == (b.protocol, &b.row)));
@@ -14,7 +19,7 @@ pub fn outcome(results: &Results, animation: Vec<u8>) -> Result<Outcome> {
     let largest = rows.chunk_by(|a, b| a[0].protocol == b[0].protocol);
     let largest = Vec::from_iter(largest.filter_map(|rows| rows.last().copied()));
 
-    let (main, caption) = (table_one(&rows), caption(results));
+    let (main, caption) = (table_one(&rows, &results.rules), caption(results));
     let protocols = protocols(results);
     outcome.summary = format!("{caption}\n\n{}\n\n{}", main.to_text(), protocols.join("\n"));
     outcome.page.table(caption.replace('\n', " "), &main);
@@ -29,6 +34,8 @@ pub fn outcome(results: &Results, animation: Vec<u8>) -> Result<Outcome> {
          shown below. The published figures are from other play, under a protocol that the paper \
          does not state.",
     );
+
+    rules.iter().for_each(|row| row.present(&mut outcome));
 
     outcome.page.heading("What the tracker saw").table("", &recordings(results));
     let shown = results.recordings.last().map_or("", |recording| &recording.name);
@@ -75,13 +82,16 @@ fn protocols(results: &Results) -> [String; 2] {
     [
         format!("paper: {folds} random folds of interpolated frames, which show the future."),
         match held_out {
-            Some(test) => format!("held-out: past frames only, tested on {}.", test.name),
+            Some(test) => format!(
+                "held-out: past frames only, tested on {}. The rules are Onlooker's own learner.",
+                test.name
+            ),
             None => "held-out: left out, since it needs a second recording.".into(),
         },
     ]
 }
 
-fn table_one(rows: &[&[Cell]]) -> Table {
+fn table_one(rows: &[&[Cell]], rules: &[RulesCell]) -> Table {
     let columns = rows[0].iter().flat_map(|cell| [&cell.entity, "baseline", "paper's"]);
     let mut table = Table::new(["protocol", "row"].into_iter().chain(columns));
     for row in rows {
@@ -91,6 +101,14 @@ fn table_one(rows: &[&[Cell]]) -> Table {
         });
         let figures = figures.map(|share| share.map(percent).unwrap_or_default());
         table.push([row[0].protocol.name().into(), row[0].row.clone()].into_iter().chain(figures));
+    }
+    // Without a profile the two trackers name their kinds differently, and there is no such row.
+    let scores = rows[0].iter().map(|cell| rules.iter().find(|it| it.entity == cell.entity));
+    if let Some(scores) = scores.collect::<Option<Vec<_>>>() {
+        let figures =
+            scores.iter().flat_map(|cell| [cell.score.accuracy, cell.score.baseline, None]);
+        let figures = figures.map(|share| share.map(percent).unwrap_or_default());
+        table.push(["held-out, rules".into(), scores[0].row.clone()].into_iter().chain(figures));
     }
     table
 }

@@ -1,6 +1,7 @@
 //! The content of `results.json`. Accuracies are shares from 0 to 1.
 
 use onlooker_behaviour::pairs::{Reduction, Trial};
+use onlooker_pipeline::models::EntityScore;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -47,6 +48,18 @@ pub struct Results {
     pub recordings: Vec<Recording>,
     pub cells: Vec<Cell>,
     pub readings: Vec<Reading>,
+    /// Empty where no recording is held out.
+    pub rules: Vec<RulesCell>,
+}
+
+/// How the rules did on one entity.
+#[derive(Clone, Serialize)]
+pub struct RulesCell {
+    pub protocol: Protocol,
+    pub row: String,
+    pub entity: String,
+    #[serde(flatten)]
+    pub score: EntityScore,
 }
 
 #[derive(Serialize)]
