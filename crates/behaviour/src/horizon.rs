@@ -6,6 +6,9 @@ use rayon::prelude::*;
 use crate::pairs::Pairs;
 use crate::rules::{Rules, Simulation};
 
+/// The starts of a long recording are thinned evenly to this many.
+const MOST_STARTS: usize = 300;
+
 /// The lengths of free runs that start all through one recording.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -85,7 +88,8 @@ fn starts(tracks: &Tracks, entity: &str) -> Vec<(usize, u32)> {
         let lately = &tracks.scenes[frame - Horizon::SPACING..frame];
         lately.iter().all(|scene| scene.with_id(id).is_some()).then_some((frame, id))
     };
-    frames.step_by(Horizon::SPACING).filter_map(start).collect()
+    let starts = Vec::from_iter(frames.step_by(Horizon::SPACING).filter_map(start));
+    starts.iter().copied().step_by(starts.len().div_ceil(MOST_STARTS).max(1)).collect()
 }
 
 fn length(

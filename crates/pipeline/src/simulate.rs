@@ -18,6 +18,8 @@ use crate::watch::Art;
 
 /// The columns between the real picture and the simulated one.
 const GUTTER: usize = 4;
+/// By default this many frames are watched first, to get past the start-up and learn a dial's setting.
+const WARM_UP: usize = 600;
 
 /// A model that is ready to be played.
 pub struct LearnedGame<'a> {
@@ -166,14 +168,14 @@ impl<'a> LearnedGame<'a> {
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Following {
-    /// The last real frame that the simulation is shown. By default, one soon after play begins.
+    /// The last real frame that the simulation is shown. By default, one about ten seconds in.
     pub start: Option<u64>,
     pub frames: Option<u64>,
     /// The simulation is set back to the real game after every so many frames.
     pub resync: Option<u64>,
 }
 
-/// The first frame by which every kind that usually shows has shown for half a second.
+/// The first frame after the warm-up by which every kind that usually shows has shown for half a second.
 fn settled(tracks: &Tracks) -> u64 {
     let showing =
         |kind: &usize| tracks.scenes.iter().filter(|scene| scene.of_kind(*kind).is_some()).count();
@@ -181,8 +183,10 @@ fn settled(tracks: &Tracks) -> u64 {
         (0..tracks.kinds.len()).filter(|kind| 2 * showing(kind) > tracks.scenes.len()),
     );
     let is_full = |scene: &Scene| usual.iter().all(|kind| scene.of_kind(*kind).is_some());
-    let first = tracks.scenes.windows(Horizon::SPACING).position(|run| run.iter().all(is_full));
-    first.map_or(0, |first| (first + Horizon::SPACING - 1) as u64)
+    let skipped = WARM_UP.min(tracks.scenes.len() / 4);
+    let wait =
+        tracks.scenes[skipped..].windows(Horizon::SPACING).position(|run| run.iter().all(is_full));
+    (skipped + wait.map_or(0, |wait| wait + Horizon::SPACING - 1)) as u64
 }
 
 fn beside(left: &Frame, right: &Frame) -> Result<Frame> {

@@ -37,7 +37,7 @@ pub struct Args {
     /// Take the inputs of a recording, and show its real frames on the left
     #[arg(long, value_name = "RECORDING", conflicts_with = "player")]
     follow: Option<PathBuf>,
-    /// The last real frame that the simulation is shown [default: soon after play begins]
+    /// The last real frame that the simulation is shown [default: about ten seconds in]
     #[arg(long, value_name = "FRAME", requires = "follow", value_parser = frames(0))]
     start: Option<u64>,
     /// Set the simulation back to the real game after every N frames

@@ -66,11 +66,11 @@ impl Foresight {
 
     pub(super) fn of(plays: &[Play], name: &str, others: &[&str], seed: u64) -> Self {
         let paths = Vec::from_iter(plays.iter().map(|play| Path::of(play, name)));
-        let (mut tests, mut most) = (Vec::new(), (0, ""));
+        let (range, mut tests, mut most) = (Path::range(&paths), Vec::new(), (0, ""));
         for &newcomer in others {
             let bystanders = others.iter().copied().filter(|other| *other != newcomer).collect();
             let watch = Watch { plays, paths: &paths, newcomer, bystanders };
-            for axis in 0..2 {
+            for axis in (0..2).filter(|axis| range[*axis][0] < range[*axis][1]) {
                 let entrances = watch.entrances(axis);
                 let launches = entrances.iter().filter(|entrance| entrance.is_launch).count();
                 if entrances.len() >= FEWEST_ENTRANCES && 2 * launches <= entrances.len() {

@@ -15,6 +15,7 @@ const ANSWERS: usize = 10;
 const PRIOR: f64 = 6.0;
 /// A character this near to the end of its range may be about to stop or bounce there.
 const EDGE: i32 = 3;
+const FARTHEST_AIM: i32 = 12;
 
 /// One step of the character.
 #[derive(Clone, Copy)]
@@ -39,6 +40,8 @@ pub(super) struct Moves<'a> {
 pub(super) struct Signal {
     pub cue: Cue,
     values: Vec<Vec<Option<i32>>>,
+    /// The usual small gap. A follower may aim with its edge, and not with its centre.
+    aim: i32,
 }
 
 /// The nats that a cue saves on a step, by its half of the blocks, context, cue value and answer.
@@ -84,7 +87,16 @@ impl<'a> Moves<'a> {
         let signal = |&cue: &Cue| {
             let values = (0..others.len())
                 .map(|at| cue.signal(&self.plays[at], &self.paths[at], &others[at]));
-            Signal { cue, values: values.collect() }
+            let mut signal = Signal { cue, values: values.collect(), aim: 0 };
+            if let Some(axis) = cue.gap_axis() {
+                let gaps = self.rows.iter().filter_map(|row| {
+                    Some(signal.values[row.recording][row.frame - 1]? - row.centre[axis])
+                });
+                let mut gaps = Vec::from_iter(gaps.filter(|gap| gap.abs() <= FARTHEST_AIM));
+                gaps.sort_unstable();
+                signal.aim = gaps.get(gaps.len() / 2).copied().unwrap_or(0);
+            }
+            signal
         };
         let cues = if source.is_some() { &Cue::OF_OBJECTS[..] } else { &Cue::OF_INPUTS };
         cues.iter().map(signal).collect()
@@ -96,7 +108,7 @@ impl<'a> Moves<'a> {
         let value = |row: &Row| {
             let value = signal.values[row.recording][row.frame - delay];
             match gap_axis {
-                Some(axis) => gap_class(value.map(|other| other - row.centre[axis])),
+                Some(axis) => gap_class(value.map(|other| other - row.centre[axis] - signal.aim)),
                 None => value.unwrap_or(0) as u8,
             }
         };

@@ -49,15 +49,14 @@ pub enum RulesError {
 pub struct Params {
     /// The most rules for one kind.
     pub most_rules: usize,
-    /// How many searches for a rule may go into one list.
-    pub effort: usize,
+
     /// Picks the steps that are kept of long play.
     pub seed: u64,
 }
 
 impl Default for Params {
     fn default() -> Self {
-        Self { most_rules: 40, effort: learn::tune("E", 600.0) as usize, seed: 0 }
+        Self { most_rules: 40, seed: 0 }
     }
 }
 

@@ -52,6 +52,8 @@ pub(crate) enum Trait {
     /// The time since it moved, less the pause before that move.
     Overdue(Axis),
     SinceTurn(Axis),
+    /// The time for which its move has stayed the same.
+    SinceChange(Axis),
     SinceAppearing,
     SinceVanishing,
     SinceSymbol,
@@ -74,6 +76,7 @@ pub(crate) enum Relation {
     Gap(Axis, usize),
     /// The same, to the pixel that a dial gives where the display skips rows.
     FineGap(Axis),
+
     /// To where it is about to be.
     ComingGap(Axis),
     Distance(Axis),
@@ -99,7 +102,7 @@ impl Trait {
         let along = |a| {
             let moves = (1..=depth).map(move |ago| Move(a, ago));
             let plain = [Position, Ahead, Speed, Stride, Direction, Rhythm, Odd, Rounded];
-            let timed = [Coming, Turning, SinceMove, Overdue, SinceTurn];
+            let timed = [Coming, Turning, SinceMove, Overdue, SinceTurn, SinceChange];
             let rooms = [Room(a, false), Room(a, true)];
             moves.chain(plain.map(|make| make(a))).chain(timed.map(|make| make(a))).chain(rooms)
         };
@@ -132,6 +135,7 @@ impl Trait {
             | Rounded(a)
             | Overdue(a)
             | SinceTurn(a)
+            | SinceChange(a)
             | Room(a, _) => Some(a),
             _ => None,
         }
@@ -145,7 +149,8 @@ impl Trait {
             Move(_, 1) | Setting | Direction(_) => 0.1,
             Coming(_) | Speed(_) | Rounded(_) | Beat(2) | Move(_, 2) | OnScenery | Room(..) => 0.25,
             Stride(_) | Rhythm(_) | Odd(_) | SinceVanishing => 0.4,
-            SinceAppearing | SinceTurn(_) | SinceMove(_) | Overdue(_) | Beat(_) | Tick(_) => 0.8,
+            SinceAppearing | SinceTurn(_) | SinceChange(_) | SinceMove(_) | Overdue(_)
+            | Beat(_) | Tick(_) => 0.8,
             Move(..) | Symbol => 1.0,
             SinceSymbol | PreviousSymbol | NextSymbol => 1.5,
         }
@@ -185,6 +190,31 @@ impl Term {
             Self::Input(Control::Stick(_, ago) | Control::Fire(ago)) => 0.2 + 0.1 * ago as f32,
             Self::Input(Control::Pointer(_)) => 0.2,
             Self::Input(_) => 1.5,
+        }
+    }
+
+    /// Whether it is never below zero.
+    pub fn is_count(self) -> bool {
+        use Trait::*;
+        match self {
+            Self::Mine(it) | Self::Theirs(_, it) => matches!(
+                it,
+                Speed(_)
+                    | SinceMove(_)
+                    | SinceTurn(_)
+                    | SinceChange(_)
+                    | SinceAppearing
+                    | SinceVanishing
+                    | SinceSymbol
+                    | Beat(_)
+                    | Tick(_)
+                    | Room(..)
+            ),
+            Self::Between(_, relation) => matches!(relation, Relation::Distance(_)),
+            Self::Count(_) => true,
+            Self::Input(control) => {
+                matches!(control, Control::SinceStick(_) | Control::SinceFire | Control::SinceReset)
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Sets of rows.
 
+use wide::i16x16;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Bits(Vec<u64>);
 
@@ -12,17 +14,21 @@ impl Bits {
         Self((0..rows).step_by(64).map(word).collect())
     }
 
-    /// The rows whose values pass a test. It is written so that the compiler uses vectors.
-    pub fn of_values(values: &[i16], holds: impl Fn(i16) -> bool) -> Self {
-        let word = |values: &[i16]| {
-            let mut flags = [0u8; 64];
-            flags.iter_mut().zip(values).for_each(|(flag, value)| *flag = holds(*value).into());
-            let gather = |bytes: &[u8; 8]| {
-                u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56
-            };
-            flags.as_chunks().0.iter().rev().fold(0, |word, bytes| word << 8 | gather(bytes))
+    /// The rows whose values are from `low` to `high`, or with `negated` the others.
+    pub fn within(values: &[i16], [low, high]: [i16; 2], negated: bool) -> Self {
+        let [least, most] = [low, high].map(i16x16::splat);
+        let inside = |lanes: &[i16; 16]| {
+            let lanes = i16x16::from_array(*lanes);
+            u64::from(lanes.max(least).min(most).simd_eq(lanes).to_bitmask() as u16)
         };
-        Self(values.chunks(64).map(word).collect())
+        let flip = if negated { u64::MAX } else { 0 };
+        let (whole, rest) = values.as_chunks::<64>();
+        let word = |values: &[i16; 64]| {
+            values.as_chunks().0.iter().rev().fold(0, |word, lanes| word << 16 | inside(lanes))
+                ^ flip
+        };
+        let last = Self::from_fn(rest.len(), |row| (low..=high).contains(&rest[row]) != negated);
+        Self(whole.iter().map(word).chain(last.0).collect())
     }
 
     pub fn has(&self, row: usize) -> bool {
@@ -74,10 +80,11 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn the_fast_set_is_the_plain_one(values in prop::collection::vec(-3..3i16, 0..200)) {
-            let fast = Bits::of_values(&values, |value| value > 0);
-            prop_assert_eq!(&fast, &Bits::from_fn(values.len(), |row| values[row] > 0));
-            prop_assert!(fast.rows().eq((0..values.len()).filter(|row| values[*row] > 0)));
+        fn the_fast_set_is_the_plain_one(values in prop::collection::vec(-3..4i16, 0..200), negated: bool) {
+            let holds = |row: usize| (-1..=2).contains(&values[row]) != negated;
+            let fast = Bits::within(&values, [-1, 2], negated);
+            prop_assert_eq!(&fast, &Bits::from_fn(values.len(), holds));
+            prop_assert!(fast.rows().eq((0..values.len()).filter(|row| holds(*row))));
         }
     }
 }

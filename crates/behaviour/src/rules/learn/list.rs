@@ -8,12 +8,14 @@ use rayon::prelude::*;
 
 use super::bits::Bits;
 use super::outcomes::{self, Question};
-use super::search::{Clause, Search, tune};
+use super::search::{Clause, Search};
 use super::split::Splitter;
 use crate::rules::rule::{Amount, Rule};
+use crate::scramble;
 
 /// How many outcomes are searched at once. It is fixed, so that threads change nothing.
 const BATCH: usize = 4;
+const REBUILDS: u64 = 8;
 
 /// An outcome, with what came of the last search for its conditions.
 struct Candidate {
@@ -91,12 +93,33 @@ impl<'a> List<'a> {
         }
         self.trim(most);
         self.revise();
+        self.rebuild(most);
         let rule = |entry: &Entry| Rule {
             conditions: entry.clause.conditions(),
             aspect: self.question.aspect,
             amount: self.candidates[entry.candidate].amount,
         };
         self.entries.iter().map(rule).collect()
+    }
+
+    /// Two rules can each need the other, where one would do. So while effort is left, some rules are
+    /// taken out together and the list is grown again, and the shorter account is kept.
+    fn rebuild(&mut self, most: usize) {
+        for round in 0..REBUILDS {
+            if self.effort == 0 || self.entries.len() < 2 {
+                return;
+            }
+            let (kept, total, mut place) = (self.entries.clone(), self.total(), 0);
+            self.entries.retain(|_| {
+                place += 1;
+                scramble(round << 16 | place) % 5 >= 2
+            });
+            while self.entries.len() < most && self.add_one() {}
+            self.revise();
+            if self.total() >= total {
+                self.entries = kept;
+            }
+        }
     }
 
     fn wrong(&self) -> Bits {
@@ -239,7 +262,7 @@ impl<'a> List<'a> {
         for (round, batch) in hopes.chunks(BATCH).enumerate() {
             let in_hand = best.as_ref().map_or(0.0, |best| best.0);
             // Hopes are upper bounds, and loose ones, so they count for less and less.
-            if batch[0].0 <= in_hand * (1.0 + round as f32 * tune("H", 0.5)) || self.effort == 0 {
+            if batch[0].0 <= in_hand * (1.0 + round as f32 / 2.0) || self.effort == 0 {
                 break;
             }
             self.effort = self.effort.saturating_sub(BATCH);
@@ -268,6 +291,7 @@ impl<'a> List<'a> {
             let Some(at) = self.entries.iter().position(|entry| entry.cover == cover) else {
                 continue;
             };
+            self.effort = self.effort.saturating_sub(2);
             let old = self.entries.remove(at);
             let slots = self.slots();
             let (kept, regrown) = rayon::join(

@@ -18,9 +18,12 @@ use crate::Play;
 use list::List;
 use outcomes::Question;
 use sample::Sample;
-pub(crate) use search::tune;
+
 use split::Splitter;
 use survey::Survey;
+
+/// How many searches for a rule may go into one list.
+const EFFORT: usize = 600;
 
 /// The rules of every kind that shows in the play. The search starts from those of a `draft`.
 pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -> Vec<Character> {
@@ -78,14 +81,14 @@ fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -
             let draft =
                 Vec::from_iter(draft.iter().filter(|rule| rule.terms().all(usable)).cloned());
             let cosmetic = aspect == Aspect::Symbol && !is_display;
-            let effort = if cosmetic { params.effort / 16 } else { params.effort };
+            let effort = if cosmetic { EFFORT / 16 } else { EFFORT };
             // Comings, goings and scores are rare, and a game does not run without them.
             let thrift = match aspect {
-                Aspect::Rounding(_) => tune("RO", 1.0),
-                Aspect::Move(_) => tune("M", 1.0),
+                Aspect::Move(_) => 1.4,
+                Aspect::Rounding(_) => 1.0,
                 Aspect::Symbol if cosmetic => 10.0,
                 Aspect::Symbol => 0.3,
-                _ => tune("TH", 0.5),
+                _ => 0.6,
             };
             learned = List::new(&question, splitter, &draft, effort).learn(room, thrift);
         }

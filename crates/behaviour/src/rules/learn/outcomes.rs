@@ -43,7 +43,7 @@ impl<'a> Question<'a> {
     pub fn right(&self, amount: &Amount) -> Bits {
         let mut misses = self.values(amount);
         misses.iter_mut().zip(&self.answers).for_each(|(value, answer)| *value ^= answer);
-        Bits::of_values(&misses, |miss| miss == 0).and(&self.rows)
+        Bits::within(&misses, [0, 0], false).and(&self.rows)
     }
 
     /// Amounts that would put some of the `wrong` rows right.
@@ -86,9 +86,8 @@ impl<'a> Question<'a> {
         others.truncate(NEIGHBOURS);
         let mut forms = vec![(Amount::constant(0), 12)];
         match self.aspect {
-            Aspect::Vanish | Aspect::Appear | Aspect::Rounding(_) => {
-                forms = vec![(Amount::constant(0), 2)]
-            }
+            Aspect::Rounding(axis) => forms.push((mine(Trait::Rounded(axis)), 0)),
+            Aspect::Vanish | Aspect::Appear => forms = vec![(Amount::constant(0), 2)],
             Aspect::Symbol => {
                 forms.extend([Trait::NextSymbol, Trait::PreviousSymbol].map(|own| (mine(own), 0)));
             }
@@ -118,7 +117,10 @@ impl<'a> Question<'a> {
                 forms.extend([1, 2].map(|over| (Amount { over, ..pointer }, 1)));
                 for kind in others {
                     let gap = |relation| Amount::of(Term::Between(kind, relation));
-                    let fine = gap(Relation::FineGap(axis));
+                    let fine = [Relation::FineGap(axis), Relation::Gap(axis, 0)].map(gap);
+                    let fine = fine[usize::from(
+                        fine[0].term.and_then(|term| self.sample.column(term)).is_none(),
+                    )];
                     let away = Amount { times: -1, over: 4, ..fine };
                     forms.extend([
                         (gap(Relation::ComingGap(axis)), 2),
@@ -138,7 +140,5 @@ impl<'a> Question<'a> {
 pub(super) fn cost(amount: &Amount) -> f32 {
     let frills = [amount.plus != 0 && amount.term.is_some(), amount.over != 1];
     let naming = amount.term.map_or(0.0, |term| 0.05 + 0.5 * term.obscurity());
-    super::search::tune("R", 0.6)
-        + naming
-        + 0.2 * frills.iter().filter(|frill| **frill).count() as f32
+    0.6 + naming + 0.2 * frills.iter().filter(|frill| **frill).count() as f32
 }

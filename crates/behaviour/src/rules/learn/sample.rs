@@ -14,6 +14,9 @@ use crate::scramble;
 /// The most rows kept of surprising steps, and of the rest. Longer play is thinned evenly.
 const MOST_ROWS: [usize; 2] = [12_000, 24_000];
 
+/// Past this many bursts of mistakes, a rule must mend more to be believed.
+const MANY_BURSTS: f32 = 2500.0;
+
 pub(super) struct Sample {
     pub terms: Vec<Term>,
     pub columns: Vec<Vec<i16>>,
@@ -134,11 +137,10 @@ impl Sample {
     /// The rows on which a condition holds. One on an unknown term holds on none.
     pub fn holding(&self, condition: &Condition) -> Bits {
         match (self.column(condition.term), condition.values) {
-            // Apart, so that the common case compiles to vector instructions.
-            (Some(values), range @ Values::Range(..)) => {
-                Bits::of_values(values, |value| range.contains(value) != condition.negated)
+            (Some(values), Values::Range(low, high)) if low <= high => {
+                Bits::within(values, [low, high], condition.negated)
             }
-            (Some(values), _) => Bits::of_values(values, |value| condition.holds(value)),
+            (Some(values), _) => Bits::from_fn(values.len(), |row| condition.holds(values[row])),
             (None, _) => Bits::from_fn(self.len(), |_| false),
         }
     }
@@ -151,11 +153,8 @@ impl Sample {
         moments.sort_unstable();
         moments.dedup();
         let bursts = moments.len().max(1) as f32;
-        let thinning = self.weights[0]
-            * (self.weights[1] / self.weights[0]).max(1.0).powf(super::tune("W", 0.25));
-        (bursts / super::tune("N", 100.0)).sqrt().max(1.0)
-            * (count / bursts).powf(super::tune("B", 1.0))
-            * thinning
+        let thinning = self.weights[0] * (self.weights[1] / self.weights[0]).max(1.0).powf(0.1);
+        (bursts / MANY_BURSTS).sqrt().max(1.0) * (count / bursts) * thinning
     }
 
     /// How many steps some rows stand for.

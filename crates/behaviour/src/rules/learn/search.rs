@@ -33,7 +33,8 @@ impl Clause {
         self.0.iter().enumerate().map(cost).sum()
     }
 
-    /// The conditions, with two bounds on one term joined.
+    /// The conditions, as one would say them: with two bounds on one term joined, and no "at most 0" of
+    /// something that cannot be less.
     pub fn conditions(&self) -> Vec<Condition> {
         let mut joined: Vec<Condition> = Vec::new();
         for (new, _) in &self.0 {
@@ -46,30 +47,25 @@ impl Clause {
                 _ => joined.push(*new),
             }
         }
+        for condition in joined.iter_mut().filter(|it| it.term.is_count() && !it.negated) {
+            match condition.values {
+                Values::Range(i16::MIN, 0) => condition.values = Values::Range(0, 0),
+                Values::Range(1, i16::MAX) => {
+                    (condition.values, condition.negated) = (Values::Range(0, 0), true)
+                }
+                _ => {}
+            }
+        }
         joined.sort_by_key(|condition| condition.term);
         joined
     }
 }
 
+/// The length of one condition that names so many single values.
 fn cost(earlier: &[(Condition, Bits)], term: Term, named: u32) -> f32 {
     let repeated = earlier.iter().any(|(condition, _)| condition.term == term);
-    let naming = if repeated { 0.0 } else { 0.1 + tune("OB", 1.8) * term.obscurity() };
-    tune("C", 0.7) + naming + named as f32 * (tune("E0", 0.05) + tune("EX", 0.3) * term.obscurity())
-}
-
-#[inline(always)]
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        let mut all = vec![f32::NAN; 65536];
-        for (k, v) in std::env::vars() {
-            if let (Some(k), Ok(v)) = (k.strip_prefix("T_"), v.parse()) {
-                all[k.bytes().fold(0, |a, b| a * 256 + b as usize)] = v;
-            }
-        }
-        all
-    });
-    let v = ALL[name.bytes().fold(0, |a, b| a * 256 + b as usize)];
-    if v.is_nan() { default } else { v }
+    let naming = if repeated { 0.0 } else { 0.1 + 1.8 * term.obscurity() };
+    0.7 + naming + named as f32 * (0.05 + 0.3 * term.obscurity())
 }
 
 /// The rows that a rule would mend if it covered them, and those that it would spoil.

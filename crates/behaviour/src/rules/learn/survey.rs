@@ -47,6 +47,23 @@ fn commonest<T: Copy>(counts: impl IntoIterator<Item = (T, usize)>) -> Option<T>
         .map(|best| best.0)
 }
 
+/// The symbol that usually follows each. A counter is also set back now and then, so for a display
+/// a change that undoes another counts for less.
+fn successors(changes: &BTreeMap<i16, BTreeMap<i16, usize>>, role: Role) -> BTreeMap<i16, i16> {
+    let successor = |(from, counts): (&i16, &BTreeMap<i16, usize>)| {
+        let undoes = |to: &i16| {
+            role == Role::Display && changes.get(to).is_some_and(|back| back.contains_key(from))
+        };
+        Some((
+            *from,
+            commonest(
+                counts.iter().map(|(to, count)| (*to, count * if undoes(to) { 1 } else { 5 })),
+            )?,
+        ))
+    };
+    changes.iter().filter_map(successor).collect()
+}
+
 impl Survey {
     /// Every kind that shows, in the order of deciding: what the player steers, then the steadiest.
     pub fn all(plays: &[Play]) -> Vec<Self> {
@@ -110,8 +127,7 @@ impl Survey {
             }
         }
         character.size = commonest(sizes)?.map(|side| narrow(side.max(1)));
-        let successor = |(from, to): (i16, BTreeMap<i16, usize>)| Some((from, commonest(to)?));
-        character.successors = changes.into_iter().filter_map(successor).collect();
+        character.successors = successors(&changes, character.role);
         let single = crowded * 20 <= shown;
         let mut shorts = Vec::new();
         if single && character.role == Role::Moving {
@@ -209,8 +225,13 @@ pub(super) fn terms(plays: &[Play], surveys: &[Survey], subject: usize) -> Vec<T
         }
         terms.extend(traits.into_iter().map(|theirs| Term::Theirs(other, theirs)));
         if is_moving && survey.character.role == Role::Moving {
-            let is_known =
-                |relation: &Relation| planned || !matches!(relation, Relation::ComingGap(_));
+            let is_known = |relation: &Relation| match *relation {
+                Relation::ComingGap(_) => planned,
+                Relation::FineGap(axis) => [own, survey].iter().any(|it| {
+                    it.character.dial.is_some_and(|dial| dial.axis == axis && dial.grid > 1)
+                }),
+                _ => true,
+            };
             let relations = Relation::all(0).into_iter().filter(is_known);
             terms.extend(relations.map(|relation| Term::Between(other, relation)));
             if own.single && survey.single && !own.controlled {

@@ -242,6 +242,7 @@ pub(super) fn idioms() -> impl Iterator<Item = (String, Aspect, Amount)> {
         let roundings = [
             (format!("be drawn on an even {line}"), yes),
             (format!("be drawn on my exact {line}"), no),
+            (format!("be drawn in {name} as before"), mine(Trait::Rounded(axis))),
         ];
         let moves =
             idioms.into_iter().map(move |(words, amount)| (words, Aspect::Move(axis), amount));
@@ -270,6 +271,7 @@ fn owned(wanted: Trait, [subject, object, owner]: [&str; 3]) -> Option<String> {
         Trait::Coming(_) => format!("{owner} coming {axis} move"),
         Trait::SinceMove(_) => format!("the time since {subject} moved in {axis}"),
         Trait::Overdue(_) => format!("{owner} {axis} lateness"),
+        Trait::SinceChange(_) => format!("the time since {owner} {axis} move changed"),
         Trait::SinceTurn(_) => format!("the time since {subject} turned in {axis}"),
         Trait::SinceAppearing => format!("the time since {subject} appeared"),
         Trait::SinceVanishing => format!("the time since {subject} vanished"),

@@ -13,6 +13,9 @@ const COASTING: i16 = 2;
 /// A rule that promises this many changes, with none coming, is passed over until one does. It
 /// would otherwise be wrong on every frame of a standstill that the play never showed.
 const FALSE_ALARMS: usize = 2;
+/// The weight that a phase's evidence keeps at each move, and at each change of move.
+const BEAT_MEMORY: f32 = 0.985;
+const TICK_MEMORY: f32 = 0.997;
 
 /// What an object is expected to be in the next frame.
 #[derive(Debug, Clone, Copy, Default)]
@@ -129,10 +132,10 @@ impl Body {
         if self.visible || self.is_coasting() {
             AXES.into_iter().for_each(|axis| self.go_along(axis, shown));
             if self.motions.iter().any(|motion| motion.moves[0] != 0) {
-                self.beats.note(frame);
+                self.beats.note(frame, BEAT_MEMORY);
             }
             if self.motions.iter().any(|motion| motion.moves[0] != motion.moves[1]) {
-                self.ticks.note(frame);
+                self.ticks.note(frame, TICK_MEMORY);
             }
         } else {
             self.motions.iter_mut().for_each(Motion::halt);

@@ -66,6 +66,10 @@ impl Motion {
         *self = Self { stride: self.stride, ..Self::default() };
     }
 
+    pub fn since_change(&self) -> i16 {
+        self.streaks[0].min(LONG_AGO)
+    }
+
     pub fn rhythm(&self) -> i16 {
         let longest = self.streaks.iter().copied().max().unwrap_or(0);
         self.moves[self.streaks.iter().position(|streak| *streak == longest).unwrap_or(0)]
@@ -78,10 +82,10 @@ impl Motion {
 pub(super) struct Beats([[f32; 16]; PERIODS.len()]);
 
 impl Beats {
-    pub fn note(&mut self, frame: usize) {
+    pub fn note(&mut self, frame: usize, memory: f32) {
         for (slots, period) in self.0.iter_mut().zip(PERIODS) {
             // The small addend keeps idle slots clear of the slow, tiniest floats.
-            slots.iter_mut().for_each(|weight| *weight = *weight * 0.985 + 1e-3);
+            slots.iter_mut().for_each(|weight| *weight = *weight * memory + 1e-3);
             slots[frame % period] += 1.0;
         }
     }

@@ -139,6 +139,7 @@ impl<'a> View<'a> {
             Trait::Leaving => (body.visible && !self.plan.visible).into(),
             Trait::SinceMove(_) => motion.since_move.into(),
             Trait::Overdue(_) => (motion.since_move + 1 - motion.pause).clamp(-9, 9).into(),
+            Trait::SinceChange(_) => motion.since_change().into(),
             Trait::SinceTurn(_) => motion.since_turn.into(),
             Trait::SinceAppearing if body.visible => body.age.into(),
             Trait::SinceAppearing => super::LONG_AGO.into(),

@@ -1,111 +1,12 @@
-//! A hidden dial that the stick turns and an object chases, as with a paddle controller.
-//!
-//! The dial is the running sum of the inputs, between two stops. The object halves its gap to it.
+//! Finds the dial that accounts for an object's moves.
 
-use super::term::{AXES, Axis};
+use super::{Dial, FINE, LONGEST_LAG};
+use crate::rules::term::{AXES, Axis};
 
-/// The dial counts in thousandths of a pixel.
-pub(crate) const FINE: i32 = 1000;
-pub(crate) const LONGEST_LAG: usize = 3;
 const MOST_FRAMES: usize = 20_000;
 const FEWEST_MOVES: usize = 40;
-/// A small miss is put down to rounding, and at first shifts the setting by only this much.
-const LEAST_SLACK: i32 = FINE / 4;
 /// An object that has not moved for this long may be deaf to its dial, as when a game is over.
 const ASLEEP: usize = 150;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Dial {
-    /// The axis along which the object moves.
-    pub axis: Axis,
-    /// The axis of the stick that turns it.
-    pub stick: Axis,
-    /// How far one frame of the stick turns it.
-    pub gain: i32,
-    pub stops: [i32; 2],
-    pub lag: usize,
-    /// The object moves on one frame in this many.
-    pub every: i32,
-    /// The dial is read, and the object shown, in steps of this many pixels.
-    pub grid: i32,
-    /// Added to the reading.
-    pub bias: i32,
-    /// The object's own limits.
-    pub limits: [i32; 2],
-}
-
-/// What an onlooker can work out of a dial.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Reading {
-    pub setting: i32,
-    /// The object's position before the display rounds it.
-    pub exact: i32,
-    /// Frames since it moved, within one cycle.
-    phase: i32,
-    /// The most that the next miss may shift the setting. It doubles with each miss in a row.
-    slack: i32,
-}
-
-impl Dial {
-    /// The reading for an object that is taken to be at rest.
-    pub fn at_rest(&self, position: i32) -> Reading {
-        Reading {
-            setting: position * FINE + self.grid * FINE / 2,
-            exact: position,
-            phase: 0,
-            slack: FINE,
-        }
-    }
-
-    /// The reading one frame on.
-    pub fn turned(&self, mut reading: Reading, stick: i32) -> Reading {
-        reading.setting =
-            (reading.setting + self.gain * stick).min(self.stops[1]).max(self.stops[0]);
-        reading.phase += 1;
-        if reading.phase >= self.every {
-            let target = self.snap(reading.setting.div_euclid(FINE)) + self.bias;
-            let furthest = self.limits[1] + self.grid - 1;
-            reading.exact = ((reading.exact + target) >> 1).min(furthest).max(self.limits[0]);
-            reading.phase = 0;
-        }
-        reading
-    }
-
-    pub fn shown(&self, reading: Reading) -> i32 {
-        self.limits[0] + self.snap(reading.exact - self.limits[0])
-    }
-
-    /// The reading one frame on, changed as little as will account for where the object went.
-    pub fn corrected(&self, before: Reading, stick: i32, position: i32) -> Reading {
-        let next = self.turned(before, stick);
-        let expected = self.shown(next);
-        if expected == position {
-            let slack =
-                if position == self.shown(before) { next.slack } else { next.slack * 3 / 4 };
-            return Reading { slack, ..next };
-        }
-        let exact = if expected < position { position } else { position + self.grid - 1 };
-        let target = 2 * exact - before.exact - self.bias;
-        let setting = if expected < position {
-            self.snap(target + self.grid - 1) * FINE
-        } else {
-            (self.snap(target + 1) + self.grid) * FINE - 1
-        };
-        let slack = next.slack.max(LEAST_SLACK);
-        let is_near = (expected - position).abs() <= self.grid;
-        let setting = if is_near {
-            setting.clamp(next.setting - slack, next.setting + slack)
-        } else {
-            setting
-        };
-        Reading { setting, exact, phase: 0, slack: (2 * slack).min(8 * FINE) }
-    }
-
-    /// The grid is 1 or 2.
-    fn snap(&self, pixels: i32) -> i32 {
-        pixels & -self.grid
-    }
-}
 
 /// One frame of one object: the stick, and its position if it shows.
 pub(crate) type Sighting = ([i32; 2], Option<[i32; 2]>);
@@ -123,12 +24,15 @@ impl Dial {
         let (first, changes) = Self::outline(plays, axis)?;
         let brief =
             Vec::from_iter(plays.iter().map(|play| &play[..play.len().min(share_of(plays))]));
-        let settings =
-            (0..=LONGEST_LAG).flat_map(|lag| (0..first.grid).map(move |bias| (lag, bias)));
-        let guesses = settings.flat_map(|(lag, bias)| {
-            (4..=96).map(move |eighths| Self { gain: first.gain * eighths / 8, lag, bias, ..first })
-        });
-        let mut dial = guesses.min_by_key(|dial| dial.misses(&brief))?;
+        let mut guesses = Vec::new();
+        for lag in 0..=LONGEST_LAG {
+            for bias in 0..first.grid {
+                for eighths in 4..=96 {
+                    guesses.push(Self { gain: first.gain * eighths / 8, lag, bias, ..first });
+                }
+            }
+        }
+        let mut dial = guesses.into_iter().min_by_key(|dial| dial.misses(&brief))?;
         let mut misses = dial.misses(plays);
         let mut tune = |change: &dyn Fn(Self, i32) -> Self, steps: i32| {
             let from = dial;
@@ -160,9 +64,6 @@ impl Dial {
                 tune(&limited, if round == 0 { 12 } else { 2 });
                 tune(&moved, if round == 0 { 36 } else { 12 });
             }
-        }
-        if super::learn::tune("D", 0.0) > 0.0 {
-            eprintln!("{misses} {changes} {dial:?}");
         }
         (misses < changes).then_some((misses, dial))
     }
