@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use onlooker_pipeline::explain::Explanation;
 use onlooker_pipeline::maps::{Lessons, Map};
 use onlooker_pipeline::models::GameModel;
 use onlooker_pipeline::profile::Profile;
+use onlooker_pipeline::simulate::LearnedGame;
 use onlooker_pipeline::source::{ImportOptions, Source};
 use onlooker_recording::Writer;
 use onlooker_tracks::trace::{ReadOptions, Traces, read_points};
@@ -13,6 +15,7 @@ use crate::{Target, file, fixture, project_file};
 
 pub const TARGETS: &[Target] = &[
     Target { name: "pairs", read: behaviour, seeds: || vec![fixture("pairs-v1.toml")] },
+    Target { name: "rules", read: rules, seeds: || vec![fixture("rules-v1.toml")] },
     Target { name: "graph", read: graph, seeds: || vec![fixture("map-v1.json")] },
     Target { name: "traces", read: traces, seeds: trace_files },
     Target { name: "settings", read: settings, seeds: setting_files },
@@ -34,6 +37,19 @@ fn behaviour(bytes: &[u8]) -> bool {
     let _ = model.to_text();
     let _ = model.lens().art().map(|art| art.background());
     model.evaluate(&[rally()]).map(|evaluation| evaluation.scores()).is_ok()
+}
+
+fn rules(bytes: &[u8]) -> bool {
+    let Ok(model) = GameModel::open(&file("model.toml", bytes)) else { return false };
+    let _ = Explanation::of(&model, &[]).and_then(|it| it.only("ball")?.to_page(""));
+    if let Ok(game) = LearnedGame::of(&model) {
+        let mut session = game.start();
+        for row in 0..80 {
+            let turn = session.steer([0, 3 * row]).unwrap_or_default();
+            session.step(&turn.into());
+        }
+    }
+    behaviour(bytes)
 }
 
 fn graph(bytes: &[u8]) -> bool {

@@ -1,12 +1,12 @@
-//! `learn`, `eval` and Table I.
+//! `learn` and `eval` with pairs, and Table I.
 
 use serde_json::Value;
 
 use crate::support::{Scratch, data, project, succeeds};
 
-const MOVING: [&str; 3] = ["ball", "computer", "player"];
+pub const MOVING: [&str; 3] = ["ball", "computer", "player"];
 
-fn number(value: &Value) -> f64 {
+pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
 }
 
@@ -160,6 +160,14 @@ fn table_one_holds_out_the_last_recording_as_eval_would() {
     succeeds(scratch.command(&format!("{line} 4.olr --out b")).env("RAYON_NUM_THREADS", "1"));
     assert!(scratch.text("a/table-one/results.json") == scratch.text("b/table-one/results.json"));
     assert!(scratch.text("a/index.html").contains("data:image/gif"));
+    let by_rules = scratch.json("eval a/table-one/rules.toml 4.olr --json");
+    assert_eq!(results["rules"].as_array().unwrap().len(), 5);
+    for cell in results["rules"].as_array().unwrap() {
+        assert_eq!(
+            cell["accuracy"],
+            by_rules["entities"][cell["entity"].as_str().unwrap()]["accuracy"]
+        );
+    }
 
     let alone = scratch.json(&format!("{line} --out c"));
     assert_eq!(alone["cells"].as_array().unwrap().len(), 3);

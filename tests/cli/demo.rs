@@ -11,7 +11,10 @@ fn cells(scratch: &Scratch, folder: &str) -> serde_json::Value {
 #[test]
 fn the_demo_gives_one_table_with_the_core_or_without() {
     let scratch = Scratch::new();
-    assert!(scratch.ok("demo --out played").stdout.contains("1+2+3"));
+    let printed = scratch.ok("demo --out played").stdout;
+    let (table, rules) = printed.split_once("The computer paddle's rules").unwrap();
+    assert!(table.contains("1+2+3") && table.contains("held-out, rules"));
+    assert!(rules.contains("ball") && rules.contains("then move up 2"), "{rules}");
     scratch.ok("verify played/recordings/pong-scripted-4.olr");
     scratch.fails("demo --out played", &["--force"]);
 

@@ -43,6 +43,7 @@ fn bench_gives_the_keys_that_programs_rely_on() {
         "record_fps",
         "bare_core_fps",
         "sgng_inputs_per_s",
+        "learn_rules_s",
         "em_steps_per_s",
     ];
     for key in keys {

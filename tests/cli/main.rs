@@ -1,5 +1,6 @@
 //! End-to-end tests of the `onlooker` binary. They make one program, to link it only once.
 
+mod audit;
 mod behaviour;
 mod demo;
 mod exchange;
@@ -8,6 +9,7 @@ mod host;
 mod imitate;
 mod maps;
 mod record;
+mod rules;
 mod setup;
 mod sprites;
 mod support;

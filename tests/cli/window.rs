@@ -71,7 +71,7 @@ impl Desk {
     }
 
     /// The colour at a place in the window.
-    fn pixel(&self, [x, y]: [u32; 2]) -> [u8; 3] {
+    pub fn pixel(&self, [x, y]: [u32; 2]) -> [u8; 3] {
         let grab = format!(
             "-v error -f x11grab -draw_mouse 0 -window_id {} -i {} -frames:v 1 -y shot.png",
             self.window, self.display
