@@ -22,7 +22,8 @@ const MOST_PIXELS: usize = 1 << 16;
 
 pub const TARGETS: &[Target] = &[
     Target { name: "recording", read: recording, seeds: || vec![fixture("recording-v1.olr")] },
-    Target { name: "recording-blocks", read: recording_blocks, seeds: plain_blocks },
+    Target { name: "recording-blocks", read: |bytes| recording(&seal(bytes)), seeds: plain_blocks },
+    Target { name: "trackers", read: trackers, seeds: plain_blocks },
     Target { name: "movie", read: movie, seeds: movies },
     Target { name: "npz", read: npz, seeds: arrays },
 ];
@@ -51,7 +52,7 @@ fn recording(bytes: &[u8]) -> bool {
 }
 
 /// The members are a header, then chunks that each start with their count of frames.
-fn recording_blocks(bytes: &[u8]) -> bool {
+fn seal(bytes: &[u8]) -> Vec<u8> {
     let (mut sealed, mut first_frame) = (b"\x89OLR\r\n\x1a\n\x01\x00".to_vec(), 0);
     for (at, member) in members(bytes).into_iter().take(4).enumerate() {
         let (tag, frames, plain) = match member {
@@ -66,6 +67,12 @@ fn recording_blocks(bytes: &[u8]) -> bool {
         sealed.extend(packed);
         first_frame += frames;
     }
+    sealed
+}
+
+/// Apart from the parser's own target, which tracking would slow a hundredfold.
+fn trackers(bytes: &[u8]) -> bool {
+    let sealed = seal(bytes);
     if !recording(&sealed) {
         return false;
     }

@@ -67,7 +67,10 @@ fn traces(bytes: &[u8]) -> bool {
     let _ = read_points(&path);
     let Ok(traces) = Traces::read(&path, ReadOptions::default()) else { return false };
     traces.in_time_order();
-    let _ = Lessons::new(std::slice::from_ref(&traces), 0.01, true);
+    // Between these, resampling is merely slow, which would starve the search.
+    if !(1e5..1e10).contains(&traces.duration()) {
+        let _ = Lessons::new(std::slice::from_ref(&traces), 0.01, true);
+    }
     true
 }
 
