@@ -119,7 +119,7 @@ impl Profile {
     }
 
     /// The pad state that an imported action code stands for.
-    pub fn buttons_of(&self, code: u8, set: ActionSet) -> Option<Buttons> {
+    pub(crate) fn buttons_of(&self, code: u8, set: ActionSet) -> Option<Buttons> {
         let full = match set {
             ActionSet::Full => code,
             ActionSet::Minimal => *self.minimal_actions()?.get(usize::from(code))?,
