@@ -25,7 +25,7 @@ pub struct Looks {
     pub(super) bonds: Vec<[u8; 2]>,
     /// Blobs that were seen, but never to move.
     pub(super) still: Vec<Signature>,
-    /// Blobs that are loose pieces of sprites, such as a head drawn apart from its body.
+    /// Blobs that are loose pieces of sprites, such as a head drawn apart from its body, or debris.
     pub(super) scraps: Vec<Signature>,
     pub(super) background: Option<Drawing>,
     pub(super) kinds: Vec<KindLooks>,

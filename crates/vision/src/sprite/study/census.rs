@@ -24,6 +24,8 @@ const LEAST_RANGE: i32 = 4;
 /// A loose piece of a sprite has at most this many pixels, and lies this near the rest.
 const LARGEST_SCRAP: i32 = 16;
 const SCRAP_GAP: i32 = 3;
+/// An explosion is a cloud of specks this small.
+const LARGEST_SPECK: i32 = 6;
 
 /// All that was seen of one signature.
 #[derive(Default)]
@@ -32,7 +34,7 @@ pub struct Entry {
     pub travelling_frames: u64,
     /// Its frames in another place than the frame before.
     pub steps: u64,
-    /// Its frames right beside something much larger.
+    /// Its frames right beside something much larger, or in a cloud of specks.
     pub attached: u64,
     /// Its frames, by the signature that the track had most.
     pub within: BTreeMap<Signature, u64>,
@@ -119,10 +121,10 @@ fn take_reel<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Cens
 }
 
 fn is_attached(blob: &Blob, all: &[Blob]) -> bool {
-    blob.area <= LARGEST_SCRAP
-        && all
-            .iter()
-            .any(|other| other.area >= 3 * blob.area && gap(blob.bounds, other.bounds) <= SCRAP_GAP)
+    let within = |reach| all.iter().filter(move |other| gap(blob.bounds, other.bounds) <= reach);
+    let is_speck = |blob: &Blob| blob.area <= LARGEST_SPECK;
+    (blob.area <= LARGEST_SCRAP && within(SCRAP_GAP).any(|other| other.area >= 3 * blob.area))
+        || (is_speck(blob) && within(2 * SCRAP_GAP).filter(|other| is_speck(other)).count() >= 3)
 }
 
 impl Diary {
