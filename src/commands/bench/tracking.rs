@@ -68,9 +68,7 @@ fn write_sample(path: &Path, frames: usize) -> Result<()> {
 }
 
 fn options(tracker: TrackerKind) -> LensOptions {
-    let mut options = LensOptions::default();
-    options.tracker = Some(tracker);
-    options
+    LensOptions { tracker: Some(tracker), ..LensOptions::default() }
 }
 
 fn file_to_tracks(effort: Effort, tracker: TrackerKind) -> Result<f64> {
