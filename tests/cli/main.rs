@@ -8,6 +8,7 @@ mod help;
 mod host;
 mod imitate;
 mod maps;
+mod markup;
 mod record;
 mod rules;
 mod setup;

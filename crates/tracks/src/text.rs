@@ -1,5 +1,6 @@
 //! Tracks as CSV and as MOTChallenge text, written scene by scene.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use crate::{Kind, Object, Rect, Role, Scene};
@@ -40,11 +41,17 @@ pub fn write_mot(
     Ok(())
 }
 
-/// A user's text as a CSV cell that no spreadsheet takes for a formula.
-pub fn cell(text: &str) -> std::borrow::Cow<'_, str> {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-    if guard.is_empty() && !text.contains([',', ';', '"', '\n', '\r']) {
-        return text.into();
+/// A user's text in a form that no spreadsheet takes for a formula.
+pub fn defused(text: &str) -> Cow<'_, str> {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if is_formula { format!("'{text}").into() } else { text.into() }
+}
+
+/// A user's text as a CSV cell, [`defused`] and quoted.
+pub fn cell(text: &str) -> Cow<'_, str> {
+    match defused(text) {
+        Cow::Borrowed(text) if !text.contains([',', ';', '"', '\n', '\r']) => text.into(),
+        text => format!("\"{}\"", text.replace('"', "\"\"")).into(),
     }
-    format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use onlooker_behaviour::{Forecast, Learned, Step, Tally};
 use onlooker_report::Table;
+use onlooker_tracks::text::defused;
 use serde::Serialize;
 
 /// A model's predictions on some recordings.
@@ -84,7 +85,13 @@ impl Evaluation {
                 let visible = if *step == Step::Hidden { "0" } else { "1" };
                 let [dx, dy] = if let Step::Move(by) = step { *by } else { [0, 0] };
                 write(
-                    [&case.frame.to_string(), name, visible, &dx.to_string(), &dy.to_string()],
+                    [
+                        &case.frame.to_string(),
+                        &defused(name),
+                        visible,
+                        &dx.to_string(),
+                        &dy.to_string(),
+                    ],
                     [
                         &case.id.map(|id| id.to_string()).unwrap_or_default(),
                         &u32::to_string(&recording),

@@ -15,8 +15,9 @@ impl Situations {
             let (frame, buttons) = (frame.to_string(), situation.action.buttons.to_string());
             let pointer = situation.action.pointer.map(|at| at.to_string()).unwrap_or_default();
             for (index, kind) in self.kinds.iter().enumerate() {
+                let name = crate::text::defused(&kind.name);
                 let mut row = |state: [&str; 7]| {
-                    let entity = [&frame, kind.name.as_str()].into_iter();
+                    let entity = [frame.as_str(), &name].into_iter();
                     out.write_record(entity.chain(state).chain([buttons.as_str(), &pointer]))
                 };
                 if situation.of_kind(index).next().is_none() {
