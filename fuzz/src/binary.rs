@@ -78,7 +78,7 @@ fn trackers(bytes: &[u8]) -> bool {
     }
     let Ok(source) = Source::open(&file("input.olr", &sealed)) else { return false };
     [TrackerKind::Difference, TrackerKind::Sprite].into_iter().all(|tracker| {
-        let options = LensOptions { tracker: Some(tracker), game: None };
+        let options = LensOptions::new(None, Some(tracker));
         let lens = Lens::glance(std::slice::from_ref(&source), &options);
         lens.is_ok_and(|lens| lens.track(&source).is_ok())
     })

@@ -24,7 +24,7 @@ pub struct LensArgs {
 
 impl LensArgs {
     pub fn options(&self) -> LensOptions {
-        LensOptions { game: self.game.clone(), tracker: self.tracker }
+        LensOptions::new(self.game.as_deref(), self.tracker)
     }
 }
 

@@ -141,11 +141,8 @@ fn steering_reaches_every_row_by_knob_and_by_stick() {
     stella.program = Some(BINARY.into());
     let mut absolute = stella.clone();
     (absolute.core, absolute.profile) = (Some(test_core()), Some("pong".into()));
-    let lens = Lens::glance(
-        &[],
-        &LensOptions { game: Some("pong".into()), tracker: "difference".parse().ok() },
-    )
-    .unwrap();
+    let lens =
+        Lens::glance(&[], &LensOptions::new(Some("pong"), "difference".parse().ok())).unwrap();
     for (rom, options, rows) in
         [("pong".into(), stella, 35..193), (scratch.path("rom.txt"), absolute, 38..182)]
     {

@@ -49,10 +49,17 @@ impl fmt::Display for TrackerKind {
 
 /// What `--game` and `--tracker` choose.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct LensOptions {
     /// A game's name or a profile's file. By default, the game that the recordings name.
     pub game: Option<String>,
     pub tracker: Option<TrackerKind>,
+}
+
+impl LensOptions {
+    pub fn new(game: Option<&str>, tracker: Option<TrackerKind>) -> Self {
+        Self { game: game.map(str::to_owned), tracker }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

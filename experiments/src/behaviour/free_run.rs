@@ -5,11 +5,11 @@ use onlooker_behaviour::{Horizon, pairs, rules};
 use onlooker_pipeline::models::{GameModel, Learner};
 use onlooker_pipeline::players::RandomPlayer;
 use onlooker_pipeline::simulate::{Chronicle, LearnedGame};
+use onlooker_pipeline::watch::LensOptions;
 use onlooker_report::{Figure, Plot, Table};
 use onlooker_tracks::Role;
 use serde::{Deserialize, Serialize};
 
-use super::play::{lens_options, sources};
 use crate::{Context, Outcome};
 
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ struct Runs {
 }
 
 pub fn run(context: &Context) -> Result<Outcome> {
-    let (settings, sources): (Settings, _) = (context.settings()?, sources(context)?);
+    let (settings, sources): (Settings, _) = (context.settings()?, context.recordings()?);
     ensure!(
         sources.len() > 1,
         "it needs one recording to learn from and one to hold out; give two or more"
@@ -48,7 +48,11 @@ pub fn run(context: &Context) -> Result<Outcome> {
     context.progress("learning", 0, 2);
     let (mut of_rules, mut of_pairs) = (rules::Params::default(), pairs::Params::default());
     (of_rules.seed, of_pairs.seed) = (context.seed, context.seed);
-    let model = GameModel::learn(training, &lens_options(context), &Learner::Rules(of_rules))?;
+    let model = GameModel::learn(
+        training,
+        &LensOptions::new(context.game, None),
+        &Learner::Rules(of_rules),
+    )?;
     let (pairs, unseen) =
         (of_pairs.fit(&model.lens().track_all(training)?)?, model.lens().track(test)?);
 

@@ -3,7 +3,6 @@
 mod cheats;
 mod free_run;
 mod games;
-mod play;
 mod table_one;
 
 use crate::{Experiment, Sort};

@@ -92,8 +92,7 @@ fn run(context: &Context) -> Result<Outcome> {
 
 fn judge(clip: &Clip, game: Option<&str>, reach: f64, animate: bool) -> Result<Option<Scored>> {
     let track = |tracker| {
-        let mut options = LensOptions::default();
-        (options.game, options.tracker) = (game.map(str::to_owned), Some(tracker));
+        let options = LensOptions::new(game, Some(tracker));
         Lens::glance(std::slice::from_ref(&clip.source), &options)?.track(&clip.source)
     };
     let score = |found: &score::Marks| score::score(&clip.truth, found, reach);

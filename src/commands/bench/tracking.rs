@@ -68,7 +68,7 @@ fn write_sample(path: &Path, frames: usize) -> Result<()> {
 }
 
 fn options(tracker: TrackerKind) -> LensOptions {
-    LensOptions { tracker: Some(tracker), ..LensOptions::default() }
+    LensOptions::new(None, Some(tracker))
 }
 
 fn file_to_tracks(effort: Effort, tracker: TrackerKind) -> Result<f64> {

@@ -169,10 +169,9 @@ fn read_tables(
         options.subject == Subject::Controlled,
         "--entity picks from recordings; use --players to pick from a table"
     );
-    let timing = ReadOptions {
-        frames_a_second: options.source_rate.unwrap_or(ReadOptions::default().frames_a_second),
-        rows_a_second: options.source_rate.unwrap_or(options.rate),
-    };
+    let mut timing = ReadOptions::default();
+    timing.frames_a_second = options.source_rate.unwrap_or(timing.frames_a_second);
+    timing.rows_a_second = options.source_rate.unwrap_or(options.rate);
     let mut sessions: Vec<Traces> = Vec::new();
     for path in paths {
         let (mut traces, shown) = (Traces::read(path, timing)?, path.display());

@@ -17,6 +17,7 @@ const LOSSY_FRAMES: usize = 60;
 
 /// How pictures are scaled, after cropping.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scale {
     /// Undo whole-number upscaling where all pictures show it.
     #[default]
@@ -29,6 +30,7 @@ pub enum Scale {
 
 /// What is done to each picture on its way in.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Reshape {
     pub crop: Option<Rect>,
     pub scale: Scale,

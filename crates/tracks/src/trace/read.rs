@@ -35,6 +35,7 @@ const LARGEST: f64 = 1e15;
 
 /// How to time a file that has no column of seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct ReadOptions {
     /// For a file with a `frame` or `tick` column.
     pub frames_a_second: f64,

@@ -18,7 +18,6 @@ use onlooker_tracks::{Role, Tracks};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::play::sources;
 use crate::{Context, Outcome};
 use results::{Cell, Protocol, Reading, Recording, Results};
 
@@ -37,13 +36,12 @@ struct Settings {
 
 pub fn run(context: &Context) -> Result<Outcome> {
     let settings: Settings = context.settings()?;
-    let sources = sources(context)?;
+    let sources = context.recordings()?;
     // A lone recording leaves nothing to hold out.
     let training = (sources.len() - 1).max(1);
 
     context.progress("tracking", 0, 1);
-    let options =
-        LensOptions { game: context.game.map(Into::into), tracker: Some(TrackerKind::Difference) };
+    let options = LensOptions::new(context.game, Some(TrackerKind::Difference));
     let tracks = Lens::study(&sources[..training], &options)?.track_all(&sources)?;
     for (source, tracks) in sources.iter().zip(&tracks) {
         let moves = tracks.scenes.iter().skip(1).any(|scene| !scene.objects.is_empty());

@@ -5,10 +5,10 @@ use onlooker_behaviour::rules::Params;
 use onlooker_pipeline::explain::Explanation;
 use onlooker_pipeline::models::{GameModel, Learner};
 use onlooker_pipeline::source::Source;
+use onlooker_pipeline::watch::LensOptions;
 use onlooker_report::{Section, Table};
 
 use super::results::{Protocol, RulesCell};
-use crate::behaviour::play::lens_options;
 use crate::{Context, Outcome};
 
 pub struct Row {
@@ -23,7 +23,11 @@ impl Row {
         context.progress("learning rules", 0, 1);
         let mut params = Params::default();
         params.seed = context.seed;
-        let model = GameModel::learn(training, &lens_options(context), &Learner::Rules(params))?;
+        let model = GameModel::learn(
+            training,
+            &LensOptions::new(context.game, None),
+            &Learner::Rules(params),
+        )?;
         let scores = model.evaluate(std::slice::from_ref(test))?.scores();
         let row = super::label(0..training.len());
         let cell = |(entity, score)| RulesCell {
