@@ -45,8 +45,8 @@ impl Reaction {
     pub(super) fn all(plays: &[Play], name: &str, others: &[&str]) -> Vec<Self> {
         let mut moves = Moves::of(plays, name);
         let sources = [None].into_iter().chain(others.iter().map(|other| Some(*other)));
-        let mut leads = Vec::from_iter(sources.map(|source| Lead::of(&moves, source)));
-        let tries = leads.len() * Cue::OF_OBJECTS.len() * (LONGEST_DELAY + 1);
+        let tries = (1 + others.len()) * Cue::OF_OBJECTS.len() * (LONGEST_DELAY + 1);
+        let mut leads = Vec::from_iter(sources.map(|source| Lead::of(&moves, source, tries)));
         let mut found: Vec<Self> = Vec::new();
         while found.len() < MOST_REACTIONS {
             let least = found
@@ -88,8 +88,8 @@ struct Lead<'a> {
 
 impl<'a> Lead<'a> {
     /// Something slow to change tells much at any delay, so the delay is taken from the cue that
-    /// has the sharpest peak.
-    fn of(moves: &Moves, source: Option<&'a str>) -> Self {
+    /// has the sharpest peak, of those that pass the test.
+    fn of(moves: &Moves, source: Option<&'a str>, tries: usize) -> Self {
         let signals = moves.signals(source);
         let curves = Vec::from_iter(signals.iter().map(|signal| bits_by_delay(moves, signal)));
         let sharpness = |curve: &[f64]| {
@@ -100,14 +100,15 @@ impl<'a> Lead<'a> {
         };
         let heights = Vec::from_iter(curves.iter().map(|curve| curve[peak(curve)]));
         let strongest = peak(&heights);
-        let merit = |at: usize| {
-            if heights[at] >= LEAST_FOR_DELAY * heights[strongest] {
-                sharpness(&curves[at])
-            } else {
-                -1.0
-            }
+        let is_sound = |at: &usize| {
+            let savings = || moves.savings(&moves.seen(&signals[*at], peak(&curves[*at])));
+            heights[*at] >= LEAST_FOR_DELAY * heights[strongest]
+                && chance(moves, &savings(), tries) < LEVEL
         };
-        let sharpest = peak(&Vec::from_iter((0..curves.len()).map(merit)));
+        let sound = (0..curves.len()).filter(is_sound);
+        let sharpest =
+            sound.max_by(|a, b| sharpness(&curves[*a]).total_cmp(&sharpness(&curves[*b])));
+        let sharpest = sharpest.unwrap_or(strongest);
         let mut chosen = vec![sharpest, strongest];
         chosen.dedup();
         let cues = chosen.iter().map(|at| moves.seen(&signals[*at], peak(&curves[*at]))).collect();
@@ -115,7 +116,6 @@ impl<'a> Lead<'a> {
         Self { source, cue, delay: peak(&bits_by_delay), bits_by_delay, cues }
     }
 
-    /// `tries` is the number of cues and delays that it was picked from.
     fn test(&self, moves: &Moves, tries: usize) -> Reaction {
         let savings = moves.savings(&self.cues[0]);
         let (to, delay) = (self.source.unwrap_or(INPUTS), self.delay);
@@ -131,7 +131,7 @@ impl<'a> Lead<'a> {
         let finding = Finding {
             summary: format!("reacts to {cue}, after {delay} {frames} ({effect:.2} bits a step)"),
             effect,
-            p: (sign_flip(&moves.by_block(&savings)) * tries as f64).min(1.0),
+            p: chance(moves, &savings, tries),
             clips: Vec::from_iter(clearest),
         };
         Reaction {
@@ -142,6 +142,11 @@ impl<'a> Lead<'a> {
             bits_by_delay: self.bits_by_delay.clone(),
         }
     }
+}
+
+/// `tries` is the number of cues and delays that this one was picked from.
+fn chance(moves: &Moves, savings: &[f64], tries: usize) -> f64 {
+    (sign_flip(&moves.by_block(savings)) * tries as f64).min(1.0)
 }
 
 fn bits(savings: &[f64]) -> f64 {
