@@ -36,7 +36,10 @@ impl Looks {
     }
 
     /// Keeps only a ball, two paddles and two scores, under the hints' names.
-    pub(super) fn commit(&mut self, hints: &PaddleHints) {
+    ///
+    /// `homes` say where each moving kind usually is. Its whole area will not do, since a game
+    /// that is over passes its colours from one paddle to the other.
+    pub(super) fn commit(&mut self, hints: &PaddleHints, homes: &[Rect]) {
         let Some(background) = &self.background else { return };
         let [width, height] = background.size();
         let scenery = self.scenery();
@@ -45,13 +48,13 @@ impl Looks {
             |name: &String| KindLooks { name: name.clone(), single: true, ..KindLooks::default() };
         let mut entities: Vec<KindLooks> = names.map(named).collect();
         // Kinds come commonest first, so each entity takes its usual shape from its main kind.
-        for kind in std::mem::take(&mut self.kinds).into_iter().filter(|kind| !kind.display) {
+        for (kind, home) in std::mem::take(&mut self.kinds).into_iter().zip(homes) {
             let Some([wide, high]) = kind.sprites.first().map(|sprite| sprite.drawing.size())
             else {
                 continue;
             };
-            let upright = kind.area.width <= 2 * wide + 2;
-            let entity = if upright { 1 + usize::from(2 * kind.area.left > width) } else { 0 };
+            let upright = home.width <= 2 * wide + 2;
+            let entity = if upright { 1 + usize::from(2 * home.left > width) } else { 0 };
             if upright || high <= 3 * wide {
                 entities[entity].take_in(kind);
             }

@@ -43,6 +43,8 @@ pub struct Entry {
     pub gaps: [u64; LONGEST_FLICKER + 1],
     pub response: Response,
     pub presence: Presence,
+    /// Where it has been.
+    pub area: Option<Rect>,
 }
 
 /// One track, in brief.
@@ -96,6 +98,7 @@ fn take_reel<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Cens
             }
             let entry = census.entries.entry(track.signature).or_default();
             entry.presence.mark(frame);
+            entry.area = Some(entry.area.map_or(track.bounds, |area| area.union(track.bounds)));
             entry.steps += u64::from(track.shift != [0; 2]);
             if let Some(gaps) = entry.gaps.get_mut(track.came_back_after as usize) {
                 *gaps += 1;
@@ -153,6 +156,7 @@ impl Entry {
         self.frames += more.frames;
         self.travelling_frames += more.travelling_frames;
         self.steps += more.steps;
+        self.area = self.area.into_iter().chain(more.area).reduce(Rect::union);
         self.attached += more.attached;
         add_counts(&mut self.within, more.within);
         for (fingerprint, (count, drawing)) in more.sprites {

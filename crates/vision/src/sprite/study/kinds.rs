@@ -37,7 +37,13 @@ const LEAST_CONTROL: f64 = 0.05;
 
 type Members<'a> = Vec<(Signature, &'a Entry)>;
 
-pub fn learn(census: Census, looks: &mut Looks) {
+/// Where its commonest look has been.
+fn home(members: &Members) -> Rect {
+    members[0].1.area.unwrap_or_default()
+}
+
+/// Gives the [`home`] of each moving kind.
+pub fn learn(census: Census, looks: &mut Looks) -> Vec<Rect> {
     let total = |members: &Members, part: fn(&Entry) -> u64| {
         members.iter().map(|(_, entry)| part(entry)).sum::<u64>()
     };
@@ -65,6 +71,7 @@ pub fn learn(census: Census, looks: &mut Looks) {
     looks.still = still.iter().take(MOST_STILL).map(|(signature, _)| *signature).collect();
     looks.kinds = moving.iter().map(|members| describe(members, &census.lives)).collect();
 
+    let homes = moving.iter().map(home).collect();
     let strength = |members: &Members| {
         let mut response = Response::default();
         members.iter().for_each(|(_, entry)| response.add(&entry.response));
@@ -98,6 +105,7 @@ pub fn learn(census: Census, looks: &mut Looks) {
             looks.background.as_ref().and_then(|b| crate::commonest(b.cells.iter().copied())),
         );
     }
+    homes
 }
 
 /// Groups the looks, the commonest of each group first.
@@ -155,8 +163,9 @@ fn join_recoloured(families: Vec<Members>) -> Vec<Members> {
             sprites.iter().take(COMPARED_SHAPES).map(|(_, drawing)| Mask::of(drawing)).collect();
         let mut presence = Presence::default();
         members.iter().for_each(|(_, entry)| presence.add(&entry.presence, 0));
-        let same = joined.iter_mut().find(|(_, known, theirs)| {
+        let same = joined.iter_mut().find(|(kind, known, theirs)| {
             shapes.first().is_some_and(|usual| known.contains(usual))
+                && home(kind).overlaps(home(&members))
                 && presence.share_with(theirs) < MOST_MEETING
         });
         match same {

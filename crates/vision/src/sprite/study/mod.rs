@@ -53,9 +53,9 @@ pub fn study<F: Footage>(footage: &F, hints: Option<&PaddleHints>) -> Result<Loo
     if !looks.lossy {
         looks.bonds = bonds::learn(footage, &looks)?;
     }
-    kinds::learn(census::take(footage, &looks)?, &mut looks);
+    let homes = kinds::learn(census::take(footage, &looks)?, &mut looks);
     if let Some(hints) = hints {
-        looks.commit(hints);
+        looks.commit(hints, &homes);
     }
     collect_symbols(footage, &mut looks)?;
     Ok(looks)
