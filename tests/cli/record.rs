@@ -157,3 +157,15 @@ fn with_no_display_a_person_is_pointed_to_the_scripted_player() {
     scratch.fails("replay 1.olr", &["no display", "export"]);
     assert!(!scratch.path("out.olr").exists());
 }
+
+#[test]
+fn the_scripted_player_starts_another_game_when_one_is_over() {
+    let scratch = Scratch::new();
+    // With this seed the first game ends at about frame 29,400.
+    scratch.ok("record pong -o long.olr --player scripted --frames 31000");
+    scratch.ok("track long.olr -o tracks.csv --frames 29000..");
+    let tracks = scratch.text("tracks.csv");
+    assert!(tracks.contains("reset"));
+    let late = |name| tracks.lines().rev().take(3000).filter(|row| row.contains(name)).count();
+    assert!([",ball,", ",computer,", ",player,"].into_iter().all(|name| late(name) > 200));
+}

@@ -23,7 +23,7 @@ const AIM_ERROR: f32 = 5.5;
 const EDGE: f32 = 7.5;
 /// Frames over which the ball's speed is judged.
 const GLANCE: usize = 4;
-/// With no ball for this many frames the game is over, and it starts another.
+/// With no moving ball for this many frames the game is over, and it starts another.
 const GAME_OVER: u32 = 300;
 
 /// Follows the ball, leading it by its own reaction time.
@@ -40,7 +40,8 @@ pub struct ScriptedPlayer {
     approaching: bool,
     offset: f32,
     target: Option<f32>,
-    ball_unseen: u32,
+    last_ball: Option<Rect>,
+    ball_idle: u32,
 }
 
 impl ScriptedPlayer {
@@ -60,7 +61,8 @@ impl ScriptedPlayer {
             approaching: false,
             offset: 0.0,
             target: None,
-            ball_unseen: 0,
+            last_ball: None,
+            ball_idle: 0,
         })
     }
 
@@ -97,7 +99,7 @@ impl Player for ScriptedPlayer {
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
         self.frame += 1;
-        let restart = (self.ball_unseen >= GAME_OVER && self.ball_unseen % GAME_OVER < 4)
+        let restart = (self.ball_idle >= GAME_OVER && self.ball_idle % GAME_OVER < 4)
             .then_some(Buttons::RESET);
         let mut input = Input::default();
         match (self.profile.startup_input(self.frame - 1).or(restart), self.target) {
@@ -111,13 +113,14 @@ impl Player for ScriptedPlayer {
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
         let ball =
             self.tracker.see(&step.frame, Action::default()).of_kind(0).map(|ball| ball.bounds);
+        // In the changing colours of a game that is over, something still can pass for the ball.
+        let moved = ball.is_some() && self.last_ball.is_some() && ball != self.last_ball;
+        (self.last_ball, self.ball_idle) = (ball, if moved { 0 } else { self.ball_idle + 1 });
         let Some(Rect { left, top, width, height }) = ball else {
-            self.ball_unseen += 1;
             self.sightings.clear();
             self.approaching = false;
             return Ok(());
         };
-        self.ball_unseen = 0;
         if self.sightings.len() > GLANCE {
             self.sightings.pop_front();
         }
