@@ -30,6 +30,8 @@ pub struct Formula {
 
 impl Formula {
     pub fn parse(text: &str, readings: &Readings) -> Result<Self> {
+        // Names are matched by their letters alone, so a stray sign would pass unnoticed.
+        ensure!(text.matches('[').count() == text.matches(']').count(), "close each [ with ]");
         // A column's name may hold anything, as long as it stands alone.
         let has_syntax = text.contains("[-") || text.trim().starts_with(['-', '+']);
         if let Some(column) = readings.column(text).filter(|_| !has_syntax) {
@@ -100,6 +102,7 @@ impl Term {
         let (weight, text) = text.split_once('*').unwrap_or(("1", text));
         let weight = weight.trim().parse::<f32>().ok().filter(|weight| weight.is_finite());
         let weight = weight.context("write a weight before its name, as in 4 * ball.vy")?;
+        ensure!(!text.contains('*'), "give a name one weight at most, as in 4 * ball.vy");
         let text = text.trim();
         let held = text.strip_prefix("held(").and_then(|name| name.strip_suffix(')'));
         let (name, when) = match (held, text.strip_suffix(']').and_then(|t| t.rsplit_once('['))) {
