@@ -161,9 +161,9 @@ fn with_no_display_a_person_is_pointed_to_the_scripted_player() {
 #[test]
 fn the_scripted_player_starts_another_game_when_one_is_over() {
     let scratch = Scratch::new();
-    // With this seed the first game ends at about frame 29,400.
-    scratch.ok("record pong -o long.olr --player scripted --frames 31000");
-    scratch.ok("track long.olr -o tracks.csv --frames 29000..");
+    // With this seed the first game ends at about frame 17,000.
+    scratch.ok("record pong -o long.olr --player scripted --frames 18500");
+    scratch.ok("track long.olr -o tracks.csv --frames 17000..");
     let tracks = scratch.text("tracks.csv");
     assert!(tracks.contains("reset"));
     let late = |name| tracks.lines().rev().take(3000).filter(|row| row.contains(name)).count();
