@@ -190,7 +190,7 @@ impl Lens {
 }
 
 /// The first error in the order of the sources, whichever thread meets one first.
-fn in_parallel<T: Send>(
+pub(crate) fn in_parallel<T: Send>(
     sources: &[Source],
     work: impl Fn(&Source) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {

@@ -12,13 +12,10 @@ use super::senses::{Cell, Encoder, Memory};
 use super::worlds::screen::{self, Eye};
 use crate::game::Game;
 use crate::maps::Map;
+use crate::players::switches::{RESTART, startup};
 use crate::players::{Player, Steering};
 use crate::watch::Watcher;
 
-/// Most games need a moment after power-on, and start on Reset.
-const STARTUP: [(Buttons, u32); 2] = [(Buttons::NONE, 60), (Buttons::RESET, 4)];
-/// Some games ignore Reset while the joystick is pushed.
-const RESTART: [(Buttons, u32); 2] = [(Buttons::NONE, 2), (Buttons::RESET, 4)];
 /// With nothing else moving for this many frames, or no ball, the game is over.
 const GAME_OVER: u32 = 300;
 
@@ -77,7 +74,6 @@ impl<'a> ModelPlayer<'a> {
             })
         };
         let ball = lens.profile().hints.as_ref().map(|hints| &hints.ball);
-        let startup = if profile.startup.is_empty() { &STARTUP[..] } else { &profile.startup };
         Ok(Self {
             imitator,
             agent: Agent::new(&imitator.model, seed),
@@ -88,7 +84,7 @@ impl<'a> ModelPlayer<'a> {
             choice: None,
             buttons: schema.actions.motors().map(buttons).collect::<Result<_>>()?,
             steering: profile.paddle.and_then(|_| Steering::calibrate(game).ok()),
-            switches: frame_by_frame(startup).collect(),
+            switches: frame_by_frame(startup(profile)).collect(),
             ball: watcher.kinds().iter().position(|kind| Some(&kind.name) == ball),
             map: imitator.senses.map().cloned(),
             map_interval: None,

@@ -7,10 +7,9 @@ use onlooker_gas::{Point, PointSet};
 use onlooker_recording::import::{Format, extension};
 use onlooker_tracks::trace::{ReadOptions, Traces};
 use onlooker_tracks::{Role, Tracks};
-use rayon::prelude::*;
 
 use crate::source::Source;
-use crate::watch::{Lens, LensOptions};
+use crate::watch::{Lens, LensOptions, in_parallel};
 
 /// The most positions that are held at once.
 pub const MAX_INPUTS: usize = 20_000_000;
@@ -217,7 +216,7 @@ fn tracked(sources: &[Source], options: &LessonOptions) -> Result<Vec<Traces>> {
         );
         Ok(traces)
     };
-    sources.par_iter().map(follow).collect::<Vec<_>>().into_iter().collect()
+    in_parallel(sources, follow)
 }
 
 impl Subject {

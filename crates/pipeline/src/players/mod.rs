@@ -4,6 +4,7 @@ mod answers;
 mod random;
 mod scripted;
 mod steering;
+pub(crate) mod switches;
 
 use anyhow::Result;
 use onlooker_frame::{Event, Input};

@@ -10,13 +10,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Player;
 use super::answers::Answers;
+use super::switches::{RESTART, startup};
 use crate::profile::Profile;
 
 const HOLD_FRAMES: std::ops::RangeInclusive<u32> = 6..=18;
-/// Most games need a moment after power-on, and start on Reset.
-const STARTUP: [(Buttons, u32); 2] = [(Buttons::NONE, 60), (Buttons::RESET, 4)];
-/// Some games ignore Reset while the joystick is pushed.
-const RESTART: [(Buttons, u32); 2] = [(Buttons::NONE, 2), (Buttons::RESET, 4)];
 
 /// Starts the game, and starts it again whenever the picture stops answering its inputs.
 pub struct RandomPlayer {
@@ -28,8 +25,7 @@ pub struct RandomPlayer {
 
 impl RandomPlayer {
     pub fn new(profile: &Profile, seed: u64) -> Self {
-        let startup = if profile.startup.is_empty() { &STARTUP[..] } else { &profile.startup };
-        let plan = startup.iter().copied().collect();
+        let plan = startup(profile).iter().copied().collect();
         Self { random: ChaCha8Rng::seed_from_u64(seed), plan, answers: Answers::default() }
     }
 }
