@@ -55,7 +55,9 @@ def moving_classes(boxes: list[Box]) -> set[str]:
 
 
 def as_mot(box: Box, scored: bool) -> str:
-    return f"{box.frame},{box.slot},{','.join(map(str, box.place))},{scored:d},1,1,{box.category}\n"
+    left, top, width, height = box.place
+    place = f"{left + 1},{top + 1},{width},{height}"  # MOTChallenge counts pixels from 1.
+    return f"{box.frame},{box.slot},{place},{scored:d},1,1,{box.category}\n"
 
 
 def write_clip(folder: Path, game: str) -> None:

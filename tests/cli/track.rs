@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::support::{Scratch, data, succeeds};
 
-/// Each frame's boxes by id, from MOTChallenge text.
+/// Each frame's boxes by id, from MOTChallenge text, with frames and pixels counted from 0.
 pub fn boxes(text: &str) -> BTreeMap<usize, BTreeMap<i32, [i32; 4]>> {
     let mut frames = BTreeMap::<_, BTreeMap<_, _>>::new();
     for line in text.lines() {
         let n: Vec<i32> =
             line.split(',').take(6).map(|cell| cell.parse::<f32>().unwrap() as i32).collect();
-        frames.entry(n[0] as usize - 1).or_default().insert(n[1], [n[2], n[3], n[4], n[5]]);
+        frames.entry(n[0] as usize - 1).or_default().insert(n[1], [n[2] - 1, n[3] - 1, n[4], n[5]]);
     }
     frames
 }

@@ -27,7 +27,8 @@ pub fn write_csv(
     Ok(())
 }
 
-/// Writes one row for each moving object. `frame` counts from 0, and the rows count from 1.
+/// Writes one row for each moving object. `frame` counts from 0; the rows count frames and pixels
+/// from 1, as MOTChallenge does.
 pub fn write_mot(
     out: &mut impl Write,
     frame: u64,
@@ -36,7 +37,8 @@ pub fn write_mot(
 ) -> io::Result<()> {
     for object in scene.objects.iter().filter(|object| kinds[object.kind].role == Role::Moving) {
         let Rect { left, top, width, height } = object.bounds;
-        writeln!(out, "{},{},{left},{top},{width},{height},1,-1,-1,-1", frame + 1, object.id)?;
+        let (frame, left, top) = (frame + 1, left + 1, top + 1);
+        writeln!(out, "{frame},{},{left},{top},{width},{height},1,-1,-1,-1", object.id)?;
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ impl Mark {
 /// The marks of each frame, counting from 0.
 pub type Marks = BTreeMap<u64, Vec<Mark>>;
 
-/// Reads MOTChallenge text.
+/// Reads MOTChallenge text, whose frames and pixels count from 1.
 pub fn read(path: &Path) -> Result<Marks> {
     let (text, mut marks) = (table::read_text(path)?, Marks::new());
     if text.trim().is_empty() {
@@ -54,7 +54,7 @@ pub fn read(path: &Path) -> Result<Marks> {
     for row in table.rows() {
         let frame = u64::try_from(row.integer(0)?).ok().and_then(|frame| frame.checked_sub(1));
         let frame = frame.ok_or_else(|| row.error("frames count from 1 here; add 1 to each"))?;
-        let numbers = [row.number(2)?, row.number(3)?, row.number(4)?, row.number(5)?];
+        let numbers = [row.number(2)? - 1.0, row.number(3)? - 1.0, row.number(4)?, row.number(5)?];
         let scored = table.width() == 6 || row.number(6)? != 0.0;
         marks.entry(frame).or_default().push(Mark::of_numbers(row.integer(1)?, numbers, scored));
     }
