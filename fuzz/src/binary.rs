@@ -4,11 +4,11 @@
 use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
 
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
 use onlooker_recording::import::{Format, Import, Reshape};
 use onlooker_recording::movie::Movie;
 use onlooker_recording::{Reader, Salvage};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use zip::write::SimpleFileOptions;
 
 use crate::{Target, file, fixture, project_file};
@@ -78,9 +78,9 @@ fn trackers(bytes: &[u8]) -> bool {
     }
     let Ok(source) = Source::open(&file("input.olr", &sealed)) else { return false };
     [TrackerKind::Difference, TrackerKind::Sprite].into_iter().all(|tracker| {
-        let options = LensOptions::new(None, Some(tracker));
-        let lens = Lens::glance(std::slice::from_ref(&source), &options);
-        lens.is_ok_and(|lens| lens.track(&source).is_ok())
+        let options = TrackerOptions::new(None, Some(tracker));
+        let tracker = TrackerModel::fit_appearance(std::slice::from_ref(&source), &options);
+        tracker.is_ok_and(|tracker| tracker.track(&source).is_ok())
     })
 }
 

@@ -1,8 +1,8 @@
 //! Models of players, their schemas, tables of steps, and blind tests.
 
 use onlooker_bayes::{Family, Params};
-use onlooker_pipeline::imitation::judge::Key;
-use onlooker_pipeline::imitation::{Imitator, Play, Schema, SenseOptions, Senses};
+use onlooker_imitation::judge::Key;
+use onlooker_imitation::{Imitator, Play, Schema, SenseOptions, Senses};
 
 use crate::text::{rally, trace_files};
 use crate::{Target, file, fixture};
@@ -24,7 +24,7 @@ fn learn(play: &Play, schema: Schema, family: Family) -> Option<Imitator> {
     (options.schema, options.rate) = (schema, 0.1);
     options.nodes = matches!(play, Play::Traces(..)).then_some(2);
     (params.decisions, params.restarts, params.iterations) = (Some(2), 1, 2);
-    let (senses, data) = Senses::study(play, &options).ok()?;
+    let (senses, data) = Senses::fit(play, &options).ok()?;
     let imitator = Imitator::learn(senses, &data, &params, &|_| {}).ok()?.0;
     assert!(imitator.score(&data).unwrap().log_loss.is_finite());
     Some(imitator)
@@ -49,7 +49,7 @@ fn steps(bytes: &[u8]) -> bool {
 fn model(bytes: &[u8]) -> bool {
     let Ok(imitator) = Imitator::open(&file("model.toml", bytes)) else { return false };
     let (senses, _) = (imitator.senses(), imitator.to_text());
-    let play = match (senses.lens(), senses.map()) {
+    let play = match (senses.tracker_model(), senses.map()) {
         (Some(_), _) => Some(Play::Recordings(vec![rally()])),
         (None, Some(_)) => play(&trace_files()[0], senses.schema()),
         (None, None) => play(&fixture("steps.csv"), senses.schema()),

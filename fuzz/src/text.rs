@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use onlooker_pipeline::explain::Explanation;
-use onlooker_pipeline::maps::{Lessons, Map};
-use onlooker_pipeline::models::GameModel;
-use onlooker_pipeline::profile::Profile;
-use onlooker_pipeline::simulate::LearnedGame;
-use onlooker_pipeline::source::{ImportOptions, Source};
+use onlooker_games::profile::Profile;
+use onlooker_maps::{Map, TrainingSet};
+use onlooker_models::GameModel;
+use onlooker_models::explain::Explanation;
+use onlooker_models::simulate::LearnedGame;
 use onlooker_recording::Writer;
+use onlooker_sources::source::{ImportOptions, Source};
 use onlooker_tracks::trace::{ReadOptions, Traces, read_points};
 
 use crate::{Target, file, fixture, project_file};
@@ -35,7 +35,7 @@ pub fn rally() -> Source {
 fn behaviour(bytes: &[u8]) -> bool {
     let Ok(model) = GameModel::open(&file("model.toml", bytes)) else { return false };
     let _ = model.to_text();
-    let _ = model.lens().art().map(|art| art.background());
+    let _ = model.tracker_model().art().map(|art| art.background());
     model.evaluate(&[rally()]).map(|evaluation| evaluation.scores()).is_ok()
 }
 
@@ -69,7 +69,7 @@ fn traces(bytes: &[u8]) -> bool {
     traces.in_time_order();
     // Between these, resampling is merely slow, which would starve the search.
     if !(1e5..1e10).contains(&traces.duration()) {
-        let _ = Lessons::new(std::slice::from_ref(&traces), 0.01, true);
+        let _ = TrainingSet::new(std::slice::from_ref(&traces), 0.01, true);
     }
     true
 }

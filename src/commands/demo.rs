@@ -3,12 +3,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use onlooker_experiments::Options;
-use onlooker_pipeline::explain::Explanation;
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::models::GameModel;
-use onlooker_pipeline::output::{Existing, Output};
-use onlooker_pipeline::players::ScriptedPlayer;
-use onlooker_pipeline::record::record;
+use onlooker_files::output::{Existing, Output};
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_games::players::ScriptedPlayer;
+use onlooker_games::record::record;
+use onlooker_models::GameModel;
+use onlooker_models::explain::Explanation;
 use onlooker_recording::PlayerKind;
 use rayon::prelude::*;
 

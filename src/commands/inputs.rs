@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use onlooker_pipeline::source::{ImportOptions, Source};
-use onlooker_pipeline::watch::{LensOptions, TrackerKind};
-use rayon::prelude::*;
+use onlooker_sources::source::{ImportOptions, Source};
+use onlooker_sources::tracker::{TrackerKind, TrackerOptions};
+use onlooker_tracks::in_parallel;
 
 use crate::console;
 
 /// How objects are found.
 #[derive(clap::Args)]
-pub struct LensArgs {
+pub struct TrackerArgs {
     /// A game's name or a profile's .toml file, where the recording does not name the game
     #[arg(long)]
     pub game: Option<String>,
@@ -22,9 +22,9 @@ pub struct LensArgs {
     pub tracker: Option<TrackerKind>,
 }
 
-impl LensArgs {
-    pub fn options(&self) -> LensOptions {
-        LensOptions::new(self.game.as_deref(), self.tracker)
+impl TrackerArgs {
+    pub fn options(&self) -> TrackerOptions {
+        TrackerOptions::new(self.game.as_deref(), self.tracker)
     }
 }
 
@@ -37,8 +37,7 @@ pub fn open_sources(
 ) -> Result<(Vec<Source>, ProgressBar)> {
     let mut options = ImportOptions::default();
     options.game = game.map(str::to_owned);
-    let opened: Vec<_> = paths.par_iter().map(|path| Source::open_with(path, &options)).collect();
-    Ok(announce(opened.into_iter().collect::<Result<_>>()?, passes))
+    Ok(announce(in_parallel(paths, |path| Source::open_with(path, &options))?, passes))
 }
 
 /// Like [`open_sources`], for one file.

@@ -13,7 +13,7 @@ mod sessions;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_pipeline::output::{Existing, Output};
+use onlooker_files::output::{Existing, Output};
 
 /// Watches a game being played and learns how its characters behave.
 #[derive(clap::Parser)]

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_pipeline::models::GameModel;
-use onlooker_pipeline::overlay::{Expectation, Overlay};
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::Lens;
+use onlooker_draw::overlay::{Expectation, Overlay};
+use onlooker_models::GameModel;
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::TrackerModel;
 
-use super::inputs::LensArgs;
+use super::inputs::TrackerArgs;
 
 #[derive(clap::Args)]
 pub struct OverlayArgs {
@@ -19,7 +19,7 @@ pub struct OverlayArgs {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     #[command(flatten)]
-    pub lens: LensArgs,
+    pub tracker: TrackerArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -56,11 +56,14 @@ impl OverlayArgs {
         overlay.layers.tracks = shown.contains(&Layer::Tracks);
         if let Some(model) = self.model.as_deref().map(GameModel::open).transpose()? {
             overlay.layers.predictions = true;
-            overlay.tracks = model.lens().track(source)?;
+            overlay.tracks = model.tracker_model().track(source)?;
             overlay.expectations = Expectation::all(model.model(), &overlay.tracks);
         } else if track {
-            overlay.tracks =
-                Lens::glance(std::slice::from_ref(source), &self.lens.options())?.track(source)?;
+            overlay.tracks = TrackerModel::fit_appearance(
+                std::slice::from_ref(source),
+                &self.tracker.options(),
+            )?
+            .track(source)?;
         }
         Ok(overlay)
     }

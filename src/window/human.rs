@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use onlooker_frame::{Buttons, Event, Input};
-use onlooker_pipeline::game::Game;
-use onlooker_pipeline::players::{Player, Steering};
-use onlooker_pipeline::profile::Profile;
+use onlooker_games::game::Game;
+use onlooker_games::players::{Player, Steering};
+use onlooker_games::profile::Profile;
 use onlooker_recording::Step;
 
 use super::pacer::Pace;

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use onlooker_files::versioned::check_version;
 use onlooker_frame::Buttons;
 use onlooker_tracks::table::{plain_name, read_text};
 use toml::{Table, Value};
 
-const VERSION: i64 = 1;
+const VERSION: u64 = 1;
 
 /// What a key can do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,7 +70,7 @@ impl Keymap {
         for (section, value) in text.parse::<Table>()? {
             match (plain_name(&section).as_str(), value) {
                 ("version", Value::Integer(version)) => {
-                    ensure!(version <= VERSION, "it has format version {version}; update Onlooker");
+                    check_version(version.try_into().ok(), VERSION)?;
                 }
                 ("keys", Value::Table(keys)) => {
                     for (name, keys) in keys {

@@ -1,9 +1,9 @@
 //! A person playing a learned game.
 
 use anyhow::Result;
+use onlooker_draw::overlay::Canvas;
 use onlooker_frame::{Buttons, Input};
-use onlooker_pipeline::overlay::Canvas;
-use onlooker_pipeline::simulate::{Chronicle, LearnedGame};
+use onlooker_models::simulate::{LearnedGame, Statistics};
 use onlooker_recording::{PlayerKind, Step};
 
 use super::keymap::Keymap;
@@ -15,7 +15,7 @@ pub fn play_learned(
     keymap: Keymap,
     frames: u64,
     mut each: impl FnMut(&Step) -> Result<()>,
-) -> Result<Chronicle> {
+) -> Result<Statistics> {
     let (aspect, frame_rate) =
         (Canvas::aspect_for(game.size()), game.header(PlayerKind::Human).frame_rate);
     let (mut seat, mut session) =
@@ -38,5 +38,5 @@ pub fn play_learned(
         let status = format!("learned game, no emulator   frame {frame}");
         seat.show(&step.frame, &[], Caption { recording: false, status, controls })?;
     }
-    Ok(session.into_chronicle())
+    Ok(session.into_statistics())
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use minifb::Key;
+use onlooker_draw::overlay::{ALERT, Canvas, FAINT, TEXT};
 use onlooker_frame::{Buttons, Event, EventKind, Frame, Rect};
 use onlooker_host::CoreInfo;
-use onlooker_pipeline::overlay::{ALERT, Canvas, FAINT, TEXT};
 
 use super::keymap::{Control, Keymap};
 use super::pacer::{Pace, Pacer};

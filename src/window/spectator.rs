@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use onlooker_frame::{Event, Input};
-use onlooker_pipeline::imitation::ModelPlayer;
-use onlooker_pipeline::players::Player;
+use onlooker_games::players::Player;
+use onlooker_imitation::ModelPlayer;
 use onlooker_recording::Step;
 
 use super::seat::{Caption, Seat};

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use minifb::Key;
+use onlooker_draw::overlay::{ALERT, Canvas, FAINT, Overlay, TEXT};
 use onlooker_frame::Rect;
-use onlooker_pipeline::overlay::{ALERT, Canvas, FAINT, Overlay, TEXT};
 use onlooker_recording::Reader;
 
 use super::pacer::Pacer;

@@ -1,10 +1,10 @@
 //! The libretro host, on our own core and on two real ones.
 
 use onlooker_frame::{Buttons, Frame, Pad};
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_games::players::Steering;
 use onlooker_host::{Config, Core};
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::players::Steering;
-use onlooker_pipeline::watch::{Lens, LensOptions};
+use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_test_core::pattern::picture;
 
 use crate::support::{BINARY, Scratch, cache, succeeds, test_core};
@@ -141,14 +141,17 @@ fn steering_reaches_every_row_by_knob_and_by_stick() {
     stella.program = Some(BINARY.into());
     let mut absolute = stella.clone();
     (absolute.core, absolute.profile) = (Some(test_core()), Some("pong".into()));
-    let lens =
-        Lens::glance(&[], &LensOptions::new(Some("pong"), "difference".parse().ok())).unwrap();
+    let tracker = TrackerModel::fit_appearance(
+        &[],
+        &TrackerOptions::new(Some("pong"), "difference".parse().ok()),
+    )
+    .unwrap();
     for (rom, options, rows) in
         [("pong".into(), stella, 35..193), (scratch.path("rom.txt"), absolute, 38..182)]
     {
         let game = Game::find(&rom, &options, &cache()).unwrap();
-        let (mut steering, mut core, mut watcher) =
-            (Steering::calibrate(&game).unwrap(), game.start().unwrap(), lens.live());
+        let (mut steering, mut core, mut online) =
+            (Steering::calibrate(&game).unwrap(), game.start().unwrap(), tracker.live());
         for buttons in (0..).map_while(|frame| game.profile.startup_input(frame)) {
             core.step(onlooker_frame::Input::from(buttons).pads).unwrap();
         }
@@ -157,9 +160,9 @@ fn steering_reaches_every_row_by_knob_and_by_stick() {
             let mut pad = Pad::default();
             for _ in 0..45 {
                 pad = steering.toward(target as f32);
-                watcher.see(core.step([pad, Pad::default()]).unwrap().frame, &Default::default());
+                online.see(core.step([pad, Pad::default()]).unwrap().frame, &Default::default());
             }
-            let paddle = watcher.scene().with_id(3).unwrap().bounds;
+            let paddle = online.scene().with_id(3).unwrap().bounds;
             let middle = paddle.top as f32 + paddle.height as f32 / 2.0;
             assert!((middle - target as f32).abs() <= 3.5, "{rom:?}: {middle} for {target}");
             assert_eq!(

@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::imitation::{Imitator, ModelPlayer, Play};
-use onlooker_pipeline::output::{Existing, Output};
-use onlooker_pipeline::players::Player;
-use onlooker_pipeline::record::record;
-use onlooker_pipeline::source::Source;
+use onlooker_files::output::{Existing, Output};
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_games::players::Player;
+use onlooker_games::record::record;
+use onlooker_imitation::{Imitator, ModelPlayer, Play};
+use onlooker_sources::source::Source;
 use serde_json::Value;
 
 use crate::support::{BINARY, Scratch, cache, data, project, succeeds};

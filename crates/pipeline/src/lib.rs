@@ -1,27 +1,10 @@
-//! The stages joined up, for both the binary and the experiments.
+//! The paths of the first release, for programs written against it. New programs use `onlooker`.
 
-mod ale;
-pub mod audit;
-mod clip;
-mod excerpts;
-pub mod explain;
-pub mod export;
-pub mod game;
-pub mod hash;
-pub mod imitation;
-mod inputs_csv;
-mod json;
-mod manifest;
-pub mod maps;
-pub mod models;
-pub mod output;
-pub mod overlay;
-pub mod players;
-pub mod profile;
-pub mod record;
-pub mod repair;
-pub mod setup;
-pub mod simulate;
-pub mod source;
-pub mod verify;
-pub mod watch;
+pub use onlooker_draw::{export, overlay};
+pub use onlooker_files::{hash, output};
+pub use onlooker_games::{game, players, profile, record, setup, verify};
+pub use onlooker_imitation as imitation;
+pub use onlooker_maps as maps;
+pub use onlooker_models as models;
+pub use onlooker_models::{audit, explain, simulate};
+pub use onlooker_sources::{repair, source, tracker as watch};

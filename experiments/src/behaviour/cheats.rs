@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context as _, Result, ensure};
 use onlooker_behaviour::audit::{Audit, Verdict};
 use onlooker_frame::Frame;
-use onlooker_pipeline::players::{Player, RandomPlayer};
-use onlooker_pipeline::profile::Profile;
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, LensOptions};
+use onlooker_games::players::{Player, RandomPlayer};
+use onlooker_games::profile::Profile;
 use onlooker_recording::{Header, PlayerKind, Step, Writer};
 use onlooker_report::{Figure, Plot, Table};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_test_core::{Pad, Paddles};
 use onlooker_tracks::Tracks;
 use rayon::prelude::*;
@@ -120,7 +120,8 @@ fn random_play(rom: &str, seed: u64, frames: usize, path: &Path) -> Result<Sourc
 impl Run {
     fn of(source: Source, seed: u64, planted_delay: usize) -> Result<Self> {
         let sources = [source];
-        let tracks = Lens::study(&sources, &LensOptions::default())?.track_all(&sources)?;
+        let tracks =
+            TrackerModel::fit(&sources, &TrackerOptions::default())?.track_all(&sources)?;
         let name = leftmost(&tracks[0]).context("the tracker found no opponent")?;
         let (reactions, foresight) = Audit::conduct(&tracks, name, seed);
         let (correlation, p) = (foresight.finding.effect, foresight.finding.p);

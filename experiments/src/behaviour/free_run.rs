@@ -2,11 +2,11 @@
 
 use anyhow::{Result, ensure};
 use onlooker_behaviour::{Horizon, pairs, rules};
-use onlooker_pipeline::models::{GameModel, Learner};
-use onlooker_pipeline::players::RandomPlayer;
-use onlooker_pipeline::simulate::{Chronicle, LearnedGame};
-use onlooker_pipeline::watch::LensOptions;
+use onlooker_games::players::RandomPlayer;
+use onlooker_models::simulate::{LearnedGame, Statistics};
+use onlooker_models::{GameModel, Learner};
 use onlooker_report::{Figure, Plot, Table};
+use onlooker_sources::tracker::TrackerOptions;
 use onlooker_tracks::Role;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ struct Settings {
 #[derive(Serialize)]
 struct Results {
     runs: Vec<Runs>,
-    game: Chronicle,
+    game: Statistics,
 }
 
 #[derive(Serialize)]
@@ -50,11 +50,13 @@ pub fn run(context: &Context) -> Result<Outcome> {
     (of_rules.seed, of_pairs.seed) = (context.seed, context.seed);
     let model = GameModel::learn(
         training,
-        &LensOptions::new(context.game, None),
+        &TrackerOptions::new(context.game, None),
         &Learner::Rules(of_rules),
     )?;
-    let (pairs, unseen) =
-        (of_pairs.fit(&model.lens().track_all(training)?)?, model.lens().track(test)?);
+    let (pairs, unseen) = (
+        of_pairs.fit(&model.tracker_model().track_all(training)?)?,
+        model.tracker_model().track(test)?,
+    );
 
     context.progress("running", 1, 2);
     let is_named = unseen.kind_named(&settings.entity).is_some();

@@ -7,15 +7,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Result, ensure};
 use onlooker_behaviour::rules::Params;
 use onlooker_behaviour::{Forecast, Model};
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::output::{Existing, Output};
-use onlooker_pipeline::players::RandomPlayer;
-use onlooker_pipeline::record::record;
-use onlooker_pipeline::setup::Cache;
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, LensOptions};
+use onlooker_files::output::{Existing, Output};
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_games::players::RandomPlayer;
+use onlooker_games::record::record;
+use onlooker_games::setup::Cache;
 use onlooker_recording::PlayerKind;
 use onlooker_report::{Section, Table};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_tracks::Role;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -98,7 +98,8 @@ fn random_play(game: &Game, seed: u64, frames: u64, path: &Path) -> Result<Sourc
 impl GameScore {
     /// Learns from the first source, and tests on the second.
     fn of(game: &str, sources: &[Source; 2], seed: u64) -> Result<Self> {
-        let tracks = Lens::study(&sources[..1], &LensOptions::default())?.track_all(sources)?;
+        let tracks =
+            TrackerModel::fit(&sources[..1], &TrackerOptions::default())?.track_all(sources)?;
         let mut params = Params::default();
         params.seed = seed;
         let (rules, test) = (params.fit(&tracks[..1])?, &tracks[1]);

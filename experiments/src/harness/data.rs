@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use onlooker_pipeline::hash;
-use onlooker_pipeline::maps::is_recording;
+use onlooker_files::hash;
+use onlooker_maps::is_recording;
 use onlooker_recording::import::extension;
 use onlooker_tracks::table::{Table, plain_name};
 use onlooker_tracks::trace::{TIME_NAMES, X_NAMES, Y_NAMES};

@@ -8,7 +8,7 @@ mod record;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use onlooker_pipeline::output::{Existing, Output};
+use onlooker_files::output::{Existing, Output};
 use serde_json::{Value, json};
 
 use crate::Experiment;

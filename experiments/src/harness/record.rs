@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use onlooker_pipeline::output::{Existing, Output};
+use anyhow::{Context, Result};
+use onlooker_files::output::{Existing, Output};
+use onlooker_files::versioned::check_version;
 use onlooker_report::{GENERATOR_TAG, Page, Section, Table};
 use serde::{Deserialize, Serialize};
 
@@ -38,11 +39,8 @@ impl Record {
         let value: serde_json::Value =
             serde_json::from_slice(&std::fs::read(path).with_context(damaged)?)
                 .with_context(damaged)?;
-        ensure!(
-            value["version"].as_u64() <= Some(VERSION),
-            "{} is from a newer Onlooker; upgrade to read it",
-            path.display()
-        );
+        check_version(value["version"].as_u64(), VERSION)
+            .with_context(|| path.display().to_string())?;
         serde_json::from_value(value).with_context(damaged)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! All share one runner. Each one's settings name the variants of the learner that it compares.
 
-mod lessons;
+mod datasets;
 mod present;
 mod settings;
 mod trial;
@@ -10,10 +10,10 @@ mod trial;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
-use rayon::prelude::*;
+use onlooker_tracks::in_parallel;
 
 use crate::{Context, Experiment, Outcome, Sort};
-use lessons::Lesson;
+use datasets::Dataset;
 use settings::Settings;
 use trial::Trial;
 
@@ -25,63 +25,62 @@ pub const EXPERIMENTS: &[Experiment] = &[
         title: "Recovery of planted CHAMELEON models",
         reads: &[],
         settings: include_str!("settings/planted.toml"),
-        run: |context| compare(context, lessons::planted),
+        run: |context| compare(context, datasets::planted),
     },
     Experiment {
         name: "imitation-models",
         title: "Le Hy's model against CHAMELEON with uniform, hand-set and learned focus",
         reads: PLAY,
         settings: include_str!("settings/models.toml"),
-        run: |context| compare(context, lessons::played),
+        run: |context| compare(context, datasets::played),
     },
     Experiment {
         name: "imitation-sharpening",
         title: "CHAMELEON with the paper's sharpening",
         reads: PLAY,
         settings: include_str!("settings/sharpening.toml"),
-        run: |context| compare(context, lessons::played),
+        run: |context| compare(context, datasets::played),
     },
     Experiment {
         name: "imitation-decisions",
         title: "CHAMELEON's number of decisions",
         reads: PLAY,
         settings: include_str!("settings/decisions.toml"),
-        run: |context| compare(context, lessons::played),
+        run: |context| compare(context, datasets::played),
     },
     Experiment {
         name: "imitation-amount",
         title: "CHAMELEON from more and more play",
         reads: PLAY,
         settings: include_str!("settings/amount.toml"),
-        run: |context| compare(context, lessons::played),
+        run: |context| compare(context, datasets::played),
     },
     Experiment {
         name: "imitation-sgng",
         title: "Imitation with and without SGNG sensors",
         reads: PLAY,
         settings: include_str!("settings/sgng.toml"),
-        run: |context| compare(context, lessons::played),
+        run: |context| compare(context, datasets::played),
     },
 ];
 
-/// Learns each lesson with each variant and seed.
+/// Learns each dataset with each variant and seed.
 fn compare(
     context: &Context,
-    gather: fn(&Context, &Settings) -> Result<Vec<Lesson>>,
+    gather: fn(&Context, &Settings) -> Result<Vec<Dataset>>,
 ) -> Result<Outcome> {
     let settings = Settings::of(context)?;
     context.progress("sensing", 0, 1);
-    let lessons = gather(context, &settings)?;
+    let datasets = gather(context, &settings)?;
     let (variants, seeds) = (settings.variants.len(), settings.seeds);
-    let (done, total) = (AtomicU64::new(0), lessons.len() * variants * seeds);
+    let (done, total) = (AtomicU64::new(0), datasets.len() * variants * seeds);
     let run = |at: usize| {
-        let (lesson, variant) = (&lessons[at / seeds / variants], at / seeds % variants);
+        let (dataset, variant) = (&datasets[at / seeds / variants], at / seeds % variants);
         // Far apart, so that `--seed 1` shares no run with `--seed 0`.
         let seed = context.seed.wrapping_mul(1_000_003).wrapping_add((at % seeds) as u64);
-        let trial = Trial::run(lesson, &settings, &settings.variants[variant], seed);
+        let trial = Trial::run(dataset, &settings, &settings.variants[variant], seed);
         context.progress("learning", done.fetch_add(1, Ordering::Relaxed) + 1, total as u64);
         trial
     };
-    let trials: Vec<_> = (0..total).into_par_iter().with_max_len(1).map(run).collect();
-    present::outcome(&settings, &lessons, &trials.into_iter().collect::<Result<Vec<_>>>()?)
+    present::outcome(&settings, &datasets, &in_parallel(0..total, run)?)
 }

@@ -5,12 +5,12 @@ use onlooker_report::{Figure, Plot, Section, Spread, Table};
 use serde::Serialize;
 use serde_json::json;
 
-use super::lessons::Lesson;
+use super::datasets::Dataset;
 use super::settings::{Settings, Variant};
 use super::trial::{Trial, moments};
 use crate::Outcome;
 
-/// How one variant did on one lesson's held-out play, over the seeds.
+/// How one variant did on one dataset's held-out play, over the seeds.
 #[derive(Serialize)]
 struct Row<'a> {
     data: &'a str,
@@ -27,12 +27,12 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of(lesson: &'a Lesson, variant: &'a Variant, trials: &'a [Trial]) -> Self {
+    fn of(dataset: &'a Dataset, variant: &'a Variant, trials: &'a [Trial]) -> Self {
         let spread = |value: fn(&Trial) -> f64| Spread::of(trials.iter().map(value));
         let excesses: Option<Vec<f64>> =
             trials.iter().map(|it| Some(it.loss() - it.truth?)).collect();
         Self {
-            data: &lesson.name,
+            data: &dataset.name,
             variant: &variant.name,
             training_steps: trials[0].steps,
             log_loss: spread(Trial::loss),
@@ -45,12 +45,13 @@ impl<'a> Row<'a> {
     }
 }
 
-/// `trials` go by lesson, then variant, then seed.
-pub fn outcome(settings: &Settings, lessons: &[Lesson], trials: &[Trial]) -> Result<Outcome> {
+/// `trials` go by dataset, then variant, then seed.
+pub fn outcome(settings: &Settings, datasets: &[Dataset], trials: &[Trial]) -> Result<Outcome> {
     let pairs =
-        lessons.iter().flat_map(|lesson| settings.variants.iter().map(move |it| (lesson, it)));
+        datasets.iter().flat_map(|training| settings.variants.iter().map(move |it| (dataset, it)));
     let rows = pairs.zip(trials.chunks(settings.seeds));
-    let rows: Vec<Row> = rows.map(|((lesson, variant), it)| Row::of(lesson, variant, it)).collect();
+    let rows: Vec<Row> =
+        rows.map(|((dataset, variant), it)| Row::of(dataset, variant, it)).collect();
     let mut outcome = Outcome::new(&json!({"seeds": settings.seeds, "rows": rows}))?;
 
     let header = ["data", "variant", "steps", "log loss", "baseline", "below baseline (%)"];
@@ -70,9 +71,10 @@ pub fn outcome(settings: &Settings, lessons: &[Lesson], trials: &[Trial]) -> Res
     outcome.table("losses", &caption, &table).summary = table.to_text();
 
     let mut points = Table::new(["data", "variant", "play", "iteration", "mean", "deviation"]);
-    for (at, (lesson, rows)) in lessons.iter().zip(rows.chunks(settings.variants.len())).enumerate()
+    for (at, (dataset, rows)) in
+        datasets.iter().zip(rows.chunks(settings.variants.len())).enumerate()
     {
-        outcome.page.heading(&lesson.name).text(&lesson.account);
+        outcome.page.heading(&dataset.name).text(&dataset.account);
         let figure = curves(rows, &moments(settings.iterations), &mut points);
         let caption = "Time evolution. An iteration of Le Hy's model is a pass over the play.";
         outcome.figure(&format!("curves-{}", at + 1), caption, &figure)?;

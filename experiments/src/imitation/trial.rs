@@ -1,4 +1,4 @@
-//! One variant's learning of one lesson, from one seed.
+//! One variant's learning of one dataset, from one seed.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use onlooker_bayes::{Baseline, Progress};
 
-use super::lessons::Lesson;
+use super::datasets::Dataset;
 use super::settings::{Settings, Variant};
 
 /// Losses are in nats a step.
@@ -27,10 +27,15 @@ pub fn moments(iterations: usize) -> Vec<usize> {
 }
 
 impl Trial {
-    pub fn run(lesson: &Lesson, settings: &Settings, variant: &Variant, seed: u64) -> Result<Self> {
-        let split = lesson.split(variant, seed)?;
+    pub fn run(
+        dataset: &Dataset,
+        settings: &Settings,
+        variant: &Variant,
+        seed: u64,
+    ) -> Result<Self> {
+        let split = dataset.split(variant, seed)?;
         let steps = (split.training.steps() as f64 * variant.share.unwrap_or(1.0)).ceil() as usize;
-        let (training, held_out) = (split.training.first(steps), &split.held_out);
+        let (dataset, held_out) = (split.training.first(steps), &split.held_out);
         let (moments, scored) = (moments(settings.iterations), Mutex::new(BTreeMap::new()));
         let watch = |Progress { restart, iteration, loss, model, .. }: Progress| {
             if moments.contains(&iteration) {
@@ -38,7 +43,7 @@ impl Trial {
                 scored.lock().expect("no holder panics").insert((restart, iteration), losses);
             }
         };
-        let fit = settings.params(variant, training.shape(), seed).fit(&training, &watch);
+        let fit = settings.params(variant, training.shape(), seed).fit(&dataset, &watch);
         let fit = fit.with_context(|| format!("in the variant `{}`", variant.name))?;
         let (scored, climb) =
             (scored.into_inner().expect("no holder panics"), &fit.losses[fit.best]);

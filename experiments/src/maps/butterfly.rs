@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use anyhow::{Result, ensure};
 use onlooker_gas::{Gas, Params, Point, PointSet, distance, tune};
-use onlooker_pipeline::maps::Backdrop;
+use onlooker_maps::Backdrop;
 use onlooker_report::{Figure, Plot, Spread};
 use rand::Rng;
 use rand::seq::SliceRandom;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use onlooker_gas::{
     Params, Point, PointSet, Router, Walks, Ways, distance, mean_distance, points_along,
 };
-use onlooker_pipeline::maps::{Learned, Lessons, Plan, learn};
+use onlooker_maps::{Learned, Plan, TrainingSet, learn};
 use onlooker_report::{Figure, Plot, Spread, Table};
 use onlooker_tracks::trace::{Trace, Traces};
 use rand::seq::SliceRandom;
@@ -44,12 +44,12 @@ struct Service {
     near_held_out: f64,
 }
 
-fn learn_map(traces: &Traces, nodes: usize) -> Result<(Lessons, Learned)> {
-    let (lessons, mut plan) =
-        (Lessons::new(std::slice::from_ref(traces), RATE, false)?, Plan::new(Params::sgng()));
+fn learn_map(traces: &Traces, nodes: usize) -> Result<(TrainingSet, Learned)> {
+    let (training_set, mut plan) =
+        (TrainingSet::new(std::slice::from_ref(traces), RATE, false)?, Plan::new(Params::sgng()));
     plan.nodes = Some(nodes);
-    let learned = learn(&lessons, &plan)?;
-    Ok((lessons, learned))
+    let learned = learn(&training_set, &plan)?;
+    Ok((training_set, learned))
 }
 
 fn ground(traces: &Traces) -> PointSet {
@@ -105,12 +105,12 @@ pub fn run(context: &Context) -> Result<Outcome> {
         Some(recorded) => (recorded.traces, recorded.account),
         None => (simulated_match(context.seed), SIMULATED.to_owned()),
     };
-    let (lessons, whole) = learn_map(&traces, settings.nodes)?;
+    let (training_set, whole) = learn_map(&traces, settings.nodes)?;
     let (count, fit) = (whole.summary.nodes, whole.summary.mean_distance);
     let kmeans_fits = runs.each_seed(context, "k-means", |seed| {
         Ok(mean_distance(
-            &lessons.inputs,
-            &PointSet::new(kmeans(&lessons.inputs, settings.nodes, seed)),
+            &training_set.inputs,
+            &PointSet::new(kmeans(&training_set.inputs, settings.nodes, seed)),
         ))
     })?;
     let kmeans_fit = Spread::of(kmeans_fits);
@@ -209,10 +209,10 @@ pub fn run(context: &Context) -> Result<Outcome> {
         "Shares, for each random split.",
         &Figure::from(plot),
     )?;
-    let backdrop = onlooker_pipeline::maps::Backdrop {
-        samples: &lessons.inputs,
+    let backdrop = onlooker_maps::Backdrop {
+        samples: &training_set.inputs,
         reference: &[],
-        dimensions: lessons.dimensions,
+        dimensions: training_set.dimensions,
         y_down: false,
     };
     outcome.figure(

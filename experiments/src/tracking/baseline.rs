@@ -1,10 +1,8 @@
 //! The trivial tracker: whatever differs from each pixel's median grey is an object.
 
 use anyhow::Result;
-use image::{GrayImage, Luma};
-use imageproc::region_labelling::{Connectivity, connected_components};
 use onlooker_frame::{Frame, Rect, grey};
-use onlooker_pipeline::source::Source;
+use onlooker_sources::source::Source;
 
 use super::score::{Mark, Marks};
 
@@ -32,23 +30,37 @@ pub fn find(source: &Source) -> Result<Marks> {
     let background: Vec<u8> = (0..samples.first().map_or(0, Vec::len)).map(median).collect();
     let mut marks = Marks::new();
     source.read_range(0..u64::MAX, |number, step| {
-        let unlike =
-            greys(&step.frame).into_iter().zip(&background).map(|(a, &b)| u8::from(a != b));
-        let [width, height] = [step.frame.width(), step.frame.height()].map(|side| side as u32);
-        let image = GrayImage::from_raw(width, height, unlike.collect());
-        marks.extend(image.map(|image| (number, regions(&image))));
+        let unlike = greys(&step.frame).into_iter().zip(&background).map(|(a, &b)| a != b);
+        let unlike = Vec::from_iter(unlike);
+        if unlike.len() == step.frame.width() * step.frame.height() {
+            marks.insert(number, regions(unlike, step.frame.bounds()));
+        }
         Ok(())
     })?;
     Ok(marks)
 }
 
-fn regions(image: &GrayImage) -> Vec<Mark> {
-    let mut boxes: Vec<Option<Rect>> = Vec::new();
-    let labels = connected_components(image, Connectivity::Eight, Luma([0]));
-    for (x, y, &Luma([label])) in labels.enumerate_pixels().filter(|pixel| pixel.2[0] > 0) {
-        let (pixel, label) = (Rect::new(x as i32, y as i32, 1, 1), label as usize);
-        boxes.resize(boxes.len().max(label + 1), None);
-        boxes[label] = Some(boxes[label].map_or(pixel, |area| area.union(pixel)));
+/// The boxes of the 8-connected components, by flood fill.
+fn regions(mut unvisited: Vec<bool>, picture: Rect) -> Vec<Mark> {
+    let mut marks = Vec::new();
+    for start in 0..unvisited.len() as i32 {
+        if !std::mem::take(&mut unvisited[start as usize]) {
+            continue;
+        }
+        let mut area = Rect::new(start % picture.width, start / picture.width, 1, 1);
+        let mut front = vec![area];
+        while let Some(pixel) = front.pop() {
+            area = area.union(pixel);
+            let around = pixel.grown(1).intersection(picture).unwrap_or(pixel);
+            for y in around.top..around.bottom() {
+                for x in around.left..around.right() {
+                    if std::mem::take(&mut unvisited[(y * picture.width + x) as usize]) {
+                        front.push(Rect::new(x, y, 1, 1));
+                    }
+                }
+            }
+        }
+        marks.push(Mark::new(0, area));
     }
-    boxes.into_iter().flatten().map(|area| Mark::new(0, area)).collect()
+    marks
 }

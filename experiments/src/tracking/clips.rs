@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use onlooker_pipeline::hash;
-use onlooker_pipeline::source::{ImportOptions, Source};
+use onlooker_files::hash;
+use onlooker_sources::source::{ImportOptions, Source};
 
 use super::drills;
 use super::score::{self, Marks};

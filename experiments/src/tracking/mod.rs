@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use onlooker_pipeline::overlay::tracked_gif;
-use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
+use onlooker_draw::overlay::tracked_gif;
+use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_tracks::Role;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -92,8 +92,9 @@ fn run(context: &Context) -> Result<Outcome> {
 
 fn judge(clip: &Clip, game: Option<&str>, reach: f64, animate: bool) -> Result<Option<Scored>> {
     let track = |tracker| {
-        let options = LensOptions::new(game, Some(tracker));
-        Lens::glance(std::slice::from_ref(&clip.source), &options)?.track(&clip.source)
+        let options = TrackerOptions::new(game, Some(tracker));
+        TrackerModel::fit_appearance(std::slice::from_ref(&clip.source), &options)?
+            .track(&clip.source)
     };
     let score = |found: &score::Marks| score::score(&clip.truth, found, reach);
     let tracks = track(TrackerKind::Sprite)?;

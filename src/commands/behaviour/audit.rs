@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use onlooker_pipeline::audit::AuditReport;
-use onlooker_pipeline::source::Source;
+use onlooker_models::audit::AuditReport;
+use onlooker_sources::source::Source;
 
 use super::PageArgs;
-use crate::commands::inputs::{LensArgs, open_sources};
+use crate::commands::inputs::{TrackerArgs, open_sources};
 use crate::console;
 
 /// Say how predictable each character is, what it reacts to, what it hides, and whether it cheats
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "RECORDING", num_args = 1..)]
     against: Vec<PathBuf>,
     #[command(flatten)]
-    lens: LensArgs,
+    tracker: TrackerArgs,
     /// The seed of everything random
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -33,11 +33,11 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let inputs = [&self.recordings[..], &self.against].concat();
         let page = self.page.claim(&inputs, "audit.html")?;
-        let (sources, bar) = open_sources(&inputs, self.lens.game.as_deref(), 1)?;
+        let (sources, bar) = open_sources(&inputs, self.tracker.game.as_deref(), 1)?;
         let (first, second) = sources.split_at(self.recordings.len());
         [first, second].into_iter().try_for_each(refuse_repeats)?;
         bar.set_message("auditing");
-        let report = AuditReport::of(&sources, first.len(), &self.lens.options(), self.seed)
+        let report = AuditReport::of(&sources, first.len(), &self.tracker.options(), self.seed)
             .with_context(|| format!("cannot audit {}", inputs[0].display()))?;
         drop(bar);
         match self.page.json {

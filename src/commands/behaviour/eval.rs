@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_pipeline::models::GameModel;
-use onlooker_pipeline::output::Output;
+use onlooker_files::output::Output;
+use onlooker_models::GameModel;
 
 use crate::commands::existing;
 use crate::commands::inputs::open_sources;

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use onlooker_pipeline::explain::Explanation;
-use onlooker_pipeline::models::GameModel;
+use onlooker_models::GameModel;
+use onlooker_models::explain::Explanation;
 
 use super::PageArgs;
 use crate::commands::inputs::open_sources;

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use onlooker_behaviour::pairs::{self, ActionDistance, Reduction, SymbolDistance, Weight};
 use onlooker_behaviour::rules;
-use onlooker_pipeline::models::{GameModel, Learner};
+use onlooker_models::{GameModel, Learner};
 use onlooker_report::Table;
 use serde_json::{Map, json};
 
 use crate::commands::OutputArgs;
-use crate::commands::inputs::{LensArgs, open_sources};
+use crate::commands::inputs::{TrackerArgs, open_sources};
 use crate::console;
 
 /// Learn what each object does, and write it as text that you can read and edit
@@ -23,7 +23,7 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
-    lens: LensArgs,
+    tracker: TrackerArgs,
     /// The kind of model [default: rules, or pairs where a flag of the pairs is given]
     #[arg(long, value_enum, value_name = "KIND")]
     model: Option<ModelKind>,
@@ -109,12 +109,12 @@ impl Args {
             }
         };
         let output = self.output.claim(&self.recordings)?;
-        let (sources, bar) = open_sources(&self.recordings, self.lens.game.as_deref(), 2)?;
+        let (sources, bar) = open_sources(&self.recordings, self.tracker.game.as_deref(), 2)?;
         bar.set_message("learning");
-        let model = GameModel::learn(&sources, &self.lens.options(), &learner)?;
+        let model = GameModel::learn(&sources, &self.tracker.options(), &learner)?;
         output.write(model.to_text()?)?;
         drop(bar);
-        if model.lens().profile().name.is_empty() {
+        if model.tracker_model().profile().name.is_empty() {
             console::note("no recording names its game; --game would name its objects, if known");
         }
         console::note(format_args!("wrote {}", output.path().display()));

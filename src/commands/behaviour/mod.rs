@@ -9,7 +9,7 @@ mod simulate;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use onlooker_pipeline::output::{Existing, Output};
+use onlooker_files::output::{Existing, Output};
 use onlooker_report::GENERATOR_TAG;
 
 #[derive(clap::Subcommand)]

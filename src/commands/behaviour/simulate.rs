@@ -3,16 +3,16 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use onlooker_pipeline::export::Export;
-use onlooker_pipeline::models::GameModel;
-use onlooker_pipeline::output::Output;
-use onlooker_pipeline::overlay::{Canvas, Overlay};
-use onlooker_pipeline::players::RandomPlayer;
-use onlooker_pipeline::simulate::{Chronicle, Following, LearnedGame};
-use onlooker_pipeline::source::Source;
+use onlooker_draw::export::Export;
+use onlooker_draw::overlay::{Canvas, Overlay};
+use onlooker_files::output::Output;
+use onlooker_games::players::RandomPlayer;
+use onlooker_models::GameModel;
+use onlooker_models::simulate::{Following, LearnedGame, Statistics};
 use onlooker_recording::import::extension;
 use onlooker_recording::{Header, PlayerKind, Reader, Step, Writer};
 use onlooker_report::Table;
+use onlooker_sources::source::Source;
 
 use crate::commands::existing;
 use crate::commands::inputs::open_sources;
@@ -89,11 +89,11 @@ impl Args {
         let scratch = tempfile::tempdir()?;
         let film =
             (is_watched || self.output.is_some()).then(|| scratch.path().join("simulated.olr"));
-        let chronicle = self.play(&game, film.as_deref())?;
+        let statistics = self.play(&game, film.as_deref())?;
         match (&self.output, &film) {
             (Some(target), Some(film)) => {
                 ensure!(
-                    chronicle.frames > 0,
+                    statistics.frames > 0,
                     "the session ended before its first frame, so nothing was written"
                 );
                 let frames = Export::of(&Source::open(film)?).to(target, existing(self.force))?;
@@ -108,9 +108,9 @@ impl Args {
             _ => {}
         }
         if self.json {
-            console::print_json(&chronicle)
+            console::print_json(&statistics)
         } else {
-            console::print(summary(&chronicle))
+            console::print(summary(&statistics))
         }
     }
 
@@ -124,7 +124,7 @@ impl Args {
         Output::claim(target, existing(self.force), &inputs).map(drop)
     }
 
-    fn play(&self, game: &LearnedGame, film: Option<&Path>) -> Result<Chronicle> {
+    fn play(&self, game: &LearnedGame, film: Option<&Path>) -> Result<Statistics> {
         let alone = Canvas::aspect_for(game.size());
         if let Some(path) = &self.follow {
             let (sources, _bar) = open_sources(std::slice::from_ref(path), None, 2)?;
@@ -158,28 +158,28 @@ impl Args {
 fn filmed(
     film: Option<&Path>,
     header: &Header,
-    play: impl FnOnce(&mut dyn FnMut(&Step) -> Result<()>) -> Result<Chronicle>,
-) -> Result<Chronicle> {
+    play: impl FnOnce(&mut dyn FnMut(&Step) -> Result<()>) -> Result<Statistics>,
+) -> Result<Statistics> {
     let Some(film) = film else { return play(&mut |_| Ok(())) };
     let failed = || format!("cannot write {} (check the free space)", film.display());
     let mut writer = Writer::new(BufWriter::new(File::create(film).with_context(failed)?), header)?;
-    let chronicle = play(&mut |step| writer.push(step).with_context(failed))?;
+    let statistics = play(&mut |step| writer.push(step).with_context(failed))?;
     writer.finish().with_context(failed)?.into_inner().with_context(failed)?;
-    Ok(chronicle)
+    Ok(statistics)
 }
 
-fn summary(chronicle: &Chronicle) -> String {
-    let followed = chronicle.entities.values().any(|it| it.median_horizon.is_some());
+fn summary(statistics: &Statistics) -> String {
+    let followed = statistics.entities.values().any(|it| it.median_horizon.is_some());
     let horizon = if followed { "frames within 4 pixels (median)" } else { "" };
     let mut table = Table::new(["entity", "appearances", "symbol changes", horizon]);
-    for (name, doings) in &chronicle.entities {
-        let horizon = doings.median_horizon.map(|frames| frames.to_string()).unwrap_or_default();
+    for (name, counts) in &statistics.entities {
+        let horizon = counts.median_horizon.map(|frames| frames.to_string()).unwrap_or_default();
         table.push([
             name.clone(),
-            doings.appearances.to_string(),
-            doings.symbol_changes.to_string(),
+            counts.appearances.to_string(),
+            counts.symbol_changes.to_string(),
             horizon,
         ]);
     }
-    format!("{} simulated frames\n\n{}", chronicle.frames, table.to_text())
+    format!("{} simulated frames\n\n{}", statistics.frames, table.to_text())
 }

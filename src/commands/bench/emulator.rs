@@ -5,12 +5,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::output::{Existing, Output};
-use onlooker_pipeline::players::{Player, RandomPlayer, ScriptedPlayer};
-use onlooker_pipeline::record::record;
-use onlooker_pipeline::source::Source;
+use onlooker_files::output::{Existing, Output};
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_games::record::record;
 use onlooker_recording::PlayerKind;
+use onlooker_sources::source::Source;
 
 use super::{Effort, Measure, tracking};
 use crate::commands::sessions::{PAPER_FRAMES, cache};

@@ -5,9 +5,9 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 use onlooker_behaviour::{Case, Model, pairs, rules};
 use onlooker_gas::{Gas, Point};
-use onlooker_pipeline::models::{GameModel, Learner};
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
+use onlooker_models::{GameModel, Learner};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_tracks::situation::Situations;
 
 use super::{Effort, Measure};
@@ -23,9 +23,9 @@ pub const MEASURES: &[Measure] = &[
 ];
 
 fn nearest(effort: Effort) -> Result<f64> {
-    let (sources, mut options) = (Source::samples(), LensOptions::default());
+    let (sources, mut options) = (Source::samples(), TrackerOptions::default());
     options.tracker = Some(TrackerKind::Difference);
-    let tracks = Lens::study(&sources, &options)?.track_all(&sources)?;
+    let tracks = TrackerModel::fit(&sources, &options)?.track_all(&sources)?;
     let model = pairs::Params::default().fit(&tracks[..3])?;
     let (unseen, ball) = (Situations::causal(&tracks[3]), 0);
     let cases = [Case::all(&unseen, ball)];
@@ -39,7 +39,7 @@ fn nearest(effort: Effort) -> Result<f64> {
 fn learn_rules(effort: Effort) -> Result<f64> {
     let sources = &Source::samples()[..if effort.quick { 1 } else { 3 }];
     let learner = Learner::Rules(rules::Params::default());
-    effort.fastest(|| GameModel::learn(sources, &LensOptions::default(), &learner).map(drop))
+    effort.fastest(|| GameModel::learn(sources, &TrackerOptions::default(), &learner).map(drop))
 }
 
 fn sgng(effort: Effort) -> Result<f64> {

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use onlooker_frame::Frame;
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
 use onlooker_recording::{Reader, Writer};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_vision::difference::Differ;
 
 use super::{Effort, Measure, on_threads};
@@ -67,8 +67,8 @@ fn write_sample(path: &Path, frames: usize) -> Result<()> {
     Ok(writer.finish().map(drop)?)
 }
 
-fn options(tracker: TrackerKind) -> LensOptions {
-    LensOptions::new(None, Some(tracker))
+fn options(tracker: TrackerKind) -> TrackerOptions {
+    TrackerOptions::new(None, Some(tracker))
 }
 
 fn file_to_tracks(effort: Effort, tracker: TrackerKind) -> Result<f64> {
@@ -77,23 +77,24 @@ fn file_to_tracks(effort: Effort, tracker: TrackerKind) -> Result<f64> {
     write_sample(file.path(), frames as usize)?;
     let seconds = effort.fastest(|| {
         let sources = [Source::open(file.path())?];
-        black_box(Lens::glance(&sources, &options(tracker))?.track(&sources[0])?);
+        black_box(TrackerModel::fit_appearance(&sources, &options(tracker))?.track(&sources[0])?);
         Ok(())
     })?;
     Ok(frames as f64 / seconds)
 }
 
 pub fn with_known_looks(effort: Effort, source: &Source) -> Result<f64> {
-    let lens = Lens::glance(std::slice::from_ref(source), &options(TrackerKind::Sprite))?;
-    let seconds = effort.fastest(|| lens.track(source).map(|tracks| drop(black_box(tracks))))?;
+    let tracker =
+        TrackerModel::fit_appearance(std::slice::from_ref(source), &options(TrackerKind::Sprite))?;
+    let seconds = effort.fastest(|| tracker.track(source).map(|tracks| drop(black_box(tracks))))?;
     Ok(source.frames().unwrap_or(0) as f64 / seconds)
 }
 
 fn many_files(effort: Effort) -> Result<f64> {
     let sources = vec![Source::samples(); if effort.quick { 1 } else { 4 }].concat();
     let track = || {
-        let lens = Lens::study(&sources, &options(TrackerKind::Sprite))?;
-        lens.track_all(&sources).map(|tracks| drop(black_box(tracks)))
+        let tracker = TrackerModel::fit(&sources, &options(TrackerKind::Sprite))?;
+        tracker.track_all(&sources).map(|tracks| drop(black_box(tracks)))
     };
     let seconds = |threads| on_threads(threads, || effort.fastest(track));
     Ok(seconds(1)? / seconds(2)?)

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use onlooker_gas::{Growth, Params};
-use onlooker_pipeline::maps::{
-    self, LessonOptions, Lessons, Map, MapFiles, Plan, Subject, Summary,
+use onlooker_maps::{
+    self as maps, Map, MapFiles, Plan, Subject, Summary, TrainingOptions, TrainingSet,
 };
 use onlooker_tracks::trace::read_points;
 
-use crate::commands::inputs::{LensArgs, open_sources};
+use crate::commands::inputs::{TrackerArgs, open_sources};
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
@@ -80,7 +80,7 @@ struct InputArgs {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     entity: Vec<String>,
     #[command(flatten)]
-    lens: LensArgs,
+    tracker: TrackerArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -178,14 +178,14 @@ impl LearnerArgs {
 }
 
 impl InputArgs {
-    fn options(&self, saved: Option<&Map>) -> LessonOptions {
-        let mut options = LessonOptions::default();
+    fn options(&self, saved: Option<&Map>) -> TrainingOptions {
+        let mut options = TrainingOptions::default();
         options.rate = self.rate.or(saved.map(|map| map.rate)).unwrap_or(options.rate);
         options.source_rate = self.source_rate;
         options.players = self.players.clone();
         options.without_bots = self.no_bots;
         options.together = self.together;
-        options.lens = self.lens.options();
+        options.lens = self.tracker.options();
         options.subject = match &self.entity[..] {
             [] => Subject::Controlled,
             [only] if only == "all" => Subject::AllMoving,
@@ -213,29 +213,29 @@ impl Args {
         plan.reference =
             self.reference.as_deref().map(read_points).transpose()?.unwrap_or_default();
         let options = self.input.options(resume.as_ref());
-        let lessons = if maps::are_recordings(&self.traces)? {
+        let training_set = if maps::are_recordings(&self.traces)? {
             ensure!(
                 options.source_rate.is_none(),
                 "--source-rate is for tables; `import --frame-rate` sets a recording's"
             );
             let (sources, _bar) = open_sources(&self.traces, options.lens.game.as_deref(), 1)?;
-            Lessons::watch(&sources, &options)?
+            TrainingSet::watch(&sources, &options)?
         } else {
-            Lessons::read(&self.traces, &options, &|text| console::note(text))?
+            TrainingSet::read(&self.traces, &options, &|text| console::note(text))?
         };
         let bar = console::progress("mapping", None);
         bar.enable_steady_tick(std::time::Duration::from_millis(120));
-        bar.set_position(lessons.inputs.len() as u64);
+        bar.set_position(training_set.inputs.len() as u64);
         let is_unscaled = resume.is_none()
             && params.errors().is_some()
             && self.learner.max_error.or(self.learner.error_decay).is_none();
-        let for_screen = (lessons.on_screen && is_unscaled)
-            .then(|| (lessons.places() / 8).clamp(2, SCREEN_NODES.min(params.max_nodes)));
+        let for_screen = (training_set.on_screen && is_unscaled)
+            .then(|| (training_set.places() / 8).clamp(2, SCREEN_NODES.min(params.max_nodes)));
         plan.nodes = self.nodes.or(for_screen);
         plan.passes = self.input.passes;
         plan.resume = resume;
-        let learned = maps::learn(&lessons, &plan)?;
-        files.write(&learned, &lessons, &plan.reference)?;
+        let learned = maps::learn(&training_set, &plan)?;
+        files.write(&learned, &training_set, &plan.reference)?;
         drop(bar);
 
         self.advise(&learned.summary, is_unscaled && plan.nodes.is_none());

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use onlooker_gas::{MAX_COORDINATE, Router, Ways};
-use onlooker_pipeline::maps::Map;
+use onlooker_maps::Map;
 use onlooker_report::{Table, format_number};
 use serde_json::json;
 

@@ -2,8 +2,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_pipeline::export::Export;
-use onlooker_pipeline::profile::Profile;
+use onlooker_draw::export::Export;
+use onlooker_games::profile::Profile;
 
 use crate::commands::existing;
 use crate::commands::inputs::{frame_range, open_sources};
@@ -37,7 +37,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let game = self.overlays.lens.game.as_deref();
+        let game = self.overlays.tracker.game.as_deref();
         let (sources, bar) = open_sources(std::slice::from_ref(&self.file), game, 1)?;
         let mut export = Export::of(&sources[0]);
         export.frames = self.frames.unwrap_or(export.frames);

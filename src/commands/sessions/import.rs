@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use onlooker_draw::export::Export;
 use onlooker_frame::Rect;
-use onlooker_pipeline::export::Export;
-use onlooker_pipeline::source::ImportOptions;
 use onlooker_recording::ActionSet;
 use onlooker_recording::import::Scale;
+use onlooker_sources::source::ImportOptions;
 
 use super::LabelArgs;
 use crate::commands::OutputArgs;

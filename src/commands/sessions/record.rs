@@ -2,11 +2,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use onlooker_files::output::Output;
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_games::record::record;
 use onlooker_host::Core;
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::output::Output;
-use onlooker_pipeline::players::{Player, RandomPlayer, ScriptedPlayer};
-use onlooker_pipeline::record::record;
 use onlooker_recording::PlayerKind;
 use serde_json::json;
 

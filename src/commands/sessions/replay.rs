@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use onlooker_pipeline::export::Export;
-use onlooker_pipeline::output::{Existing, Output};
-use onlooker_pipeline::source::Source;
+use onlooker_draw::export::Export;
+use onlooker_files::output::{Existing, Output};
+use onlooker_sources::source::Source;
 
 use crate::commands::inputs::open_sources;
 use crate::commands::overlays::OverlayArgs;
@@ -31,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let game = self.overlays.lens.game.as_deref();
+        let game = self.overlays.tracker.game.as_deref();
         let (mut sources, bar) = open_sources(std::slice::from_ref(&self.file), game, 1)?;
         check_display().context(
             "replay needs a window; without one, `export` writes a GIF or MP4 with overlays",

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_pipeline::setup::Cache;
+use onlooker_games::setup::Cache;
 
 use crate::console;
 

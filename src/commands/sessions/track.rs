@@ -4,16 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use onlooker_pipeline::output::Output;
-use onlooker_pipeline::overlay::sprite_sheet;
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, TrackerKind};
+use onlooker_draw::overlay::sprite_sheet;
+use onlooker_files::output::Output;
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerKind, TrackerModel};
 use onlooker_tracks::situation::{Situations, Slope};
 use onlooker_tracks::text;
 use rayon::prelude::*;
 
 use crate::commands::existing;
-use crate::commands::inputs::{LensArgs, frame_range, open_sources};
+use crate::commands::inputs::{TrackerArgs, frame_range, open_sources};
 use crate::console;
 
 /// Find and follow the objects in play, from its pixels
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    lens: LensArgs,
+    tracker: TrackerArgs,
     #[arg(long, default_value = "csv")]
     format: Format,
     /// The frames to write, counting from 0; END is not included
@@ -63,11 +63,12 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let outputs = self.claim_outputs()?;
         let sheet = self.claim_sheet(&outputs)?;
-        let (sources, bar) = open_sources(&self.files, self.lens.game.as_deref(), 1)?;
-        let study = if sources.len() > 1 { Lens::study } else { Lens::glance };
-        let lens = study(&sources, &self.lens.options())?;
+        let (sources, bar) = open_sources(&self.files, self.tracker.game.as_deref(), 1)?;
+        let study =
+            if sources.len() > 1 { TrackerModel::fit } else { TrackerModel::fit_appearance };
+        let tracker = study(&sources, &self.tracker.options())?;
         bar.reset();
-        let write = |(source, output)| self.write(&lens, source, output);
+        let write = |(source, output)| self.write(&tracker, source, output);
         let written: Vec<_> = sources.par_iter().zip(&outputs).map(write).collect();
         drop(bar);
         for (frames, output) in written.into_iter().zip(&outputs) {
@@ -77,7 +78,7 @@ impl Args {
                 output.path().display()
             ));
         }
-        if let Some((sheet, art)) = sheet.zip(lens.art()) {
+        if let Some((sheet, art)) = sheet.zip(tracker.art()) {
             sheet.write(sprite_sheet(&art)?)?;
             console::note(format_args!("drew the kinds in {}", sheet.path().display()));
         }
@@ -94,7 +95,7 @@ impl Args {
         let Some(path) = &self.sheet else {
             return Ok(claim(&usual).ok().filter(|_| !self.no_sheet));
         };
-        let has_sprites = self.lens.tracker.unwrap_or_default() == TrackerKind::Sprite;
+        let has_sprites = self.tracker.tracker.unwrap_or_default() == TrackerKind::Sprite;
         ensure!(
             has_sprites,
             "only the sprite tracker draws a sheet; leave out --sheet or --tracker"
@@ -126,16 +127,17 @@ impl Args {
         paths.iter().map(|path| Output::claim(path, existing(self.force), &self.files)).collect()
     }
 
-    fn write(&self, lens: &Lens, source: &Source, output: &Output) -> Result<u64> {
+    fn write(&self, tracker: &TrackerModel, source: &Source, output: &Output) -> Result<u64> {
         let wanted = self.frames.clone().unwrap_or(0..u64::MAX);
         output.write_with(|file| {
             let count = match self.format {
-                Format::Csv | Format::Mot => self.stream_scenes(lens, source, &wanted, file)?,
+                Format::Csv | Format::Mot => self.stream_scenes(tracker, source, &wanted, file)?,
                 Format::Situations => {
-                    write_situations(&Situations::causal(&lens.track(source)?), &wanted, file)?
+                    write_situations(&Situations::causal(&tracker.track(source)?), &wanted, file)?
                 }
                 Format::Interpolated => {
-                    let situations = Situations::interpolated(&lens.track(source)?, Slope::Ahead);
+                    let situations =
+                        Situations::interpolated(&tracker.track(source)?, Slope::Ahead);
                     write_situations(&situations, &wanted, file)?
                 }
             };
@@ -151,7 +153,7 @@ impl Args {
 
     fn stream_scenes(
         &self,
-        lens: &Lens,
+        tracker: &TrackerModel,
         source: &Source,
         wanted: &Range<u64>,
         file: &mut impl Write,
@@ -160,11 +162,11 @@ impl Args {
             writeln!(file, "{}", text::CSV_HEADER)?;
         }
         let write = if self.format == Format::Csv { text::write_csv } else { text::write_mot };
-        let (mut watcher, mut count) = (lens.watcher(source)?, 0);
+        let (mut online, mut count) = (tracker.online_for(source)?, 0);
         source.read_range(0..wanted.end, |number, step| {
-            watcher.see(&step.frame, &step.input);
+            online.see(&step.frame, &step.input);
             if number >= wanted.start {
-                write(file, number, watcher.scene(), watcher.kinds())?;
+                write(file, number, online.scene(), online.kinds())?;
                 count += 1;
             }
             Ok(())

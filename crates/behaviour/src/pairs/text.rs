@@ -78,8 +78,7 @@ impl StoredPairs {
             Ok(Table::new(points, steps, &layout.metric(&self.distance)))
         };
         // Collected in order first, so that the same mistake is reported on every run.
-        let tables: Vec<_> = self.entity.par_iter().enumerate().map(table).collect();
-        let tables = tables.into_iter().collect::<Result<_, _>>()?;
+        let tables = onlooker_tracks::in_parallel(self.entity.par_iter().enumerate(), table)?;
         let Self { distance, reduce: reduction, neighbours, seed, .. } = self;
         let params = Params { distance, reduction, neighbours, seed: seed.cast_unsigned() };
         Ok(Pairs { params, entities, tables })

@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
 use onlooker_behaviour::pairs::{Distance, Params, Reduction, Trial};
-use onlooker_pipeline::overlay::tracked_gif;
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::{Lens, LensOptions, TrackerKind};
+use onlooker_draw::overlay::tracked_gif;
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_tracks::situation::{Situations, Slope};
 use onlooker_tracks::{Role, Tracks};
 use rayon::prelude::*;
@@ -41,8 +41,8 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let training = (sources.len() - 1).max(1);
 
     context.progress("tracking", 0, 1);
-    let options = LensOptions::new(context.game, Some(TrackerKind::Difference));
-    let tracks = Lens::study(&sources[..training], &options)?.track_all(&sources)?;
+    let options = TrackerOptions::new(context.game, Some(TrackerKind::Difference));
+    let tracks = TrackerModel::fit(&sources[..training], &options)?.track_all(&sources)?;
     for (source, tracks) in sources.iter().zip(&tracks) {
         let moves = tracks.scenes.iter().skip(1).any(|scene| !scene.objects.is_empty());
         ensure!(moves, "nothing moves in {}; give a longer recording of play", source.name());

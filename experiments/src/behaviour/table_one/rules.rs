@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use onlooker_behaviour::rules::Params;
-use onlooker_pipeline::explain::Explanation;
-use onlooker_pipeline::models::{GameModel, Learner};
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::LensOptions;
+use onlooker_models::explain::Explanation;
+use onlooker_models::{GameModel, Learner};
 use onlooker_report::{Section, Table};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::TrackerOptions;
 
 use super::results::{Protocol, RulesCell};
 use crate::{Context, Outcome};
@@ -25,7 +25,7 @@ impl Row {
         params.seed = context.seed;
         let model = GameModel::learn(
             training,
-            &LensOptions::new(context.game, None),
+            &TrackerOptions::new(context.game, None),
             &Learner::Rules(params),
         )?;
         let scores = model.evaluate(std::slice::from_ref(test))?.scores();

@@ -6,7 +6,7 @@ mod walker;
 
 use anyhow::Result;
 use onlooker_gas::{Params, Point, PointSet, tune};
-use onlooker_pipeline::maps::Backdrop;
+use onlooker_maps::Backdrop;
 use onlooker_report::format_number;
 use onlooker_tracks::trace::{Segment, Trace, Traces};
 use rand::SeedableRng;

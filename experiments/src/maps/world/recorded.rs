@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use onlooker_gas::{Point, PointSet, distance, mean_distance};
-use onlooker_pipeline::maps::Lessons;
+use onlooker_maps::TrainingSet;
 use onlooker_tracks::trace::{ReadOptions, Segment, Traces, read_points};
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -36,7 +36,7 @@ impl Recorded {
             if humans.remove_bots() && !humans.players.is_empty() {
                 traces = humans;
             }
-            let samples = Lessons::new(std::slice::from_ref(&traces), RATE, false)?.inputs;
+            let samples = TrainingSet::new(std::slice::from_ref(&traces), RATE, false)?.inputs;
             files.push((name(&path), traces, samples));
         }
         let Some(largest) = files.iter().max_by_key(|file| file.2.len()) else { return Ok(None) };

@@ -2,16 +2,16 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use onlooker_pipeline::game::Game;
-use onlooker_pipeline::imitation::judge::{BlindTest, Conduct, Judgement, Key};
-use onlooker_pipeline::imitation::{Imitator, ModelPlayer};
-use onlooker_pipeline::output::Output;
-use onlooker_pipeline::players::RandomPlayer;
-use onlooker_pipeline::record::record;
-use onlooker_pipeline::source::Source;
-use onlooker_pipeline::watch::Lens;
+use onlooker_files::output::Output;
+use onlooker_games::game::Game;
+use onlooker_games::players::RandomPlayer;
+use onlooker_games::record::record;
+use onlooker_imitation::judge::{BlindTest, Judgement, Key, Trajectory};
+use onlooker_imitation::{Imitator, ModelPlayer};
 use onlooker_recording::PlayerKind;
 use onlooker_report::{Page, Section};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::TrackerModel;
 use rayon::prelude::*;
 
 use super::{ConsoleArgs, game_of};
@@ -86,9 +86,9 @@ impl Args {
             };
         };
         let imitator = Imitator::open(model)?;
-        let lens = imitator
+        let tracker = imitator
             .senses()
-            .lens()
+            .tracker_model()
             .context("only a model learned from recordings can be judged")?;
         let inputs: Vec<PathBuf> =
             self.teacher.iter().chain(&self.played).chain([model]).cloned().collect();
@@ -100,13 +100,13 @@ impl Args {
 
         let watch = |paths: &[PathBuf]| -> Result<_> {
             let (sources, _bar) = open_sources(paths, game_of(&imitator), 1)?;
-            Ok((each(&sources, |source| Conduct::of(lens, source))?, sources))
+            Ok((each(&sources, |source| Trajectory::of(tracker, source))?, sources))
         };
         let (teacher, teacher_sources) = watch(&self.teacher)?;
         let (played, random) = match &games[..] {
             [] => (self.played.clone(), Vec::new()),
             games => self
-                .play(&imitator, lens, &self.console.find(&imitator)?, games)?
+                .play(&imitator, tracker, &self.console.find(&imitator)?, games)?
                 .into_iter()
                 .unzip(),
         };
@@ -115,7 +115,7 @@ impl Args {
         let judgement =
             Judgement::of(&teacher, &rivals[..1 + usize::from(!random.is_empty())], self.seed);
         let sides = [(&teacher_sources[..], &teacher[..]), (&model_sources[..], &model[..])];
-        let blind = BlindTest::new(lens, sides, self.clips.into(), self.seed)?;
+        let blind = BlindTest::new(tracker, sides, self.clips.into(), self.seed)?;
 
         let mut section = Section::new("Teacher and model");
         section.table(Judgement::legend(), &judgement.table());
@@ -140,10 +140,10 @@ impl Args {
     fn play(
         &self,
         imitator: &Imitator,
-        lens: &Lens,
+        tracker: &TrackerModel,
         game: &Game,
         games: &[(u64, Output)],
-    ) -> Result<Vec<(PathBuf, Conduct)>> {
+    ) -> Result<Vec<(PathBuf, Trajectory)>> {
         let bar = console::progress("playing", Some(self.games * self.frames));
         each(games, |(number, output)| {
             let seed = self.seed.wrapping_mul(1000).wrapping_add(*number);
@@ -157,7 +157,7 @@ impl Args {
             let mut random = RandomPlayer::new(&game.profile, seed);
             Ok((
                 output.path().to_owned(),
-                Conduct::of_new_game(lens, game, &mut random, self.frames)?,
+                Trajectory::of_new_game(tracker, game, &mut random, self.frames)?,
             ))
         })
     }

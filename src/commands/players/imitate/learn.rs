@@ -2,14 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use onlooker_bayes::{Family, Focus, MotorTables, Params, Progress};
-use onlooker_pipeline::imitation::{Imitator, Play, Schema, SenseOptions, Senses, pickups_for};
-use onlooker_pipeline::maps::Map;
-use onlooker_pipeline::output::Output;
+use onlooker_files::output::Output;
+use onlooker_imitation::{Imitator, Play, Schema, SenseOptions, Senses, pickups_for};
+use onlooker_maps::Map;
 use onlooker_report::format_number;
 use serde_json::json;
 
 use super::{DataArgs, game_of, warn};
-use crate::commands::inputs::LensArgs;
+use crate::commands::inputs::TrackerArgs;
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    lens: LensArgs,
+    tracker: TrackerArgs,
     #[command(flatten)]
     senses: SenseArgs,
     #[command(flatten)]
@@ -169,7 +169,7 @@ impl LearnerArgs {
 }
 
 impl SenseArgs {
-    fn options(&self, lens: &LensArgs) -> Result<SenseOptions> {
+    fn options(&self, tracker: &TrackerArgs) -> Result<SenseOptions> {
         let mut options = SenseOptions::default();
         options.schema = self.schema.as_deref().map(Schema::open).transpose()?.unwrap_or_default();
         if !self.actions.is_empty() {
@@ -177,7 +177,7 @@ impl SenseArgs {
         }
         options.map = self.map.as_deref().map(Map::open).transpose()?;
         (options.lens, options.nodes, options.pickups) =
-            (lens.options(), self.nodes, self.items.clone());
+            (tracker.options(), self.nodes, self.items.clone());
         options.rate = self.rate.unwrap_or(options.rate);
         Ok(options)
     }
@@ -186,13 +186,13 @@ impl SenseArgs {
 impl Args {
     pub fn run(self) -> Result<()> {
         let start = self.start.as_deref().map(Imitator::open).transpose()?;
-        let mut options = self.senses.options(&self.lens)?;
+        let mut options = self.senses.options(&self.tracker)?;
         (options.shoves, options.seed) = (self.senses.shoves, self.learner.seed);
         let schema = start.as_ref().map_or(&options.schema, |start| start.senses().schema());
         let params = self.learner.params(schema, start.as_ref())?;
         let (output, page) = self.claim()?;
 
-        let game = self.lens.game.as_deref().or(start.as_ref().and_then(game_of));
+        let game = self.tracker.game.as_deref().or(start.as_ref().and_then(game_of));
         let (play, bar) = self.data.open(game, schema)?;
         let is_traced = matches!(play, Play::Traces(..));
         ensure!(
@@ -213,7 +213,7 @@ impl Args {
             Some(start) => {
                 start.senses().steps(&play, &warn).map(|data| (start.senses().clone(), data))
             }
-            None => Senses::study(&play, &options),
+            None => Senses::fit(&play, &options),
         };
         let (senses, data) = studied.with_context(|| self.data.blame("learn from"))?;
         drop((play, bar));

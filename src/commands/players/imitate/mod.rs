@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
-use onlooker_pipeline::game::{Game, GameOptions};
-use onlooker_pipeline::imitation::{Imitator, Play, Schema};
-use onlooker_pipeline::maps::are_recordings;
+use onlooker_games::game::{Game, GameOptions};
+use onlooker_imitation::{Imitator, Play, Schema};
+use onlooker_maps::are_recordings;
 
 use crate::commands::inputs::open_sources;
 use crate::commands::sessions::cache;

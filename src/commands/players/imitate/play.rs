@@ -2,13 +2,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use onlooker_pipeline::imitation::judge::Conduct;
-use onlooker_pipeline::imitation::{Imitator, ModelPlayer};
-use onlooker_pipeline::output::Output;
-use onlooker_pipeline::players::Player;
-use onlooker_pipeline::record::record;
-use onlooker_pipeline::source::Source;
+use onlooker_files::output::Output;
+use onlooker_games::players::Player;
+use onlooker_games::record::record;
+use onlooker_imitation::judge::Trajectory;
+use onlooker_imitation::{Imitator, ModelPlayer};
 use onlooker_recording::PlayerKind;
+use onlooker_sources::source::Source;
 use serde_json::json;
 
 use super::ConsoleArgs;
@@ -100,8 +100,9 @@ impl Args {
             file.write(map.to_json()?)?;
         }
 
-        let watch = |lens| Conduct::of(lens, &Source::open(output.path())?);
-        let rallies = imitator.senses().lens().map(watch).transpose()?.and_then(|it| it.rallies());
+        let watch = |tracker| Trajectory::of(tracker, &Source::open(output.path())?);
+        let rallies =
+            imitator.senses().tracker_model().map(watch).transpose()?.and_then(|it| it.rallies());
         let tally = rallies.map(|it| {
             format!(
                 ": {} balls returned, {} points won and {} lost",

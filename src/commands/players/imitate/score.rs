@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use onlooker_pipeline::imitation::Imitator;
+use onlooker_imitation::Imitator;
 use onlooker_report::Table;
 
 use super::{DataArgs, game_of, warn};

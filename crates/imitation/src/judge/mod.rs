@@ -1,0 +1,70 @@
+//! The believability test: a teacher's play beside a model's, by measures, a classifier and people.
+
+mod blind;
+mod classifier;
+mod habits;
+mod present;
+mod trajectory;
+
+use serde::Serialize;
+
+pub use blind::{BlindTest, Key, Verdicts};
+use habits::Habits;
+pub use trajectory::{Rallies, Trajectory};
+
+/// One player's habits, and how far they are from the teacher's.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    pub name: String,
+    /// How well a classifier tells its held-out clips from the teacher's: 0.5 is not at all, and 1
+    /// always. For the teacher it is the control, half of its play against the other half. Absent
+    /// where there are too few clips.
+    pub auc: Option<f64>,
+    /// Its share of balls returned, over the teacher's.
+    pub return_ratio: Option<f64>,
+    /// Distances from the teacher's distributions, from 0 to 1.
+    pub hold_distance: f64,
+    pub action_distance: f64,
+    pub position_distance: f64,
+    #[serde(flatten)]
+    habits: Habits,
+}
+
+/// The teacher, then each of its rivals.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    pub players: Vec<Standing>,
+}
+
+impl Judgement {
+    /// Compares sessions. The seed deals the clips out for training and testing the classifier.
+    pub fn of(teacher: &[Trajectory], rivals: &[(&str, &[Trajectory])], seed: u64) -> Self {
+        let model = Habits::of(teacher);
+        let standing = |name: &str, sessions: &[Trajectory], auc| {
+            let habits = Habits::of(sessions);
+            let [hold_distance, action_distance, position_distance] = habits.distances(&model);
+            let shares = habits.return_share.zip(model.return_share.filter(|&share| share > 0.0));
+            let return_ratio = shares.map(|(own, teachers)| own / teachers);
+            Standing {
+                name: name.into(),
+                auc,
+                return_ratio,
+                hold_distance,
+                action_distance,
+                position_distance,
+                habits,
+            }
+        };
+        let mut players = vec![standing("teacher", teacher, classifier::control(teacher, seed))];
+        for &(name, sessions) in rivals {
+            players.push(standing(name, sessions, classifier::auc(teacher, sessions, seed)));
+        }
+        Self { players }
+    }
+}
+
+// The name of the first release.
+#[doc(hidden)]
+pub use Trajectory as Conduct;

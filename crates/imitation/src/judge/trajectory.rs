@@ -1,0 +1,172 @@
+//! What a player did in one session, as far as pixels and inputs show.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use onlooker_frame::Buttons;
+use onlooker_recording::Step;
+use onlooker_tracks::Role;
+use serde::Serialize;
+
+use crate::worlds::screen::{FeatureExtractor, nearest_offset, own_place};
+use onlooker_games::game::Game;
+use onlooker_games::players::Player;
+use onlooker_games::record::play;
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{OnlineTracker, TrackerModel};
+
+/// A ball that is gone for this many frames has left the court.
+const OUT_FRAMES: u32 = 12;
+/// A ball has turned once it is this many pixels back from its furthest point.
+const TURNED: i32 = 6;
+
+/// How balls ended, in a game whose profile names a ball and a paddle.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Rallies {
+    pub returns: u32,
+    /// Balls that passed the player, and those that passed the opponent.
+    pub points_lost: u32,
+    pub points_won: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Moment {
+    /// The stick and the fire button.
+    pub buttons: Buttons,
+    pub place: Option<[f32; 2]>,
+    /// The offset of the nearest other moving thing.
+    pub nearest: Option<[f32; 2]>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Trajectory {
+    pub(super) moments: Vec<Moment>,
+    pub(super) frame_rate: f64,
+    /// How often each display, such as a score, changed.
+    pub(super) changes: BTreeMap<String, u32>,
+    pub(super) rallies: Option<Rallies>,
+}
+
+impl Trajectory {
+    /// Watches a recording.
+    pub fn of(tracker: &TrackerModel, source: &Source) -> Result<Self> {
+        let mut observer =
+            Observer::new(tracker, tracker.online_for(source)?, source.header().frame_rate);
+        source.read(|step| {
+            observer.see(step);
+            Ok(())
+        })?;
+        Ok(observer.trajectory)
+    }
+
+    /// Watches `player` play a new game, and keeps no recording.
+    pub fn of_new_game(
+        tracker: &TrackerModel,
+        game: &Game,
+        player: &mut dyn Player,
+        frames: u64,
+    ) -> Result<Self> {
+        let mut core = game.start()?;
+        let mut observer = Observer::new(tracker, tracker.live(), core.info().frame_rate);
+        play(&mut core, player, Some(frames), |step| {
+            observer.see(step);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(observer.trajectory)
+    }
+
+    pub fn rallies(&self) -> Option<Rallies> {
+        self.rallies
+    }
+
+    /// Each stretch of one input, as its buttons and its frames. The two ends are cut short.
+    pub(super) fn holds(moments: &[Moment]) -> impl Iterator<Item = (Buttons, usize)> {
+        moments.chunk_by(|a, b| a.buttons == b.buttons).map(|run| (run[0].buttons, run.len()))
+    }
+}
+
+struct Observer {
+    online: OnlineTracker,
+    features: FeatureExtractor,
+    /// The ball's kind, and the axis along which it comes and goes.
+    ball: Option<(usize, usize)>,
+    /// The furthest that the ball in play has got toward the player, or away, and which of those.
+    flight: Option<(i32, Option<bool>)>,
+    unseen: u32,
+    /// The symbols that each kind of display last showed.
+    shown: BTreeMap<usize, Vec<u32>>,
+    trajectory: Trajectory,
+}
+
+impl Observer {
+    fn new(tracker: &TrackerModel, online: OnlineTracker, frame_rate: f64) -> Self {
+        let (profile, kinds) = (tracker.profile(), online.kinds());
+        let kind = profile
+            .hints
+            .as_ref()
+            .and_then(|hints| kinds.iter().position(|it| it.name == hints.ball));
+        let ball = kind.zip(profile.paddle.map(|axis| 1 - axis as usize));
+        let trajectory = Trajectory {
+            frame_rate,
+            rallies: ball.map(|_| Rallies::default()),
+            ..Trajectory::default()
+        };
+        Self {
+            features: FeatureExtractor::new(kinds),
+            online,
+            ball,
+            flight: None,
+            unseen: 0,
+            shown: BTreeMap::new(),
+            trajectory,
+        }
+    }
+
+    fn see(&mut self, step: &Step) {
+        self.online.see(&step.frame, &step.input);
+        let (scene, kinds) = (self.online.scene(), self.online.kinds());
+        let row = self.features.see(scene, kinds);
+        let place = own_place(&row).map(|place| [place[0] as f32, place[1] as f32]);
+        let played = Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT | Buttons::FIRE;
+        let buttons = Buttons(scene.action.buttons.0 & played.0);
+        self.trajectory.moments.push(Moment { buttons, place, nearest: nearest_offset(&row) });
+
+        for (kind, about) in kinds.iter().enumerate().filter(|it| it.1.role == Role::Display) {
+            let symbols: Vec<u32> =
+                scene.objects.iter().filter(|it| it.kind == kind).map(|it| it.symbol).collect();
+            let before =
+                (!symbols.is_empty()).then(|| self.shown.insert(kind, symbols.clone())).flatten();
+            if before.is_some_and(|before| before != symbols) {
+                *self.trajectory.changes.entry(about.name.clone()).or_default() += 1;
+            }
+        }
+        if let Some(((kind, axis), place)) = self.ball.zip(place) {
+            let middle = [step.frame.width(), step.frame.height()][axis] as f32 / 2.0;
+            let side = if place[axis] < middle { -1 } else { 1 };
+            self.follow_ball(scene.of_kind(kind).map(|ball| side * ball.position[axis]));
+        }
+    }
+
+    /// `progress` grows as the ball nears the player's side.
+    fn follow_ball(&mut self, progress: Option<i32>) {
+        let rallies = self.trajectory.rallies.get_or_insert_default();
+        self.unseen = if progress.is_some() { 0 } else { self.unseen + 1 };
+        self.flight = match (progress, self.flight) {
+            (None, Some((_, is_coming))) if self.unseen >= OUT_FRAMES => {
+                rallies.points_lost += u32::from(is_coming == Some(true));
+                rallies.points_won += u32::from(is_coming == Some(false));
+                None
+            }
+            (None, flight) => flight,
+            (Some(now), None) => Some((now, None)),
+            (Some(now), Some((furthest, was_coming))) => {
+                let is_coming = now > furthest;
+                let goes_on = was_coming == Some(is_coming) || (now - furthest).abs() >= TURNED;
+                rallies.returns += u32::from(goes_on && was_coming == Some(true) && !is_coming);
+                Some(if goes_on { (now, Some(is_coming)) } else { (furthest, was_coming) })
+            }
+        };
+    }
+}

@@ -1,0 +1,278 @@
+//! The three sorts of play that can be imitated, and how each is measured.
+
+mod perturbation;
+pub mod screen;
+mod tables;
+mod traces;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use onlooker_gas::{Params, Point};
+use onlooker_tracks::in_parallel;
+use onlooker_tracks::table::Table;
+use onlooker_tracks::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
+use serde::{Deserialize, Serialize};
+
+use super::senses::{Readings, Schema};
+use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
+use traces::Arena;
+
+/// The nodes of a learned map, unless a number is given.
+const SCREEN_NODES: usize = 24;
+const TRACE_NODES: usize = 100;
+/// Positions a second that a screen's map learns from.
+const SCREEN_MAP_RATE: f64 = 10.0;
+const PADDLE_SHOVES: f64 = 0.04;
+
+/// What some players did.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Play {
+    Recordings(Vec<Source>),
+    /// Sessions, and the players in them to imitate: all, if none is named.
+    Traces(Vec<Traces>, Vec<String>),
+    /// A row for each step, and a column for each sensor and action.
+    Tables(Vec<Table>),
+}
+
+impl Play {
+    /// Reads traces, or tables of steps where they hold the actions of `schema` themselves.
+    pub fn read_tables(paths: &[PathBuf], schema: &Schema, players: &[String]) -> Result<Self> {
+        let read = |path: &PathBuf| {
+            // The header of traces is found more surely by its names.
+            Table::read(path, &[X_NAMES, Y_NAMES]).or_else(|_| Table::read(path, &[]))
+        };
+        let tables = paths.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        if !tables.first().is_some_and(|table| tables::is_trace(table, schema)) {
+            ensure!(
+                players.is_empty(),
+                "`players=A,B` picks from traces, and these are tables of steps"
+            );
+            return Ok(Self::Tables(tables));
+        }
+        let traces = tables.iter().map(|table| Traces::from_table(table, ReadOptions::default()));
+        let sessions = traces.collect::<Result<Vec<_>, _>>()?;
+        maps::check_players(&sessions, players)?;
+        Ok(Self::Traces(sessions, players.to_vec()))
+    }
+}
+
+/// The file of pickups that goes with `match.csv` by its name: `match_items.csv`.
+pub fn pickups_for(traces: &Path) -> PathBuf {
+    let mut name = traces.file_stem().unwrap_or_default().to_owned();
+    name.push("_items.csv");
+    traces.with_file_name(name)
+}
+
+/// How play is measured. Start from the default.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct SenseOptions {
+    pub schema: Schema,
+    pub lens: TrackerOptions,
+    /// Steps a second in traces.
+    pub rate: f64,
+    /// A table of where the pickups are in traces.
+    pub pickups: Option<PathBuf>,
+    /// The map whose nodes are sensed. By default one is learned from the teachers.
+    pub map: Option<Map>,
+    /// The size of a learned map. With 0 there is none.
+    pub nodes: Option<usize>,
+    /// The share of a recording's steering frames in which the player is shoved aside, so that the
+    /// model learns to recover. By default there are some for a paddle, and else none.
+    pub shoves: Option<f64>,
+    /// The seed of the shoves.
+    pub seed: u64,
+}
+
+impl Default for SenseOptions {
+    fn default() -> Self {
+        let (schema, lens) = Default::default();
+        Self {
+            schema,
+            lens,
+            rate: 10.0,
+            pickups: None,
+            map: None,
+            nodes: None,
+            shoves: None,
+            seed: 0,
+        }
+    }
+}
+
+/// All that it takes to measure new play as the training data were measured.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct World {
+    arena: Option<Arena>,
+    pub map: Option<Map>,
+    #[serde(rename = "lens")]
+    pub tracker: Option<TrackerModel>,
+}
+
+impl World {
+    /// Learns the looks and the map, and gives `schema` the actions that suit the play.
+    pub fn fit(
+        play: &Play,
+        options: &SenseOptions,
+        schema: &mut Schema,
+    ) -> Result<(Self, Readings)> {
+        let mut world = Self { map: options.map.clone(), ..Self::default() };
+        let readings = match play {
+            Play::Recordings(sources) => {
+                let tracker = world.tracker.insert(TrackerModel::fit(sources, &options.lens)?);
+                let mut readings = watch(tracker, sources)?;
+                if world.map.is_none() {
+                    let walks = own_walks(&readings, sources);
+                    world.map = learn_map(&walks, SCREEN_MAP_RATE, options.nodes, SCREEN_NODES)?;
+                }
+                world.sense_nodes(&mut readings);
+                screen::suggest(schema);
+                readings
+            }
+            Play::Traces(sessions, players) => {
+                let mut teachers = resample(sessions, options.rate)?;
+                for traces in &mut teachers {
+                    traces
+                        .players
+                        .retain(|trace| players.is_empty() || players.contains(&trace.player));
+                }
+                let pickups = options.pickups.as_deref().map(read_points).transpose()?;
+                world
+                    .arena
+                    .insert(Arena::new(&teachers, options.rate, pickups.unwrap_or_default()))
+                    .suggest(schema);
+                if world.map.is_none() {
+                    world.map = learn_map(&teachers, options.rate, options.nodes, TRACE_NODES)?;
+                }
+                world.read(play, schema)?
+            }
+            Play::Tables(_) => {
+                world.map = None;
+                let readings = world.read(play, schema)?;
+                tables::suggest(schema, &readings)?;
+                readings
+            }
+        };
+        Ok((world, readings))
+    }
+
+    /// The readings with the player shoved aside now and then, and how often. None if never.
+    pub fn perturb(
+        &self,
+        readings: &Readings,
+        options: &SenseOptions,
+    ) -> Result<Option<(Readings, usize)>> {
+        let Some(tracker) = &self.tracker else { return Ok(None) };
+        let share =
+            options.shoves.or(tracker.profile().paddle.map(|_| PADDLE_SHOVES)).unwrap_or(0.0);
+        ensure!((0.0..=1.0).contains(&share), "the share of shoves must be from 0 to 1");
+        let perturbed = (share > 0.0).then(|| {
+            let mut perturbed = readings.clone();
+            let count = perturbation::perturb(&mut perturbed, share, options.seed);
+            self.sense_nodes(&mut perturbed);
+            (perturbed, count)
+        });
+        Ok(perturbed.filter(|perturbed| perturbed.1 > 0))
+    }
+
+    pub fn read(&self, play: &Play, schema: &Schema) -> Result<Readings> {
+        let readings = match (play, &self.tracker, &self.arena) {
+            (Play::Recordings(sources), Some(tracker), _) => {
+                let mut readings = watch(tracker, sources)?;
+                self.sense_nodes(&mut readings);
+                readings
+            }
+            (Play::Traces(sessions, players), None, Some(arena)) => {
+                let is_teacher =
+                    |name: &str| players.is_empty() || players.iter().any(|it| it == name);
+                arena.read(&resample(sessions, arena.rate)?, &is_teacher, self.nodes())
+            }
+            (Play::Tables(tables), None, None) => tables::read(tables, schema)?,
+            (_, Some(_), _) => bail!("the model was learned from recordings; give it recordings"),
+            (_, _, Some(_)) => {
+                bail!("the model was learned from traces; give it tables with x and y")
+            }
+            _ => bail!(
+                "the model was learned from a table of steps; give it tables with the same columns"
+            ),
+        };
+        ensure!(
+            readings.steps() > 0,
+            "the play holds no whole step; give longer play, with its columns"
+        );
+        Ok(readings)
+    }
+
+    fn nodes(&self) -> &[Point] {
+        self.map.as_ref().map_or(&[], |map| map.gas.positions())
+    }
+
+    fn sense_nodes(&self, readings: &mut Readings) {
+        let width = readings.columns.len();
+        let rows = readings.sequences.iter_mut().flat_map(|rows| rows.chunks_mut(width));
+        rows.for_each(|row| screen::sense_nodes(row, self.nodes()));
+    }
+}
+
+fn watch(tracker: &TrackerModel, sources: &[Source]) -> Result<Readings> {
+    let mut readings = screen::FeatureExtractor::new(tracker.live().kinds()).readings();
+    let all = in_parallel(sources, |source| screen::rows(tracker, source))?;
+    for (rows, source) in all.into_iter().zip(sources) {
+        ensure!(
+            screen::has_inputs(&rows, readings.columns.len()),
+            "{} has no inputs: the stick and the button are never used; leave it out, or import \
+             it with its actions",
+            source.path().display()
+        );
+        readings.sequences.push(rows);
+    }
+    Ok(readings)
+}
+
+/// Where the player's object went in each recording.
+fn own_walks(readings: &Readings, sources: &[Source]) -> Vec<Traces> {
+    let walk = |(rows, source): (&Vec<_>, &Source)| {
+        let places = rows.chunks(readings.columns.len()).filter_map(screen::own_place);
+        let time = |(frame, place)| (frame as f64 / source.header().frame_rate, place);
+        let (times, positions): (Vec<f64>, _) = places.enumerate().map(time).unzip();
+        let mut traces = Traces::default();
+        traces.dimensions = 2;
+        let segments = vec![Segment { times, positions, extras: Vec::new() }];
+        traces.players.push(Trace { player: source.name(), segments });
+        traces
+    };
+    readings.sequences.iter().zip(sources).map(walk).collect()
+}
+
+fn resample(sessions: &[Traces], rate: f64) -> Result<Vec<Traces>> {
+    maps::check_rate(rate)?;
+    let (seconds, most) = (sessions.iter().map(Traces::duration).sum::<f64>(), MAX_INPUTS / 4);
+    ensure!(
+        seconds * rate <= most as f64,
+        "{seconds:.0} seconds of play at {rate} a second pass the limit of {most} steps; lower \
+         `rate=HZ`, or name the time column `ms` if it is in milliseconds"
+    );
+    Ok(sessions.iter().map(|traces| traces.resample(rate)).collect())
+}
+
+/// A map of about `asked` nodes, or else of as many up to `usual` as the places can fill.
+fn learn_map(
+    walks: &[Traces],
+    rate: f64,
+    asked: Option<usize>,
+    usual: usize,
+) -> Result<Option<Map>> {
+    let training_set = match TrainingSet::new(walks, rate, false) {
+        Err(_) if asked.is_none_or(|nodes| nodes == 0) => return Ok(None),
+        training_set => training_set?,
+    };
+    let mut plan = Plan::new(Params::sgng());
+    plan.nodes = asked.or(Some(usual.min(training_set.places() / 8)).filter(|&nodes| nodes >= 2));
+    let learned = plan.nodes.filter(|&nodes| nodes > 0).map(|_| maps::learn(&training_set, &plan));
+    Ok(learned.transpose()?.map(|learned| learned.map))
+}

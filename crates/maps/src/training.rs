@@ -1,0 +1,239 @@
+//! Gathers the positions that a map learns from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use onlooker_gas::{Point, PointSet};
+use onlooker_recording::import::{Format, extension};
+use onlooker_tracks::trace::{ReadOptions, Traces};
+use onlooker_tracks::{Role, Tracks, in_parallel};
+
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
+
+/// The most positions that are held at once.
+pub const MAX_INPUTS: usize = 20_000_000;
+
+/// Whose positions to take from a recording.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Subject {
+    /// What the player steers, or everything that moves if nothing is known to be steered.
+    #[default]
+    Controlled,
+    AllMoving,
+    Named(Vec<String>),
+}
+
+/// How to read traces and recordings. Start from the default.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct TrainingOptions {
+    /// Inputs a second from each player.
+    pub rate: f64,
+    /// Frames or rows a second, in tables with no column of seconds.
+    pub source_rate: Option<f64>,
+    /// The players to keep from tables. All, if empty.
+    pub players: Vec<String>,
+    pub without_bots: bool,
+    /// Whether the files' players teach at once, and not one file after another.
+    pub together: bool,
+    pub subject: Subject,
+    pub lens: TrackerOptions,
+}
+
+impl Default for TrainingOptions {
+    fn default() -> Self {
+        Self {
+            rate: 10.0,
+            source_rate: None,
+            players: Vec::new(),
+            without_bots: false,
+            together: false,
+            subject: Subject::default(),
+            lens: TrackerOptions::default(),
+        }
+    }
+}
+
+/// Whether a path names frames of play, as against a table of positions.
+pub fn is_recording(path: &Path) -> bool {
+    Format::of(path).is_some() || matches!(extension(path).as_str(), "olr" | "bk2")
+}
+
+/// Whether all the paths name frames of play, or else none does.
+pub fn are_recordings(paths: &[PathBuf]) -> Result<bool> {
+    let first = |wanted: bool| paths.iter().find(|path| is_recording(path) == wanted);
+    match (first(true), first(false)) {
+        (Some(recording), Some(table)) => bail!(
+            "{} is a recording and {} a table, so their units differ; use them separately",
+            recording.display(),
+            table.display()
+        ),
+        (recording, _) => Ok(recording.is_some()),
+    }
+}
+
+pub fn check_rate(rate: f64) -> Result<()> {
+    ensure!((1e-3..=1e4).contains(&rate), "a rate must be from 0.001 to 10,000 a second");
+    Ok(())
+}
+
+/// Refuses a name that no player has.
+pub fn check_players(sessions: &[Traces], wanted: &[String]) -> Result<()> {
+    let names: Vec<&str> =
+        sessions.iter().flat_map(|traces| &traces.players).map(|trace| &trace.player[..]).collect();
+    match wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        Some(missing) => bail!(
+            "no player is named `{missing}`; choose from {}",
+            names[..names.len().min(32)].join(", ")
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Resampled traces, and their positions in the order that they are taught.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct TrainingSet {
+    pub sessions: Vec<Traces>,
+    pub inputs: Vec<Point>,
+    /// For each input, the seconds since teaching began.
+    pub times: Vec<f64>,
+    pub rate: f64,
+    pub dimensions: usize,
+    /// Whether positions are a screen's pixels, with y down.
+    pub on_screen: bool,
+}
+
+impl TrainingSet {
+    /// Reads tables of positions. `note` hears what the user should know.
+    pub fn read(paths: &[PathBuf], options: &TrainingOptions, note: &dyn Fn(&str)) -> Result<Self> {
+        options.source_rate.map_or(Ok(()), check_rate)?;
+        check_rate(options.rate)?;
+        Self::new(&read_tables(paths, options, note)?, options.rate, options.together)
+    }
+
+    /// Tracks recordings.
+    pub fn watch(sources: &[Source], options: &TrainingOptions) -> Result<Self> {
+        check_rate(options.rate)?;
+        let training_set = Self::new(&tracked(sources, options)?, options.rate, options.together)?;
+        Ok(Self { on_screen: true, ..training_set })
+    }
+
+    /// Resamples sessions. Within one, all players teach at once.
+    pub fn new(sessions: &[Traces], rate: f64, together: bool) -> Result<Self> {
+        let seconds: f64 = sessions.iter().map(Traces::duration).sum();
+        ensure!(
+            seconds * rate <= MAX_INPUTS as f64,
+            "{seconds:.0} seconds of play at {rate} a second pass the limit of {MAX_INPUTS} inputs; \
+             lower `rate=HZ`, or name the time column `ms` if it is in milliseconds"
+        );
+        let sessions: Vec<Traces> = sessions.iter().map(|traces| traces.resample(rate)).collect();
+        let mut samples: Vec<(f64, Point)> = Vec::new();
+        for traces in &sessions {
+            let start =
+                samples.last().filter(|_| !together).map_or(0.0, |last| last.0 + 1.0 / rate);
+            let own = traces.in_time_order();
+            samples.extend(own.iter().map(|&(time, place)| (start + (time - own[0].0), place)));
+        }
+        if together {
+            samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        ensure!(
+            samples.len() >= 2,
+            "the traces give fewer than two positions at {rate} a second; give longer ones, or raise `rate=HZ`"
+        );
+        let (times, inputs) = samples.into_iter().unzip();
+        let dimensions = sessions.iter().map(|traces| traces.dimensions).max().unwrap_or(2);
+        Ok(Self { sessions, inputs, times, rate, dimensions, on_screen: false })
+    }
+
+    /// How many different places the inputs hold.
+    pub fn places(&self) -> usize {
+        PointSet::distinct(self.inputs.iter().copied()).points().len()
+    }
+
+    /// The unbroken stretches of all players.
+    pub fn paths(&self) -> Vec<&[Point]> {
+        self.sessions.iter().flat_map(Traces::segments).map(|path| &path.positions[..]).collect()
+    }
+}
+
+fn read_tables(
+    paths: &[PathBuf],
+    options: &TrainingOptions,
+    note: &dyn Fn(&str),
+) -> Result<Vec<Traces>> {
+    ensure!(
+        options.subject == Subject::Controlled,
+        "`entity=A,B` picks from recordings; use `players=A,B` to pick from a table"
+    );
+    let mut timing = ReadOptions::default();
+    timing.frames_a_second = options.source_rate.unwrap_or(timing.frames_a_second);
+    timing.rows_a_second = options.source_rate.unwrap_or(options.rate);
+    let mut sessions: Vec<Traces> = Vec::new();
+    for path in paths {
+        let (mut traces, shown) = (Traces::read(path, timing)?, path.display());
+        ensure!(
+            sessions.first().is_none_or(|first| first.dimensions == traces.dimensions),
+            "of {} and {shown}, only one has a `z` column; give all files the same axes",
+            paths[0].display()
+        );
+        if options.without_bots && !traces.remove_bots() {
+            note(&format!("{shown} has no `is_bot` column, so all its players are kept"));
+        }
+        let steps: usize = traces.segments().map(|segment| segment.times.len() - 1).sum();
+        if traces.duration() > 4.0 * steps as f64 {
+            note(&format!(
+                "the rows of {shown} are {:.0} seconds apart; if its times are in milliseconds, name the column `ms`",
+                traces.duration() / steps as f64
+            ));
+        }
+        sessions.push(traces);
+    }
+    let has_players = sessions.iter().any(|traces| !traces.players.is_empty());
+    ensure!(has_players, "every player is a bot; leave out `no_bots=true`");
+    check_players(&sessions, &options.players)?;
+    for traces in sessions.iter_mut().filter(|_| !options.players.is_empty()) {
+        traces.players.retain(|trace| options.players.contains(&trace.player));
+    }
+    Ok(sessions)
+}
+
+fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>> {
+    ensure!(
+        options.players.is_empty(),
+        "`players=A,B` picks from tables; use `entity=A,B` to pick from a recording"
+    );
+    let tracker = TrackerModel::fit(sources, &options.lens)?;
+    let follow = |source: &Source| {
+        let tracks = tracker.track(source)?;
+        let traces = Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?);
+        ensure!(
+            !traces.players.is_empty(),
+            "nothing to follow was seen in {}; try `entity=all`, or longer play",
+            source.path().display()
+        );
+        Ok(traces)
+    };
+    in_parallel(sources, follow)
+}
+
+impl Subject {
+    fn kinds(&self, tracks: &Tracks) -> Result<Vec<usize>> {
+        let kinds = &tracks.kinds;
+        let moving = (0..kinds.len()).filter(|&kind| kinds[kind].role == Role::Moving);
+        let steered: Vec<usize> = moving.clone().filter(|&kind| kinds[kind].controlled).collect();
+        let named = |name: &String| {
+            tracks.kind_named(name).ok_or_else(|| {
+                let names: Vec<&str> = moving.clone().map(|kind| &kinds[kind].name[..]).collect();
+                anyhow!("no entity is named `{name}`; choose from all, {}", names.join(", "))
+            })
+        };
+        match self {
+            Self::Controlled if !steered.is_empty() => Ok(steered),
+            Self::Controlled | Self::AllMoving => Ok(moving.collect()),
+            Self::Named(names) => names.iter().map(named).collect(),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The model file: one TOML document, with the part to edit first.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use onlooker_behaviour::pairs::StoredPairs;
+use onlooker_behaviour::rules::Rules;
+use onlooker_files::versioned::Format;
+use onlooker_tracks::table::{MAX_BYTES, read_text};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::{Behaviour, GameModel, RuleEvidence};
+use onlooker_sources::source::ATARI_FRAME_RATE;
+use onlooker_sources::tracker::TrackerModel;
+
+const FORMAT: Format = Format {
+    name: "onlooker-behaviour",
+    version: 1,
+    what: "a model that `onlooker learn` wrote, first",
+};
+
+/// It has either `rules` or `pairs`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    format: String,
+    version: u64,
+    frame_rate: Option<f64>,
+    rules: Option<Spanned<String>>,
+    pairs: Option<StoredPairs>,
+    #[serde(rename = "lens")]
+    tracker: TrackerModel,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    evidence: Vec<RuleEvidence>,
+}
+
+impl GameModel {
+    /// The text of its file.
+    pub fn to_text(&self) -> Result<String> {
+        let mut document = Document {
+            format: FORMAT.name.into(),
+            version: FORMAT.version,
+            frame_rate: None,
+            rules: None,
+            pairs: None,
+            tracker: self.tracker.clone(),
+            evidence: self.rule_evidence().to_vec(),
+        };
+        let legend = match &self.behaviour {
+            Behaviour::Rules { rules, frame_rate, .. } => {
+                document.rules = Some(Spanned::new(0..0, rules.to_string()));
+                document.frame_rate = Some(*frame_rate);
+                Rules::LEGEND
+            }
+            Behaviour::Pairs(pairs) => {
+                document.pairs = Some(pairs.into());
+                StoredPairs::LEGEND
+            }
+        };
+        let text = legend.to_owned() + &toml::to_string(&document)?;
+        ensure!(
+            text.len() as u64 <= MAX_BYTES,
+            "the model would be over the limit of {} MiB; keep fewer pairs, as with `reduce=cnn`",
+            MAX_BYTES >> 20
+        );
+        Ok(text)
+    }
+
+    /// Reads a model file, with any changes that a person has made to it.
+    pub fn open(path: &Path) -> Result<Self> {
+        let text = read_text(path).context("cannot read the model, the first file named")?;
+        Self::from_text(&text).with_context(|| format!("cannot use the model {}", path.display()))
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        let Document { frame_rate, rules, pairs, tracker, evidence, .. } =
+            FORMAT.parse_toml(text)?;
+        let behaviour = match (rules, pairs) {
+            (Some(rules), None) => {
+                let frame_rate = frame_rate.unwrap_or(ATARI_FRAME_RATE);
+                ensure!(
+                    (0.01..=10_000.0).contains(&frame_rate),
+                    "frame_rate must be from 0.01 to 10000"
+                );
+                Behaviour::Rules {
+                    rules: Rules::read(&rules, text)?,
+                    rule_evidence: evidence,
+                    frame_rate,
+                }
+            }
+            (None, Some(pairs)) => Behaviour::Pairs(pairs.read(text)?),
+            _ => bail!("it needs either `rules` or `[pairs]`; mend the file or learn it again"),
+        };
+        Ok(Self { tracker, behaviour })
+    }
+}
