@@ -48,7 +48,7 @@ impl<'a> Row<'a> {
 /// `trials` go by dataset, then variant, then seed.
 pub fn outcome(settings: &Settings, datasets: &[Dataset], trials: &[Trial]) -> Result<Outcome> {
     let pairs =
-        datasets.iter().flat_map(|training| settings.variants.iter().map(move |it| (dataset, it)));
+        datasets.iter().flat_map(|dataset| settings.variants.iter().map(move |it| (dataset, it)));
     let rows = pairs.zip(trials.chunks(settings.seeds));
     let rows: Vec<Row> =
         rows.map(|((dataset, variant), it)| Row::of(dataset, variant, it)).collect();

@@ -35,7 +35,7 @@ impl Trial {
     ) -> Result<Self> {
         let split = dataset.split(variant, seed)?;
         let steps = (split.training.steps() as f64 * variant.share.unwrap_or(1.0)).ceil() as usize;
-        let (dataset, held_out) = (split.training.first(steps), &split.held_out);
+        let (training, held_out) = (split.training.first(steps), &split.held_out);
         let (moments, scored) = (moments(settings.iterations), Mutex::new(BTreeMap::new()));
         let watch = |Progress { restart, iteration, loss, model, .. }: Progress| {
             if moments.contains(&iteration) {
@@ -43,7 +43,7 @@ impl Trial {
                 scored.lock().expect("no holder panics").insert((restart, iteration), losses);
             }
         };
-        let fit = settings.params(variant, training.shape(), seed).fit(&dataset, &watch);
+        let fit = settings.params(variant, training.shape(), seed).fit(&training, &watch);
         let fit = fit.with_context(|| format!("in the variant `{}`", variant.name))?;
         let (scored, climb) =
             (scored.into_inner().expect("no holder panics"), &fit.losses[fit.best]);
