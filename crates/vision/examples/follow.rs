@@ -1,9 +1,9 @@
-//! Learns the looks of some footage, and then follows the square that moves in it.
+//! Fits an appearance model to a clip, and then follows the square that moves in it.
 
 use onlooker_frame::{Frame, FrameError};
 use onlooker_tracks::Action;
 use onlooker_vision::Tracker;
-use onlooker_vision::sprite::{Footage, Shot, SpriteTracker, study};
+use onlooker_vision::sprite::{ClipFrame, Clips, SpriteTracker, fit};
 
 fn frame(time: usize) -> Result<Frame, FrameError> {
     let mut frame = Frame::filled(160, 210, [0, 0, 80])?;
@@ -14,27 +14,27 @@ fn frame(time: usize) -> Result<Frame, FrameError> {
 
 struct Square;
 
-impl Footage for Square {
+impl Clips for Square {
     type Error = FrameError;
 
     fn is_lossy(&self) -> bool {
         false
     }
 
-    fn reels(&self) -> usize {
+    fn count(&self) -> usize {
         1
     }
 
-    fn show(&self, _: usize, watch: &mut dyn FnMut(Shot)) -> Result<(), FrameError> {
+    fn show(&self, _: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), FrameError> {
         for time in 0..100 {
-            watch(Shot { frame: &frame(time)?, action: Action::default(), cut: time == 0 });
+            watch(ClipFrame { frame: &frame(time)?, action: Action::default(), cut: time == 0 });
         }
         Ok(())
     }
 }
 
 fn main() -> Result<(), FrameError> {
-    let mut tracker = SpriteTracker::new(study(&Square, None)?);
+    let mut tracker = SpriteTracker::new(fit(&Square, None)?);
     for time in 0..5 {
         for object in &tracker.see(&frame(time)?, Action::default()).objects {
             println!("frame {time}: object {} is at {:?}", object.id, object.position);

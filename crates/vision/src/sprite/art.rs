@@ -3,30 +3,30 @@
 use onlooker_frame::{Frame, Rect, Rgb};
 use onlooker_tracks::{Kind, Scene, Scenery};
 
-use super::Looks;
+use super::AppearanceModel;
+use super::appearance::Sprite;
 use super::colours::CLEAR;
 use super::drawing::Drawing;
-use super::looks::Sprite;
 
 /// A game's learned background and sprites.
 #[derive(Debug, Clone, Copy)]
 pub struct Art<'a> {
-    looks: &'a Looks,
+    model: &'a AppearanceModel,
     background: &'a Drawing,
 }
 
 impl<'a> Art<'a> {
-    /// Absent where the looks have no background.
-    pub fn of(looks: &'a Looks) -> Option<Self> {
-        Some(Self { looks, background: looks.background.as_ref()? })
+    /// Absent where the model has no background.
+    pub fn of(model: &'a AppearanceModel) -> Option<Self> {
+        Some(Self { model, background: model.background.as_ref()? })
     }
 
     pub fn kinds(&self) -> Vec<Kind> {
-        self.looks.kinds()
+        self.model.kinds()
     }
 
     pub fn scenery(&self) -> Scenery {
-        self.looks.scenery()
+        self.model.scenery()
     }
 
     /// The background with no objects, and with the displays blank.
@@ -36,7 +36,7 @@ impl<'a> Art<'a> {
 
     /// How many sprites a kind has. Its symbols count up to that.
     pub fn symbols(&self, kind: usize) -> u32 {
-        self.looks.kinds.get(kind).map_or(0, |kind| kind.sprites.len() as u32)
+        self.model.kinds.get(kind).map_or(0, |kind| kind.sprites.len() as u32)
     }
 
     /// The width and height of a sprite. An unknown symbol stands for the kind's commonest.
@@ -46,12 +46,12 @@ impl<'a> Art<'a> {
 
     /// The short code by which a profile can name a kind: that of its commonest sprite.
     pub fn code(&self, kind: usize) -> Option<String> {
-        Some(self.looks.code_of(self.sprite(kind, 0)?))
+        Some(self.model.code_of(self.sprite(kind, 0)?))
     }
 
     /// The colour that most objects move over.
     pub fn ground(&self) -> Rgb {
-        self.colour(self.looks.ground.first().copied().unwrap_or(CLEAR))
+        self.colour(self.model.ground.first().copied().unwrap_or(CLEAR))
     }
 
     /// Each pixel of a sprite: its column, row and colour.
@@ -66,7 +66,7 @@ impl<'a> Art<'a> {
         let [width, height] = self.background.size();
         let (mut cells, whole) = (self.background.cells.clone(), Rect::new(0, 0, width, height));
         let cell = |x: i32, y: i32| (y * width + x) as usize;
-        for area in self.looks.display_areas(whole).flatten() {
+        for area in self.model.display_areas(whole).flatten() {
             for y in area.top..area.bottom() {
                 let row = &mut cells[cell(area.left, y)..cell(area.right(), y)];
                 row.fill(super::displays::blank(&self.background.cells, width as usize, y));
@@ -91,11 +91,11 @@ impl<'a> Art<'a> {
     }
 
     fn sprite(&self, kind: usize, symbol: u32) -> Option<&'a Sprite> {
-        let sprites = &self.looks.kinds.get(kind)?.sprites;
+        let sprites = &self.model.kinds.get(kind)?.sprites;
         sprites.get(symbol as usize).or(sprites.first())
     }
 
     fn colour(&self, colour: u8) -> Rgb {
-        self.looks.palette().get(usize::from(colour)).copied().unwrap_or_default()
+        self.model.palette().get(usize::from(colour)).copied().unwrap_or_default()
     }
 }

@@ -1,4 +1,4 @@
-//! Parts that lie together, as candidates for one object each.
+//! Single-linkage clustering of parts into blobs, the candidates for one object each.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Frames as the tracker's own colour numbers, which stay the same from frame to frame.
+//! Colour quantisation: frames as the tracker's own colour numbers, the same in every frame.
 
 use std::ops::Range;
 

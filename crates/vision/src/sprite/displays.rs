@@ -2,13 +2,13 @@
 
 use onlooker_frame::Rect;
 
-use super::Looks;
+use super::AppearanceModel;
+use super::appearance::Sprite;
 use super::colours::{CLEAR, Picture};
 use super::drawing::Drawing;
-use super::looks::Sprite;
 use crate::commonest;
 
-impl Looks {
+impl AppearanceModel {
     /// For each kind, its area within the picture if it is a display.
     pub(super) fn display_areas(&self, picture: Rect) -> impl Iterator<Item = Option<Rect>> {
         // A file may hold any numbers, and sums of these must not overflow.

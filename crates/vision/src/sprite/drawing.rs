@@ -1,4 +1,4 @@
-//! A small picture in colour numbers, and its form in a model file.
+//! A small picture in colour numbers, and its run-length encoding in a model file.
 
 use onlooker_frame::{Frame, Rect, Rgb};
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! What stands out from the background, as parts of one colour each.
+//! Background subtraction with selective updating: what stands out, as parts of one colour each.
 //!
 //! Whatever is too large for a sprite, or of a piece with something that is, is taken into the
 //! background at once. That one rule follows scrolling, flashes, eaten scenery and new rooms.

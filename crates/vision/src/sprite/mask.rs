@@ -1,4 +1,4 @@
-//! A sprite's shape as bits, to line one shape up with another.
+//! Binary template matching: a sprite's shape as bits, to line one shape up with another.
 
 use super::drawing::Drawing;
 

@@ -1,23 +1,26 @@
-//! A tracker for any game, which learns the background and the sprites from the play itself.
+//! A tracker for any game: tracking by detection, with background subtraction as the detector.
 //!
-//! [`study`] watches some play and gives the game's [`Looks`]. A [`SpriteTracker`] then works
-//! frame by frame: colours, foreground, blobs, tracks, and last each object's kind and place.
+//! [`fit`] watches some play and gives the game's [`AppearanceModel`]. A [`SpriteTracker`] then
+//! works frame by frame: colours, foreground, blobs, tracks, and last each object's kind and place.
 
+mod appearance;
 mod art;
+mod association;
 mod blobs;
 mod colours;
 mod displays;
 mod drawing;
-mod follow;
+mod fit;
 mod foreground;
-mod looks;
 mod mask;
 mod naming;
 mod parts;
-mod study;
+mod released;
 mod tracker;
 
+pub use appearance::AppearanceModel;
 pub use art::Art;
-pub use looks::Looks;
-pub use study::{Footage, Shot, study};
+pub use fit::{ClipFrame, Clips, fit};
+#[doc(hidden)]
+pub use released::{Footage, Looks, Shot, study};
 pub use tracker::SpriteTracker;

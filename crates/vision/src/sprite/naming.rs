@@ -2,11 +2,11 @@
 
 use onlooker_frame::Rect;
 
-use super::Looks;
-use super::looks::{KindLooks, Sprite};
+use super::AppearanceModel;
+use super::appearance::{KindModel, Sprite};
 use crate::difference::PaddleHints;
 
-impl Looks {
+impl AppearanceModel {
     pub(super) fn code_of(&self, sprite: &Sprite) -> String {
         format!("{:06x}", sprite.drawing.fingerprint(self.palette()) >> 40)
     }
@@ -15,7 +15,7 @@ impl Looks {
     ///
     /// A key is a kind's present name or the code of one of its sprites. False if none is found.
     pub fn rename(&mut self, name: &str, keys: &[String]) -> bool {
-        let picked = |kind: &KindLooks| {
+        let picked = |kind: &KindModel| {
             let codes = kind.sprites.iter().map(|sprite| self.code_of(sprite));
             codes
                 .chain([kind.name.clone()])
@@ -45,8 +45,8 @@ impl Looks {
         let scenery = self.scenery();
         let names = [&hints.ball].into_iter().chain(&hints.paddles).chain(&hints.scores);
         let named =
-            |name: &String| KindLooks { name: name.clone(), single: true, ..KindLooks::default() };
-        let mut entities: Vec<KindLooks> = names.map(named).collect();
+            |name: &String| KindModel { name: name.clone(), single: true, ..KindModel::default() };
+        let mut entities: Vec<KindModel> = names.map(named).collect();
         // Kinds come commonest first, so each entity takes its usual shape from its main kind.
         for (kind, home) in std::mem::take(&mut self.kinds).into_iter().zip(homes) {
             let Some([wide, high]) = kind.sprites.first().map(|sprite| sprite.drawing.size())
@@ -71,7 +71,7 @@ impl Looks {
     }
 }
 
-impl KindLooks {
+impl KindModel {
     fn take_in(&mut self, other: Self) {
         self.area = if self.sprites.is_empty() { other.area } else { self.area.union(other.area) };
         self.flicker = if self.sprites.is_empty() { other.flicker } else { self.flicker };

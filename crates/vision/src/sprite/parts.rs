@@ -1,4 +1,4 @@
-//! Spans of one colour, joined into connected parts.
+//! Run-based connected-component labelling: spans of one colour, joined into parts.
 
 use std::ops::Range;
 

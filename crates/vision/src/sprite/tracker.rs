@@ -1,15 +1,15 @@
-//! Tracks as objects: each with its kind, id, symbol and steady position.
+//! The online tracker: tracks as objects, each with its kind, id, symbol and steady position.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_frame::{Frame, Rect};
 use onlooker_tracks::{Action, Kind, Object, Scene, Scenery};
 
-use super::Looks;
+use super::AppearanceModel;
+use super::association::{Associator, Track};
 use super::blobs::{Blobs, Bonds, Signature};
 use super::colours::{ColourSet, Picture};
 use super::displays::Display;
-use super::follow::{Follower, Track};
 use super::foreground::Foreground;
 use super::mask::Mask;
 use crate::Tracker;
@@ -20,35 +20,35 @@ const MOST_DOUBT: u32 = 16;
 const WRAP_FRAMES: u64 = 40;
 const EDGE: i32 = 12;
 
-/// The stages from a frame to tracks, which the study runs too.
-pub(super) struct Eye<T> {
+/// The stages from a frame to tracks, which fitting runs too.
+pub(super) struct Detector<T> {
     pub picture: Picture,
     pub foreground: Foreground,
     pub blobs: Blobs,
-    pub follower: Follower<T>,
+    pub associator: Associator<T>,
     bonds: Bonds,
 }
 
-impl<T: Default> Eye<T> {
-    pub fn new(looks: &Looks) -> Self {
+impl<T: Default> Detector<T> {
+    pub fn new(model: &AppearanceModel) -> Self {
         Self {
-            picture: Picture::new(looks.palette().to_vec(), looks.lossy),
+            picture: Picture::new(model.palette().to_vec(), model.lossy),
             foreground: Foreground::default(),
             blobs: Blobs::default(),
-            follower: Follower::default(),
-            bonds: looks.bonds(),
+            associator: Associator::default(),
+            bonds: model.bonds(),
         }
     }
 
     /// Takes the next frame, and says whether its size is new.
-    pub fn look(&mut self, frame: &Frame, looks: &Looks) -> bool {
+    pub fn detect(&mut self, frame: &Frame, model: &AppearanceModel) -> bool {
         let resized = self.picture.push(frame);
         if resized {
-            self.foreground.reset(&self.picture, looks.background.as_ref());
+            self.foreground.reset(&self.picture, model.background.as_ref());
         }
-        self.foreground.update(&self.picture, |part| self.follower.expects(part));
+        self.foreground.update(&self.picture, |part| self.associator.expects(part));
         self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette.colours);
-        self.follower.follow(&mut self.blobs, &self.picture.palette.colours);
+        self.associator.associate(&mut self.blobs, &self.picture.palette.colours);
         resized
     }
 }
@@ -74,11 +74,11 @@ struct Catalogue {
 }
 
 impl Catalogue {
-    fn of(looks: &Looks) -> Self {
+    fn of(model: &AppearanceModel) -> Self {
         let mut kinds: BTreeMap<_, _> =
-            looks.still.iter().map(|&signature| (signature, None)).collect();
+            model.still.iter().map(|&signature| (signature, None)).collect();
         let (mut symbols, mut usual) = (BTreeMap::new(), Vec::new());
-        for (at, kind) in looks.kinds.iter().enumerate() {
+        for (at, kind) in model.kinds.iter().enumerate() {
             kinds.extend(
                 kind.signatures
                     .iter()
@@ -86,7 +86,7 @@ impl Catalogue {
                     .map(|&signature| (signature, Some(at))),
             );
             for (symbol, sprite) in (0..).zip(&kind.sprites) {
-                symbols.insert((at, sprite.drawing.fingerprint(looks.palette())), symbol);
+                symbols.insert((at, sprite.drawing.fingerprint(model.palette())), symbol);
             }
             usual.push(
                 kind.sprites
@@ -95,8 +95,8 @@ impl Catalogue {
                     .map(|sprite| Mask::of(&sprite.drawing)),
             );
         }
-        let scraps = looks.scraps.iter().copied().collect();
-        Self { kinds, scraps, symbols, usual, ground: looks.ground.iter().copied().collect() }
+        let scraps = model.scraps.iter().copied().collect();
+        Self { kinds, scraps, symbols, usual, ground: model.ground.iter().copied().collect() }
     }
 
     /// The kind of the nearest known blob of the same colour, for one that was never met.
@@ -110,12 +110,12 @@ impl Catalogue {
     }
 }
 
-/// Follows every object of a game, from past frames and what was learned of its [`Looks`].
+/// Follows every object of a game, from past frames and what was learned of its [`AppearanceModel`].
 pub struct SpriteTracker {
-    looks: Looks,
+    model: AppearanceModel,
     kinds: Vec<Kind>,
     catalogue: Catalogue,
-    eye: Eye<Identity>,
+    detector: Detector<Identity>,
     displays: Vec<(usize, Display)>,
     /// The objects that were last seen at an edge, with the frame of that.
     leavers: Vec<(Object, u64)>,
@@ -125,11 +125,11 @@ pub struct SpriteTracker {
 }
 
 impl SpriteTracker {
-    pub fn new(looks: Looks) -> Self {
-        let kinds = looks.kinds();
+    pub fn new(model: AppearanceModel) -> Self {
+        let kinds = model.kinds();
         Self {
-            catalogue: Catalogue::of(&looks),
-            eye: Eye::new(&looks),
+            catalogue: Catalogue::of(&model),
+            detector: Detector::new(&model),
             displays: Vec::new(),
             leavers: Vec::new(),
             // The ids up to here are those of single kinds and displays.
@@ -137,7 +137,7 @@ impl SpriteTracker {
             frame: 0,
             scene: Scene::default(),
             kinds,
-            looks,
+            model,
         }
     }
 
@@ -145,12 +145,12 @@ impl SpriteTracker {
         // Of what travels in a colour that was never met, only the shape can tell.
         let same_shape =
             || self.catalogue.usual.iter().position(|usual| usual.as_ref() == Some(&track.mask));
-        let strange = track.notes.kind.is_none() && !self.looks.committed && track.is_brisk();
-        let strangers = strange.then(|| same_shape().unwrap_or(self.looks.kinds.len()));
+        let strange = track.notes.kind.is_none() && !self.model.committed && track.is_brisk();
+        let strangers = strange.then(|| same_shape().unwrap_or(self.model.kinds.len()));
         let known = self.catalogue.kinds.get(&track.signature).copied();
         let (travels, place, notes) = (track.travels(), track.bounds, &mut track.notes);
         let fits = |kind: &usize| {
-            travels || self.looks.committed || self.looks.kinds[*kind].may_rest_at(place)
+            travels || self.model.committed || self.model.kinds[*kind].may_rest_at(place)
         };
         match (notes.kind, known) {
             (None, Some(kind)) => notes.kind = kind.filter(fits).or(strangers),
@@ -177,7 +177,10 @@ impl SpriteTracker {
             return ([seen.left, seen.top], seen);
         };
         let covered = |x, y| {
-            self.eye.picture.at(x, y).is_none_or(|colour| !self.catalogue.ground.contains(colour))
+            self.detector
+                .picture
+                .at(x, y)
+                .is_none_or(|colour| !self.catalogue.ground.contains(colour))
         };
         let column = |x| (seen.top..seen.bottom()).any(|y| covered(x, y));
         let row = |y| (seen.left..seen.right()).any(|x| covered(x, y));
@@ -194,7 +197,7 @@ impl SpriteTracker {
     }
 
     fn new_id(&mut self, kind: usize, bounds: Rect) -> u32 {
-        let Picture { width, height, .. } = self.eye.picture;
+        let Picture { width, height, .. } = self.detector.picture;
         let (width, height) = (width as i32, height as i32);
         let wrapped = |(left, _): &(Object, u64)| {
             let (dx, dy) =
@@ -212,7 +215,7 @@ impl SpriteTracker {
     fn report(&mut self, track: &mut Track<Identity>) {
         if track.missed > 0 {
             let Some(last) = track.notes.object else { return };
-            let flicker = self.looks.kinds.get(last.kind).map_or(0, |kind| kind.flicker);
+            let flicker = self.model.kinds.get(last.kind).map_or(0, |kind| kind.flicker);
             if track.missed <= flicker.into() {
                 self.scene.objects.push(Object { sighted: false, ..last });
             } else if !self.is_single(last.kind) && !self.inner().overlaps(last.bounds) {
@@ -241,11 +244,12 @@ impl SpriteTracker {
     }
 
     fn is_single(&self, kind: usize) -> bool {
-        self.looks.kinds.get(kind).is_some_and(|kind| kind.single)
+        self.model.kinds.get(kind).is_some_and(|kind| kind.single)
     }
 
     fn inner(&self) -> Rect {
-        Rect::new(0, 0, self.eye.picture.width as i32, self.eye.picture.height as i32).grown(-EDGE)
+        Rect::new(0, 0, self.detector.picture.width as i32, self.detector.picture.height as i32)
+            .grown(-EDGE)
     }
 
     fn read_displays(&mut self) {
@@ -254,7 +258,7 @@ impl SpriteTracker {
             let crossed = self.scene.objects[..moving]
                 .iter()
                 .any(|object| object.bounds.overlaps(display.area));
-            let sighted = !crossed && display.update(&self.eye.picture);
+            let sighted = !crossed && display.update(&self.detector.picture);
             let (id, kind, position) =
                 (*kind as u32 + 1, *kind, [display.area.left, display.area.top]);
             let object = |(bounds, symbol)| Object { id, kind, position, bounds, symbol, sighted };
@@ -265,8 +269,8 @@ impl SpriteTracker {
 
 impl Tracker for SpriteTracker {
     fn see(&mut self, frame: &Frame, action: Action) -> &Scene {
-        if self.eye.look(frame, &self.looks) {
-            let areas = self.looks.display_areas(frame.bounds()).zip(&self.looks.kinds).enumerate();
+        if self.detector.detect(frame, &self.model) {
+            let areas = self.model.display_areas(frame.bounds()).zip(&self.model.kinds).enumerate();
             self.displays = areas
                 .filter_map(|(at, (area, kind))| {
                     Some((at, Display::new(area?, kind.sprites.clone())))
@@ -277,9 +281,9 @@ impl Tracker for SpriteTracker {
         self.leavers.retain(|(_, frame)| self.frame - frame <= WRAP_FRAMES);
         self.scene.action = action;
         self.scene.objects.clear();
-        let mut tracks = std::mem::take(&mut self.eye.follower.tracks);
+        let mut tracks = std::mem::take(&mut self.detector.associator.tracks);
         tracks.iter_mut().for_each(|track| self.report(track));
-        self.eye.follower.tracks = tracks;
+        self.detector.associator.tracks = tracks;
         self.read_displays();
         // Of two that claim a single kind's id, the one that shows more is it.
         self.scene
@@ -294,6 +298,6 @@ impl Tracker for SpriteTracker {
     }
 
     fn scenery(&self) -> Scenery {
-        self.looks.scenery()
+        self.model.scenery()
     }
 }

@@ -1,8 +1,8 @@
-//! A first look at the footage: some of its frames, and all of its colours.
+//! A systematic sample of the clips' frames, and all of their colours.
 
 use onlooker_frame::{Frame, Rgb};
 
-use super::{Footage, each_reel};
+use super::{Clips, each_clip};
 use crate::sprite::colours::CLEAR;
 
 /// The most frames kept, and the most memory that they take.
@@ -10,19 +10,19 @@ const MOST_STILLS: usize = 96;
 const MOST_BYTES: usize = 48 << 20;
 
 #[derive(Default)]
-pub struct Glimpses {
-    /// From all over the footage, evenly spaced, of its commonest size.
+pub struct Sample {
+    /// From all over the clips, evenly spaced, of its commonest size.
     pub stills: Vec<Frame>,
     /// In order of first appearance.
     pub palette: Vec<Rgb>,
 }
 
-impl Glimpses {
-    pub fn of<F: Footage>(footage: &F) -> Result<Self, F::Error> {
+impl Sample {
+    pub fn of<C: Clips>(clips: &C) -> Result<Self, C::Error> {
         let mut all = Self::default();
-        for reel in each_reel(footage, |reel| Self::of_reel(footage, reel))? {
-            all.add_colours(&reel.palette);
-            all.stills.extend(reel.stills);
+        for clip in each_clip(clips, |clip| Self::of_clip(clips, clip))? {
+            all.add_colours(&clip.palette);
+            all.stills.extend(clip.stills);
         }
         while all.is_over(1) {
             all.thin();
@@ -34,10 +34,10 @@ impl Glimpses {
         Ok(all)
     }
 
-    fn of_reel<F: Footage>(footage: &F, reel: usize) -> Result<Self, F::Error> {
+    fn of_clip<C: Clips>(clips: &C, clip: usize) -> Result<Self, C::Error> {
         let (mut seen, mut last_palette, mut spacing, mut wait) =
             (Self::default(), Vec::new(), 1, 0);
-        footage.show(reel, &mut |shot| {
+        clips.show(clip, &mut |shot| {
             if shot.frame.palette() != last_palette {
                 shot.frame.palette().clone_into(&mut last_palette);
                 seen.add_colours(&last_palette);
@@ -47,7 +47,7 @@ impl Glimpses {
                 return;
             }
             seen.stills.push(shot.frame.clone());
-            if seen.is_over(footage.reels()) {
+            if seen.is_over(clips.count()) {
                 seen.thin();
                 spacing *= 2;
             }

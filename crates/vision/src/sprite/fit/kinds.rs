@@ -1,16 +1,16 @@
-//! From the census to kinds: which looks are one kind, and what that kind is like.
+//! Agglomerative clustering of signatures into kinds, and what each kind is like.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use onlooker_frame::Rect;
 
-use super::census::{Census, Entry, LONGEST_FLICKER, Life};
 use super::control::Response;
 use super::presence::Presence;
-use crate::sprite::Looks;
+use super::statistics::{Entry, LONGEST_FLICKER, Statistics, Tracklet};
+use crate::sprite::AppearanceModel;
+use crate::sprite::appearance::{KindModel, Sprite};
 use crate::sprite::blobs::{Signature, gap};
-use crate::sprite::looks::{KindLooks, Sprite};
 use crate::sprite::mask::Mask;
 use crate::union_find::UnionFind;
 
@@ -43,7 +43,7 @@ fn home(members: &Members) -> Rect {
 }
 
 /// Gives the [`home`] of each moving kind.
-pub fn learn(census: Census, looks: &mut Looks) -> Vec<Rect> {
+pub fn fit(statistics: Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     let total = |members: &Members, part: fn(&Entry) -> u64| {
         members.iter().map(|(_, entry)| part(entry)).sum::<u64>()
     };
@@ -55,21 +55,21 @@ pub fn learn(census: Census, looks: &mut Looks) -> Vec<Rect> {
         ENOUGH_TRAVEL.iter().any(enough)
             && share_of(total(members, |entry| entry.steps)) >= LEAST_STEPS
     };
-    let (mut moving, still): (Vec<_>, Vec<_>) = families(&census).into_iter().partition(moves);
+    let (mut moving, still): (Vec<_>, Vec<_>) = families(&statistics).into_iter().partition(moves);
     let is_scrap = |members: &mut Members| {
         total(members, |entry| entry.attached) as f64
             >= SCRAP_SHARE * total(members, |e| e.frames) as f64
     };
     let scraps = moving.extract_if(.., is_scrap).flatten();
-    looks.scraps = scraps.take(MOST_STILL).map(|(signature, _)| signature).collect();
+    model.scraps = scraps.take(MOST_STILL).map(|(signature, _)| signature).collect();
     moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
     moving.truncate(4 * MOST_KINDS);
     let mut moving = join_recoloured(moving);
     moving.truncate(MOST_KINDS);
     let mut still = still.concat();
     still.sort_by_key(|(_, entry)| Reverse(entry.frames));
-    looks.still = still.iter().take(MOST_STILL).map(|(signature, _)| *signature).collect();
-    looks.kinds = moving.iter().map(|members| describe(members, &census.lives)).collect();
+    model.still = still.iter().take(MOST_STILL).map(|(signature, _)| *signature).collect();
+    model.kinds = moving.iter().map(|members| describe(members, &statistics.tracklets)).collect();
 
     let homes = moving.iter().map(home).collect();
     let strength = |members: &Members| {
@@ -79,30 +79,30 @@ pub fn learn(census: Census, looks: &mut Looks) -> Vec<Rect> {
     };
     let strongest = moving.iter().map(strength).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
     if let Some((at, _)) = strongest.filter(|(_, strength)| *strength >= LEAST_CONTROL) {
-        looks.kinds[at].controlled = true;
+        model.kinds[at].controlled = true;
     }
-    looks.kinds.iter_mut().zip(1..).for_each(|(kind, number)| kind.name = format!("kind{number}"));
-    for (area, number) in display_areas(&census.lives, looks).into_iter().zip(1..) {
+    model.kinds.iter_mut().zip(1..).for_each(|(kind, number)| kind.name = format!("kind{number}"));
+    for (area, number) in display_areas(&statistics.tracklets, model).into_iter().zip(1..) {
         let name = format!("display{number}");
-        looks.kinds.push(KindLooks {
+        model.kinds.push(KindModel {
             name,
             area,
             display: true,
             single: true,
-            ..KindLooks::default()
+            ..KindModel::default()
         });
     }
-    let mut beneath: Vec<_> = census.beneath.into_iter().collect();
+    let mut beneath: Vec<_> = statistics.beneath.into_iter().collect();
     beneath.sort_by_key(|(_, count)| Reverse(*count));
     let enough = beneath.iter().map(|(_, count)| count).sum::<u64>() / 16;
-    looks.ground = beneath
+    model.ground = beneath
         .into_iter()
         .filter(|(_, count)| *count > enough)
         .map(|(colour, _)| colour)
         .collect();
-    if looks.ground.is_empty() {
-        looks.ground.extend(
-            looks.background.as_ref().and_then(|b| crate::commonest(b.cells.iter().copied())),
+    if model.ground.is_empty() {
+        model.ground.extend(
+            model.background.as_ref().and_then(|b| crate::commonest(b.cells.iter().copied())),
         );
     }
     homes
@@ -111,9 +111,9 @@ pub fn learn(census: Census, looks: &mut Looks) -> Vec<Rect> {
 /// Groups the looks, the commonest of each group first.
 ///
 /// Each look joins at most one other, so a rare scrap that two kinds share cannot unite them.
-fn families(census: &Census) -> Vec<Members<'_>> {
+fn families(statistics: &Statistics) -> Vec<Members<'_>> {
     let mut all: Members =
-        census.entries.iter().map(|(signature, entry)| (*signature, entry)).collect();
+        statistics.entries.iter().map(|(signature, entry)| (*signature, entry)).collect();
     all.sort_by_key(|(_, entry)| Reverse(entry.frames));
     let place: BTreeMap<Signature, usize> =
         all.iter().zip(0..).map(|((signature, _), at)| (*signature, at)).collect();
@@ -179,12 +179,14 @@ fn join_recoloured(families: Vec<Members>) -> Vec<Members> {
     joined.into_iter().map(|(members, ..)| members).collect()
 }
 
-fn describe(members: &Members, lives: &[Life]) -> KindLooks {
+fn describe(members: &Members, tracklets: &[Tracklet]) -> KindModel {
     let mut signatures: Vec<Signature> = members.iter().map(|(signature, _)| *signature).collect();
     signatures.sort_unstable();
-    let lives: Vec<&Life> = lives
+    let tracklets: Vec<&Tracklet> = tracklets
         .iter()
-        .filter(|life| life.travelled && signatures.binary_search(&life.signature).is_ok())
+        .filter(|tracklet| {
+            tracklet.travelled && signatures.binary_search(&tracklet.signature).is_ok()
+        })
         .collect();
     let mut sprites: Vec<_> =
         members.iter().flat_map(|(_, entry)| entry.sprites.values()).collect();
@@ -201,19 +203,23 @@ fn describe(members: &Members, lives: &[Life]) -> KindLooks {
     };
     let gaps = |gap: usize| members.iter().map(|(_, entry)| entry.gaps[gap]).sum::<u64>();
     let sightings: u64 = (0..=LONGEST_FLICKER).map(gaps).sum();
-    KindLooks {
-        single: is_single(&lives),
+    KindModel {
+        single: is_single(&tracklets),
         flicker: (1..=LONGEST_FLICKER).rfind(|&gap| 10 * gaps(gap) > sightings).unwrap_or(0) as u8,
-        area: lives.iter().map(|life| life.area).reduce(Rect::union).unwrap_or_default(),
+        area: tracklets
+            .iter()
+            .map(|tracklet| tracklet.area)
+            .reduce(Rect::union)
+            .unwrap_or_default(),
         sprites: sprites.into_iter().take(MOST_SPRITES).map(sprite).collect(),
         signatures,
-        ..KindLooks::default()
+        ..KindModel::default()
     }
 }
 
 /// Whether two were hardly ever about at once.
-fn is_single(lives: &[&Life]) -> bool {
-    let mut spans: Vec<_> = lives.iter().map(|life| life.frames.clone()).collect();
+fn is_single(tracklets: &[&Tracklet]) -> bool {
+    let mut spans: Vec<_> = tracklets.iter().map(|tracklet| tracklet.frames.clone()).collect();
     spans.sort_by_key(|span| span.start);
     let (mut reached, mut doubled, mut total) = (0, 0, 0);
     for span in spans {
@@ -225,21 +231,28 @@ fn is_single(lives: &[&Life]) -> bool {
 }
 
 /// The places where things that never move keep coming and going.
-fn display_areas(lives: &[Life], looks: &Looks) -> Vec<Rect> {
+fn display_areas(tracklets: &[Tracklet], model: &AppearanceModel) -> Vec<Rect> {
     /// Digits this close are one number.
     const DIGIT_GAP: i32 = 6;
     let roamed = |area: Rect| {
-        lives.iter().filter(|life| life.travelled && life.area.overlaps(area)).take(3).count() == 3
+        tracklets
+            .iter()
+            .filter(|tracklet| tracklet.travelled && tracklet.area.overlaps(area))
+            .take(3)
+            .count()
+            == 3
     };
     let mut areas: Vec<(Rect, u64)> = Vec::new();
-    for life in
-        lives.iter().filter(|life| !life.travelled && life.frames.end - life.frames.start >= 20)
+    for tracklet in tracklets
+        .iter()
+        .filter(|tracklet| !tracklet.travelled && tracklet.frames.end - tracklet.frames.start >= 20)
     {
-        let is_token = |kind: &KindLooks| {
-            kind.signatures.contains(&life.signature) && !kind.may_rest_at(life.area)
+        let is_token = |kind: &KindModel| {
+            kind.signatures.contains(&tracklet.signature) && !kind.may_rest_at(tracklet.area)
         };
-        if looks.still.contains(&life.signature) || looks.kinds.iter().any(is_token) {
-            let (mut area, mut frames) = (life.area, life.frames.end - life.frames.start);
+        if model.still.contains(&tracklet.signature) || model.kinds.iter().any(is_token) {
+            let (mut area, mut frames) =
+                (tracklet.area, tracklet.frames.end - tracklet.frames.start);
             let beside = |a: Rect, b: Rect| {
                 gap(a, b) <= DIGIT_GAP && a.top < b.bottom() && b.top < a.bottom()
             };

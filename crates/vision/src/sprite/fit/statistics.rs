@@ -1,4 +1,6 @@
-//! A count of what was followed through the footage, by the look of each blob.
+//! Statistics of the tracklets in the clips, by the signature of each blob.
+//!
+//! Each signature's commonest sprites are kept by the Misra-Gries algorithm.
 
 use std::collections::BTreeMap;
 
@@ -6,17 +8,17 @@ use onlooker_frame::Rect;
 
 use super::control::{Response, Steers};
 use super::presence::Presence;
-use super::{Footage, each_reel};
-use crate::sprite::Looks;
+use super::{Clips, each_clip};
+use crate::sprite::AppearanceModel;
+use crate::sprite::association::Track;
 use crate::sprite::blobs::{Blob, Signature, gap};
 use crate::sprite::drawing::Drawing;
-use crate::sprite::follow::Track;
-use crate::sprite::tracker::Eye;
+use crate::sprite::tracker::Detector;
 
 /// Bounds on the memory, which scrolling scenery would otherwise fill.
 const MOST_SIGNATURES: usize = 8192;
 const MOST_SPRITES: usize = 24;
-const MOST_LIVES: usize = 200_000;
+const MOST_TRACKLETS: usize = 200_000;
 /// A gap up to this long may be flicker.
 pub const LONGEST_FLICKER: usize = 4;
 /// A track that stays within this many pixels has not gone anywhere.
@@ -48,7 +50,7 @@ pub struct Entry {
 }
 
 /// One track, in brief.
-pub struct Life {
+pub struct Tracklet {
     /// The signature that it had most.
     pub signature: Signature,
     pub frames: std::ops::Range<u64>,
@@ -57,15 +59,15 @@ pub struct Life {
 }
 
 #[derive(Default)]
-pub struct Census {
+pub struct Statistics {
     pub entries: BTreeMap<Signature, Entry>,
-    pub lives: Vec<Life>,
+    pub tracklets: Vec<Tracklet>,
     /// How often each colour of the background lay under a travelling thing.
     pub beneath: BTreeMap<u8, u64>,
 }
 
 #[derive(Default)]
-struct Diary {
+struct TrackLog {
     signatures: Vec<(Signature, u64)>,
     frames: std::ops::Range<u64>,
     area: Rect,
@@ -74,29 +76,37 @@ struct Diary {
     range: Rect,
 }
 
-pub fn take<F: Footage>(footage: &F, looks: &Looks) -> Result<Census, F::Error> {
-    let reels = each_reel(footage, |reel| take_reel(footage, reel, looks))?;
-    Ok(reels.into_iter().reduce(Census::followed_by).unwrap_or_default())
+pub fn gather<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Statistics, C::Error> {
+    let each = each_clip(clips, |clip| gather_clip(clips, clip, model))?;
+    Ok(each.into_iter().reduce(Statistics::followed_by).unwrap_or_default())
 }
 
-fn take_reel<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Census, F::Error> {
-    let (mut census, mut eye, mut steers, mut frame) =
-        (Census::default(), Eye::<Diary>::new(looks), Steers::default(), 0);
-    footage.show(reel, &mut |shot| {
+fn gather_clip<C: Clips>(
+    clips: &C,
+    clip: usize,
+    model: &AppearanceModel,
+) -> Result<Statistics, C::Error> {
+    let (mut statistics, mut detector, mut steers, mut frame) =
+        (Statistics::default(), Detector::<TrackLog>::new(model), Steers::default(), 0);
+    clips.show(clip, &mut |shot| {
         if shot.cut {
-            eye.follower.tracks.drain(..).for_each(|track| census.close(&track, looks.lossy));
+            detector
+                .associator
+                .tracks
+                .drain(..)
+                .for_each(|track| statistics.close(&track, model.lossy));
         }
-        eye.look(shot.frame, looks);
+        detector.detect(shot.frame, model);
         steers.push(shot.action);
-        eye.follower.ended.iter().for_each(|track| census.close(track, looks.lossy));
-        for track in eye.follower.tracks.iter_mut().filter(|track| track.missed == 0) {
+        detector.associator.ended.iter().for_each(|track| statistics.close(track, model.lossy));
+        for track in detector.associator.tracks.iter_mut().filter(|track| track.missed == 0) {
             track.notes.write(track.signature, track.bounds, track.shift, frame);
-            if census.entries.len() == MOST_SIGNATURES
-                && !census.entries.contains_key(&track.signature)
+            if statistics.entries.len() == MOST_SIGNATURES
+                && !statistics.entries.contains_key(&track.signature)
             {
                 continue;
             }
-            let entry = census.entries.entry(track.signature).or_default();
+            let entry = statistics.entries.entry(track.signature).or_default();
             entry.presence.mark(frame);
             entry.area = Some(entry.area.map_or(track.bounds, |area| area.union(track.bounds)));
             entry.steps += u64::from(track.shift != [0; 2]);
@@ -104,23 +114,23 @@ fn take_reel<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Cens
                 *gaps += 1;
             }
             if let Some(blob) = track.blob {
-                let blob = &eye.blobs.all[blob];
-                entry.count_sprite(track.fingerprint, || eye.blobs.drawing(blob));
-                entry.attached += u64::from(is_attached(blob, &eye.blobs.all));
+                let blob = &detector.blobs.all[blob];
+                entry.count_sprite(track.fingerprint, || detector.blobs.drawing(blob));
+                entry.attached += u64::from(is_attached(blob, &detector.blobs.all));
             }
             if track.travels() {
                 entry.response.count(&steers, track.shift);
                 let Rect { left, top, width, height } = track.bounds;
-                let middle = (top + height / 2) * eye.picture.width as i32 + left + width / 2;
-                if let Some(&colour) = eye.foreground.background.get(middle as usize) {
-                    *census.beneath.entry(colour).or_default() += 1;
+                let middle = (top + height / 2) * detector.picture.width as i32 + left + width / 2;
+                if let Some(&colour) = detector.foreground.background.get(middle as usize) {
+                    *statistics.beneath.entry(colour).or_default() += 1;
                 }
             }
         }
         frame += 1;
     })?;
-    eye.follower.tracks.iter().for_each(|track| census.close(track, looks.lossy));
-    Ok(census)
+    detector.associator.tracks.iter().for_each(|track| statistics.close(track, model.lossy));
+    Ok(statistics)
 }
 
 fn is_attached(blob: &Blob, all: &[Blob]) -> bool {
@@ -130,7 +140,7 @@ fn is_attached(blob: &Blob, all: &[Blob]) -> bool {
         || (is_speck(blob) && within(2 * SCRAP_GAP).filter(|other| is_speck(other)).count() >= 3)
 }
 
-impl Diary {
+impl TrackLog {
     fn write(&mut self, signature: Signature, bounds: Rect, shift: [i32; 2], frame: u64) {
         if self.signatures.is_empty() {
             (self.frames.start, self.area) = (frame, bounds);
@@ -181,15 +191,15 @@ impl Entry {
     }
 }
 
-impl Census {
+impl Statistics {
     fn followed_by(mut self, later: Self) -> Self {
-        let end = self.lives.iter().map(|life| life.frames.end).max().unwrap_or(0);
+        let end = self.tracklets.iter().map(|tracklet| tracklet.frames.end).max().unwrap_or(0);
         let offset = Presence::next_start(end);
-        self.lives.extend(later.lives.into_iter().map(|life| Life {
-            frames: life.frames.start + offset..life.frames.end + offset,
-            ..life
+        self.tracklets.extend(later.tracklets.into_iter().map(|tracklet| Tracklet {
+            frames: tracklet.frames.start + offset..tracklet.frames.end + offset,
+            ..tracklet
         }));
-        self.lives.truncate(MOST_LIVES);
+        self.tracklets.truncate(MOST_TRACKLETS);
         add_counts(&mut self.beneath, later.beneath);
         for (signature, more) in later.entries {
             self.entries.entry(signature).or_default().add(more, offset);
@@ -197,8 +207,8 @@ impl Census {
         self
     }
 
-    fn close(&mut self, track: &Track<Diary>, lossy: bool) {
-        let Diary { signatures, frames, area, range, .. } = &track.notes;
+    fn close(&mut self, track: &Track<TrackLog>, lossy: bool) {
+        let TrackLog { signatures, frames, area, range, .. } = &track.notes;
         let Some(&(main, _)) = signatures.iter().max_by_key(|(_, frames)| frames) else { return };
         // Lossy video seldom shows one shape twice, so there only the distance covered can tell.
         let range = range.width.max(range.height);
@@ -211,8 +221,8 @@ impl Census {
                 *entry.within.entry(main).or_default() += frames;
             }
         }
-        if self.lives.len() < MOST_LIVES {
-            self.lives.push(Life {
+        if self.tracklets.len() < MOST_TRACKLETS {
+            self.tracklets.push(Tracklet {
                 signature: main,
                 frames: frames.clone(),
                 area: *area,

@@ -1,4 +1,4 @@
-//! When in the footage something was about.
+//! When in the clips something was about, as a bit set.
 
 /// Frames that count as one moment. More than a flicker lasts.
 const MOMENT: u64 = 8;
@@ -13,7 +13,7 @@ impl Presence {
         *self.word((frame / WORD) as usize) |= 1 << (frame / MOMENT % 64);
     }
 
-    /// The frame from which a later reel can be counted, after one that ends at `frame`.
+    /// The frame from which a later clip can be counted, after one that ends at `frame`.
     pub fn next_start(frame: u64) -> u64 {
         frame.next_multiple_of(WORD)
     }

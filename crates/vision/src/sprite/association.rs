@@ -1,4 +1,7 @@
-//! Which blob of this frame is which track of the last.
+//! Data association by greedy nearest neighbours, with a constant-velocity motion model.
+//!
+//! It is SORT's scheme (Bewley et al. 2016) without the Kalman filter, and adds the splitting of
+//! merged blobs by template matching.
 
 use onlooker_frame::{Rect, Rgb};
 
@@ -8,17 +11,17 @@ use super::mask::Mask;
 use super::parts::Part;
 
 /// Frames that a track may go unseen, as when it flickers or passes behind something.
-const PATIENCE: u32 = 24;
+const MAX_AGE: u32 = 24;
 /// How far from its expected place a track may be found, in pixels.
 const REACH: f32 = 12.0;
 /// Steps that a sprite must take, shape unchanged, before its track counts as travelling.
 const STEPS_TO_TRAVEL: u32 = 3;
 /// Two tracks in one blob are followed apart for at most this many frames.
-const LONGEST_HUDDLE: u32 = 120;
+const LONGEST_MERGE: u32 = 120;
 /// A track this old is a thing of its own, and no piece of another.
 const ESTABLISHED: u32 = 12;
 
-/// One thing followed from frame to frame. `T` is what the follower's owner keeps about it.
+/// One thing followed from frame to frame. `T` is what the associator's owner keeps about it.
 pub struct Track<T> {
     pub notes: T,
     pub bounds: Rect,
@@ -40,10 +43,10 @@ pub struct Track<T> {
     velocity: [f32; 2],
     /// The largest size that it has had of late, which it may have again once uncovered.
     full_size: [f32; 2],
-    /// Its last few looks and where it had them. A counter changes its look, but never its place.
-    looks: [(u64, [i32; 2]); 4],
+    /// Its last few fingerprints and where it had them. A counter changes its look, but never its place.
+    recent: [(u64, [i32; 2]); 4],
     steps: u32,
-    huddled: u32,
+    merged_frames: u32,
 }
 
 fn centre(area: Rect) -> [f32; 2] {
@@ -68,9 +71,9 @@ impl<T: Default> Track<T> {
             colours: blob.colours,
             velocity: [0.0; 2],
             full_size: [blob.bounds.width as f32, blob.bounds.height as f32],
-            looks: [(blob.fingerprint, [blob.bounds.left, blob.bounds.top]); 4],
+            recent: [(blob.fingerprint, [blob.bounds.left, blob.bounds.top]); 4],
             steps: 0,
-            huddled: 0,
+            merged_frames: 0,
         }
     }
 }
@@ -137,11 +140,11 @@ impl<T> Track<T> {
         let blob = &blobs.all[at];
         self.move_to(blob.bounds);
         let place = [blob.bounds.left, blob.bounds.top];
-        let known = self.looks.iter().position(|look| look.0 == blob.fingerprint);
-        let stepped = known.is_some_and(|at| self.looks[at].1 != place);
+        let known = self.recent.iter().position(|seen| seen.0 == blob.fingerprint);
+        let stepped = known.is_some_and(|at| self.recent[at].1 != place);
         self.steps = self.steps.saturating_add(stepped.into());
-        self.looks[..=known.unwrap_or(3)].rotate_right(1);
-        self.looks[0] = (blob.fingerprint, place);
+        self.recent[..=known.unwrap_or(3)].rotate_right(1);
+        self.recent[0] = (blob.fingerprint, place);
         if blob.fingerprint != self.fingerprint {
             self.mask = blobs.mask(blob);
         }
@@ -150,7 +153,7 @@ impl<T> Track<T> {
         }
         (self.signature, self.fingerprint, self.area) =
             (blob.signature, blob.fingerprint, blob.area);
-        (self.colours, self.huddled) = (blob.colours, 0);
+        (self.colours, self.merged_frames) = (blob.colours, 0);
     }
 
     /// The place near its expected one where its shape best fits a larger blob, if it fits well.
@@ -168,7 +171,7 @@ impl<T> Track<T> {
     }
 }
 
-pub struct Follower<T> {
+pub struct Associator<T> {
     pub tracks: Vec<Track<T>>,
     /// The tracks that this frame ended.
     pub ended: Vec<Track<T>>,
@@ -177,13 +180,13 @@ pub struct Follower<T> {
     candidates: Vec<(f32, usize, usize)>,
 }
 
-impl<T> Default for Follower<T> {
+impl<T> Default for Associator<T> {
     fn default() -> Self {
         Self { tracks: Vec::new(), ended: Vec::new(), owners: Vec::new(), candidates: Vec::new() }
     }
 }
 
-impl<T: Default> Follower<T> {
+impl<T: Default> Associator<T> {
     /// Whether a part is likely to be a travelling thing of its colour.
     pub fn expects(&self, part: &Part) -> bool {
         self.tracks.iter().any(|track| {
@@ -195,26 +198,25 @@ impl<T: Default> Follower<T> {
         })
     }
 
-    pub fn follow(&mut self, blobs: &mut Blobs, palette: &[Rgb]) {
+    pub fn associate(&mut self, blobs: &mut Blobs, palette: &[Rgb]) {
         self.pair_up(blobs);
         self.rejoin_pieces(blobs, palette);
-        let huddles = self.part_huddles(blobs);
+        let merged = self.split_merged_blobs(blobs);
         for (at, track) in self.tracks.iter_mut().enumerate() {
-            match (huddles.iter().find(|huddle| huddle.0 == at), track.blob) {
+            match (merged.iter().find(|found| found.0 == at), track.blob) {
                 (Some(&(_, place)), _) => {
                     track.move_to(place);
-                    (track.blob, track.huddled) = (None, track.huddled + 1);
+                    (track.blob, track.merged_frames) = (None, track.merged_frames + 1);
                 }
                 (None, Some(blob)) => track.take(blob, blobs),
                 (None, None) => track.missed += 1,
             }
         }
         self.ended.clear();
-        self.ended.extend(
-            self.tracks.extract_if(.., |track| {
-                track.missed > PATIENCE.min(3 + 2 * track.age.min(PATIENCE))
-            }),
-        );
+        self.ended
+            .extend(self.tracks.extract_if(.., |track| {
+                track.missed > MAX_AGE.min(3 + 2 * track.age.min(MAX_AGE))
+            }));
         let unowned = (0..blobs.all.len()).filter(|&blob| self.owners[blob].is_none());
         self.tracks.extend(unowned.map(|blob| Track::new(blob, blobs)));
     }
@@ -264,10 +266,10 @@ impl<T: Default> Follower<T> {
     }
 
     /// Two things of one colour that meet make one blob. Each is found in it by its last shape.
-    fn part_huddles(&self, blobs: &Blobs) -> Vec<(usize, Rect)> {
+    fn split_merged_blobs(&self, blobs: &Blobs) -> Vec<(usize, Rect)> {
         let mut places = Vec::new();
         let sound = |track: &Track<T>| {
-            track.age >= ESTABLISHED && track.huddled < LONGEST_HUDDLE && track.area >= 4
+            track.age >= ESTABLISHED && track.merged_frames < LONGEST_MERGE && track.area >= 4
         };
         for (at, lost) in self.tracks.iter().enumerate() {
             if lost.blob.is_some() || lost.missed > 0 || !sound(lost) {
@@ -298,3 +300,6 @@ impl<T: Default> Follower<T> {
         places
     }
 }
+
+#[cfg(test)]
+mod tests;

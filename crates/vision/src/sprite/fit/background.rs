@@ -1,8 +1,8 @@
-//! The background: what each pixel shows when no sprite is on it.
+//! The background as a weighted temporal mode: what each pixel shows when no sprite is on it.
 
 use onlooker_frame::Frame;
 
-use crate::sprite::Looks;
+use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{CLEAR, Picture};
 use crate::sprite::drawing::Drawing;
 use crate::sprite::foreground::Foreground;
@@ -11,10 +11,10 @@ use crate::sprite::foreground::Foreground;
 /// object may stand still for nine tenths of the time and yet not become background.
 const LARGE_WEIGHT: u32 = 12;
 
-pub fn learn(stills: &[Frame], looks: &mut Looks) {
+pub fn fit(stills: &[Frame], model: &mut AppearanceModel) {
     let Some(first) = stills.first() else { return };
     let (mut picture, mut foreground) =
-        (Picture::new(looks.palette.clone(), looks.lossy), Foreground::default());
+        (Picture::new(model.palette.clone(), model.lossy), Foreground::default());
     // For each still: what it shows, and the same with all that is small left clear.
     let mut views: Vec<[Vec<u8>; 2]> = Vec::new();
     for still in stills {
@@ -43,6 +43,6 @@ pub fn learn(stills: &[Frame], looks: &mut Looks) {
             cells.push(best.1);
         }
     }
-    looks.background = Some(Drawing { width: first.width(), cells });
-    looks.palette = picture.palette.colours;
+    model.background = Some(Drawing { width: first.width(), cells });
+    model.palette = picture.palette.colours;
 }

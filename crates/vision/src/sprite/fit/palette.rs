@@ -1,4 +1,4 @@
-//! The few true colours behind the many of lossy video.
+//! Popularity quantisation over flat areas: the few true colours behind the many of lossy video.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ const FLAT: i32 = 30 * 30;
 const SAME: i32 = 70 * 70;
 const MOST_COLOURS: usize = 32;
 
-pub fn learn(stills: &[Frame]) -> Vec<Rgb> {
+pub fn fit(stills: &[Frame]) -> Vec<Rgb> {
     // For each coarse colour, its pixels and their sum.
     let mut bins = BTreeMap::<Rgb, (u64, [u64; 3])>::new();
     for still in stills {

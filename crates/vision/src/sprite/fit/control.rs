@@ -1,4 +1,4 @@
-//! How closely a thing's moves follow the joystick.
+//! Contingency awareness by lagged cross-correlation: how closely moves follow the joystick.
 
 use onlooker_tracks::Action;
 

@@ -1,4 +1,4 @@
-//! What has been learned of how a game looks.
+//! The appearance model: what has been learned of how a game looks.
 
 use onlooker_frame::{Rect, Rgb};
 use onlooker_tracks::{Kind, Role, Scenery};
@@ -8,13 +8,13 @@ use super::blobs::{Bonds, Signature};
 use super::colours::CLEAR;
 use super::drawing::Drawing;
 
-/// The kind of all that moves but was not met in the study.
+/// The kind of all that moves but was not met in fitting.
 const STRANGERS: &str = "other";
 
 /// A game's palette, background and kinds of object. The default knows nothing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Looks {
+pub struct AppearanceModel {
     pub(super) lossy: bool,
     /// Whether the kinds are all that there is, one object of each, as a profile's hints promise.
     pub(super) committed: bool,
@@ -28,12 +28,12 @@ pub struct Looks {
     /// Blobs that are loose pieces of sprites, such as a head drawn apart from its body, or debris.
     pub(super) scraps: Vec<Signature>,
     pub(super) background: Option<Drawing>,
-    pub(super) kinds: Vec<KindLooks>,
+    pub(super) kinds: Vec<KindModel>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct KindLooks {
+pub struct KindModel {
     pub name: String,
     pub controlled: bool,
     /// Whether there is one at a time, which then keeps its id wherever it turns up.
@@ -55,7 +55,7 @@ pub struct Sprite {
     pub drawing: Drawing,
 }
 
-impl KindLooks {
+impl KindModel {
     /// Whether one that has not moved can be there. On rows of its own it is a digit or a spare life.
     pub(super) fn may_rest_at(&self, place: Rect) -> bool {
         const MARGIN: i32 = 6;
@@ -63,8 +63,8 @@ impl KindLooks {
     }
 }
 
-impl Looks {
-    /// The kinds that a tracker with these looks reports.
+impl AppearanceModel {
+    /// The kinds that a tracker with this model reports.
     pub fn kinds(&self) -> Vec<Kind> {
         let learned = self.kinds.iter().map(|kind| Kind {
             name: kind.name.clone(),

@@ -1,11 +1,11 @@
-//! Which colours belong to one sprite: those that nearly always touch, or that move as one.
+//! Grouping by common fate: colours are one sprite if they nearly always touch, or move as one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_frame::Rect;
 
-use super::{Footage, each_reel};
-use crate::sprite::Looks;
+use super::{Clips, each_clip};
+use crate::sprite::AppearanceModel;
 use crate::sprite::blobs::neighbours;
 use crate::sprite::colours::{ColourSet, Picture};
 use crate::sprite::foreground::Foreground;
@@ -29,12 +29,12 @@ struct Pair {
 /// Two parts that touch: their colours and boxes.
 type Contact = ([u8; 2], [Rect; 2]);
 
-/// What one reel shows: each pair of colours, and the pixels of each colour.
+/// What one clip shows: each pair of colours, and the pixels of each colour.
 type Tally = (BTreeMap<[u8; 2], Pair>, [u64; 256]);
 
-pub fn learn<F: Footage>(footage: &F, looks: &Looks) -> Result<Vec<[u8; 2]>, F::Error> {
+pub fn fit<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Vec<[u8; 2]>, C::Error> {
     let (mut pairs, mut pixels): Tally = (BTreeMap::new(), [0; 256]);
-    for (more_pairs, more_pixels) in each_reel(footage, |reel| tally(footage, reel, looks))? {
+    for (more_pairs, more_pixels) in each_clip(clips, |clip| tally(clips, clip, model))? {
         pixels.iter_mut().zip(more_pixels).for_each(|(sum, more)| *sum += more);
         for (colours, more) in more_pairs {
             let pair = pairs.entry(colours).or_default();
@@ -62,15 +62,15 @@ pub fn learn<F: Footage>(footage: &F, looks: &Looks) -> Result<Vec<[u8; 2]>, F::
     Ok(BTreeSet::from_iter(bonds).into_iter().collect())
 }
 
-fn tally<F: Footage>(footage: &F, reel: usize, looks: &Looks) -> Result<Tally, F::Error> {
+fn tally<C: Clips>(clips: &C, clip: usize, model: &AppearanceModel) -> Result<Tally, C::Error> {
     let (mut picture, mut foreground) =
-        (Picture::new(looks.palette.clone(), false), Foreground::default());
+        (Picture::new(model.palette.clone(), false), Foreground::default());
     let (mut pairs, mut pixels) = (BTreeMap::<[u8; 2], Pair>::new(), [0u64; 256]);
     let (mut before, mut now, mut touched) =
         (Vec::<Contact>::new(), Vec::new(), Vec::<ColourSet>::new());
-    footage.show(reel, &mut |shot| {
+    clips.show(clip, &mut |shot| {
         if picture.push(shot.frame) {
-            foreground.reset(&picture, looks.background.as_ref());
+            foreground.reset(&picture, model.background.as_ref());
         }
         foreground.update(&picture, |_| false);
         let parts = &foreground.parts;

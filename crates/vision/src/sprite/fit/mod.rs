@@ -1,0 +1,106 @@
+//! Fitting an appearance model, in a few passes over clips of a game's play.
+
+mod background;
+mod bonds;
+mod control;
+mod kinds;
+mod palette;
+mod presence;
+mod sample;
+mod statistics;
+
+use onlooker_frame::Frame;
+use onlooker_tracks::Action;
+use rayon::prelude::*;
+
+use super::AppearanceModel;
+use super::colours::Picture;
+use super::displays::Display;
+use crate::difference::PaddleHints;
+use sample::Sample;
+
+/// The symbols that a model keeps for each display.
+const KEPT_SYMBOLS: usize = 48;
+
+/// One frame of [`Clips`].
+#[derive(Clone, Copy)]
+pub struct ClipFrame<'a> {
+    pub frame: &'a Frame,
+    pub action: Action,
+    /// Whether it does not follow on from the frame before.
+    pub cut: bool,
+}
+
+/// Play that can be shown again and again, the same each time. The clips are read in parallel.
+pub trait Clips: Sync {
+    type Error: Send;
+
+    /// Whether it has passed through lossy video.
+    fn is_lossy(&self) -> bool;
+
+    /// How many clips there are.
+    fn count(&self) -> usize;
+
+    /// Hands each frame of one clip to `watch`.
+    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), Self::Error>;
+}
+
+/// Learns the palette, background and kinds of object. `hints` pick out and name Pong's.
+pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<AppearanceModel, C::Error> {
+    let Sample { stills, palette } = Sample::of(clips)?;
+    let palette = if clips.is_lossy() { palette::fit(&stills) } else { palette };
+    let mut model =
+        AppearanceModel { lossy: clips.is_lossy(), palette, ..AppearanceModel::default() };
+    background::fit(&stills, &mut model);
+    drop(stills);
+    if !model.lossy {
+        model.bonds = bonds::fit(clips, &model)?;
+    }
+    let homes = kinds::fit(statistics::gather(clips, &model)?, &mut model);
+    if let Some(hints) = hints {
+        model.commit(hints, &homes);
+    }
+    collect_symbols(clips, &mut model)?;
+    Ok(model)
+}
+
+/// What `work` finds in each clip, or the first error, in order on any number of threads.
+fn each_clip<C: Clips, T: Send>(
+    clips: &C,
+    work: impl Fn(usize) -> Result<T, C::Error> + Sync,
+) -> Result<Vec<T>, C::Error> {
+    let each = (0..clips.count()).into_par_iter().with_max_len(1);
+    each.map(&work).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn collect_symbols<C: Clips>(clips: &C, model: &mut AppearanceModel) -> Result<(), C::Error> {
+    let whole = model.scenery().bounds();
+    let blank = || -> Vec<_> {
+        let areas = model.display_areas(whole).enumerate();
+        areas.filter_map(|(kind, area)| Some((kind, Display::new(area?, Vec::new())))).collect()
+    };
+    let mut known = blank();
+    if known.is_empty() {
+        return Ok(());
+    }
+    let found = each_clip(clips, |clip| {
+        let (mut displays, mut picture) =
+            (blank(), Picture::new(model.palette.clone(), model.lossy));
+        clips.show(clip, &mut |shot| {
+            picture.push(shot.frame);
+            for (_, display) in displays.iter_mut().filter(|_| shot.frame.bounds() == whole) {
+                display.update(&picture);
+            }
+        })?;
+        Ok(displays)
+    })?;
+    for displays in found {
+        for ((_, known), (_, display)) in known.iter_mut().zip(displays) {
+            display.symbols.into_iter().for_each(|sprite| _ = known.number(sprite));
+        }
+    }
+    for (kind, display) in known {
+        model.kinds[kind].sprites.extend(display.symbols.into_iter().take(KEPT_SYMBOLS));
+    }
+    Ok(())
+}
