@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use onlooker_recording::{Reader, Step, Writer};
-use onlooker_vision::sprite::{Footage, Shot};
+use onlooker_vision::sprite::{ClipFrame, Clips};
 
 use crate::source::Source;
 use onlooker_games::profile::Profile;
@@ -92,22 +92,22 @@ impl Clip {
     }
 }
 
-impl Footage for TrainingClips<'_> {
+impl Clips for TrainingClips<'_> {
     type Error = anyhow::Error;
 
     fn is_lossy(&self) -> bool {
         self.clips.iter().any(|clip| clip.source.header().lossy)
     }
 
-    fn reels(&self) -> usize {
+    fn count(&self) -> usize {
         self.clips.len()
     }
 
-    fn show(&self, clip: usize, watch: &mut dyn FnMut(Shot)) -> Result<()> {
+    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<()> {
         let (clip, mut next) = (&self.clips[clip], None);
         clip.read(MOST_COPIED_BYTES / self.clips.len(), |number, step| {
             let action = self.profile.action(&step.input, clip.source.header().action_set);
-            watch(Shot {
+            watch(ClipFrame {
                 frame: &step.frame,
                 action,
                 cut: next.replace(number + 1) != Some(number),

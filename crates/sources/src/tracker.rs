@@ -6,11 +6,11 @@ use std::str::FromStr;
 use anyhow::{Result, bail, ensure};
 use onlooker_frame::{Frame, Input};
 use onlooker_recording::{ActionSet, Step};
-use onlooker_tracks::{Kind, Scene, Scenery, Tracks, in_parallel};
+use onlooker_tracks::{Kind, Layout, Observations, Scene, Scenery, Status, Tracks, in_parallel};
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{PaddleTracker, PlainTracker, Symbols};
 pub use onlooker_vision::sprite::Art;
-use onlooker_vision::sprite::{Looks, SpriteTracker};
+use onlooker_vision::sprite::{AppearanceModel, Doubt, SpriteTracker};
 use serde::{Deserialize, Serialize};
 
 use crate::clips::TrainingClips;
@@ -65,7 +65,7 @@ impl TrackerOptions {
 #[serde(rename_all = "lowercase")]
 enum Fitted {
     Difference(Symbols),
-    Sprite(Looks),
+    Sprite(Box<AppearanceModel>),
 }
 
 /// A game's profile, a tracker and what that has learned of the game's looks.
@@ -108,12 +108,17 @@ impl TrackerModel {
         sources.iter().try_for_each(|source| tracker.check_game(source))?;
         if options.tracker.unwrap_or_default() == TrackerKind::Sprite {
             let clips = TrainingClips::of(sources, &tracker.profile);
-            let mut looks = onlooker_vision::sprite::study(&clips, tracker.profile.hints.as_ref())?;
+            let mut looks = onlooker_vision::sprite::fit(&clips, tracker.profile.hints.as_ref())?;
+            if let Some(source) =
+                sources.first().filter(|_| looks.doubts().contains(&Doubt::NoSprites))
+            {
+                bail!("{}: {}", source.path().display(), Doubt::NoSprites);
+            }
             for (name, keys) in &tracker.profile.kinds {
                 // A kind may be missing from this play, as the enemies of a later level are.
                 looks.rename(name, keys);
             }
-            tracker.tracker = Fitted::Sprite(looks);
+            tracker.tracker = Fitted::Sprite(Box::new(looks));
         }
         Ok(tracker)
     }
@@ -126,6 +131,14 @@ impl TrackerModel {
         match self.tracker {
             Fitted::Difference(_) => TrackerKind::Difference,
             Fitted::Sprite(_) => TrackerKind::Sprite,
+        }
+    }
+
+    /// What was amiss with the play that it was just fitted to.
+    pub fn warnings(&self) -> Vec<String> {
+        match &self.tracker {
+            Fitted::Difference(_) => Vec::new(),
+            Fitted::Sprite(model) => model.doubts().iter().map(Doubt::to_string).collect(),
         }
     }
 
@@ -144,13 +157,16 @@ impl TrackerModel {
                 Box::new(PaddleTracker::new(hints, symbols.clone()))
             }
             (Fitted::Difference(_), None) => Box::new(PlainTracker::default()),
-            (Fitted::Sprite(looks), _) => Box::new(SpriteTracker::new(looks.clone())),
+            (Fitted::Sprite(looks), _) => {
+                Box::new(SpriteTracker::new(AppearanceModel::clone(looks)))
+            }
         };
         OnlineTracker {
             tracker,
             profile: self.profile.clone(),
             action_set: None,
             scene: Scene::default(),
+            blank: Status::default(),
         }
     }
 
@@ -162,13 +178,44 @@ impl TrackerModel {
 
     /// The tracks of one source. Each scene depends on the tracker model and on no later frame.
     pub fn track(&self, source: &Source) -> Result<Tracks> {
-        let (mut online, mut scenes) = (self.online_for(source)?, Vec::new());
-        source.read(|step: &Step| {
-            scenes.push(online.see(&step.frame, &step.input).clone());
+        let mut scenes = Vec::new();
+        let online = self.follow(source, u64::MAX, |_, online| {
+            scenes.push(online.scene().clone());
             Ok(())
         })?;
-        let (kinds, scenery) = (online.kinds().to_vec(), online.scenery());
-        Ok(Tracks { kinds, scenes, scenery, frame_rate: source.header().frame_rate })
+        Ok(online.tracks(scenes, source))
+    }
+
+    /// The tracks of one source, with its pieces of scenery, numbers and episodes.
+    pub fn observe(&self, source: &Source) -> Result<Observations> {
+        let (mut scenes, mut statuses) = (Vec::new(), Vec::new());
+        let online = self.follow(source, u64::MAX, |_, online| {
+            scenes.push(online.scene().clone());
+            statuses.push(online.status().clone());
+            Ok(())
+        })?;
+        Ok(Observations::new(online.tracks(scenes, source), online.layout(), statuses))
+    }
+
+    /// What [`Self::observe`] gives for each source, made in parallel.
+    pub fn observe_all(&self, sources: &[Source]) -> Result<Vec<Observations>> {
+        in_parallel(sources, |source| self.observe(source))
+    }
+
+    /// Tracks the frames before `end`, and shows `each` the tracker after every one. It keeps
+    /// nothing, so its memory does not grow.
+    pub fn follow(
+        &self,
+        source: &Source,
+        end: u64,
+        mut each: impl FnMut(u64, &OnlineTracker) -> Result<()>,
+    ) -> Result<OnlineTracker> {
+        let mut online = self.online_for(source)?;
+        source.read_range(0..end, |number, step: &Step| {
+            online.see(&step.frame, &step.input);
+            each(number, &online)
+        })?;
+        Ok(online)
     }
 
     /// The tracks of each source, made in parallel.
@@ -194,6 +241,8 @@ pub struct OnlineTracker {
     profile: Profile,
     action_set: Option<ActionSet>,
     scene: Scene,
+    /// The status of a tracker that reads none.
+    blank: Status,
 }
 
 impl OnlineTracker {
@@ -216,6 +265,26 @@ impl OnlineTracker {
 
     pub fn scenery(&self) -> Scenery {
         self.tracker.scenery()
+    }
+
+    /// The kinds' labels, the walls, and the pieces and counters that the status speaks of.
+    pub fn layout(&self) -> Layout {
+        self.tracker.layout()
+    }
+
+    /// The state of the game in the latest frame. Only the sprite tracker fills it in.
+    pub fn status(&self) -> &Status {
+        self.tracker.status().unwrap_or(&self.blank)
+    }
+
+    /// Says that the next frame starts an episode. No track goes on into it.
+    pub fn start_episode(&mut self) {
+        self.tracker.start_episode();
+    }
+
+    fn tracks(&self, scenes: Vec<Scene>, source: &Source) -> Tracks {
+        let frame_rate = source.header().frame_rate;
+        Tracks { kinds: self.kinds().to_vec(), scenes, scenery: self.scenery(), frame_rate }
     }
 }
 

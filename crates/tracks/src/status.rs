@@ -66,6 +66,13 @@ pub struct Layout {
     pub counters: Vec<Counter>,
 }
 
+impl Layout {
+    /// The number that a kind shows in a frame, if it is a counter and can be read.
+    pub fn value(&self, kind: usize, status: &Status) -> Option<i64> {
+        *status.shown.get(self.counters.iter().position(|counter| counter.kind == kind)?)?
+    }
+}
+
 /// The state of the game in one frame. It depends on no later frame.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -85,6 +92,8 @@ pub struct Status {
     pub started: bool,
     /// Whether this frame is the first to show that a life was lost.
     pub life_lost: bool,
+    /// Whether losing the present life would end the game.
+    pub last_life: bool,
     /// Whether the game is over. It stays so until the next start.
     pub over: bool,
     /// The room or level. The fitted background is 0, and others count on as they first appear.

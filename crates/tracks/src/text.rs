@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::{Kind, Object, Rect, Role, Scene};
+use crate::{Kind, Layout, Object, Rect, Role, Scene, Status};
 
 /// The first line of [`write_csv`]'s rows.
 pub const CSV_HEADER: &str =
@@ -16,13 +16,41 @@ pub fn write_csv(
     scene: &Scene,
     kinds: &[Kind],
 ) -> io::Result<()> {
+    write_rows(out, frame, scene, kinds, |out, _| writeln!(out))
+}
+
+/// What [`write_labelled_csv`] adds to [`CSV_HEADER`].
+pub const LABEL_COLUMNS: &str = ",label,value";
+
+/// Like [`write_csv`], with each object's label, and the number that a counter shows.
+pub fn write_labelled_csv(
+    out: &mut impl Write,
+    frame: u64,
+    (scene, status): (&Scene, &Status),
+    (kinds, layout): (&[Kind], &Layout),
+) -> io::Result<()> {
+    write_rows(out, frame, scene, kinds, |out, kind| {
+        write!(out, ",{},", cell(layout.labels.get(kind).unwrap_or(&kinds[kind].name)))?;
+        layout.value(kind, status).map_or(Ok(()), |value| write!(out, "{value}"))?;
+        writeln!(out)
+    })
+}
+
+fn write_rows<W: Write>(
+    out: &mut W,
+    frame: u64,
+    scene: &Scene,
+    kinds: &[Kind],
+    end_row: impl Fn(&mut W, usize) -> io::Result<()>,
+) -> io::Result<()> {
     let pointer = scene.action.pointer.map(|at| at.to_string()).unwrap_or_default();
-    for &Object { id, kind, position: [x, y], bounds, symbol, sighted } in &scene.objects {
-        let (kind, Rect { left, top, width, height }) = (&kinds[kind], bounds);
+    for &Object { id, kind: index, position: [x, y], bounds, symbol, sighted } in &scene.objects {
+        let (kind, Rect { left, top, width, height }) = (&kinds[index], bounds);
         let role = if kind.role == Role::Moving { "moving" } else { "display" };
         write!(out, "{frame},{id},{},{role},{},", cell(&kind.name), u8::from(kind.controlled))?;
         write!(out, "{x},{y},{left},{top},{width},{height},{symbol},{},", u8::from(sighted))?;
-        writeln!(out, "{},{pointer}", scene.action.buttons)?;
+        write!(out, "{},{pointer}", scene.action.buttons)?;
+        end_row(out, index)?;
     }
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! Finds and follows objects from pixels and inputs alone.
 
 pub mod difference;
+mod numbers;
 pub mod sprite;
 mod union_find;
 
 use onlooker_frame::Frame;
-use onlooker_tracks::{Action, Kind, Scene, Scenery};
+use onlooker_tracks::{Action, Kind, Layout, Scene, Scenery, Status};
 
 /// Turns frames into scenes, one at a time. What it says of a frame depends on no later frame.
 pub trait Tracker: Send {
@@ -17,6 +18,22 @@ pub trait Tracker: Send {
 
     /// The walls and other fixed things, as now known.
     fn scenery(&self) -> Scenery;
+
+    /// The kinds' labels, and the pieces of scenery and counters that [`Self::status`] speaks of.
+    fn layout(&self) -> Layout {
+        let mut layout = Layout::default();
+        layout.labels = self.kinds().iter().map(|kind| kind.name.clone()).collect();
+        layout.walls = self.scenery();
+        layout
+    }
+
+    /// The state of the game in the latest frame, if the tracker reads it.
+    fn status(&self) -> Option<&Status> {
+        None
+    }
+
+    /// Says that the next frame starts an episode, and does not follow on from the last.
+    fn start_episode(&mut self) {}
 }
 
 /// The grey level or colour number that comes most often.

@@ -7,6 +7,7 @@ mod record;
 mod repair;
 mod replay;
 mod setup;
+mod summary;
 mod track;
 mod verify;
 
@@ -27,6 +28,7 @@ pub enum Command {
     Import(import::Args),
     Export(export::Args),
     Track(track::Args),
+    Summary(summary::Args),
 }
 
 impl Command {
@@ -41,6 +43,7 @@ impl Command {
             Self::Import(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Track(args) => args.run(),
+            Self::Summary(args) => args.run(),
         }
     }
 }

@@ -67,6 +67,9 @@ impl Args {
         let study =
             if sources.len() > 1 { TrackerModel::fit } else { TrackerModel::fit_appearance };
         let tracker = study(&sources, &self.tracker.options())?;
+        for warning in tracker.warnings() {
+            bar.suspend(|| console::note(format_args!("warning: {warning}")));
+        }
         bar.reset();
         let write = |(source, output)| self.write(&tracker, source, output);
         let written: Vec<_> = sources.par_iter().zip(&outputs).map(write).collect();
@@ -159,16 +162,22 @@ impl Args {
         file: &mut impl Write,
     ) -> Result<u64> {
         if self.format == Format::Csv {
-            writeln!(file, "{}", text::CSV_HEADER)?;
+            writeln!(file, "{}{}", text::CSV_HEADER, text::LABEL_COLUMNS)?;
         }
-        let write = if self.format == Format::Csv { text::write_csv } else { text::write_mot };
-        let (mut online, mut count) = (tracker.online_for(source)?, 0);
-        source.read_range(0..wanted.end, |number, step| {
-            online.see(&step.frame, &step.input);
-            if number >= wanted.start {
-                write(file, number, online.scene(), online.kinds())?;
-                count += 1;
+        let (layout, mut count) = (tracker.live().layout(), 0);
+        tracker.follow(source, wanted.end, |number, online| {
+            let (scene, kinds) = (online.scene(), online.kinds());
+            match self.format {
+                _ if number < wanted.start => return Ok(()),
+                Format::Mot => text::write_mot(file, number, scene, kinds)?,
+                _ => text::write_labelled_csv(
+                    file,
+                    number,
+                    (scene, online.status()),
+                    (kinds, &layout),
+                )?,
             }
+            count += 1;
             Ok(())
         })?;
         Ok(count)
@@ -181,13 +190,6 @@ fn write_situations(
     wanted: &Range<u64>,
     file: &mut impl Write,
 ) -> Result<u64> {
-    let mut all = Vec::new();
-    situations.write_csv(&mut all)?;
-    let outside = |line: &str| {
-        line.split(',').next().and_then(|n| n.parse().ok()).is_some_and(|n| !wanted.contains(&n))
-    };
-    for line in String::from_utf8_lossy(&all).lines().filter(|line| !outside(line)) {
-        writeln!(file, "{line}")?;
-    }
+    situations.write_csv_range(file, wanted.clone())?;
     Ok((situations.frames.len() as u64).min(wanted.end).saturating_sub(wanted.start))
 }

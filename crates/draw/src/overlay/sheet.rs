@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use onlooker_frame::{Frame, Rect};
-use onlooker_tracks::Role;
 
 use super::{Canvas, FAINT, LETTER, TEXT};
 use onlooker_sources::tracker::Art;
@@ -29,16 +28,12 @@ pub fn sprite_sheet(art: &Art) -> Result<Vec<u8>> {
     let advice =
         "To name a kind, put name = \"code\" under [kinds] in a profile, and pass that as --game.";
     canvas.text(advice, [MARGIN, MARGIN], FAINT);
-    let mut top = heading;
+    let (mut top, labels) = (heading, art.layout().labels);
     for (at, kind) in kinds {
-        let role = match kind.role {
-            Role::Display => "display",
-            Role::Moving if kind.controlled => "controlled",
-            Role::Moving => "moving",
-        };
-        canvas.text(&kind.name.chars().take(26).collect::<String>(), [MARGIN, top], TEXT);
+        canvas.text(&labels[at].chars().take(26).collect::<String>(), [MARGIN, top], TEXT);
         let code = art.code(at).unwrap_or_default();
-        canvas.text(&format!("\"{code}\" {role}"), [MARGIN, top + LETTER[1]], FAINT);
+        let name: String = kind.name.chars().take(17).collect();
+        canvas.text(&format!("\"{code}\" {name}"), [MARGIN, top + LETTER[1]], FAINT);
         draw_sprites(&mut canvas, art, at, top);
         top += row_height(at);
     }

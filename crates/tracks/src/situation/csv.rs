@@ -9,9 +9,16 @@ impl Situations {
     /// Writes one row for each object in each frame. A kind with nothing in sight gets one row
     /// with `visible` 0. `action` and `pointer` are those that led to the frame.
     pub fn write_csv(&self, out: impl Write) -> Result<()> {
+        self.write_csv_range(out, 0..u64::MAX)
+    }
+
+    /// Like [`Self::write_csv`], for some of the frames.
+    pub fn write_csv_range(&self, out: impl Write, frames: std::ops::Range<u64>) -> Result<()> {
         let mut out = csv::Writer::from_writer(out);
         out.write_record(COLUMNS)?;
-        for (frame, situation) in self.frames.iter().enumerate() {
+        for (frame, situation) in
+            (0..).zip(&self.frames).filter(|(frame, _)| frames.contains(frame))
+        {
             let (frame, buttons) = (frame.to_string(), situation.action.buttons.to_string());
             let pointer = situation.action.pointer.map(|at| at.to_string()).unwrap_or_default();
             for (index, kind) in self.kinds.iter().enumerate() {

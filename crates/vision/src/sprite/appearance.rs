@@ -1,13 +1,18 @@
 //! The appearance model: what has been learned of how a game looks.
 
 use onlooker_frame::{Rect, Rgb};
-use onlooker_tracks::{Kind, Role, Scenery};
+use onlooker_tracks::{Counter, Kind, Layout, Piece, Role, Scenery};
 use serde::{Deserialize, Serialize};
 
 use super::blobs::{Bonds, Signature};
-use super::colours::CLEAR;
+use super::colours::{CLEAR, Picture};
 use super::drawing::Drawing;
+use super::fit::{Doubt, Doubts};
+use super::pieces::{self, PieceModel, Placed};
+use crate::numbers::line::{CounterModel, Reader};
 
+/// The revision that fitting gives.
+pub const REVISION: u8 = 1;
 /// The kind of all that moves but was not met in fitting.
 const STRANGERS: &str = "other";
 
@@ -15,6 +20,9 @@ const STRANGERS: &str = "other";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AppearanceModel {
+    /// Which way of tracking it was fitted for. The first release's models have 0, and keep theirs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) revision: u8,
     pub(super) lossy: bool,
     /// Whether the kinds are all that there is, one object of each, as a profile's hints promise.
     pub(super) committed: bool,
@@ -29,6 +37,16 @@ pub struct AppearanceModel {
     pub(super) scraps: Vec<Signature>,
     pub(super) background: Option<Drawing>,
     pub(super) kinds: Vec<KindModel>,
+    /// Colours that pooled frames make, each with the colour that it stands for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) blends: Vec<[u8; 2]>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) pieces: Vec<PieceModel>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) counters: Vec<CounterModel>,
+    /// What was amiss with the clips that it was just fitted to.
+    #[serde(skip)]
+    pub(super) doubts: Doubts,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -77,11 +95,80 @@ impl AppearanceModel {
 
     /// The learned background where it is not ground.
     pub fn scenery(&self) -> Scenery {
-        self.background.as_ref().map_or_else(Scenery::default, |background| {
-            Scenery::from_fn(background.width, background.size()[1] as usize, |x, y| {
-                !self.ground.contains(&background.cells[y * background.width + x])
-            })
+        self.background.as_ref().map_or_else(Scenery::default, |background| self.solid(background))
+    }
+
+    /// The labels, pieces, walls and counters.
+    pub fn layout(&self) -> Layout {
+        let mut layout = Layout::default();
+        layout.labels = self.labels();
+        let mut sorts = Vec::new();
+        for Placed { bounds, colour, .. } in self.placed_pieces() {
+            let key = (colour, bounds.width, bounds.height);
+            let sort = sorts.iter().position(|known| *known == key).unwrap_or(sorts.len());
+            sorts.extend((sort == sorts.len()).then_some(key));
+            let colour = self.palette().get(usize::from(colour)).copied().unwrap_or_default();
+            layout.pieces.push(Piece::new(bounds, sort, colour));
+        }
+        layout.walls = self.empty().map_or_else(Scenery::default, |empty| self.solid(&empty));
+        layout.counters =
+            self.counters().map(|(kind, counter)| Counter::new(kind, counter.meaning)).collect();
+        layout
+    }
+
+    /// What was amiss with the play that this was just fitted to. A stored model has none.
+    pub fn doubts(&self) -> &[Doubt] {
+        &self.doubts.0
+    }
+
+    fn solid(&self, drawing: &Drawing) -> Scenery {
+        Scenery::from_fn(drawing.width, drawing.size()[1] as usize, |x, y| {
+            !self.ground.contains(&drawing.cells[y * drawing.width + x])
         })
+    }
+
+    /// The box of the pictures that it was fitted to.
+    pub(super) fn bounds(&self) -> Rect {
+        let [width, height] = self.background.as_ref().map_or([0; 2], Drawing::size);
+        Rect::new(0, 0, width, height)
+    }
+
+    pub(super) fn placed_pieces(&self) -> Vec<Placed> {
+        pieces::place(&self.pieces, self.bounds())
+    }
+
+    /// Each counter, after the kind of the display that it lies in.
+    pub(super) fn counters(&self) -> impl Iterator<Item = (usize, &CounterModel)> {
+        self.counters.iter().filter_map(|counter| {
+            let mut areas = self.display_areas(self.bounds());
+            Some((
+                areas.position(|area| area.is_some_and(|area| area.overlaps(counter.area)))?,
+                counter,
+            ))
+        })
+    }
+
+    /// The background with no pieces, and with the counters blank.
+    pub(super) fn empty(&self) -> Option<Drawing> {
+        let mut empty = self.background.clone()?;
+        for piece in self.placed_pieces() {
+            piece.cells.iter().for_each(|&cell| empty.cells[cell] = piece.ground);
+        }
+        let picture = Picture::of(&empty);
+        for mut reader in self.counters.iter().filter_map(|c| Reader::new(c, self.bounds())) {
+            reader.update(&picture);
+            let area = reader.area;
+            for (y, &paper) in (area.top..).zip(&reader.scanner.paper) {
+                empty.cells[y as usize * empty.width..][area.left as usize..area.right() as usize]
+                    .fill(paper);
+            }
+        }
+        Some(empty)
+    }
+
+    /// A blank picture that numbers colours as this does.
+    pub(super) fn picture(&self) -> Picture {
+        Picture::new(self.palette().to_vec(), self.lossy, &self.blends)
     }
 
     pub(super) fn bonds(&self) -> Bonds {
@@ -92,4 +179,8 @@ impl AppearanceModel {
     pub(super) fn palette(&self) -> &[Rgb] {
         &self.palette[..self.palette.len().min(CLEAR.into())]
     }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -1,7 +1,7 @@
 //! Drawing scenes with the learned sprites, with no emulator.
 
 use onlooker_frame::{Frame, Rect, Rgb};
-use onlooker_tracks::{Kind, Scene, Scenery};
+use onlooker_tracks::{Kind, Layout, Meaning, Object, Scene, Scenery, Status};
 
 use super::AppearanceModel;
 use super::appearance::Sprite;
@@ -34,6 +34,44 @@ impl<'a> Art<'a> {
         self.draw(&Scene::default())
     }
 
+    /// The labels, pieces, walls and counters.
+    pub fn layout(&self) -> Layout {
+        self.model.layout()
+    }
+
+    /// The background with no objects, pieces or numbers.
+    pub fn empty(&self) -> Frame {
+        self.render(&Scene::default(), &Status::default())
+    }
+
+    /// Draws the whole game: the pieces that are there, the numbers in its own font, and the
+    /// objects. A counter shows what `status.shown` has for it, or if that is empty, the status's
+    /// score or lives.
+    pub fn render(&self, scene: &Scene, status: &Status) -> Frame {
+        let mut canvas = self.model.empty().unwrap_or_else(|| self.background.clone());
+        for (piece, _) in
+            self.model.placed_pieces().iter().zip(&*status.pieces).filter(|(_, there)| **there)
+        {
+            piece.cells.iter().for_each(|&cell| canvas.cells[cell] = piece.colour);
+        }
+        let mut written = Vec::new();
+        for (at, (kind, counter)) in self.model.counters().enumerate() {
+            let held = match counter.meaning {
+                Meaning::Score => status.score,
+                Meaning::Opponent => status.opponent,
+                Meaning::Lives => status.lives,
+                _ => None,
+            };
+            if let Some(number) = status.shown.get(at).copied().unwrap_or(held) {
+                counter
+                    .write(number)
+                    .for_each(|(corner, sprite)| paste(&mut canvas, corner, sprite));
+                written.push(kind);
+            }
+        }
+        self.finish(canvas, scene.objects.iter().filter(|object| !written.contains(&object.kind)))
+    }
+
     /// How many sprites a kind has. Its symbols count up to that.
     pub fn symbols(&self, kind: usize) -> u32 {
         self.model.kinds.get(kind).map_or(0, |kind| kind.sprites.len() as u32)
@@ -46,7 +84,7 @@ impl<'a> Art<'a> {
 
     /// The short code by which a profile can name a kind: that of its commonest sprite.
     pub fn code(&self, kind: usize) -> Option<String> {
-        Some(self.model.code_of(self.sprite(kind, 0)?))
+        self.model.code(kind)
     }
 
     /// The colour that most objects move over.
@@ -72,19 +110,16 @@ impl<'a> Art<'a> {
                 row.fill(super::displays::blank(&self.background.cells, width as usize, y));
             }
         }
-        for object in &scene.objects {
-            let Some(Sprite { offset, drawing }) = self.sprite(object.kind, object.symbol) else {
-                continue;
-            };
-            let [left, top] = [0, 1]
-                .map(|axis| object.position[axis].clamp(-9999, 9999) + i32::from(offset[axis]));
-            for (x, y, colour) in drawing
-                .pixels()
-                .filter(|&(x, y, _)| whole.overlaps(Rect::new(left + x, top + y, 1, 1)))
-            {
-                cells[cell(left + x, top + y)] = colour;
+        self.finish(Drawing { width: width as usize, cells }, scene.objects.iter())
+    }
+
+    fn finish<'s>(&self, mut canvas: Drawing, objects: impl Iterator<Item = &'s Object>) -> Frame {
+        for object in objects {
+            if let Some(sprite) = self.sprite(object.kind, object.symbol) {
+                paste(&mut canvas, object.position, sprite);
             }
         }
+        let ([width, height], cells) = (canvas.size(), canvas.cells);
         let palette = (0..=CLEAR).map(|colour| self.colour(colour)).collect();
         Frame::from_parts(width as usize, height as usize, palette, cells)
             .expect("a drawing's size is checked")
@@ -97,5 +132,16 @@ impl<'a> Art<'a> {
 
     fn colour(&self, colour: u8) -> Rgb {
         self.model.palette().get(usize::from(colour)).copied().unwrap_or_default()
+    }
+}
+
+fn paste(canvas: &mut Drawing, position: [i32; 2], Sprite { offset, drawing }: &Sprite) {
+    let [width, height] = canvas.size();
+    let [left, top] =
+        [0, 1].map(|axis| position[axis].clamp(-9999, 9999) + i32::from(offset[axis]));
+    for (x, y, colour) in drawing.pixels().map(|(x, y, colour)| (left + x, top + y, colour)) {
+        if (0..width).contains(&x) && (0..height).contains(&y) {
+            canvas.cells[(y * width + x) as usize] = colour;
+        }
     }
 }

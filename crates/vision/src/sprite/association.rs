@@ -14,6 +14,8 @@ use super::parts::Part;
 const MAX_AGE: u32 = 24;
 /// How far from its expected place a track may be found, in pixels.
 const REACH: f32 = 12.0;
+/// How far it may leap to a new blob of its very look, as a paddle does when frames are skipped.
+const LEAP: i32 = 48;
 /// Steps that a sprite must take, shape unchanged, before its track counts as travelling.
 const STEPS_TO_TRAVEL: u32 = 3;
 /// Two tracks in one blob are followed apart for at most this many frames.
@@ -178,11 +180,19 @@ pub struct Associator<T> {
     /// For each blob, its track.
     owners: Vec<Option<usize>>,
     candidates: Vec<(f32, usize, usize)>,
+    /// Whether a track that finds nothing near may leap.
+    leaps: bool,
 }
 
-impl<T> Default for Associator<T> {
-    fn default() -> Self {
-        Self { tracks: Vec::new(), ended: Vec::new(), owners: Vec::new(), candidates: Vec::new() }
+impl<T> Associator<T> {
+    pub fn new(leaps: bool) -> Self {
+        Self {
+            tracks: Vec::new(),
+            ended: Vec::new(),
+            owners: Vec::new(),
+            candidates: Vec::new(),
+            leaps,
+        }
     }
 }
 
@@ -202,6 +212,9 @@ impl<T: Default> Associator<T> {
         self.pair_up(blobs);
         self.rejoin_pieces(blobs, palette);
         let merged = self.split_merged_blobs(blobs);
+        if self.leaps {
+            self.leap(blobs, &merged);
+        }
         for (at, track) in self.tracks.iter_mut().enumerate() {
             match (merged.iter().find(|found| found.0 == at), track.blob) {
                 (Some(&(_, place)), _) => {
@@ -236,6 +249,41 @@ impl<T: Default> Associator<T> {
                 near.filter_map(|(blob, found)| Some((track.cost(expected, found)?, at, blob))),
             );
         }
+        self.assign();
+    }
+
+    /// A second round, with a wider gate, for tracks that have just vanished and blobs just come.
+    fn leap(&mut self, blobs: &Blobs, merged: &[(usize, Rect)]) {
+        self.candidates.clear();
+        for (at, track) in self.tracks.iter().enumerate() {
+            if track.blob.is_some()
+                || track.missed > 0
+                || track.area < 4
+                || merged.iter().any(|found| found.0 == at)
+            {
+                continue;
+            }
+            let expected = track.expected();
+            for (blob, found) in
+                blobs.all.iter().enumerate().filter(|&(blob, _)| self.owners[blob].is_none())
+            {
+                let [dx, dy] = [found.bounds.left - expected.left, found.bounds.top - expected.top]
+                    .map(i32::abs);
+                // What slides along one axis may be cut short or smeared along it.
+                let slid = found.signature.0 == track.signature.0
+                    && ((dx == 0 && found.bounds.width == expected.width)
+                        || (dy == 0 && found.bounds.height == expected.height));
+                if dx + dy <= LEAP
+                    && (found.fingerprint == track.fingerprint || (slid && track.age > 1))
+                {
+                    self.candidates.push(((dx + dy) as f32, at, blob));
+                }
+            }
+        }
+        self.assign();
+    }
+
+    fn assign(&mut self) {
         self.candidates
             .sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         for &(_, track, blob) in &self.candidates {

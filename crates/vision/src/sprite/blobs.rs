@@ -14,6 +14,7 @@ use crate::union_find::UnionFind;
 
 /// Parts of one colour belong together across a gap of this many pixels.
 const GAP: i32 = 2;
+const WIDEST_SHOT: i32 = 4;
 /// With more parts the picture is noise, and comparing them would take long.
 const MOST_PARTS: usize = 2000;
 /// In lossy video anything smaller is a speck.
@@ -82,6 +83,8 @@ pub fn neighbours(parts: &[Part], reach: i32, mut each: impl FnMut(usize, usize)
 #[derive(Default)]
 pub struct Blobs {
     pub all: Vec<Blob>,
+    /// Whether narrow parts that stand exactly on each other are one, whatever their colours.
+    pub stacks: bool,
     spans: Vec<Span>,
     sets: UnionFind,
     extents: Vec<Rect>,
@@ -90,6 +93,7 @@ pub struct Blobs {
 
 impl Blobs {
     pub fn gather(&mut self, foreground: &Foreground, bonds: &Bonds, palette: &[Rgb]) {
+        let stacks = self.stacks;
         let parts = &foreground.parts[..foreground.parts.len().min(MOST_PARTS)];
         self.sets.reset(parts.len());
         self.extents.clear();
@@ -97,6 +101,11 @@ impl Blobs {
         neighbours(parts, GAP, |a, b| {
             let (one, other) = (&parts[a], &parts[b]);
             let bonded = bonds.hold(one.colour, other.colour) && gap(one.bounds, other.bounds) <= 1;
+            // A ball or a shot takes the colour of each line that it is on.
+            let [upper, lower] = [one.bounds, other.bounds];
+            let stacked =
+                (upper.left, upper.width, upper.bottom()) == (lower.left, lower.width, lower.top);
+            let bonded = bonded || (stacks && stacked && upper.width <= WIDEST_SHOT);
             let whole = self.extents[self.sets.root(a)].union(self.extents[self.sets.root(b)]);
             if (one.colour == other.colour || bonded) && whole.width.max(whole.height) <= MAX_SIDE {
                 self.extents[self.sets.unite(a, b)] = whole;

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use onlooker_frame::{Frame, Pixels, Rgb, grey};
+use onlooker_frame::{Frame, Pixels, Rect, Rgb, grey};
+
+use super::drawing::Drawing;
 
 /// No colour: a sprite's clear pixels, and background that has not been seen.
 pub const CLEAR: u8 = 255;
@@ -53,12 +55,39 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(palette: Vec<Rgb>, snaps: bool) -> Self {
+    /// Of each pair in `blends`, the first colour is taken for the second.
+    pub fn new(palette: Vec<Rgb>, snaps: bool, blends: &[[u8; 2]]) -> Self {
         let snaps = snaps && !palette.is_empty();
         Self {
-            palette: Palette { colours: palette, snaps, nearest: Vec::new() },
+            palette: Palette {
+                colours: palette,
+                snaps,
+                nearest: Vec::new(),
+                blends: blends.to_vec(),
+            },
             ..Self::default()
         }
+    }
+
+    /// A drawing's cells, with no palette.
+    pub fn of(drawing: &Drawing) -> Self {
+        let (width, height) = (drawing.width, drawing.size()[1] as usize);
+        Self { width, height, cells: drawing.cells.clone(), ..Self::default() }
+    }
+
+    /// Makes `copy` the cells of an area, and says whether the latest frame made it differ.
+    pub fn copy_if_changed(&self, area: Rect, copy: &mut Vec<u8>) -> bool {
+        let rows = || {
+            (area.top..area.bottom())
+                .map(|y| &self.row(y as usize)[area.left as usize..area.right() as usize])
+        };
+        let touched = self.changed.iter().any(|&y| (area.top..area.bottom()).contains(&(y as i32)));
+        if !copy.is_empty() && (!touched || rows().eq(copy.chunks(area.width as usize))) {
+            return false;
+        }
+        copy.clear();
+        rows().for_each(|row| copy.extend(row));
+        true
     }
 
     pub fn row(&self, y: usize) -> &[u8] {
@@ -115,13 +144,17 @@ pub struct Palette {
     snaps: bool,
     /// The nearest colour for each 15-bit colour that has been asked for.
     nearest: Vec<u8>,
+    blends: Vec<[u8; 2]>,
 }
 
 impl Palette {
     fn number(&mut self, colour: Rgb) -> u8 {
         if !self.snaps {
             if let Some(number) = self.colours.iter().position(|known| *known == colour) {
-                return number as u8;
+                let blend = self.blends.iter().find(|blend| {
+                    usize::from(blend[0]) == number && usize::from(blend[1]) < self.colours.len()
+                });
+                return blend.map_or(number as u8, |blend| blend[1]);
             } else if self.colours.len() < usize::from(CLEAR) {
                 self.colours.push(colour);
                 return self.colours.len() as u8 - 1;

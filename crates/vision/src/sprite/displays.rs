@@ -84,18 +84,9 @@ impl Display {
     /// Reads it again if its pixels have changed, and says whether its symbol has.
     pub fn update(&mut self, picture: &Picture) -> bool {
         let area = self.area;
-        let rows = || {
-            (area.top..area.bottom())
-                .map(|y| &picture.row(y as usize)[area.left as usize..area.right() as usize])
-        };
-        let touched =
-            picture.changed.iter().any(|&y| (area.top..area.bottom()).contains(&(y as i32)));
-        if !self.cells.is_empty() && (!touched || rows().eq(self.cells.chunks(area.width as usize)))
-        {
+        if !picture.copy_if_changed(area, &mut self.cells) {
             return false;
         }
-        self.cells.clear();
-        rows().for_each(|row| self.cells.extend(row));
         let shown = read(picture, area).map(|sprite| {
             let ([x, y], [width, height]) = (sprite.offset.map(i32::from), sprite.drawing.size());
             let symbol = self.number(sprite);

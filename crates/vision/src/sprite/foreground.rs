@@ -5,22 +5,26 @@
 
 use onlooker_frame::{Rect, differences};
 
+use super::AppearanceModel;
 use super::colours::{CLEAR, Picture};
-use super::drawing::Drawing;
 use super::parts::{Labeller, Part, Span};
+use super::pieces::Pieces;
 
 /// A region of one colour that is wider or taller is scenery.
 const LARGEST: [i32; 2] = [44, 56];
 /// A colour that fills this share of a row's background is ground there, even where it is enclosed.
 const GROUND_SHARE: usize = 3;
+/// A picture that differs in more runs is noise. It is background at once, which bounds the work.
+const MOST_SPANS: usize = 12_000;
 /// The console blanks this many pixels at the left of any line on which it moves a sprite.
 const BLANKED_COLUMNS: i32 = 8;
 
 #[derive(Default)]
 pub struct Foreground {
     pub background: Vec<u8>,
-    /// The background as it was at the start.
-    learned: Vec<u8>,
+    /// The fitted background, with the pieces that are now there.
+    pub learned: Vec<u8>,
+    pub pieces: Pieces,
     /// In order of their top rows.
     pub parts: Vec<Part>,
     /// Grouped by part.
@@ -34,12 +38,15 @@ pub struct Foreground {
 
 impl Foreground {
     /// Starts from a learned background, if that has the picture's size.
-    pub fn reset(&mut self, picture: &Picture, learned: Option<&Drawing>) {
-        let fits = |learned: &&Drawing| {
-            (learned.width, learned.cells.len()) == (picture.width, picture.cells.len())
-        };
-        self.background =
-            learned.filter(fits).map_or(vec![CLEAR; picture.cells.len()], |l| l.cells.clone());
+    pub fn reset(&mut self, picture: &Picture, model: &AppearanceModel) {
+        let fits = model.bounds() == Rect::new(0, 0, picture.width as i32, picture.height as i32);
+        let learned = model.background.as_ref().filter(|_| fits);
+        self.background = learned.map_or(vec![CLEAR; picture.cells.len()], |l| l.cells.clone());
+        self.pieces = Pieces::new(model.placed_pieces(), model.bounds().height as usize);
+        self.pieces.in_sight = fits;
+        for piece in self.pieces.all.iter().filter(|_| fits) {
+            piece.cells.iter().for_each(|&cell| self.background[cell] = piece.colour);
+        }
         self.learned.clone_from(&self.background);
         self.rows = vec![Vec::new(); picture.height];
         self.labeller.stale_rows = vec![true; picture.height];
@@ -49,9 +56,24 @@ impl Foreground {
     pub fn update(&mut self, picture: &Picture, expected: impl Fn(&Part) -> bool) {
         self.fresh_rows.clear();
         self.fresh_rows.resize(picture.height, false);
-        for &y in &picture.changed {
-            self.scan_row(picture, y);
-            (self.fresh_rows[y], self.labeller.stale_rows[y]) = (true, true);
+        picture.changed.iter().for_each(|&y| self.fresh_rows[y] = true);
+        self.pieces.update(picture, |piece, colour| {
+            for &cell in &piece.cells {
+                self.background[cell] = colour;
+                self.learned[cell] = colour;
+            }
+            self.fresh_rows[piece.bounds.top as usize..piece.bounds.bottom() as usize].fill(true);
+        });
+        for y in 0..picture.height {
+            if self.fresh_rows[y] {
+                self.scan_row(picture, y);
+                self.labeller.stale_rows[y] = true;
+            }
+        }
+        if self.rows.iter().map(Vec::len).sum::<usize>() > MOST_SPANS {
+            self.background.clone_from(&picture.cells);
+            self.rows.iter_mut().for_each(Vec::clear);
+            self.labeller.stale_rows.fill(true);
         }
         self.labeller.update(&self.rows, &mut self.parts, &mut self.spans);
         let mut parts = std::mem::take(&mut self.parts);

@@ -3,24 +3,28 @@
 //! [`fit`] watches some play and gives the game's [`AppearanceModel`]. A [`SpriteTracker`] then
 //! works frame by frame: colours, foreground, blobs, tracks, and last each object's kind and place.
 
-mod appearance;
+pub(crate) mod appearance;
 mod art;
 mod association;
 mod blobs;
-mod colours;
+pub(crate) mod colours;
 mod displays;
 mod drawing;
 mod fit;
 mod foreground;
+mod hud;
+mod labels;
 mod mask;
 mod naming;
 mod parts;
+mod pieces;
 mod released;
+mod rooms;
 mod tracker;
 
 pub use appearance::AppearanceModel;
 pub use art::Art;
-pub use fit::{ClipFrame, Clips, fit};
+pub use fit::{ClipFrame, Clips, Doubt, fit};
 #[doc(hidden)]
 pub use released::{Footage, Looks, Shot, study};
 pub use tracker::SpriteTracker;

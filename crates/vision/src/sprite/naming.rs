@@ -4,6 +4,7 @@ use onlooker_frame::Rect;
 
 use super::AppearanceModel;
 use super::appearance::{KindModel, Sprite};
+use super::drawing::Fingerprint;
 use crate::difference::PaddleHints;
 
 impl AppearanceModel {
@@ -11,18 +12,31 @@ impl AppearanceModel {
         format!("{:06x}", sprite.drawing.fingerprint(self.palette()) >> 40)
     }
 
+    /// The code of a kind's commonest sprite. Where an earlier kind has that sprite too, as two
+    /// displays do, its place is part of the code.
+    pub(super) fn code(&self, kind: usize) -> Option<String> {
+        let KindModel { sprites, area, .. } = self.kinds.get(kind)?;
+        let mut print = Fingerprint(sprites.first()?.drawing.fingerprint(self.palette()));
+        let mut others = self.kinds[..kind].iter().flat_map(|kind| &kind.sprites);
+        if others.any(|sprite| sprite.drawing.fingerprint(self.palette()) == print.0) {
+            print.add(area.left & 0xfff, area.top & 0xfff, 1, [0; 3]);
+        }
+        Some(format!("{:06x}", print.0 >> 40))
+    }
+
     /// Gives one name to the kinds that `keys` pick, which become one kind if they move.
     ///
     /// A key is a kind's present name or the code of one of its sprites. False if none is found.
     pub fn rename(&mut self, name: &str, keys: &[String]) -> bool {
-        let picked = |kind: &KindModel| {
+        let picked = |at: usize| {
+            let kind = &self.kinds[at];
             let codes = kind.sprites.iter().map(|sprite| self.code_of(sprite));
             codes
                 .chain([kind.name.clone()])
+                .chain(self.code(at))
                 .any(|own| keys.iter().any(|key| key.trim().eq_ignore_ascii_case(&own)))
         };
-        let found: Vec<usize> =
-            (0..self.kinds.len()).filter(|&at| picked(&self.kinds[at])).collect();
+        let found: Vec<usize> = (0..self.kinds.len()).filter(|&at| picked(at)).collect();
         let Some((&first, rest)) = found.split_first() else { return false };
         for &at in rest.iter().rev() {
             if !self.kinds[first].display && !self.kinds[at].display {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_frame::{Frame, Rect};
-use onlooker_tracks::{Action, Kind, Object, Scene, Scenery};
+use onlooker_tracks::{Action, Buttons, Kind, Layout, Object, Scene, Scenery, Status};
 
 use super::AppearanceModel;
 use super::association::{Associator, Track};
@@ -11,7 +11,9 @@ use super::blobs::{Blobs, Bonds, Signature};
 use super::colours::{ColourSet, Picture};
 use super::displays::Display;
 use super::foreground::Foreground;
+use super::hud::Hud;
 use super::mask::Mask;
+use super::rooms::Rooms;
 use crate::Tracker;
 
 /// Frames of looking like another kind before an old track becomes one.
@@ -32,19 +34,20 @@ pub(super) struct Detector<T> {
 impl<T: Default> Detector<T> {
     pub fn new(model: &AppearanceModel) -> Self {
         Self {
-            picture: Picture::new(model.palette().to_vec(), model.lossy),
+            picture: model.picture(),
             foreground: Foreground::default(),
             blobs: Blobs::default(),
-            associator: Associator::default(),
+            associator: Associator::new(model.revision > 0),
             bonds: model.bonds(),
         }
     }
 
     /// Takes the next frame, and says whether its size is new.
     pub fn detect(&mut self, frame: &Frame, model: &AppearanceModel) -> bool {
+        self.blobs.stacks = model.revision > 0;
         let resized = self.picture.push(frame);
         if resized {
-            self.foreground.reset(&self.picture, model.background.as_ref());
+            self.foreground.reset(&self.picture, model);
         }
         self.foreground.update(&self.picture, |part| self.associator.expects(part));
         self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette.colours);
@@ -122,6 +125,9 @@ pub struct SpriteTracker {
     next_id: u32,
     frame: u64,
     scene: Scene,
+    hud: Hud,
+    rooms: Rooms,
+    status: Status,
 }
 
 impl SpriteTracker {
@@ -136,6 +142,9 @@ impl SpriteTracker {
             next_id: kinds.len() as u32 + 1,
             frame: 0,
             scene: Scene::default(),
+            hud: Hud::new(&model),
+            rooms: Rooms::default(),
+            status: Status::default(),
             kinds,
             model,
         }
@@ -148,6 +157,9 @@ impl SpriteTracker {
         let strange = track.notes.kind.is_none() && !self.model.committed && track.is_brisk();
         let strangers = strange.then(|| same_shape().unwrap_or(self.model.kinds.len()));
         let known = self.catalogue.kinds.get(&track.signature).copied();
+        if track.notes.kind.is_none() && !track.travels() && self.hud.covers(track.bounds) {
+            return;
+        }
         let (travels, place, notes) = (track.travels(), track.bounds, &mut track.notes);
         let fits = |kind: &usize| {
             travels || self.model.committed || self.model.kinds[*kind].may_rest_at(place)
@@ -243,6 +255,30 @@ impl SpriteTracker {
         self.scene.objects.push(object);
     }
 
+    /// A kind that was taken to be single turns out plural when two of it travel at once.
+    fn part_twins(&mut self, tracks: &mut [Track<Identity>]) {
+        if self.model.committed || self.model.revision == 0 {
+            return;
+        }
+        let mut claimed: Vec<(u32, Rect)> = Vec::new();
+        for track in tracks.iter_mut().filter(|track| track.missed == 0) {
+            let (travels, Some(object)) = (track.travels(), &mut track.notes.object) else {
+                continue;
+            };
+            if object.id != object.kind as u32 + 1 {
+                continue;
+            }
+            match claimed.iter().find(|(id, _)| *id == object.id) {
+                Some((_, first)) if travels && !first.grown(EDGE / 3).overlaps(object.bounds) => {
+                    let reported = self.scene.objects.iter().position(|other| other == object);
+                    object.id = self.new_id(object.kind, object.bounds);
+                    reported.inspect(|&at| self.scene.objects[at].id = object.id);
+                }
+                _ => claimed.push((object.id, object.bounds)),
+            }
+        }
+    }
+
     fn is_single(&self, kind: usize) -> bool {
         self.model.kinds.get(kind).is_some_and(|kind| kind.single)
     }
@@ -271,9 +307,22 @@ impl Tracker for SpriteTracker {
     fn see(&mut self, frame: &Frame, action: Action) -> &Scene {
         if self.detector.detect(frame, &self.model) {
             let areas = self.model.display_areas(frame.bounds()).zip(&self.model.kinds).enumerate();
+            // Symbols keep their numbers from one episode to the next.
+            let mut old = std::mem::take(&mut self.displays);
+            let mut symbols = |at, area| {
+                old.extract_if(.., |old| (old.0, old.1.area) == (at, area))
+                    .next()
+                    .map(|old| old.1.symbols)
+            };
             self.displays = areas
                 .filter_map(|(at, (area, kind))| {
-                    Some((at, Display::new(area?, kind.sprites.clone())))
+                    Some((
+                        at,
+                        Display::new(
+                            area?,
+                            symbols(at, area?).unwrap_or_else(|| kind.sprites.clone()),
+                        ),
+                    ))
                 })
                 .collect();
         }
@@ -283,8 +332,14 @@ impl Tracker for SpriteTracker {
         self.scene.objects.clear();
         let mut tracks = std::mem::take(&mut self.detector.associator.tracks);
         tracks.iter_mut().for_each(|track| self.report(track));
+        self.part_twins(&mut tracks);
         self.detector.associator.tracks = tracks;
         self.read_displays();
+        let Detector { picture, foreground, .. } = &self.detector;
+        self.hud.update(picture, action.buttons.contains(Buttons::RESET), &mut self.status);
+        self.rooms.update(self.frame, &foreground.background, &foreground.learned);
+        self.status.room = self.rooms.current;
+        self.status.pieces = foreground.pieces.present.clone();
         // Of two that claim a single kind's id, the one that shows more is it.
         self.scene
             .objects
@@ -299,5 +354,19 @@ impl Tracker for SpriteTracker {
 
     fn scenery(&self) -> Scenery {
         self.model.scenery()
+    }
+
+    fn layout(&self) -> Layout {
+        self.model.layout()
+    }
+
+    fn status(&self) -> Option<&Status> {
+        Some(&self.status)
+    }
+
+    fn start_episode(&mut self) {
+        self.detector = Detector::new(&self.model);
+        self.leavers.clear();
+        self.hud = Hud::new(&self.model);
     }
 }

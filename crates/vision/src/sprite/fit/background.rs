@@ -1,9 +1,9 @@
 //! The background as a weighted temporal mode: what each pixel shows when no sprite is on it.
 
-use onlooker_frame::Frame;
+use onlooker_frame::{Frame, Rect};
 
 use crate::sprite::AppearanceModel;
-use crate::sprite::colours::{CLEAR, Picture};
+use crate::sprite::colours::CLEAR;
 use crate::sprite::drawing::Drawing;
 use crate::sprite::foreground::Foreground;
 
@@ -13,14 +13,13 @@ const LARGE_WEIGHT: u32 = 12;
 
 pub fn fit(stills: &[Frame], model: &mut AppearanceModel) {
     let Some(first) = stills.first() else { return };
-    let (mut picture, mut foreground) =
-        (Picture::new(model.palette.clone(), model.lossy), Foreground::default());
+    let (mut picture, mut foreground) = (model.picture(), Foreground::default());
     // For each still: what it shows, and the same with all that is small left clear.
     let mut views: Vec<[Vec<u8>; 2]> = Vec::new();
     for still in stills {
         picture.push(still);
         picture.changed = (0..picture.height).collect();
-        foreground.reset(&picture, None);
+        foreground.reset(&picture, &AppearanceModel::default());
         foreground.update(&picture, |_| false);
         views.push([picture.cells.clone(), std::mem::take(&mut foreground.background)]);
     }
@@ -45,4 +44,39 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) {
     }
     model.background = Some(Drawing { width: first.width(), cells });
     model.palette = picture.palette.colours;
+}
+
+/// Takes out of the background any sprite that stood still for so long that it got in.
+pub fn erase_sprites(model: &mut AppearanceModel) {
+    /// A smaller or plainer sprite could be any bit of scenery.
+    const SMALLEST: usize = 24;
+    const COMPARED_SPRITES: usize = 4;
+    let whole = model.bounds();
+    let Some(Drawing { width, cells }) = &mut model.background else { return };
+    let cell = |x: i32, y: i32| y as usize * *width + x as usize;
+    for kind in model.kinds.iter().filter(|kind| !kind.display) {
+        for drawing in kind.sprites.iter().take(COMPARED_SPRITES).map(|sprite| &sprite.drawing) {
+            let (pixels, [wide, high]): (Vec<_>, _) = (drawing.pixels().collect(), drawing.size());
+            let area =
+                kind.area.grown(4).intersection(Rect { left: 1, ..whole }).unwrap_or_default();
+            if pixels.len() < SMALLEST || pixels.len() == drawing.cells.len() {
+                continue;
+            }
+            for top in area.top..=area.bottom() - high {
+                for left in area.left..area.right() - wide {
+                    let beside = |cells: &[u8], y: i32| cells[cell(left - 1, top + y)];
+                    if pixels.iter().all(|&(x, y, colour)| cells[cell(left + x, top + y)] == colour)
+                        && pixels.iter().all(|&(_, y, colour)| {
+                            beside(cells, y) != colour
+                                && cells[cell(left + wide, top + y)] != colour
+                        })
+                    {
+                        pixels.iter().for_each(|&(x, y, _)| {
+                            cells[cell(left + x, top + y)] = beside(cells, y)
+                        });
+                    }
+                }
+            }
+        }
+    }
 }

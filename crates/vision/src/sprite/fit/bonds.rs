@@ -7,7 +7,7 @@ use onlooker_frame::Rect;
 use super::{Clips, each_clip};
 use crate::sprite::AppearanceModel;
 use crate::sprite::blobs::neighbours;
-use crate::sprite::colours::{ColourSet, Picture};
+use crate::sprite::colours::ColourSet;
 use crate::sprite::foreground::Foreground;
 
 /// The share of a colour's pixels that must be in touch with another colour to bond them.
@@ -63,14 +63,13 @@ pub fn fit<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Vec<[u8; 2]>,
 }
 
 fn tally<C: Clips>(clips: &C, clip: usize, model: &AppearanceModel) -> Result<Tally, C::Error> {
-    let (mut picture, mut foreground) =
-        (Picture::new(model.palette.clone(), false), Foreground::default());
+    let (mut picture, mut foreground) = (model.picture(), Foreground::default());
     let (mut pairs, mut pixels) = (BTreeMap::<[u8; 2], Pair>::new(), [0u64; 256]);
     let (mut before, mut now, mut touched) =
         (Vec::<Contact>::new(), Vec::new(), Vec::<ColourSet>::new());
     clips.show(clip, &mut |shot| {
         if picture.push(shot.frame) {
-            foreground.reset(&picture, model.background.as_ref());
+            foreground.reset(&picture, model);
         }
         foreground.update(&picture, |_| false);
         let parts = &foreground.parts;

@@ -43,7 +43,7 @@ fn home(members: &Members) -> Rect {
 }
 
 /// Gives the [`home`] of each moving kind.
-pub fn fit(statistics: Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
+pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     let total = |members: &Members, part: fn(&Entry) -> u64| {
         members.iter().map(|(_, entry)| part(entry)).sum::<u64>()
     };
@@ -55,7 +55,7 @@ pub fn fit(statistics: Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
         ENOUGH_TRAVEL.iter().any(enough)
             && share_of(total(members, |entry| entry.steps)) >= LEAST_STEPS
     };
-    let (mut moving, still): (Vec<_>, Vec<_>) = families(&statistics).into_iter().partition(moves);
+    let (mut moving, still): (Vec<_>, Vec<_>) = families(statistics).into_iter().partition(moves);
     let is_scrap = |members: &mut Members| {
         total(members, |entry| entry.attached) as f64
             >= SCRAP_SHARE * total(members, |e| e.frames) as f64
@@ -82,7 +82,7 @@ pub fn fit(statistics: Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
         model.kinds[at].controlled = true;
     }
     model.kinds.iter_mut().zip(1..).for_each(|(kind, number)| kind.name = format!("kind{number}"));
-    for (area, number) in display_areas(&statistics.tracklets, model).into_iter().zip(1..) {
+    for (area, number) in display_areas(statistics, model).into_iter().zip(1..) {
         let name = format!("display{number}");
         model.kinds.push(KindModel {
             name,
@@ -92,7 +92,7 @@ pub fn fit(statistics: Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
             ..KindModel::default()
         });
     }
-    let mut beneath: Vec<_> = statistics.beneath.into_iter().collect();
+    let mut beneath: Vec<_> = statistics.beneath.clone().into_iter().collect();
     beneath.sort_by_key(|(_, count)| Reverse(*count));
     let enough = beneath.iter().map(|(_, count)| count).sum::<u64>() / 16;
     model.ground = beneath
@@ -231,17 +231,10 @@ fn is_single(tracklets: &[&Tracklet]) -> bool {
 }
 
 /// The places where things that never move keep coming and going.
-fn display_areas(tracklets: &[Tracklet], model: &AppearanceModel) -> Vec<Rect> {
+fn display_areas(statistics: &Statistics, model: &AppearanceModel) -> Vec<Rect> {
     /// Digits this close are one number.
     const DIGIT_GAP: i32 = 6;
-    let roamed = |area: Rect| {
-        tracklets
-            .iter()
-            .filter(|tracklet| tracklet.travelled && tracklet.area.overlaps(area))
-            .take(3)
-            .count()
-            == 3
-    };
+    let tracklets = &statistics.tracklets;
     let mut areas: Vec<(Rect, u64)> = Vec::new();
     for tracklet in tracklets
         .iter()
@@ -263,9 +256,18 @@ fn display_areas(tracklets: &[Tracklet], model: &AppearanceModel) -> Vec<Rect> {
             areas.push((area, frames));
         }
     }
-    areas.retain(|(area, _)| area.height <= 32 && area.area() >= 12 && !roamed(*area));
+    areas
+        .retain(|(area, _)| area.height <= 32 && area.area() >= 12 && !statistics.is_roamed(*area));
+    let counters = || model.counters.iter().map(|counter| counter.area);
+    let pieces = model.placed_pieces();
+    areas.retain(|(area, _)| {
+        !counters()
+            .chain(pieces.iter().map(|piece| piece.bounds))
+            .any(|taken| taken.overlaps(*area))
+    });
     areas.sort_by_key(|(area, frames)| (Reverse(*frames), area.top, area.left));
     areas.truncate(MOST_DISPLAYS);
+    areas.extend(counters().map(|area| (area, 0)));
     areas.sort_by_key(|(area, _)| (area.top, area.left));
     areas.into_iter().map(|(area, _)| area).collect()
 }

@@ -1,22 +1,26 @@
 //! Fitting an appearance model, in a few passes over clips of a game's play.
 
 mod background;
+mod blends;
 mod bonds;
 mod control;
+mod counters;
+mod doubts;
 mod kinds;
 mod palette;
+mod pieces;
 mod presence;
 mod sample;
 mod statistics;
 
 use onlooker_frame::Frame;
-use onlooker_tracks::Action;
-use rayon::prelude::*;
+use onlooker_tracks::{Action, in_parallel};
 
 use super::AppearanceModel;
-use super::colours::Picture;
+use super::appearance::REVISION;
 use super::displays::Display;
 use crate::difference::PaddleHints;
+pub use doubts::{Doubt, Doubts};
 use sample::Sample;
 
 /// The symbols that a model keeps for each display.
@@ -49,17 +53,41 @@ pub trait Clips: Sync {
 pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<AppearanceModel, C::Error> {
     let Sample { stills, palette } = Sample::of(clips)?;
     let palette = if clips.is_lossy() { palette::fit(&stills) } else { palette };
-    let mut model =
-        AppearanceModel { lossy: clips.is_lossy(), palette, ..AppearanceModel::default() };
+    let mut model = AppearanceModel {
+        revision: REVISION,
+        lossy: clips.is_lossy(),
+        palette,
+        ..AppearanceModel::default()
+    };
+    model.doubts.0 = Vec::from_iter(doubts::of_pictures(&stills, &model));
+    if model.doubts().contains(&Doubt::NoSprites) {
+        return Ok(model);
+    }
     background::fit(&stills, &mut model);
+    if !model.lossy {
+        model.blends = blends::fit(&model);
+    }
+    if !model.blends.is_empty() {
+        background::fit(&stills, &mut model);
+    }
+    let candidates = counters::follow(clips, &stills, &model)?;
     drop(stills);
     if !model.lossy {
+        // Which rows the play keeps to is not known yet, so this is a first choice.
+        let counters = counters::choose(candidates.clone(), None);
+        let taken: Vec<_> = counters.iter().map(|counter| counter.area).collect();
+        model.pieces = pieces::fit(clips, &model, &taken)?;
         model.bonds = bonds::fit(clips, &model)?;
     }
-    let homes = kinds::fit(statistics::gather(clips, &model)?, &mut model);
+    let statistics = statistics::gather(clips, &model)?;
+    model.counters = counters::choose(candidates, Some(&|area| statistics.is_roamed(area)));
+    let homes = kinds::fit(&statistics, &mut model);
+
+    background::erase_sprites(&mut model);
     if let Some(hints) = hints {
         model.commit(hints, &homes);
     }
+    counters::take_sides(&mut model);
     collect_symbols(clips, &mut model)?;
     Ok(model)
 }
@@ -69,8 +97,7 @@ fn each_clip<C: Clips, T: Send>(
     clips: &C,
     work: impl Fn(usize) -> Result<T, C::Error> + Sync,
 ) -> Result<Vec<T>, C::Error> {
-    let each = (0..clips.count()).into_par_iter().with_max_len(1);
-    each.map(&work).collect::<Vec<_>>().into_iter().collect()
+    in_parallel(0..clips.count(), work)
 }
 
 fn collect_symbols<C: Clips>(clips: &C, model: &mut AppearanceModel) -> Result<(), C::Error> {
@@ -84,8 +111,7 @@ fn collect_symbols<C: Clips>(clips: &C, model: &mut AppearanceModel) -> Result<(
         return Ok(());
     }
     let found = each_clip(clips, |clip| {
-        let (mut displays, mut picture) =
-            (blank(), Picture::new(model.palette.clone(), model.lossy));
+        let (mut displays, mut picture) = (blank(), model.picture());
         clips.show(clip, &mut |shot| {
             picture.push(shot.frame);
             for (_, display) in displays.iter_mut().filter(|_| shot.frame.bounds() == whole) {

@@ -192,6 +192,16 @@ impl Entry {
 }
 
 impl Statistics {
+    /// Whether moving things keep to a place.
+    pub fn is_roamed(&self, area: Rect) -> bool {
+        self.tracklets
+            .iter()
+            .filter(|tracklet| tracklet.travelled && tracklet.area.overlaps(area))
+            .take(3)
+            .count()
+            == 3
+    }
+
     fn followed_by(mut self, later: Self) -> Self {
         let end = self.tracklets.iter().map(|tracklet| tracklet.frames.end).max().unwrap_or(0);
         let offset = Presence::next_start(end);

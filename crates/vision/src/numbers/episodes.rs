@@ -1,0 +1,109 @@
+//! A state machine from the counters' readings to scores, lost lives and episodes.
+
+use onlooker_tracks::{Meaning, Status};
+
+use super::line::Reading;
+
+/// Frames for which a reading must hold to be beyond doubt. Icons blink, and things pass over.
+pub const STEADY_FRAMES: u32 = 12;
+/// Signs of a start that come within this many frames of each other are one start.
+const START_FRAMES: u32 = 30;
+
+/// One counter's readings, debounced.
+#[derive(Default, Clone, Copy)]
+struct Debounced {
+    latest: Option<i64>,
+    /// The frames that have shown `latest`.
+    held: u32,
+    /// The last number that was beyond doubt.
+    steady: Option<i64>,
+    /// Whether it has been blank since then.
+    blanked: bool,
+}
+
+/// A change from one number beyond doubt to another.
+struct Change {
+    from: i64,
+    to: i64,
+    after_blank: bool,
+}
+
+impl Debounced {
+    /// A number for which `is_sure` holds needs no second look.
+    fn push(&mut self, reading: Reading, is_sure: impl Fn(i64) -> bool) -> Option<Change> {
+        self.blanked |= reading == Reading::Blank;
+        let Reading::Number(to) = reading else { return None };
+        self.held = if self.latest == Some(to) { self.held.saturating_add(1) } else { 1 };
+        self.latest = Some(to);
+        if self.held < STEADY_FRAMES && self.steady.is_some() && !is_sure(to) {
+            return None;
+        }
+        let after_blank = std::mem::take(&mut self.blanked);
+        let from = self.steady.replace(to).filter(|&from| from != to)?;
+        Some(Change { from, to, after_blank })
+    }
+
+    /// A score counts at once when it rises, and only beyond doubt when it falls.
+    fn score(&self) -> Option<i64> {
+        self.latest.max(self.steady)
+    }
+}
+
+#[derive(Default)]
+pub struct Episodes {
+    scores: [Debounced; 2],
+    lives: Debounced,
+    /// Frames since the last start. Absent where the next frame is one.
+    age: Option<u32>,
+    /// Whether a life has been lost since then.
+    has_lost: bool,
+    /// Whether the lives shown are the spare ones, and whether they are icons.
+    spare: bool,
+    icons: bool,
+}
+
+impl Episodes {
+    pub fn new(spare: bool, icons: bool) -> Self {
+        Self { spare, icons, ..Self::default() }
+    }
+
+    /// Takes the next frame's readings, and whether the console's Reset switch is held.
+    pub fn update(&mut self, read: impl Fn(Meaning) -> Reading, reset: bool, status: &mut Status) {
+        let readings = [Meaning::Score, Meaning::Opponent].map(&read);
+        // Before a game a counter may show other things, so one side alone proves nothing.
+        let cleared = readings.iter().all(|r| matches!(r, Reading::Number(0) | Reading::Blank));
+        let mut starts = reset;
+        for (score, reading) in self.scores.iter_mut().zip(readings) {
+            if let Some(Change { from, to, after_blank }) =
+                score.push(reading, |to| to == 0 && cleared)
+            {
+                starts |= to < from && (cleared || after_blank || 4 * to <= from);
+            }
+        }
+        let Debounced { steady, blanked, .. } = self.lives;
+        let doubtful = self.icons || blanked;
+        let change =
+            self.lives.push(read(Meaning::Lives), |to| !doubtful && steady == Some(to + 1));
+        let young = self.age.is_none_or(|age| age < START_FRAMES);
+        status.life_lost = false;
+        if let Some(Change { from, to, .. }) = change {
+            // With no points to clear, only the lives tell of a new game.
+            starts |= to > from && self.has_lost && self.scores[0].score().unwrap_or(0) == 0;
+            status.life_lost = to + 1 == from && !young && !starts;
+        }
+        status.started = self.age.is_none() || (starts && !young);
+        self.age = Some(if status.started { 0 } else { self.age.unwrap_or(0).saturating_add(1) });
+        self.has_lost = !status.started && (self.has_lost || status.life_lost);
+        if status.started {
+            self.lives = Debounced::default();
+            self.lives.push(read(Meaning::Lives), |_| true);
+        }
+        [status.score, status.opponent] = self.scores.map(|score| score.score());
+        status.lives = self.lives.steady;
+        let last = i64::from(!self.spare);
+        status.last_life = status.lives == Some(last);
+        status.over = status.lives.is_some_and(|lives| lives < last)
+            && !status.started
+            && (status.over || status.life_lost);
+    }
+}

@@ -1,0 +1,70 @@
+//! The head-up display: every counter of a game, read frame by frame into its status.
+
+use onlooker_frame::Rect;
+use onlooker_tracks::{Meaning, Status};
+
+use super::AppearanceModel;
+use super::colours::Picture;
+use crate::numbers::episodes::Episodes;
+use crate::numbers::line::{Reader, Reading, bounds_of};
+
+pub struct Hud {
+    readers: Vec<(Meaning, Option<Reader>)>,
+    /// The size of picture that they are placed for.
+    size: [usize; 2],
+    episodes: Episodes,
+}
+
+impl Hud {
+    pub fn new(model: &AppearanceModel) -> Self {
+        let whole = model.bounds();
+        let counters = || model.counters().map(|(_, counter)| counter);
+        let lives = counters().find(|counter| counter.meaning == Meaning::Lives);
+        Self {
+            readers: counters()
+                .map(|counter| (counter.meaning, Reader::new(counter, whole)))
+                .collect(),
+            size: [whole.width as usize, whole.height as usize],
+            episodes: Episodes::new(
+                lives.is_some_and(|lives| lives.spare),
+                lives.is_some_and(|lives| lives.icon.is_some()),
+            ),
+        }
+    }
+
+    /// Whether a box lies within a counter.
+    pub fn covers(&self, bounds: Rect) -> bool {
+        self.readers.iter().filter_map(|(_, reader)| reader.as_ref()).any(|reader| {
+            [reader.area, bounds_of(&reader.characters)]
+                .iter()
+                .any(|area| area.intersection(bounds) == Some(bounds))
+        })
+    }
+
+    /// `reset` says whether the console's Reset switch is held.
+    pub fn update(&mut self, picture: &Picture, reset: bool, status: &mut Status) {
+        let fits = [picture.width, picture.height] == self.size;
+        for reader in
+            self.readers.iter_mut().filter_map(|(_, reader)| reader.as_mut()).filter(|_| fits)
+        {
+            reader.update(picture);
+        }
+        let reading = |reader: &Option<Reader>| {
+            reader.as_ref().filter(|_| fits).map_or(Reading::Unclear, |reader| reader.reading)
+        };
+        let shown = || {
+            self.readers.iter().map(|(_, reader)| match reading(reader) {
+                Reading::Number(number) => Some(number),
+                _ => None,
+            })
+        };
+        if !shown().eq(status.shown.iter().copied()) {
+            status.shown = shown().collect();
+        }
+        let read = |meaning| {
+            let reader = self.readers.iter().find(|(own, _)| *own == meaning);
+            reader.map_or(Reading::Blank, |(_, reader)| reading(reader))
+        };
+        self.episodes.update(read, reset, status);
+    }
+}
