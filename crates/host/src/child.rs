@@ -18,6 +18,7 @@ pub const ARGUMENT: &str = "--serve-libretro-core";
 
 /// Hosts a core and exits, if this process was started for that. Otherwise it returns at once.
 pub fn serve_if_child() {
+    crate::program::SERVES.store(true, std::sync::atomic::Ordering::Relaxed);
     if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
         // It ends when the host hangs up, which is the normal way.
         let hung_up = serve().is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof);

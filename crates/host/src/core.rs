@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
@@ -45,21 +46,20 @@ pub struct Core {
 
 impl Core {
     pub fn start(config: &Config) -> Result<Self, Error> {
-        let name = shown(&config.core);
-        let mut core = Self::spawn(config).map_err(|error| Error::Failed {
-            core: name,
-            cause: format!("could not be given a process ({error})"),
+        let program = crate::program::find(config)?;
+        let mut core = Self::spawn(&program, config).map_err(|error| Error::NoProgram {
+            cause: format!("{} did not start ({error})", program.display()),
         })?;
         core.request(config);
         core.info = core.reply()?;
         Ok(core)
     }
 
-    fn spawn(config: &Config) -> io::Result<Self> {
+    fn spawn(program: &Path, config: &Config) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
         let log = tempfile::tempfile()?;
-        let child = Command::new(config.program.clone().map_or_else(std::env::current_exe, Ok)?)
+        let child = Command::new(program)
             .arg(crate::child::ARGUMENT)
             .stdin(OwnedFd::from(theirs))
             .stdout(log.try_clone()?)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub enum Error {
     #[error(
-        "{core}: not a usable libretro core ({cause}); check the path, or leave out --core to use Stella"
+        "{core}: not a usable libretro core ({cause}); check the path, or name no core to use Stella"
     )]
     NotACore { core: String, cause: String },
     #[error(
@@ -20,6 +20,11 @@ pub enum Error {
     BadOption { core: String, cause: String },
     #[error("{core}: the core {cause}; try another core or ROM")]
     Failed { core: String, cause: String },
+    #[error(
+        "a core needs a program to run in, but {cause}; install the `onlooker` program, or set \
+         ONLOOKER_PROGRAM to its path"
+    )]
+    NoProgram { cause: String },
 }
 
 /// Paths travel as text, since a name need not be valid Unicode and an error must always arrive.

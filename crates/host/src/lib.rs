@@ -1,7 +1,8 @@
 //! Loads a libretro core and steps it.
 //!
-//! A core keeps global state and can crash, so each runs in a child process: a second copy of the
-//! calling program, whose `main` must begin with [`serve_if_child`].
+//! A core keeps global state and can crash, so each runs in a child process. That is the program
+//! in [`Config::program`]; else this one, if its `main` began with [`serve_if_child`]; else the
+//! `onlooker` program, found by `ONLOOKER_PROGRAM`, beside this one, or on the `PATH`.
 
 mod callbacks;
 mod child;
@@ -9,6 +10,7 @@ mod core;
 mod error;
 mod libretro;
 mod picture;
+mod program;
 mod protocol;
 
 pub use child::serve_if_child;

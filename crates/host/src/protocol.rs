@@ -31,7 +31,7 @@ pub struct Config {
     pub ram: bool,
     /// Whether each tick brings its sound.
     pub sound: bool,
-    /// The program that hosts the core. By default, this one.
+    /// The program that hosts the core. The crate's documentation gives the default.
     #[serde(skip)]
     pub program: Option<PathBuf>,
 }

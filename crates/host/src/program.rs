@@ -1,0 +1,27 @@
+//! Finds the program that runs a core in a child process.
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Config, Error};
+
+/// Whether this program has shown, by calling [`crate::serve_if_child`], that it can serve.
+pub static SERVES: AtomicBool = AtomicBool::new(false);
+
+pub fn find(config: &Config) -> Result<PathBuf, Error> {
+    let own = env::current_exe().ok();
+    let installed = || {
+        let beside = own.as_ref().and_then(|own| own.parent()).map(PathBuf::from);
+        let path = env::var_os("PATH").unwrap_or_default();
+        let folders = beside.into_iter().chain(env::split_paths(&path));
+        let absolute = folders.filter(|folder| folder.is_absolute());
+        absolute.map(|folder| folder.join("onlooker")).find(|program| program.is_file())
+    };
+    let chosen = || env::var_os("ONLOOKER_PROGRAM").filter(|path| !path.is_empty());
+    (config.program.clone())
+        .or_else(|| own.clone().filter(|_| SERVES.load(Ordering::Relaxed)))
+        .or_else(|| chosen().map(PathBuf::from))
+        .or_else(installed)
+        .ok_or_else(|| Error::NoProgram { cause: "`onlooker` is not on the PATH".into() })
+}
