@@ -2,6 +2,8 @@
 
 use std::io::{self, Read, Write};
 
+use npyz::WriterBuilder;
+
 use crate::Problem;
 use crate::error::refuse;
 
@@ -9,13 +11,17 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own heads for plain arrays take about a hundred bytes.
 const MAX_HEAD_BYTES: usize = 4096;
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Head {
     /// As NumPy spells it: byte order, kind and size, such as `<i8`.
     pub dtype: String,
     pub shape: Vec<u64>,
     pub fortran_order: bool,
+    header: npyz::NpyHeader,
 }
+
+/// The elements of an array as they are stored, whatever their type.
+pub type Numbers<'a> = Box<dyn Iterator<Item = io::Result<f64>> + 'a>;
 
 impl Head {
     pub fn read(from: &mut impl Read, name: &str) -> Result<Self, Problem> {
@@ -52,37 +58,58 @@ impl Head {
         let head = npyz::NpyHeader::from_reader(&bytes[..]).map_err(|_| unreadable())?;
         let npyz::DType::Plain(dtype) = head.dtype() else { return Err(unreadable()) };
         let fortran_order = head.order() == npyz::Order::Fortran;
-        Ok(Self { dtype: dtype.to_string(), shape: head.shape().to_vec(), fortran_order })
+        let shape = head.shape().to_vec();
+        Ok(Self { dtype: dtype.to_string(), shape, fortran_order, header: head })
     }
 
     pub fn elements(&self) -> u64 {
         self.shape.iter().product()
     }
 
-    /// Reads the elements of an integer array of any width and byte order, as they are stored.
-    pub fn integers(&self, from: &mut impl Read, name: &str) -> Result<Vec<i64>, Problem> {
-        let &[order, kind @ (b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')] =
-            self.dtype.as_bytes()
-        else {
-            refuse!("`{name}` holds {}, not integers; save it with .astype(int)", self.dtype);
-        };
-        let size = usize::from(size - b'0');
-        let mut from = io::BufReader::new(from);
-        let mut values = Vec::new();
-        for _ in 0..self.elements() {
-            let mut bytes = [0; 8];
-            from.read_exact(&mut bytes[..size]).map_err(damaged)?;
-            if order == b'>' {
-                bytes[..size].reverse();
-            }
-            let (value, spare) = (u64::from_le_bytes(bytes), 64 - 8 * size);
-            values.push(match kind {
-                b'i' => ((value << spare) as i64) >> spare,
-                _ => value.try_into().unwrap_or(i64::MAX),
-            });
+    /// Streams an array of booleans, integers or floats of any byte order.
+    pub fn numbers<'a>(&self, from: impl Read + 'a, name: &str) -> Result<Numbers<'a>, Problem> {
+        let file = npyz::NpyFile::with_header(self.header.clone(), io::BufReader::new(from));
+        macro_rules! read {
+            ($type:ty, $widen:expr) => {
+                Box::new(file.data::<$type>().map_err(damaged)?.map(|value| value.map($widen)))
+            };
         }
-        reach_checksum(&mut from)?;
+        Ok(match &self.dtype[1..] {
+            "b1" => read!(bool, f64::from),
+            "u1" => read!(u8, f64::from),
+            "i1" => read!(i8, f64::from),
+            "u2" => read!(u16, f64::from),
+            "i2" => read!(i16, f64::from),
+            "u4" => read!(u32, f64::from),
+            "i4" => read!(i32, f64::from),
+            "u8" => read!(u64, |value| value as f64),
+            "i8" => read!(i64, |value| value as f64),
+            "f4" => read!(f32, f64::from),
+            "f8" => read!(f64, f64::from),
+            _ => refuse!(
+                "`{name}` holds {}, which is not read; save it with .astype(np.float32)",
+                self.dtype
+            ),
+        })
+    }
+
+    /// Every element, with the checksum after them checked.
+    pub fn all(&self, from: &mut impl Read, name: &str) -> Result<Vec<f64>, Problem> {
+        let mut values = Vec::new();
+        for value in self.numbers(&mut *from, name)? {
+            values.push(value.map_err(damaged)?);
+        }
+        reach_checksum(from)?;
         Ok(values)
+    }
+
+    /// Whole numbers, which may be stored as floats.
+    pub fn integers(&self, from: &mut impl Read, name: &str) -> Result<Vec<i64>, Problem> {
+        let values = self.all(from, name)?;
+        if let Some(value) = values.iter().find(|value| value.fract() != 0.0) {
+            refuse!("`{name}` holds values such as {value}, not integers; save ALE's action codes");
+        }
+        Ok(values.into_iter().map(|value| value as i64).collect())
     }
 }
 
@@ -97,11 +124,12 @@ pub fn damaged(cause: impl std::fmt::Display) -> Problem {
     ))
 }
 
-/// Writes the head of an array in C order.
-pub fn write_head(out: &mut impl Write, dtype: &str, shape: &[u64]) -> io::Result<()> {
-    let shape: String = shape.iter().map(|side| format!("{side},")).collect();
-    let text = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
-    let length = (10 + text.len() + 1).next_multiple_of(64) - 10;
-    out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-    writeln!(out, "{text:<0$}", length - 1)
+/// Writes the head of an array in C order. Its elements are then written as bytes, in bulk.
+pub fn write_head<T: npyz::Serialize + ?Sized>(
+    out: &mut impl Write,
+    dtype: &str,
+    shape: &[u64],
+) -> io::Result<()> {
+    let dtype = npyz::DType::Plain(dtype.parse().map_err(io::Error::other)?);
+    npyz::WriteOptions::<T>::new().dtype(dtype).shape(shape).writer(out).begin_nd().map(drop)
 }

@@ -31,7 +31,7 @@ impl<W: Write + Seek> Npz<W> {
     pub fn push(&mut self, frame: &Frame, input: &Input, code: u8) -> io::Result<()> {
         if self.size.admit(frame)? {
             let shape = [self.frames, frame.height() as u64, frame.width() as u64, 3];
-            self.start("frames", "|u1", &shape)?;
+            self.start::<u8>("frames", "|u1", &shape)?;
         }
         self.steps.push((code, *input));
         self.archive.write_all(&frame.to_rgb())
@@ -50,19 +50,24 @@ impl<W: Write + Seek> Npz<W> {
             let pointer = input.pointer.map_or([NO_POINTER; 2], |place| place.map(i32::from));
             inputs.extend(pads.chain(pointer).flat_map(i32::to_le_bytes));
         }
-        self.start("actions", "<i8", &[self.frames])?;
+        self.start::<i64>("actions", "<i8", &[self.frames])?;
         self.archive.write_all(&codes)?;
-        self.start("onlooker_inputs", "<i4", &[self.frames, INPUT_COLUMNS as u64])?;
+        self.start::<i32>("onlooker_inputs", "<i4", &[self.frames, INPUT_COLUMNS as u64])?;
         self.archive.write_all(&inputs)?;
         let about = About::text_for(header);
-        self.start("onlooker_about", &format!("|S{}", about.len()), &[])?;
+        self.start::<[u8]>("onlooker_about", &format!("|S{}", about.len()), &[])?;
         self.archive.write_all(about.as_bytes())?;
         self.archive.finish()?.flush()
     }
 
-    fn start(&mut self, name: &str, dtype: &str, shape: &[u64]) -> io::Result<()> {
+    fn start<T: npyz::Serialize + ?Sized>(
+        &mut self,
+        name: &str,
+        dtype: &str,
+        shape: &[u64],
+    ) -> io::Result<()> {
         let options = SimpleFileOptions::default().large_file(true).compression_level(Some(3));
         self.archive.start_file(format!("{name}.npy"), options)?;
-        npy::write_head(&mut self.archive, dtype, shape)
+        npy::write_head::<T>(&mut self.archive, dtype, shape)
     }
 }

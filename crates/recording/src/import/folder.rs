@@ -46,17 +46,7 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     if files.is_empty() {
         refuse!("the folder holds no PNG files; give a folder of frames, or a file");
     }
-    files.sort_by_cached_key(|file| (natural_key(file), file.clone()));
+    let name = |file: &PathBuf| file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    files.sort_by(|a, b| natord::compare_ignore_case(&name(a), &name(b)).then(a.cmp(b)));
     Ok(files)
-}
-
-/// Orders `frame2` before `frame10`: runs of digits compare as numbers.
-fn natural_key(file: &Path) -> Vec<(usize, Vec<u8>)> {
-    let name = file.file_stem().unwrap_or_default().as_encoded_bytes().to_ascii_lowercase();
-    let parts = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let key = |part: &[u8]| {
-        let digits: Vec<u8> = part.iter().copied().skip_while(|&digit| digit == b'0').collect();
-        if part[0].is_ascii_digit() { (digits.len(), digits) } else { (usize::MAX, part.to_vec()) }
-    };
-    parts.map(key).collect()
 }
