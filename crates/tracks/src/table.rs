@@ -38,7 +38,8 @@ pub type Aliases<'a> = &'a [&'a str];
 
 /// A table with cells parted by commas, semicolons, tabs, bars or spaces.
 ///
-/// Title lines, blank rows, `#` comments and repeats of the header are passed over.
+/// Title lines, blank rows, `#` comments, repeats of the header and rows of totals are passed
+/// over, as [`Table::notes`] tells.
 #[derive(Debug, Clone)]
 pub struct Table {
     name: String,
@@ -47,13 +48,22 @@ pub struct Table {
     /// Every cell of every row, each row padded to `width`.
     cells: csv::StringRecord,
     lines: Vec<usize>,
-    marks: Marks,
+    /// One for each column.
+    marks: Vec<Marks>,
+    separator: u8,
+    notes: Vec<String>,
 }
 
 impl Table {
     /// Reads a file of at most [`MAX_BYTES`]. See [`Table::parse`].
     pub fn read(path: &Path, required: &[Aliases]) -> Result<Self, Error> {
-        Self::parse(&path.display().to_string(), &read_text(path)?, required)
+        let (text, encoding) = decode::read(path)?;
+        let mut table = Self::parse(&path.display().to_string(), &text, required)?;
+        if !encoding.starts_with("UTF") && !text.is_ascii() {
+            let advice = "if names look wrong, save it as UTF-8";
+            table.notes.insert(0, format!("it is not UTF-8, and is read as {encoding}; {advice}"));
+        }
+        Ok(table)
     }
 
     /// Parses decoded text, which errors call `name`.
@@ -68,17 +78,37 @@ impl Table {
             width: layout.width,
             cells: csv::StringRecord::new(),
             lines: Vec::new(),
-            marks: Marks::default(),
+            marks: vec![Marks::default(); layout.width],
+            separator: layout.separator,
+            notes: Vec::new(),
         };
-        layout.for_each_row(text, |line, cells| table.push(line, cells))?;
+        let mut left_out = layout.lines_above(text);
+        layout.for_each_row(name, text, |line, cells, why| match why {
+            Some(why) => {
+                left_out.push((why, line));
+                Ok(())
+            }
+            None => table.push(line, cells),
+        })?;
+        left_out.sort();
+        for lines in left_out.chunk_by(|a, b| a.0 == b.0) {
+            let (why, first) = lines[0];
+            table.notes.push(match lines.len() {
+                1 => format!("line {first} is left out, as {why}"),
+                count => format!("{count} lines from line {first} on are left out, each as {why}"),
+            });
+        }
         Ok(table)
+    }
+
+    /// What was left out or assumed in reading it, for the user to know.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     fn push(&mut self, line: usize, cells: &csv::StringRecord) -> Result<(), Error> {
         let cells = || cells.iter().map(str::trim);
-        if cells().take(self.width).eq(self.header.iter().map(String::as_str)) {
-            return Ok(());
-        } else if cells().skip(self.width).any(|cell| !cell.is_empty()) {
+        if cells().skip(self.width).any(|cell| !cell.is_empty()) {
             let problem = format!(
                 "it has {} cells where the table has {} columns; put quotes around a cell that \
                  holds the separator, such as a number with a decimal comma",
@@ -89,8 +119,8 @@ impl Table {
         } else if self.cells.len() + self.width > MAX_BYTES as usize / 2 {
             return Err(self.error("it has too many cells; split it into smaller files"));
         }
-        for cell in cells().chain(std::iter::repeat("")).take(self.width) {
-            self.marks.observe(cell);
+        for (marks, cell) in self.marks.iter_mut().zip(cells().chain(std::iter::repeat(""))) {
+            marks.observe(cell);
             self.cells.push_field(cell);
         }
         self.lines.push(line);
@@ -163,7 +193,32 @@ impl<'a> Row<'a> {
 
     /// A finite number, with a decimal point or comma and perhaps groups of thousands.
     pub fn number(&self, column: usize) -> Result<f64, Error> {
-        self.table.marks.parse(self.text(column)).map_err(|why| self.cell_error(column, why))
+        self.number_among(column, &[])
+    }
+
+    /// As [`Row::number`]. Where its own column leaves a cell such as `1,234` open, the other
+    /// columns that are `in_use` settle it, and failing those a separator of semicolons does.
+    pub fn number_among(&self, column: usize, in_use: &[usize]) -> Result<f64, Error> {
+        let (table, text) = (self.table, self.text(column));
+        let of = |column: &usize| table.marks.get(*column).copied().unwrap_or_default();
+        let others = || in_use.iter().map(of).fold(Marks::default(), Marks::join);
+        let marks = of(&column).or(others).or(|| Marks::of_separator(table.separator, text));
+        self.check_formula(column)?;
+        marks.parse(text).map_err(|why| self.cell_error(column, why))
+    }
+
+    /// Refuses a cell that holds a spreadsheet's error, such as `#DIV/0!`. `#N/A` is a missing value.
+    pub fn check_formula(&self, column: usize) -> Result<(), Error> {
+        let text = self.text(column);
+        let is_error = text.starts_with('#') && text.ends_with(['!', '?']) && text.len() > 4
+            || text.starts_with("###")
+            || text.starts_with("Err:5");
+        match is_error {
+            true => {
+                Err(self.cell_error(column, "is a spreadsheet's error; correct or empty the cell"))
+            }
+            false => Ok(()),
+        }
     }
 
     /// A whole number. Spreadsheets' `3.0` counts as one.
@@ -195,7 +250,7 @@ pub fn plain_name(name: &str) -> String {
 }
 
 /// The start of some text, fit to quote in a message.
-fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take(100).collect();
     start.replace(char::is_control, " ") + if start.len() < text.len() { "…" } else { "" }
 }

@@ -9,10 +9,28 @@ const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// How many lines that are not blank may come before the header.
 const SEARCHED_LINES: usize = 60;
 
+/// What spreadsheets and people call a row that sums up the others.
+const TOTALS: [&str; 12] = [
+    "total",
+    "totals",
+    "grandtotal",
+    "subtotal",
+    "sum",
+    "average",
+    "mean",
+    "summe",
+    "gesamt",
+    "somme",
+    "totale",
+    "totaal",
+];
+/// How many rows at a table's end may be totals. Earlier, such a word may be a name.
+const LAST_ROWS: usize = 3;
+
 pub struct Layout {
     pub header: Vec<String>,
     pub width: usize,
-    separator: u8,
+    pub separator: u8,
     /// The index of the first line after the header.
     first_row: usize,
 }
@@ -95,29 +113,81 @@ fn by_shape(lines: &[(usize, &str)]) -> Option<Layout> {
 }
 
 impl Layout {
-    /// Calls `visit` with the line number and cells of each row that holds something.
+    /// The lines that hold something and come before the header, each with why it is left out.
+    pub fn lines_above(&self, text: &str) -> Vec<(&'static str, usize)> {
+        let above = text.lines().take(self.first_row - usize::from(!self.header.is_empty()));
+        let filled = above.zip(1..).filter(|(line, _)| line.contains(char::is_alphanumeric));
+        filled.map(|(_, line)| ("text above the table", line)).collect()
+    }
+
+    /// Calls `visit` with the line number and cells of each row that holds something, and with
+    /// why it is no row of data, if it is none.
     pub fn for_each_row(
         &self,
+        name: &str,
         text: &str,
-        mut visit: impl FnMut(usize, &StringRecord) -> Result<(), Error>,
+        mut visit: impl FnMut(usize, &StringRecord, Option<&'static str>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let start: usize = text.split_inclusive('\n').take(self.first_row).map(str::len).sum();
         let body = &text[start..];
+        let filled = body.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+        let last_rows = filled.rmatch_indices('\n').nth(LAST_ROWS - 1).map_or(0, |(at, _)| at);
         let (mut reader, mut record) = (reader(body, self.separator), StringRecord::new());
+        let mut totals_are_names = false;
         while reader.read_record(&mut record).expect("text in memory is readable") {
-            let at = record.position().expect("a record that was read has a position");
+            let at = record.position().expect("a record that was read has a position").clone();
             // The position is from before the empty lines that the reader passed over.
-            let empty = body.bytes().skip(at.byte() as usize).take_while(|&byte| byte == b'\n');
-            let line = self.first_row + at.line() as usize + empty.count();
+            let empty =
+                body.as_bytes()[at.byte() as usize..].iter().take_while(|&&it| it == b'\n').count();
+            let line = self.first_row + at.line() as usize + empty;
             if self.separator == b' ' {
                 record = record.iter().filter(|cell| !cell.is_empty()).collect();
             }
-            if !is_skipped(record.iter()) {
-                visit(line, &record)?;
+            let cells = || record.iter().map(str::trim);
+            let written = &body[at.byte() as usize..reader.position().byte() as usize];
+            if cells().any(|cell| cell.contains('\n')) && self.swallows_rows(written) {
+                let problem = "a quote opens here and is not closed, so the rows after it would be \
+                               lost; close or remove it";
+                return Err(Error::new(name, Some(line), problem));
             }
+            let is_last = at.byte() as usize + empty >= last_rows;
+            let total = cells().find(|cell| !cell.is_empty()).and_then(total_word);
+            totals_are_names |= total.is_some_and(|word| word != "subtotal") && !is_last;
+            let why = if cells().all(str::is_empty) {
+                continue;
+            } else if is_skipped(record.iter()) {
+                Some("a comment")
+            } else if cells().take(self.width).eq(self.header.iter().map(String::as_str)) {
+                Some("a repeat of the header")
+            } else {
+                total.filter(|_| !totals_are_names).map(|_| "a row of totals")
+            };
+            visit(line, &record, why)?;
         }
         Ok(())
     }
+
+    /// Whether a record of several lines has an open quote, or holds a line that is a row itself.
+    fn swallows_rows(&self, written: &str) -> bool {
+        let is_row = |line: &str| {
+            let cells = Vec::from_iter(line.split(char::from(self.separator)));
+            cells.len() == self.width && cells.iter().any(|cell| number::is_numeric(cell.trim()))
+        };
+        let inner = written.trim().lines().skip(1).filter(|line| !line.contains('"'));
+        let last = written.trim().lines().last().filter(|last| {
+            last.split('"').next().is_some_and(|before| self.width > 2 && is_row(before))
+        });
+        written.matches('"').count() % 2 == 1 || last.is_some() || inner.into_iter().any(is_row)
+    }
+}
+
+/// The word of [`TOTALS`] that a cell is. `A Total` is how a spreadsheet names a subtotal.
+fn total_word(cell: &str) -> Option<&'static str> {
+    if cell.len() < 3 || !cell.ends_with(|last: char| last.is_alphabetic() || last == ':') {
+        return None;
+    }
+    let name = plain_name(cell);
+    TOTALS.into_iter().find(|word| *word == name).or(cell.ends_with(" Total").then_some("subtotal"))
 }
 
 /// Whether a row is blank or a comment.

@@ -2,7 +2,7 @@
 
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
-/// What a table's cells show about its decimal mark, which settles a cell such as `1,234`.
+/// What a column's cells show about its decimal mark, which settles a cell such as `1,234`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Marks {
     point: bool,
@@ -10,6 +10,20 @@ pub struct Marks {
 }
 
 impl Marks {
+    /// Spreadsheets part cells by semicolons where the comma is the decimal mark.
+    pub fn of_separator(separator: u8, cell: &str) -> Self {
+        Self { point: false, comma: separator == b';' && cell.contains(',') }
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        Self { point: self.point || other.point, comma: self.comma || other.comma }
+    }
+
+    /// These marks if they settle it, and else the others.
+    pub fn or(self, others: impl FnOnce() -> Self) -> Self {
+        if self.point != self.comma { self } else { others() }
+    }
+
     pub fn observe(&mut self, cell: &str) {
         if is_numeric(cell) {
             match decimal_mark(cell) {

@@ -37,7 +37,10 @@ fn errors_name_the_line_and_the_cause() {
         ("Title\nx,y\n1,2\n\n\n3,nan\n", "f.csv, line 6: `nan` in column `y` is not a finite"),
         ("x,y\n1\n", "f.csv, line 2: column `y` is empty"),
         ("x,y\n1,5,2,5\n", "f.csv, line 2: it has 4 cells"),
-        ("x;y\n1,234;2\n", "f.csv, line 2: `1,234` in column `x` could have a decimal comma"),
+        ("x,y,n\n1,2,\n3,4,\"a\n5,6,\n", "f.csv, line 3: a quote opens here"),
+        ("x,y,n\n1,2,\"a\n5,6,b\n7,8,c\"\n", "f.csv, line 2: a quote opens here"),
+        ("x,y\n1,#DIV/0!\n", "f.csv, line 2: `#DIV/0!` in column `y` is a spreadsheet's"),
+        ("x\ty\n1,234\t2\n", "f.csv, line 2: `1,234` in column `x` could have a decimal comma"),
         ("x;y\n1.2.3;2\n", "f.csv, line 2: `1.2.3` in column `x` is not"),
         ("x,X,y\n1,2,3\n", "f.csv: two columns are named `x`"),
         ("a,b\n1,2\n", "f.csv: it needs a header line that names the columns `x`"),
@@ -45,6 +48,36 @@ fn errors_name_the_line_and_the_cause() {
     ] {
         let error = points(file.as_bytes(), &[&["x"]]).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn only_the_columns_in_use_decide_how_numbers_are_read() {
+    for file in ["x,y,note\n12.345,2,\"1,2\"\n", "x;y;date\n12,345;2;25.12\n"] {
+        assert_eq!(points(file.as_bytes(), &[]), Ok(vec![[12.345, 2.0]]), "{file}");
+    }
+    let table = Table::parse("f", "x\ty\n1.234\t2,5\n", &[]).unwrap();
+    assert_eq!(table.rows().next().unwrap().number_among(0, &[0, 1]), Ok(1234.0));
+}
+
+#[test]
+fn every_line_that_is_left_out_is_told() {
+    let text = "Walk\nwho,x,y\nA,1,1\n# rest\nA,2,\"two\nlines\"\nwho,x,y\nTotal,3,1\n,,\n";
+    let table = Table::parse("f", text, &[&["x"]]).unwrap();
+    assert_eq!(Vec::from_iter(table.rows().map(|row| row.line())), [3, 5]);
+    let lines = table.notes().iter().map(|note| note.split(' ').nth(1).unwrap());
+    assert_eq!(Vec::from_iter(lines), ["4", "7", "8", "1"]);
+    let named = Table::parse("f", &format!("who,x\n{}", "Sum,1\n".repeat(5)), &[]).unwrap();
+    assert_eq!((named.rows().len(), named.notes().len()), (5, 0));
+}
+
+#[test]
+fn latin_letters_read_alike_in_each_encoding() {
+    let text = "player;note\nZoë;café 5°\nJosé;Müller\n";
+    let latin = Vec::from_iter(text.chars().map(|letter| letter as u8));
+    let big = Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes));
+    for bytes in [text.as_bytes(), &latin, &big, &[b"\xfe\xff", &big[..]].concat()] {
+        assert_eq!(decode(bytes), text);
     }
 }
 

@@ -70,7 +70,7 @@ pub struct Trace {
 }
 
 /// The players of one session, on one clock.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Traces {
     /// In order of name, with numbers in their own order.
@@ -79,6 +79,18 @@ pub struct Traces {
     pub dimensions: usize,
     /// The file's other columns of numbers, such as `health`, as [`crate::table::plain_name`] gives them.
     pub extra_names: Vec<String>,
+    /// For a table, which of its columns were taken for what, in words.
+    pub columns: String,
+    /// For a table, what was left out, merged or assumed in reading it.
+    pub notes: Vec<String>,
+}
+
+/// Traces are equal whatever their files looked like.
+impl PartialEq for Traces {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.players, self.dimensions, &self.extra_names)
+            == (&other.players, other.dimensions, &other.extra_names)
+    }
 }
 
 impl Traces {
@@ -101,7 +113,7 @@ impl Traces {
             player: format!("{} {id}", tracks.kinds[kind].name),
             segments: limits.split(path),
         });
-        Self { players: players.collect(), dimensions: 2, extra_names: Vec::new() }
+        Self { players: players.collect(), dimensions: 2, ..Self::default() }
     }
 
     /// The index in [`Segment::extras`] of a column such as `health`, `yaw` or `is_bot`.
@@ -136,7 +148,8 @@ impl Traces {
             let segments = segments.filter(|segment| !segment.times.is_empty()).collect();
             Trace { player: trace.player.clone(), segments }
         });
-        Self { players: players.collect(), extra_names: self.extra_names.clone(), ..*self }
+        let (extra_names, dimensions) = (self.extra_names.clone(), self.dimensions);
+        Self { players: players.collect(), dimensions, extra_names, ..Self::default() }
     }
 
     /// Every position with its time, as an onlooker of all the players at once would see them.

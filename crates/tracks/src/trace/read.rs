@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use chrono::{DateTime, FixedOffset, NaiveDateTime};
+
 use super::breaks::{Limits, steps};
 use super::{Position, Segment, Trace, Traces};
-use crate::table::{Aliases, Error, Row, Table, plain_name};
+use crate::table::{Aliases, Error, Row, Table, excerpt, plain_name};
 
 /// The names that the columns of a trace file may go by.
 pub const X_NAMES: Aliases = &["x", "pos_x", "position_x", "x_pos", "location_x"];
@@ -22,13 +24,43 @@ pub const TIME_NAMES: Aliases = &[
     "t_ms",
     "timestamp_ms",
     "ms",
+    "elapsed",
+    "elapsed_time",
+    "time_elapsed",
+    "elapsed_s",
+    "elapsed_seconds",
+    "elapsed_ms",
+    "time_sec",
+    "time_seconds",
+    "sec",
+    "secs",
+    "milliseconds",
+    "game_time",
+    "datetime",
 ];
 const FRAME_NAMES: Aliases = &["frame", "tick"];
-const PLAYER_NAMES: Aliases =
-    &["player", "player_id", "player_name", "teacher", "agent", "track", "track_id"];
+const PLAYER_NAMES: Aliases = &[
+    "player",
+    "player_id",
+    "player_name",
+    "teacher",
+    "agent",
+    "track",
+    "track_id",
+    "participant",
+    "participant_id",
+    "subject",
+    "subject_id",
+    "user",
+    "user_id",
+    "user_name",
+    "person",
+    "agent_id",
+];
 /// These name a player only where their values repeat.
 const WEAK_PLAYER_NAMES: Aliases = &["id", "name", "entity"];
-const SEGMENT_NAMES: Aliases = &["segment", "segment_id", "life", "episode"];
+const SEGMENT_NAMES: Aliases =
+    &["segment", "segment_id", "life", "episode", "episode_id", "trial", "trial_id"];
 
 /// No coordinate or time may be larger, so that sums and squares stay exact enough.
 const LARGEST: f64 = 1e15;
@@ -68,7 +100,7 @@ fn axes(table: &Table) -> Result<Vec<usize>, Error> {
 fn position(row: Row, axes: &[usize]) -> Result<Position, Error> {
     let mut position = [0.0; 3];
     for (coordinate, &column) in position.iter_mut().zip(axes) {
-        *coordinate = bounded(row, row.number(column)?)?;
+        *coordinate = bounded(row, row.number_among(column, axes)?)?;
     }
     Ok(position)
 }
@@ -90,18 +122,40 @@ fn clock(table: &Table, options: ReadOptions) -> Result<Option<(usize, f64)>, Er
     let name = table.header()[column].to_lowercase();
     let is_milliseconds =
         name.trim_end_matches([')', ']']).ends_with("ms") || name.contains("milli");
-    Ok(Some((column, if is_milliseconds { 1000.0 } else { 1.0 })))
+    let is_minutes = name.contains("(min") || name.contains("[min");
+    let units = if is_minutes { 1.0 / 60.0 } else { 1.0 };
+    Ok(Some((column, if is_milliseconds { 1000.0 } else { units })))
 }
 
-/// A number, or a time such as `1:02:03.5` in seconds.
-fn time(row: Row, column: usize) -> Result<f64, Error> {
+/// An ISO 8601 date and time, in UTC where it names no zone.
+fn instant(text: &str) -> Option<NaiveDateTime> {
+    let text = Some(text)
+        .filter(|text| text.get(4..5) == Some("-"))?
+        .replacen(' ', "T", 1)
+        .replace(',', ".");
+    let zoned = text.parse::<DateTime<FixedOffset>>().map(|time| time.naive_utc());
+    zoned.or_else(|_| text.parse()).ok()
+}
+
+/// A number, a time such as `1:02:03.5` in seconds, or the seconds of a date since `epoch`.
+fn time(
+    row: Row,
+    column: usize,
+    axes: &[usize],
+    epoch: Option<NaiveDateTime>,
+) -> Result<f64, Error> {
+    if let Some(epoch) = epoch {
+        let unlike =
+            || row.error("its time is not a date like the first row's; write it as that is");
+        return Ok((instant(row.text(column)).ok_or_else(unlike)? - epoch).as_seconds_f64());
+    }
     let parts = row.text(column).split(':').map(|part| part.replace(',', ".").parse::<f64>().ok());
     let on_clock = row.text(column).contains(':').then(|| {
         parts
             .into_iter()
             .try_fold(0.0, |sum, part| Some(sum * 60.0 + part.filter(|x| x.is_finite())?))
     });
-    bounded(row, on_clock.flatten().map_or_else(|| row.number(column), Ok)?)
+    bounded(row, on_clock.flatten().map_or_else(|| row.number_among(column, axes), Ok)?)
 }
 
 fn extra(row: Row, column: usize) -> Option<f64> {
@@ -137,6 +191,12 @@ impl Traces {
             .filter(|&column| table.rows().take(1000).any(|row| extra(row, column).is_some()))
             .collect();
 
+        let epoch = clock.and_then(|(column, _)| instant(table.rows().next()?.text(column)));
+        let mut notes = table.notes().to_vec();
+        let roles = [("time", taken[0]), ("player", player), ("segment", segment)];
+        let columns = describe(table, &axes, roles);
+        notes.extend(merged_names(table, player)?);
+
         let mut paths = BTreeMap::<(Label, Label), Segment>::new();
         let mut rows_of = BTreeMap::<Label, f64>::new();
         for row in table.rows() {
@@ -144,7 +204,7 @@ impl Traces {
             let rows_before = rows_of.entry(key.0).and_modify(|rows| *rows += 1.0).or_default();
             let path = paths.entry(key).or_default();
             path.times.push(match clock {
-                Some((column, units)) => time(row, column)? / units,
+                Some((column, units)) => time(row, column, &axes, epoch)? / units,
                 None => *rows_before / options.rows_a_second,
             });
             path.positions.push(position(row, &axes)?);
@@ -180,9 +240,40 @@ impl Traces {
         Ok(Self {
             players: players.collect(),
             dimensions: axes.len(),
+            columns,
+            notes,
             extra_names: extras.iter().map(|&column| plain_name(&table.header()[column])).collect(),
         })
     }
+}
+
+/// Which columns are taken for what, and which are passed over.
+fn describe(table: &Table, axes: &[usize], roles: [(&str, Option<usize>); 3]) -> String {
+    let name = |column: usize| format!("`{}`", excerpt(&table.header()[column]));
+    let list =
+        |columns: &mut dyn Iterator<Item = usize>| Vec::from_iter(columns.map(name)).join(", ");
+    let mut parts = vec![format!("position from {}", list(&mut axes.iter().copied()))];
+    parts.extend(roles.map(|(role, column)| match column {
+        Some(column) => format!("{role} from {}", name(column)),
+        None => format!("no {role} column"),
+    }));
+    let is_other = |at: &usize| !axes.contains(at) && roles.iter().all(|role| role.1 != Some(*at));
+    let others = list(&mut (0..table.header().len()).filter(is_other));
+    parts.extend((!others.is_empty()).then(|| format!("passed over: {others}")));
+    parts.join("; ")
+}
+
+/// A warning if two ways of writing a player's number, such as `7` and `007`, become one player.
+fn merged_names(table: &Table, player: Option<usize>) -> Result<Option<String>, Error> {
+    let mut spellings = BTreeMap::new();
+    for (row, column) in table.rows().filter_map(|row| Some((row, player?))) {
+        let text = row.text(column);
+        let first = *spellings.entry(Label::of(row, player)?).or_insert(text);
+        if first != text {
+            return Ok(Some(format!("the players `{first}` and `{text}` are taken as one")));
+        }
+    }
+    Ok(None)
 }
 
 /// A path as runs of rising time: cut where a clock restarts, or sorted if its rows are in no order.

@@ -17,11 +17,25 @@ fn mixed_and_unordered_rows_make_the_same_traces() {
     for text in [
         "Y;X;Time (ms);Player ID\n0;8;100;10\n0;2;100;2\n0;1;0;2,0\n0;7;0;10\n",
         "x,y,z,id\n7,0,,10\n1,0,,2\n8,0,,10\n2,0,,2\n",
+        "participant,elapsed,x,y\n2,0,1,0\n10,0,7,0\n2,0.1,2,0\n10,0.1,8,0\nTotal,0.2,18,0\n",
+        "user,time,x,y\n2,2024-05-01T23:59:59.950Z,1,0\n2,2024-05-02 02:00:00.05+02:00,2,0\n\
+         10,2024-05-01 23:59:59.950,7,0\n10,2024-05-02T00:00:00.050,8,0\n",
         "frame,track,x,y\n0,2,1,0\n0,10,7,0\n6,2,2,0\n6,10,8,0\n",
         "time,player,x,y\n0:00,2,1,0\n0:00.1,2,2,0\n0:00:00,10,7,0\n0:00.1,10,8,0\n",
     ] {
         assert_eq!(read(text).unwrap(), clean, "{text}");
     }
+}
+
+#[test]
+fn the_columns_that_are_taken_and_the_players_that_are_merged_are_told() {
+    let traces = read("who,player,x,y\nA,7,1,1\nB,007,2,2\n").unwrap();
+    assert_eq!(
+        traces.columns,
+        "position from `x`, `y`; no time column; player from `player`; no segment column; \
+         passed over: `who`"
+    );
+    assert_eq!(traces.notes, ["the players `7` and `007` are taken as one"]);
 }
 
 #[test]
