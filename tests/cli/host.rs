@@ -84,6 +84,47 @@ fn a_core_that_reads_the_clock_is_named_as_the_likely_cause() {
 }
 
 #[test]
+fn a_rate_that_the_core_changes_is_the_one_recorded() {
+    let scratch = with_test_core("pattern slow=9");
+    scratch.ok(RECORD);
+    let info = scratch.json("info out.olr --json");
+    assert_eq!((&info["frame_rate"], &info["frames"]), (&50.0.into(), &120.into()));
+}
+
+#[test]
+fn up_and_down_move_the_paddle_whatever_the_core_reads() {
+    for rom in ["paddles", "paddles up=6 down=7 stick=0", "paddles up=15 down=15"] {
+        let scratch = with_test_core(rom);
+        scratch.ok(
+            "record rom.txt --core core.so --profile pong --player random --frames 400 -o out.olr",
+        );
+        scratch.ok("verify out.olr --core core.so");
+        scratch.ok("track out.olr --tracker difference -o out.csv");
+        scratch.python(
+            "import pandas as pd; rows = pd.read_csv('out.csv').query('entity == \"player\"')
+moves = rows.y.diff().groupby(rows.buttons.str.extract('^(up|down)')[0]).sum()
+assert moves['up'] < -20 and moves['down'] > 20, moves",
+        );
+    }
+}
+
+#[test]
+fn a_core_is_hosted_by_the_program_that_the_environment_names() {
+    let scratch = with_test_core("pattern");
+    if std::env::var_os("ONLOOKER_PROGRAM").is_some() {
+        let config = onlooker_host::Config::new(test_core(), scratch.path("rom.txt"));
+        onlooker_host::Core::start(&config).unwrap().step(Default::default()).unwrap();
+        return;
+    }
+    let rerun = |program: &str| {
+        let mut test = scratch.program(std::env::current_exe().unwrap());
+        test.arg("the_environment_names").env("ONLOOKER_PROGRAM", program).output().unwrap()
+    };
+    assert!(rerun(BINARY).status.success());
+    assert!(String::from_utf8_lossy(&rerun("/no/such").stdout).contains("/no/such did not start"));
+}
+
+#[test]
 fn a_failing_core_leaves_what_was_recorded() {
     for (rom, words) in [
         ("pattern crash=70", ["crashed", "crashing as asked"]),
@@ -107,7 +148,7 @@ fn a_game_that_never_starts_replaces_nothing() {
         ("rom.txt --core core.so", &["crashed"][..]),
         ("rom.txt --core missing.so", &["missing.so", "not a usable libretro core"]),
         ("rom.txt --core other.txt", &["other.txt", "not a usable libretro core"]),
-        ("other.txt --core core.so", &["other.txt", "rejected"]),
+        ("other.txt --core core.so", &["other.txt", "error: no such game", "rejected"]),
         ("empty.bin --core core.so", &["empty.bin", "empty"]),
         ("rom.txt --core core.so --core-option size=9", &["no option size", "test_format"]),
         ("rom.txt --core core.so --core-option test_format=cmyk", &["cmyk", "rgb565"]),

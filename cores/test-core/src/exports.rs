@@ -1,7 +1,7 @@
 //! The libretro boundary. The options `test_format` and `test_padding` shape the pixels.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_uint, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
@@ -18,6 +18,8 @@ struct State {
     /// The libretro id of the pixel format.
     format: c_uint,
     padding: usize,
+    /// The frames until it changes to 50 a second.
+    slow_in: Option<u64>,
 }
 
 fn state() -> MutexGuard<'static, State> {
@@ -36,6 +38,30 @@ impl State {
         assert!(self.ask(sys::ENVIRONMENT_GET_VARIABLE, &mut variable));
         // SAFETY: the host has answered with a C string.
         unsafe { CStr::from_ptr(variable.value) }.to_string_lossy().into()
+    }
+
+    /// Like some real cores, it does not check that it was given a log.
+    fn complain(&self, text: &CStr) {
+        let mut log: Option<unsafe extern "C" fn(c_uint, *const c_char, ...)> = None;
+        self.ask(sys::ENVIRONMENT_GET_LOG_INTERFACE, &mut log);
+        // SAFETY: the format takes one C string.
+        unsafe { log.expect("there is a log")(3, c"error: %s\n".as_ptr(), text.as_ptr()) }
+    }
+
+    /// Whether the file system of version 3 sees a save folder that no earlier run has marked.
+    fn finds_fresh_saves(&self) -> bool {
+        type Stat = unsafe extern "C" fn(*const c_char, *mut i32) -> i32;
+        #[repr(C)]
+        struct Request(u32, *const Option<Stat>);
+        let (mut folder, mut vfs) = (null::<c_char>(), Request(3, null()));
+        assert!(self.ask(sys::ENVIRONMENT_GET_SAVE_DIRECTORY, &mut folder));
+        assert!(self.ask(45 | 0x10000, &mut vfs));
+        // SAFETY: `stat` is the table's thirteenth entry, and the host has answered with a C string.
+        let (flags, folder) = unsafe {
+            ((*vfs.1.add(12)).expect("it has stat")(folder, null_mut()), CStr::from_ptr(folder))
+        };
+        flags == 3
+            && std::fs::File::create_new(format!("{}/save", folder.to_string_lossy())).is_ok()
     }
 
     fn pad(&self, port: c_uint) -> Pad {
@@ -102,7 +128,12 @@ extern "C" fn retro_load_game(game: &sys::GameInfo) -> bool {
     let rom = unsafe { std::slice::from_raw_parts(game.data.cast(), game.size) };
     println!("a core may print what it likes");
     let mut state = state();
-    state.game = crate::load(&String::from_utf8_lossy(rom));
+    let rom = String::from_utf8_lossy(rom);
+    state.game = crate::load(&rom).filter(|_| state.finds_fresh_saves());
+    state.slow_in = crate::Settings::of(&rom).number("slow");
+    if state.game.is_none() {
+        state.complain(c"no such game");
+    }
     state.padding = state.option(c"test_padding").parse().unwrap_or(0);
     let name = state.option(c"test_format");
     let mut format =
@@ -116,6 +147,13 @@ extern "C" fn retro_load_game(game: &sys::GameInfo) -> bool {
 #[unsafe(no_mangle)]
 extern "C" fn retro_run() {
     let mut state = state();
+    if state.slow_in == Some(0) {
+        // SAFETY: the struct is all numbers.
+        let mut info: sys::SystemAvInfo = unsafe { std::mem::zeroed() };
+        info.timing.fps = 50.0;
+        state.ask(sys::ENVIRONMENT_SET_SYSTEM_AV_INFO, &mut info);
+    }
+    state.slow_in = state.slow_in.and_then(|frames| frames.checked_sub(1));
     let pads = [state.pad(0), state.pad(1)];
     let (Some(video), Some(game)) = (state.video, &mut state.game) else { return };
     match game.step(pads) {

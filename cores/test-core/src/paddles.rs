@@ -22,7 +22,7 @@ const FACES: [i32; 2] = [PADDLE_COLUMNS[0] + PADDLE[0], PADDLE_COLUMNS[1] - BALL
 const LOWEST: i32 = BOTTOM - PADDLE[1];
 const SERVE_COLUMN: i32 = 80;
 /// The joypad's ids for Up and Down.
-const UP_DOWN: [u16; 2] = [4, 5];
+const UP_DOWN: [u64; 2] = [4, 5];
 pub(crate) const BALL_ROWS: [i32; 2] = [TOP, BOTTOM - BALL[1]];
 /// The frames without a ball before each serve.
 pub(crate) const SERVE_WAIT: i32 = 60;
@@ -71,6 +71,10 @@ pub struct Paddles {
     paddles: [i32; 2],
     /// How far Up and Down have taken the player's paddle.
     nudge: i32,
+    /// The ids of the buttons that do that, as `up=` and `down=` set them.
+    buttons: [u64; 2],
+    /// False with `stick=0`.
+    has_stick: bool,
     speed: i32,
     opponent: Opponent,
     dice: Dice,
@@ -96,6 +100,9 @@ impl Paddles {
                 == 1,
             paddles: [100, 100],
             nudge: 0,
+            buttons: [0, 1]
+                .map(|at| settings.number(["up", "down"][at]).unwrap_or(UP_DOWN[at]) % 16),
+            has_stick: settings.number("stick") != Some(0),
             speed: number("speed", "3")?.min(100) as i32,
             opponent: Opponent::new(
                 word("opponent", "fair"),
@@ -108,9 +115,11 @@ impl Paddles {
 
     /// Plays one frame.
     pub fn advance(&mut self, pad: Pad) {
-        let [up, down] = UP_DOWN.map(|id| i32::from(pad.buttons >> id & 1));
+        let [up, down] = self.buttons.map(|id| i32::from(pad.buttons >> id & 1));
         self.nudge = (self.nudge + 4 * (down - up)).clamp(TOP - LOWEST, 0);
-        self.paddles[1] = (LOWEST + self.nudge - i32::from(pad.sticks[0]) / 160).clamp(TOP, LOWEST);
+        self.paddles[1] = (LOWEST + self.nudge
+            - i32::from(self.has_stick) * i32::from(pad.sticks[0]) / 160)
+            .clamp(TOP, LOWEST);
         let (drawn, hidden) = (self.wait == 0, self.wait > 0);
         let aim =
             self.opponent.aim(drawn.then_some(self.ball.at), hidden.then_some(self.ball.at[1]));

@@ -8,6 +8,7 @@ use onlooker_host::{Config, Core, CoreInfo};
 use onlooker_recording::{Emulation, Header, PlayerKind};
 
 use crate::manifest::MANIFEST;
+use crate::players::Steering;
 use crate::profile::Profile;
 use crate::setup::Cache;
 use onlooker_files::hash;
@@ -62,6 +63,9 @@ impl Game {
         if profile.paddle.is_some() && options.core.is_some() {
             let device = MANIFEST.paddle_devices.get(&Core::start(&config)?.info().name);
             config.devices[0] = device.copied().unwrap_or(config.devices[0]);
+            let game = Self { config: config.clone(), profile: profile.clone() };
+            // A core that fails here fails again when it is played, and is reported then.
+            config.wiring = Steering::wiring(&game).unwrap_or_default();
         }
         Ok(Self { config, profile })
     }

@@ -53,6 +53,8 @@ pub struct Roms {
 pub struct Rom {
     pub sha256: String,
     pub minimal_actions: Option<Vec<u8>>,
+    /// The SHA-1 of stable-retro's ROM of this game, where that is another dump.
+    pub retro_sha1: Option<String>,
 }
 
 impl Roms {

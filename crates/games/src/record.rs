@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 use onlooker_host::Core;
-use onlooker_recording::{Header, Recorder, Step, Writer};
+use onlooker_recording::{Header, Reader, Recorder, Step, Writer};
 
 use crate::players::Player;
-use onlooker_files::output::Output;
+use onlooker_files::output::{Existing, Output};
 
 /// Lets `player` play on a core that was just started, and hands each step to `each`.
 ///
@@ -25,7 +25,8 @@ pub fn play(
         while queued.len() <= player.lag().min(32) && played + (queued.len() as u64) < limit {
             let mut events = Vec::new();
             match player.act(&mut events)? {
-                Some(input) => {
+                Some(mut input) => {
+                    input.pads[0] = core.wire(input.pads[0]);
                     core.queue(input.pads);
                     queued.push_back((input, events));
                 }
@@ -60,7 +61,7 @@ pub fn record(
     let shown = output.path().display();
     let cut_short =
         || format!("{}; what was recorded until now stays readable", output.cannot_write());
-    let (mut recorder, mut count) = (None, 0);
+    let (mut recorder, mut count, first_rate) = (None, 0, core.info().frame_rate);
     let played = play(core, player, frames, |step| {
         // Not before the first frame, so that a game that never starts replaces no file.
         let recorder = match &mut recorder {
@@ -81,6 +82,25 @@ pub fn record(
             Err(error.context(format!("stopped after {count} frames, which are kept in {shown}")))
         }
         (Ok(_), Some(Err(error))) => Err(error).with_context(cut_short),
+        (Ok(played), Some(Ok(()))) if core.info().frame_rate != first_rate => {
+            restate_rate(output, core.info().frame_rate).map(|()| played)
+        }
         (played, _) => played,
     }
+}
+
+/// A recording has one rate, so one whose core changed it is written again with the last.
+fn restate_rate(output: &Output, rate: f64) -> Result<()> {
+    let mut reader = Reader::open(output.path())?;
+    let mut header = reader.header().clone();
+    let news = format!("The core changed its rate from {:.2} during play.", header.frame_rate);
+    header.notes = format!("{}\n{news}", header.notes).trim_start().into();
+    header.frame_rate = rate;
+    Output::claim(output.path(), Existing::Replace, &[])?.write_with(|file| {
+        let mut writer = Writer::new(file, &header)?;
+        while let Some(step) = reader.next_step()? {
+            writer.push(step)?;
+        }
+        Ok(writer.finish().map(drop)?)
+    })
 }

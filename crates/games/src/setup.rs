@@ -177,14 +177,22 @@ fn download(package: &Package, platform: &str, into: &Path) -> Result<()> {
         let mut command = Command::new(words[0]);
         // From the staging folder, `-m pip` cannot pick up a stray `pip.py`.
         command.args(&words[1..]).current_dir(into).stdin(Stdio::null());
+        // Nothing is installed, so a rule against installing outside a virtual environment is moot.
+        command.env("PIP_REQUIRE_VIRTUALENV", "false");
         command
     };
-    let candidates = [&["python3", "-m", "pip"][..], &["pip3"], &["pip"], &["python", "-m", "pip"]];
+    let candidates = [
+        &["python3", "-m", "pip"][..],
+        &["pip3"],
+        &["pip"],
+        &["python", "-m", "pip"],
+        &["uv", "tool", "run", "pip"],
+    ];
     let works =
         |pip: &&[&str]| command(pip).arg("--version").output().is_ok_and(|o| o.status.success());
     let Some(pip) = candidates.into_iter().find(works) else {
         bail!(
-            "cannot download {}: pip was not found; install Python with pip, {BY_HAND}",
+            "cannot download {}: pip was not found, nor uv; install either, {BY_HAND}",
             package.wheel
         );
     };

@@ -9,7 +9,10 @@ use libretro_sys as sys;
 use onlooker_frame::{Frame, Pad};
 
 use crate::picture::{Picture, PixelFormat};
+use crate::services;
 
+/// A core that claims another rate is not believed.
+pub const FRAME_RATES: std::ops::RangeInclusive<f64> = 1.0..=1000.0;
 /// Rows further apart than this are a fault in the core.
 const MAX_PITCH: usize = 1 << 16;
 
@@ -29,6 +32,9 @@ pub struct Frontend {
     pub required: BTreeMap<String, String>,
     pub preferred: BTreeMap<String, String>,
     pub system_folder: String,
+    pub save_folder: String,
+    /// The frame rate and the sample rate, once the core has changed them.
+    pub rates: Option<[f64; 2]>,
     /// Every string handed to the core, which may keep the pointer for good.
     lent: BTreeMap<String, CString>,
 }
@@ -81,7 +87,24 @@ pub unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool
                 *data.cast() = frontend.lend(folder);
             }
             sys::ENVIRONMENT_GET_SAVE_DIRECTORY => {
-                *data.cast() = frontend.lend(std::env::temp_dir().display().to_string());
+                let folder = frontend.save_folder.clone();
+                *data.cast() = frontend.lend(folder);
+            }
+            sys::ENVIRONMENT_GET_LOG_INTERFACE => {
+                *data.cast() = services::onlooker_core_log as *const c_void;
+            }
+            sys::ENVIRONMENT_SET_MESSAGE => {
+                services::onlooker_core_logged(
+                    services::WARNING,
+                    (*data.cast::<sys::Message>()).msg,
+                );
+            }
+            services::GET_VFS_INTERFACE => return services::offer_vfs(&mut *data.cast()),
+            sys::ENVIRONMENT_SET_SYSTEM_AV_INFO => {
+                let timing = &(*data.cast::<sys::SystemAvInfo>()).timing;
+                if FRAME_RATES.contains(&timing.fps) {
+                    frontend.rates = Some([timing.fps, timing.sample_rate]);
+                }
             }
             sys::ENVIRONMENT_SET_VARIABLES => {
                 let mut variable = data.cast::<sys::Variable>();
@@ -101,7 +124,6 @@ pub unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool
             }
             // Each picture states its own size, so news of a change needs no action.
             sys::ENVIRONMENT_SET_GEOMETRY
-            | sys::ENVIRONMENT_SET_SYSTEM_AV_INFO
             | sys::ENVIRONMENT_SET_INPUT_DESCRIPTORS
             | sys::ENVIRONMENT_SET_CONTROLLER_INFO => {}
             _ => return false,

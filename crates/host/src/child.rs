@@ -20,8 +20,12 @@ pub const ARGUMENT: &str = "--serve-libretro-core";
 pub fn serve_if_child() {
     crate::program::SERVES.store(true, std::sync::atomic::Ordering::Relaxed);
     if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
+        let saves = std::env::args_os().nth(2).unwrap_or_default();
+        frontend().save_folder = shown(&saves);
         // It ends when the host hangs up, which is the normal way.
         let hung_up = serve().is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof);
+        // A host that was interrupted has not removed it.
+        let _ = std::fs::remove_dir(saves);
         std::process::exit(i32::from(!hung_up));
     }
 }
@@ -63,6 +67,7 @@ fn serve() -> io::Result<()> {
             picture.take(&vec![0; 2 * size[0]], size, 0, PixelFormat::Rgb565);
         }
         ran.size = picture.size;
+        ran.rates = frontend.rates.take();
         ran.rows.clone_from(&picture.changed_rows);
         ran.sound = frontend.sound.as_mut().map(std::mem::take).unwrap_or_default();
         send(&mut out, &mut buffer, &Ok::<_, Error>(&ran), &picture.changed_rgb)?;

@@ -13,7 +13,7 @@ use onlooker_frame::{Frame, Pad};
 
 use crate::error::shown;
 use crate::protocol::{self, Ran, Request};
-use crate::{Config, CoreInfo, Error};
+use crate::{Config, CoreInfo, Error, Wiring};
 
 /// A core that takes longer over one frame has hung.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -36,6 +36,9 @@ pub struct Core {
     socket: BufReader<UnixStream>,
     /// All that the core prints, to quote if it dies.
     log: File,
+    /// A folder of its own for the core's saves, so that nothing carries from run to run.
+    _saves: tempfile::TempDir,
+    wiring: Wiring,
     info: CoreInfo,
     buffer: Vec<u8>,
     ran: Ran,
@@ -59,8 +62,10 @@ impl Core {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
         let log = tempfile::tempfile()?;
+        let saves = tempfile::Builder::new().prefix("onlooker-saves-").tempdir()?;
         let child = Command::new(program)
             .arg(crate::child::ARGUMENT)
+            .arg(saves.path())
             .stdin(OwnedFd::from(theirs))
             .stdout(log.try_clone()?)
             .stderr(log.try_clone()?)
@@ -72,6 +77,8 @@ impl Core {
             child,
             socket: BufReader::with_capacity(1 << 16, socket),
             log,
+            _saves: saves,
+            wiring: config.wiring,
             info: CoreInfo::default(),
             buffer: Vec::new(),
             ran: Ran::default(),
@@ -81,8 +88,14 @@ impl Core {
         })
     }
 
+    /// Its rates are those of the latest frame, since a core may change them.
     pub fn info(&self) -> &CoreInfo {
         &self.info
+    }
+
+    /// The pad state to feed to port 0, and to record, for the one that a player chose.
+    pub fn wire(&mut self, pad: Pad) -> Pad {
+        self.wiring.apply(pad)
     }
 
     /// Runs one frame and waits for it.
@@ -114,6 +127,9 @@ impl Core {
         let ran: Ran = self.reply()?;
         if let Err(error) = self.read_rows(&ran) {
             return Err(self.autopsy(&error));
+        }
+        if let Some([frame_rate, sample_rate]) = ran.rates {
+            (self.info.frame_rate, self.info.sample_rate) = (frame_rate, sample_rate);
         }
         self.ran = ran;
         Ok(Tick { frame: &self.frame, ram: &self.ran.ram, sound: &self.ran.sound })

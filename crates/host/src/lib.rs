@@ -12,9 +12,12 @@ mod libretro;
 mod picture;
 mod program;
 mod protocol;
+mod services;
+mod wiring;
 
 pub use child::serve_if_child;
 pub use error::Error;
 pub use protocol::{Config, CoreInfo, JOYPAD};
+pub use wiring::Wiring;
 
 pub use crate::core::{Core, Tick};

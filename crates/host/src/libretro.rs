@@ -73,7 +73,8 @@ impl Libretro {
                 meta: std::ptr::null(),
             };
             if !function!("retro_load_game": (*const sys::GameInfo) -> bool)(&game) {
-                return Err(Error::Rejected { core, rom });
+                let said = crate::services::complaint().map(|it| format!(", saying {it:?},"));
+                return Err(Error::Rejected { core: core + &said.unwrap_or_default(), rom });
             }
             for (port, &device) in (0..).zip(&config.devices) {
                 function!("retro_set_controller_port_device": (c_uint, c_uint))(port, device);
@@ -83,12 +84,13 @@ impl Libretro {
             function!("retro_get_system_av_info": (*mut sys::SystemAvInfo))(&mut av);
             let base_size = [av.geometry.base_width, av.geometry.base_height].map(|n| n as usize);
             let stated = f64::from(av.geometry.aspect_ratio);
-            let frontend = frontend();
+            let mut frontend = frontend();
+            frontend.rates = None;
             let in_force = |key: &String| Some((key.clone(), frontend.option(key)?));
             let info = CoreInfo {
                 name: string(system.library_name),
                 version: string(system.library_version),
-                frame_rate: if (1.0..=1000.0).contains(&av.timing.fps) {
+                frame_rate: if callbacks::FRAME_RATES.contains(&av.timing.fps) {
                     av.timing.fps
                 } else {
                     60.0

@@ -9,6 +9,8 @@ use onlooker_frame::Pad;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::Wiring;
+
 /// The libretro id of the standard joypad.
 pub const JOYPAD: u32 = libretro_sys::DEVICE_JOYPAD;
 const MAX_MESSAGE_BYTES: usize = 128 << 20;
@@ -34,6 +36,9 @@ pub struct Config {
     /// The program that hosts the core. The crate's documentation gives the default.
     #[serde(skip)]
     pub program: Option<PathBuf>,
+    /// What [`crate::Core::wire`] does.
+    #[serde(skip)]
+    pub wiring: Wiring,
 }
 
 impl Config {
@@ -47,6 +52,7 @@ impl Config {
             ram: false,
             sound: false,
             program: None,
+            wiring: Wiring::Direct,
         }
     }
 }
@@ -99,6 +105,8 @@ pub struct Ran {
     pub rows: Vec<u16>,
     pub ram: Vec<u8>,
     pub sound: Vec<i16>,
+    /// The frame rate and the sample rate, if the core has just changed them.
+    pub rates: Option<[f64; 2]>,
 }
 
 /// Sends a message and any plain bytes after it in one write, so the reader wakes once.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use onlooker_frame::{Buttons, Input, Pad};
-use onlooker_host::Core;
+use onlooker_host::{Core, Wiring};
 use onlooker_tracks::Action;
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{PaddleTracker, Symbols};
@@ -14,6 +14,10 @@ const SETTLE: [usize; 2] = [14, 40];
 /// More turns than the knob has between its stops.
 const MOST_TURNS: i32 = 96;
 const STICK_STEP: usize = 512;
+/// How far a frame of Up or Down takes the paddle on the pinned core, which other cores are made to match.
+const PIXELS_A_TURN: f32 = 5.15;
+/// A paddle that two opposite buttons move by fewer pixels than this does not answer them.
+const LEAST_SWING: f32 = 8.0;
 
 /// Steers by the left stick where the core makes that an absolute paddle, and otherwise by
 /// counting turns of the virtual knob that Up and Down move.
@@ -45,12 +49,38 @@ impl Steering {
         Ok(steering)
     }
 
+    /// Finds what moves the paddle on a core that the user brings.
+    pub(crate) fn wiring(game: &Game) -> Result<Wiring> {
+        if Probe::start(game)?.swing([Buttons::UP, Buttons::DOWN])?.abs() >= LEAST_SWING {
+            return Ok(Wiring::Direct);
+        } else if let Ok(Self { mut stops, knob: None, .. }) = Self::calibrate(game) {
+            // Past its ends the paddle stays where it is, so only the stops that differ count.
+            let (first, last) = (stops[0].1, stops[stops.len() - 1].1);
+            stops.retain(|stop| stop.1 != first && stop.1 != last);
+            if let [low, .., high] = stops[..] {
+                let turn = (PIXELS_A_TURN * (high.0 - low.0) as f32 / (high.1 - low.1)) as i16;
+                let ends =
+                    [low.0 - STICK_STEP as i32, high.0 + STICK_STEP as i32].map(|x| x as i16);
+                return Ok(Wiring::Stick { place: ends[usize::from(turn > 0)], turn, ends });
+            }
+        }
+        Ok(match Probe::start(game)?.swing([Buttons::LEFT, Buttons::RIGHT])? {
+            LEAST_SWING.. => Wiring::Buttons { up: Buttons::LEFT, down: Buttons::RIGHT },
+            swing if swing <= -LEAST_SWING => {
+                Wiring::Buttons { up: Buttons::RIGHT, down: Buttons::LEFT }
+            }
+            _ => Wiring::Direct,
+        })
+    }
+
     fn of_stick(mut probe: Probe) -> Result<Self> {
         let mut stops = Vec::new();
         probe.hold(stick(i16::MIN.into()), SETTLE[1])?;
         for x in (i32::from(i16::MIN)..=i16::MAX.into()).step_by(STICK_STEP) {
             stops.extend(probe.hold(stick(x), SETTLE[0])?.map(|middle| (x, middle)));
         }
+        // To a wired knob, a stick at its centre is no move at all.
+        stops.retain(|stop| stop.0 != 0 || probe.wiring == Wiring::Direct);
         Ok(Self { stops, knob: None, wake_at: None })
     }
 
@@ -113,6 +143,7 @@ struct Probe {
     core: Core,
     tracker: PaddleTracker,
     axis: usize,
+    wiring: Wiring,
 }
 
 impl Probe {
@@ -120,11 +151,26 @@ impl Probe {
         let hints = game.profile.hints.as_ref().zip(game.profile.paddle);
         let (hints, axis) = hints.context("this game's profile describes no paddle")?;
         let tracker = PaddleTracker::new(hints, Symbols::default());
-        let mut probe = Self { core: game.start()?, tracker, axis: axis as usize };
+        let mut probe =
+            Self { core: game.start()?, tracker, axis: axis as usize, wiring: game.config.wiring };
         for &(buttons, frames) in &game.profile.startup {
             probe.hold(Input::from(buttons).pads[0], frames as usize)?;
         }
         Ok(probe)
+    }
+
+    /// How much further down the picture the second button takes the paddle than the first.
+    fn swing(&mut self, buttons: [Buttons; 2]) -> Result<f32> {
+        let [first, second] = buttons.map(|buttons| Pad { buttons, sticks: [0; 4] });
+        let (mut swing, mut last) = (0.0, self.hold(first, SETTLE[1])?);
+        for (pad, sign) in [(second, 1.0), (first, -1.0)] {
+            for _ in 0..SETTLE[1] {
+                let middle = self.hold(pad, 1)?;
+                swing += middle.zip(last).map_or(0.0, |(now, before)| sign * (now - before));
+                last = middle;
+            }
+        }
+        Ok(swing)
     }
 
     /// Holds a pad state, and gives the middle of the paddle after that if it shows.
@@ -132,6 +178,7 @@ impl Probe {
         let controlled = self.tracker.kinds().iter().position(|kind| kind.controlled);
         let mut middle = None;
         for _ in 0..frames {
+            let pad = self.core.wire(pad);
             let frame = self.core.step([pad, Pad::default()])?.frame;
             let scene = self.tracker.see(frame, Action::default());
             middle = controlled.and_then(|kind| scene.of_kind(kind)).map(|paddle| {
