@@ -1,19 +1,24 @@
-//! Ctrl-C as a request to finish, so that a session leaves a complete file.
+//! Ctrl-C: it leaves no half-written file, and lets a session finish the one that it records.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
-
+static IS_SESSION: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on the first Ctrl-C or SIGTERM only sets [`requested`]. A second one ends the program.
-pub fn catch() -> Result<()> {
+/// From now on Ctrl-C or SIGTERM removes unfinished outputs before it ends the program.
+pub fn listen() {
     let handler = || {
-        if REQUESTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+        if REQUESTED.swap(true, Ordering::Relaxed) || !IS_SESSION.load(Ordering::Relaxed) {
+            onlooker_files::output::abandon(130);
         }
     };
-    ctrlc::set_handler(handler).context("cannot listen for Ctrl-C")
+    // Without a handler the signal still ends the program, and only the tidying is lost.
+    let _ = ctrlc::set_handler(handler);
+}
+
+/// From now on the first Ctrl-C or SIGTERM only sets [`requested`]. A second one ends the program.
+pub fn catch() {
+    IS_SESSION.store(true, Ordering::Relaxed);
 }
 
 pub fn requested() -> bool {

@@ -11,6 +11,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     onlooker_host::serve_if_child();
+    interrupt::listen();
     match commands::Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -4,9 +4,10 @@
 use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
 
+use onlooker_recording::export::PngFolder;
 use onlooker_recording::import::{Format, Import, Reshape};
 use onlooker_recording::movie::Movie;
-use onlooker_recording::{Reader, Salvage};
+use onlooker_recording::{Header, PlayerKind, Reader, Salvage};
 use onlooker_sources::source::Source;
 use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use zip::write::SimpleFileOptions;
@@ -21,11 +22,16 @@ const HEAD_BYTES: usize = 28;
 const MOST_PIXELS: usize = 1 << 16;
 
 pub const TARGETS: &[Target] = &[
-    Target { name: "recording", read: recording, seeds: || vec![fixture("recording-v1.olr")] },
+    Target {
+        name: "recording",
+        read: recording,
+        seeds: || ["recording-v1.olr", "recording-v2.olr"].map(fixture).into(),
+    },
     Target { name: "recording-blocks", read: |bytes| recording(&seal(bytes)), seeds: plain_blocks },
     Target { name: "trackers", read: trackers, seeds: plain_blocks },
     Target { name: "movie", read: movie, seeds: movies },
     Target { name: "npz", read: npz, seeds: arrays },
+    Target { name: "trial", read: trial, seeds: trials },
 ];
 
 fn members(mut bytes: &[u8]) -> Vec<&[u8]> {
@@ -100,7 +106,11 @@ fn plain_blocks() -> Vec<Vec<u8>> {
             |(frames, chunk): &(u8, Vec<u8>)| [&blocks[0].1, BETWEEN, &[*frames], chunk].concat();
         blocks[1..].iter().map(with_header).collect::<Vec<_>>()
     };
-    let recordings = [fixture("recording-v1.olr"), project_file("recordings/pong-scripted-1.olr")];
+    let recordings = [
+        fixture("recording-v1.olr"),
+        fixture("recording-v2.olr"),
+        project_file("recordings/pong-scripted-1.olr"),
+    ];
     recordings.into_iter().flat_map(unpack).collect()
 }
 
@@ -130,9 +140,9 @@ fn movies() -> Vec<Vec<u8>> {
 }
 
 fn npz(bytes: &[u8]) -> bool {
-    let names = ["frames.npy", "actions.npy", "onlooker_inputs.npy", "onlooker_about.npy"];
+    let names = ["frames", "actions", "onlooker_inputs", "onlooker_about", "rewards", "dones"];
     let path = file("input.npz", &archive(&names, bytes));
-    let _ = Source::open(&path);
+    let _ = Source::open(&path).and_then(|source| Source::split(&[source]));
     let import = Import::open(&path, Format::Npz, Reshape::default());
     import.is_ok_and(|import| import.read(|_| ControlFlow::Continue(())).is_ok())
 }
@@ -148,12 +158,34 @@ fn arrays() -> Vec<Vec<u8>> {
         array("<i2", "False", "2,", &[1, 0, 3, 0]),
         array(">i2", "False", "2, 12", &[0; 48]),
         array("|u1", "False", "13,", b"game = 'pong'"),
+        array("<f4", "False", "2,", &[0, 0, 128, 63, 0, 0, 0, 0]),
+        array("|b1", "False", "2,", &[1, 0]),
     ];
     [("False", "2, 5, 6, 3"), ("True", "2, 3, 5, 6"), ("False", "2, 9, 10")]
         .map(|(fortran, shape)| {
             [array("|u1", fortran, shape, &pixels), rest.join(BETWEEN)].join(BETWEEN)
         })
         .into()
+}
+
+/// A table of steps beside a folder of two pictures.
+fn trial(bytes: &[u8]) -> bool {
+    let table = file("trial.txt", bytes);
+    let folder = table.with_extension("");
+    if std::fs::create_dir(&folder).is_ok() {
+        let header = Header::new(PlayerKind::Imported, 60.0);
+        let mut pictures = PngFolder::new(&folder, &header).unwrap();
+        (1..=2).for_each(|number| pictures.push(number, &Default::default()).unwrap());
+    }
+    Source::open(&table).and_then(|source| Source::split(&[source])).is_ok()
+}
+
+fn trials() -> Vec<Vec<u8>> {
+    let head = "frame_id,episode_id,score,duration(ms),unclipped_reward,action,gaze_positions\n\
+                A_1,0,0,50,0,3,1.5,2.5\nA_2,1,null,50,1,null,null\n";
+    let challenge =
+        "id : 1\nframe,reward,score,terminal, action\n1, 0, 0, True, 3\n2, 1, 1, 0, 4\n";
+    vec![head.into(), challenge.into()]
 }
 
 /// A sound archive of two frames, with no actions.

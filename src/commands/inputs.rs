@@ -23,9 +23,20 @@ pub struct TrackerArgs {
 }
 
 impl TrackerArgs {
+    /// The profile's file, if `--game` names one.
+    pub fn file(&self) -> Option<&Path> {
+        self.game.as_deref().map(Path::new)
+    }
+
     pub fn options(&self) -> TrackerOptions {
         TrackerOptions::new(self.game.as_deref(), self.tracker)
     }
+}
+
+/// Every file that is read along with `paths`, and those that flags name, such as a profile.
+pub fn files_read(paths: &[PathBuf], flags: &[Option<&Path>]) -> Vec<PathBuf> {
+    let named = flags.iter().flatten().map(PathBuf::from);
+    paths.iter().flat_map(|path| Source::files(path)).chain(named).collect()
 }
 
 /// Opens recordings or importable files and prints their warnings. The bar counts frames read,

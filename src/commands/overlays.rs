@@ -17,7 +17,7 @@ pub struct OverlayArgs {
     overlay: Vec<Layer>,
     /// A model from `learn`, whose predictions are drawn against what happened
     #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    pub model: Option<PathBuf>,
     #[command(flatten)]
     pub tracker: TrackerArgs,
 }

@@ -132,7 +132,7 @@ fn a_wrong_npz_is_refused_by_name_and_nothing_is_written() {
     scratch.python(
         "f = np.random.default_rng(0).integers(0, 255, (4, 30, 20, 3), np.uint8)
 np.savez('pickle.npz', frames=np.array([f[0], None], dtype=object)); np.savez('names.npz', pictures=f)
-np.savez('single.npz', frames=f[0]); np.savez('float.npz', frames=f / 255); np.savez('none.npz', frames=f[:0])
+np.savez('single.npz', frames=f[0]); np.savez('float.npz', frames=f / 127 - 1); np.savez('none.npz', frames=f[:0])
 np.savez('short.npz', frames=f, actions=[0, 1]); np.savez('range.npz', frames=f, actions=[0, 1, -1, 2])
 np.savez('real.npz', frames=f, actions=[0.5] * 4); np.savez('wide.npz', frames=np.zeros((1, 5, 3001), np.uint8))
 np.savez('good.npz', frames=f); good = bytearray(open('good.npz', 'rb').read())
@@ -179,7 +179,7 @@ for n in (1, 2, 10): Image.new('RGBA' if n == 2 else 'P', (6, 5), (n, 0, 0)).sav
         assert_eq!(found, [(1, 0), (2, 3), (10, 1)], "{csv:?}");
     }
     for (csv, word) in [
-        ("action\n0\n3\n", "3 frames but 2 actions"),
+        ("action\n0\n", "3 frames but 1 actions"),
         ("action\n0\njump\n1\n", "line 3"),
         ("frame,action\n0,0\n1,0\n3,0", "one row a frame"),
     ] {
@@ -226,7 +226,7 @@ fn video_goes_out_and_comes_back_at_the_console_s_size() {
     scratch.ok("export clip.olr -o marked.mp4 --overlay tracks,inputs --frames 150..");
     assert_eq!(scratch.json("info marked.mp4 --json")["frames"], 50);
     scratch.write("junk.mp4", "junk");
-    scratch.fails("import junk.mp4 -o no.olr", &["junk.mp4", "ffmpeg failed"]);
+    scratch.fails("import junk.mp4 -o no.olr", &["junk.mp4", "ffmpeg failed: moov atom"]);
     crate::support::fails(
         scratch.command("export clip.olr -o no.mp4").env("PATH", ""),
         &["needs ffmpeg", "install"],

@@ -172,7 +172,7 @@ fn version_one_files_are_read_and_newer_ones_refused() {
     assert_eq!(verdicts["overall"]["accuracy"], 2.0 / 3.0);
     assert!((verdicts["overall"]["p_value"].as_f64().unwrap() - 0.5).abs() < 1e-9);
     for (name, line) in names.into_iter().zip(lines) {
-        let newer = scratch.text(name).replace("version = 1", "version = 2");
+        let newer = scratch.text(name).replace("version = 1", "version = 3");
         scratch.write(name, newer.replace("\"version\": 1", "\"version\": 2"));
         scratch.fails(line, &[name, "upgrade"]);
     }

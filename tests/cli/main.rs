@@ -2,6 +2,7 @@
 
 mod audit;
 mod behaviour;
+mod datasets;
 mod demo;
 mod exchange;
 mod help;

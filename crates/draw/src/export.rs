@@ -1,18 +1,19 @@
 //! Play written out again: as a recording, or in a form that other programs read.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use onlooker_frame::Frame;
 use onlooker_recording::export::{Gif, Mp4, Npz, PngFolder};
 use onlooker_recording::import::extension;
-use onlooker_recording::{Header, Step, Writer};
+use onlooker_recording::{Header, Outcome, Step, Writer};
 
 use crate::overlay::Overlay;
-use onlooker_files::output::{Existing, Output};
+use onlooker_files::output::{self, Existing, Output};
 use onlooker_games::profile::Profile;
 use onlooker_sources::inputs_csv;
 use onlooker_sources::source::Source;
@@ -30,6 +31,8 @@ pub struct Export<'a> {
     pub profile: Profile,
     /// For pictures: what to draw, and how many times each row is shown.
     pub overlay: Option<(Overlay, u32)>,
+    /// Files that were read besides the source, such as a profile, and may not be replaced.
+    pub inputs: Vec<PathBuf>,
 }
 
 impl<'a> Export<'a> {
@@ -37,13 +40,14 @@ impl<'a> Export<'a> {
     pub fn of(source: &'a Source) -> Self {
         let header = source.header().clone();
         let profile = Profile::of(header.game.as_deref().unwrap_or_default());
-        Self { source, header, frames: 0..u64::MAX, profile, overlay: None }
+        Self { source, header, frames: 0..u64::MAX, profile, overlay: None, inputs: Vec::new() }
     }
 
     /// Writes in the form that the target's extension names, or PNG frames into a folder.
     /// Gives the number of frames.
     pub fn to(&self, target: &Path, existing: Existing) -> Result<u64> {
-        let claim = || Output::claim(target, existing, &[self.source.path().to_owned()]);
+        let inputs = [Source::files(self.source.path()), self.inputs.clone()].concat();
+        let claim = || Output::claim(target, existing, &inputs);
         let folder = target.is_dir() || target.as_os_str().as_encoded_bytes().ends_with(b"/");
         let form = if folder { String::new() } else { extension(target) };
         let pictures = ["", "gif", "mp4"].contains(&form.as_str());
@@ -52,7 +56,7 @@ impl<'a> Export<'a> {
             "overlays go only on GIF, MP4 and PNG frames; leave them out"
         );
         match form.as_str() {
-            "" => self.to_folder(target, existing),
+            "" => self.to_folder(target, existing, &inputs),
             "olr" => self.to_recording(&claim()?),
             "npz" => self.to_npz(&claim()?),
             "gif" => claim()?.write_with(|file| {
@@ -77,7 +81,10 @@ impl<'a> Export<'a> {
         header.emulation = header.emulation.filter(|_| self.frames.start == 0);
         output.write_with(|file| {
             let mut writer = Writer::new(file, &header)?;
-            let count = self.each(|_, _, step| Ok(writer.push(step)?))?;
+            let mut outcomes = self.outcomes()?.into_iter();
+            let count = self.each(|_, _, step| {
+                Ok(writer.push_with(step, outcomes.next().unwrap_or_default())?)
+            })?;
             Ok(writer.finish().map(|_| count)?)
         })
     }
@@ -87,7 +94,7 @@ impl<'a> Export<'a> {
         let known = self.source.frames().map(|frames| Ok(frames.min(end).saturating_sub(start)));
         let count = known.unwrap_or_else(|| self.each(|_, _, _| Ok(())))?;
         output.write_with(|file| {
-            let mut npz = Npz::new(file, count);
+            let mut npz = Npz::new(file, count).with_outcomes(self.outcomes()?);
             self.each(|_, frame, step| {
                 Ok(npz.push(frame, &step.input, self.profile.code_of(&step.input))?)
             })?;
@@ -105,28 +112,30 @@ impl<'a> Export<'a> {
     }
 
     /// Frames left from a longer export would pass for this one's, so replacing removes those.
-    fn to_folder(&self, folder: &Path, existing: Existing) -> Result<u64> {
+    fn to_folder(&self, folder: &Path, existing: Existing, read: &[PathBuf]) -> Result<u64> {
         let shown = folder.display();
         let failed = || format!("cannot write into {shown} (check its rights and free space)");
         let real = |path: &Path| path.canonicalize().ok();
         ensure!(
-            real(folder) != real(self.source.path()) || !folder.exists(),
+            !folder.exists() || read.iter().all(|input| real(input) != real(folder)),
             "{shown} is also the input; choose another folder"
         );
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let ours = |name: &str| PngFolder::writes(name) || name == inputs_csv::FILE;
         let old: Vec<_> =
             entries.filter(|entry| ours(&entry.file_name().to_string_lossy())).collect();
-        if existing == Existing::Keep && !old.is_empty() {
+        let read: BTreeSet<_> = read.iter().filter_map(|input| real(input)).collect();
+        if let Some(entry) =
+            old.iter().find(|it| real(&it.path()).is_some_and(|it| read.contains(&it)))
+        {
+            bail!("{} is also an input; choose another folder", entry.path().display());
+        } else if existing == Existing::Keep && !old.is_empty() {
             bail!(
                 "{shown} already holds exported frames; choose another folder, or add `force=true` to replace them"
             );
         }
         fs::create_dir_all(folder).with_context(failed)?;
-        let draft = tempfile::Builder::new()
-            .prefix(".onlooker-")
-            .tempdir_in(folder)
-            .with_context(failed)?;
+        let draft = output::draft_folder(folder).with_context(failed)?;
         let mut pictures = PngFolder::new(draft.path(), &self.header).with_context(failed)?;
         let mut inputs = Vec::new();
         let count = self.with_inputs(&mut inputs, |number, frame| {
@@ -139,7 +148,7 @@ impl<'a> Export<'a> {
             new.iter()
                 .try_for_each(|entry| fs::rename(entry.path(), folder.join(entry.file_name())))
         };
-        publish().with_context(failed).map(|()| count)
+        output::uninterrupted(publish).with_context(failed).map(|()| count)
     }
 
     fn with_inputs(
@@ -147,11 +156,21 @@ impl<'a> Export<'a> {
         csv: &mut impl Write,
         mut each: impl FnMut(u64, &Frame) -> Result<()>,
     ) -> Result<u64> {
-        writeln!(csv, "{}", inputs_csv::HEADER)?;
+        let outcomes = self.outcomes()?;
+        let more = if outcomes.is_empty() { "" } else { inputs_csv::OUTCOME_HEADER };
+        writeln!(csv, "{}{more}", inputs_csv::HEADER)?;
         self.each(|number, frame, step| {
-            inputs_csv::write_row(csv, number, self.profile.code_of(&step.input), &step.input)?;
+            let outcome = outcomes.get((number - self.frames.start) as usize);
+            let code = self.profile.code_of(&step.input);
+            inputs_csv::write_row(csv, number, code, &step.input, outcome)?;
             each(number, frame)
         })
+    }
+
+    /// Of each chosen frame, or of none.
+    fn outcomes(&self) -> Result<Vec<Outcome>> {
+        let chosen = (0..).zip(self.source.outcomes()?).filter(|(at, _)| self.frames.contains(at));
+        Ok(chosen.map(|(_, outcome)| outcome).collect())
     }
 
     /// Streams each chosen step with the picture to write for it, and counts them.

@@ -15,7 +15,7 @@ use super::{Imitator, Schema, Senses, World};
 
 const FORMAT: Format = Format {
     name: "onlooker-imitation",
-    version: 1,
+    version: 2,
     what: "a model that `onlooker imitate learn` wrote, first",
 };
 const LEGEND: &str = "\

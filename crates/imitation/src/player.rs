@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use onlooker_bayes::{Agent, Choice};
 use onlooker_frame::{Buttons, Event, Input};
 use onlooker_recording::Step;
+use onlooker_sources::source::ATARI_FRAME_RATE;
 
 use super::Imitator;
 use super::senses::{Cell, Encoder, Memory};
@@ -44,6 +45,8 @@ pub struct ModelPlayer<'a> {
     /// The frames between the map's training set, if it goes on learning.
     map_interval: Option<u64>,
     frames: u64,
+    /// The console's frames in each of the model's steps.
+    hold: u64,
     lull: u32,
 }
 
@@ -75,6 +78,7 @@ impl<'a> ModelPlayer<'a> {
                 format!("the action `{name}` cannot be played; use the values of stick, fire, push.x or push.y")
             })
         };
+        let rate = imitator.senses.world.frame_rate.unwrap_or(ATARI_FRAME_RATE);
         let ball = tracker.profile().hints.as_ref().map(|hints| &hints.ball);
         Ok(Self {
             imitator,
@@ -91,6 +95,7 @@ impl<'a> ModelPlayer<'a> {
             map: imitator.senses.map().cloned(),
             map_interval: None,
             frames: 0,
+            hold: (ATARI_FRAME_RATE / rate).round().max(1.0) as u64,
             lull: 0,
             online,
             features,
@@ -126,8 +131,13 @@ impl<'a> ModelPlayer<'a> {
 
 impl Player for ModelPlayer<'_> {
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        self.sensors = self.encoder.sense(&self.row, &self.memory).collect();
-        let choice = self.choice.insert(self.agent.act(&self.sensors)?);
+        let choice = match &mut self.choice {
+            Some(held) if !self.frames.is_multiple_of(self.hold) => held,
+            choice => {
+                self.sensors = self.encoder.sense(&self.row, &self.memory).collect();
+                choice.insert(self.agent.act(&self.sensors)?)
+            }
+        };
         let pressed =
             choice.motors.iter().zip(&self.buttons).map(|(&value, it)| it[usize::from(value)]);
         let chosen = pressed.fold(Buttons::NONE, |all, buttons| all | buttons);
@@ -138,13 +148,16 @@ impl Player for ModelPlayer<'_> {
     }
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
+        self.frames += 1;
+        if !self.frames.is_multiple_of(self.hold) {
+            return Ok(());
+        }
         screen::note_input(&mut self.row, self.online.see(&step.frame, &step.input).action.buttons);
         self.memory.push(&self.row);
         self.row = self.features.see(self.online.scene(), self.online.kinds());
-        self.frames += 1;
         if let Some(map) = &mut self.map {
             let is_due =
-                self.map_interval.is_some_and(|interval| self.frames.is_multiple_of(interval));
+                self.map_interval.is_some_and(|interval| self.frames % interval < self.hold);
             if let Some(place) = screen::own_place(&self.row).filter(|_| is_due) {
                 map.gas.learn(place);
             }
@@ -152,7 +165,7 @@ impl Player for ModelPlayer<'_> {
         }
         let is_alive =
             self.features.sees_movement(|it| self.ball.is_none_or(|ball| it.kind == ball));
-        self.lull = if is_alive { 0 } else { self.lull + 1 };
+        self.lull = if is_alive { 0 } else { self.lull + self.hold as u32 };
         if self.lull >= GAME_OVER && self.switches.is_empty() {
             self.lull = 0;
             self.switches.extend(frame_by_frame(&RESTART));

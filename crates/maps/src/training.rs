@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use onlooker_gas::{Point, PointSet};
-use onlooker_recording::import::{Format, extension};
 use onlooker_tracks::trace::{ReadOptions, Traces};
 use onlooker_tracks::{Role, Tracks, in_parallel};
 
@@ -57,7 +56,7 @@ impl Default for TrainingOptions {
 
 /// Whether a path names frames of play, as against a table of positions.
 pub fn is_recording(path: &Path) -> bool {
-    Format::of(path).is_some() || matches!(extension(path).as_str(), "olr" | "bk2")
+    Source::is_play(path)
 }
 
 /// Whether all the paths name frames of play, or else none does.
@@ -179,6 +178,8 @@ fn read_tables(
             "of {} and {shown}, only one has a `z` column; give all files the same axes",
             paths[0].display()
         );
+        note(&format!("{shown}: {}", traces.columns));
+        traces.notes.iter().for_each(|text| note(&format!("warning: {shown}: {text}")));
         if options.without_bots && !traces.remove_bots() {
             note(&format!("{shown} has no `is_bot` column, so all its players are kept"));
         }
@@ -205,18 +206,17 @@ fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>>
         options.players.is_empty(),
         "`players=A,B` picks from tables; use `entity=A,B` to pick from a recording"
     );
-    let tracker = TrackerModel::fit(sources, &options.lens)?;
-    let follow = |source: &Source| {
-        let tracks = tracker.track(source)?;
-        let traces = Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?);
-        ensure!(
-            !traces.players.is_empty(),
-            "nothing to follow was seen in {}; try `entity=all`, or longer play",
-            source.path().display()
-        );
-        Ok(traces)
-    };
-    in_parallel(sources, follow)
+    let episodes = Source::split(sources)?;
+    let tracker = TrackerModel::fit(&episodes, &options.lens)?;
+    let sessions = in_parallel(&episodes, |episode| -> Result<Traces> {
+        let tracks = tracker.track(episode)?;
+        Ok(Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?))
+    })?;
+    if let Some(source) = Source::first_without(&episodes, |at| !sessions[at].players.is_empty()) {
+        let shown = source.path().display();
+        bail!("nothing to follow was seen in {shown}; try `entity=all`, or longer play");
+    }
+    Ok(sessions)
 }
 
 impl Subject {

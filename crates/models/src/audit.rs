@@ -1,6 +1,8 @@
 //! The audit of some recordings as text, as JSON and as a page with clips.
 
-use anyhow::Result;
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, bail};
 use onlooker_behaviour::audit::{Audit, Change, Comparison, Exhibit, Finding, Profile};
 use onlooker_report::{Figure, Page, Plot, Section, Table};
 use onlooker_tracks::Tracks;
@@ -22,7 +24,8 @@ enum Findings {
 }
 
 struct Set<'a> {
-    sources: &'a [Source],
+    /// One for each episode.
+    sources: Cow<'a, [Source]>,
     tracks: Vec<Tracks>,
 }
 
@@ -34,14 +37,26 @@ impl<'a> AuditReport<'a> {
         options: &TrackerOptions,
         seed: u64,
     ) -> Result<Self> {
-        let mut tracks = TrackerModel::fit(sources, options)?.track_all(sources)?;
-        let (before, after) = sources.split_at(second);
-        let later = Set { sources: after, tracks: tracks.split_off(second) };
-        let mut sets = vec![Set { sources: before, tracks }];
-        if after.is_empty() {
-            return Ok(Self { findings: Findings::Alone(Audit::of(&sets[0].tracks, seed)?), sets });
+        Source::common_rate(sources)?;
+        let (before, after) =
+            (Source::split(&sources[..second])?, Source::split(&sources[second..])?);
+        let episodes = [&before[..], &after].concat();
+        let mut tracks = TrackerModel::fit(&episodes, options)?.track_all(&episodes)?;
+        if let Some(source) = Source::first_empty(&episodes, &tracks) {
+            bail!("nothing moves in {}; give play in which the game runs", source.path().display());
         }
-        let comparison = Comparison::of(&sets[0].tracks, &later.tracks, seed)?;
+        let later = Set { sources: after.into(), tracks: tracks.split_off(before.len()) };
+        let mut sets = vec![Set { sources: before.into(), tracks }];
+        let blame = || {
+            let names = Vec::from_iter(sources.iter().map(|it| it.path().display().to_string()));
+            format!("cannot audit {}", names.join(", "))
+        };
+        if later.tracks.is_empty() {
+            let audit = Audit::of(&sets[0].tracks, seed).with_context(blame)?;
+            return Ok(Self { findings: Findings::Alone(audit), sets });
+        }
+        let comparison =
+            Comparison::of(&sets[0].tracks, &later.tracks, seed).with_context(blame)?;
         sets.push(later);
         Ok(Self { sets, findings: Findings::Compared(comparison.into()) })
     }

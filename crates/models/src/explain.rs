@@ -51,8 +51,8 @@ impl<'a> Explanation<'a> {
                             rules as learned without that fifth.";
         let mut rule_evidence = model.rule_evidence().to_vec();
         if !unseen.is_empty() {
-            let tracks = model.tracker_model().track_all(unseen)?;
-            rule_evidence = RuleEvidence::all(rules, rules.evidence(&tracks), unseen, &tracks);
+            let (episodes, tracks) = model.track_episodes(unseen)?;
+            rule_evidence = RuleEvidence::all(rules, rules.evidence(&tracks), &episodes, &tracks);
             rule_evidence.iter_mut().for_each(|it| it.held_out = it.support);
             protocol = "All figures are from the recordings given. They are held out if the model did not \
                         learn from those.";

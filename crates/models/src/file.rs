@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{Behaviour, GameModel, RuleEvidence};
-use onlooker_sources::source::ATARI_FRAME_RATE;
 use onlooker_sources::tracker::TrackerModel;
 
 const FORMAT: Format = Format {
@@ -41,16 +40,15 @@ impl GameModel {
         let mut document = Document {
             format: FORMAT.name.into(),
             version: FORMAT.version,
-            frame_rate: None,
+            frame_rate: self.frame_rate,
             rules: None,
             pairs: None,
             tracker: self.tracker.clone(),
             evidence: self.rule_evidence().to_vec(),
         };
         let legend = match &self.behaviour {
-            Behaviour::Rules { rules, frame_rate, .. } => {
+            Behaviour::Rules { rules, .. } => {
                 document.rules = Some(Spanned::new(0..0, rules.to_string()));
-                document.frame_rate = Some(*frame_rate);
                 Rules::LEGEND
             }
             Behaviour::Pairs(pairs) => {
@@ -76,22 +74,17 @@ impl GameModel {
     fn from_text(text: &str) -> Result<Self> {
         let Document { frame_rate, rules, pairs, tracker, evidence, .. } =
             FORMAT.parse_toml(text)?;
+        ensure!(
+            frame_rate.is_none_or(|rate| (0.01..=10_000.0).contains(&rate)),
+            "frame_rate must be from 0.01 to 10000"
+        );
         let behaviour = match (rules, pairs) {
             (Some(rules), None) => {
-                let frame_rate = frame_rate.unwrap_or(ATARI_FRAME_RATE);
-                ensure!(
-                    (0.01..=10_000.0).contains(&frame_rate),
-                    "frame_rate must be from 0.01 to 10000"
-                );
-                Behaviour::Rules {
-                    rules: Rules::read(&rules, text)?,
-                    rule_evidence: evidence,
-                    frame_rate,
-                }
+                Behaviour::Rules { rules: Rules::read(&rules, text)?, rule_evidence: evidence }
             }
             (None, Some(pairs)) => Behaviour::Pairs(pairs.read(text)?),
             _ => bail!("it needs either `rules` or `[pairs]`; mend the file or learn it again"),
         };
-        Ok(Self { tracker, behaviour })
+        Ok(Self { tracker, behaviour, frame_rate })
     }
 }

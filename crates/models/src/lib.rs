@@ -11,6 +11,7 @@ use anyhow::{Result, bail};
 use onlooker_behaviour::pairs::{self, Pairs};
 use onlooker_behaviour::rules::{self, Rules};
 use onlooker_behaviour::{Forecast, Model};
+use onlooker_tracks::Tracks;
 
 pub(crate) use evidence::{Excerpt, RuleEvidence};
 pub use scores::{EntityScore, Evaluation, Scores};
@@ -28,7 +29,7 @@ pub enum Learner {
 
 #[derive(Debug, Clone)]
 enum Behaviour {
-    Rules { rules: Rules, rule_evidence: Vec<RuleEvidence>, frame_rate: f64 },
+    Rules { rules: Rules, rule_evidence: Vec<RuleEvidence> },
     Pairs(Pairs),
 }
 
@@ -37,22 +38,25 @@ enum Behaviour {
 pub struct GameModel {
     tracker: TrackerModel,
     behaviour: Behaviour,
+    /// Of the play that it was learned from. Older files of pairs do not say.
+    frame_rate: Option<f64>,
 }
 
 impl GameModel {
     /// Tracks the recordings and learns what each kind of object does.
     pub fn learn(sources: &[Source], options: &TrackerOptions, learner: &Learner) -> Result<Self> {
+        let (frame_rate, sources) = (Source::common_rate(sources)?, &Source::split(sources)?);
         let tracker = TrackerModel::fit(sources, options)?;
         let tracks = tracker.track_all(sources)?;
         let behaviour = match learner {
             Learner::Rules(params) => {
                 let (rules, evidence) = params.fit_and_check(&tracks)?;
                 let rule_evidence = RuleEvidence::all(&rules, evidence, sources, &tracks);
-                Behaviour::Rules { rules, rule_evidence, frame_rate: tracks[0].frame_rate }
+                Behaviour::Rules { rules, rule_evidence }
             }
             Learner::Pairs(params) => Behaviour::Pairs(params.fit(&tracks)?),
         };
-        Ok(Self { tracker, behaviour })
+        Ok(Self { tracker, behaviour, frame_rate })
     }
 
     pub fn tracker_model(&self) -> &TrackerModel {
@@ -91,17 +95,31 @@ impl GameModel {
 
     /// Of the play that its rules were learned from.
     pub(crate) fn frame_rate(&self) -> f64 {
-        if let Behaviour::Rules { frame_rate, .. } = self.behaviour {
-            frame_rate
-        } else {
-            ATARI_FRAME_RATE
+        self.frame_rate.unwrap_or(ATARI_FRAME_RATE)
+    }
+
+    /// Each episode with its tracks. Play of another rate or another game is refused.
+    pub(crate) fn track_episodes(&self, sources: &[Source]) -> Result<(Vec<Source>, Vec<Tracks>)> {
+        if let Some(rate) = self.frame_rate {
+            sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
         }
+        let episodes = Source::split(sources)?;
+        let tracks = self.tracker.track_all(&episodes)?;
+        if let Some(source) = Source::first_empty(&episodes, &tracks) {
+            bail!(
+                "none of the model's objects ever shows in {}; give play of the model's game, at \
+                 the size and in the colours that it was learned from",
+                source.path().display()
+            );
+        }
+        Ok((episodes, tracks))
     }
 
     /// Tracks the recordings and predicts each of their steps from the frames before it.
     pub fn evaluate(&self, sources: &[Source]) -> Result<Evaluation> {
-        let tracks = self.tracker.track_all(sources)?;
+        let (episodes, tracks) = self.track_episodes(sources)?;
+        let starts = episodes.iter().map(Source::start).collect();
         let forecasts = tracks.iter().map(|tracks| Forecast::of(self.model(), tracks)).collect();
-        Ok(Evaluation { entities: self.model().entities(), forecasts })
+        Ok(Evaluation { entities: self.model().entities(), forecasts, starts })
     }
 }

@@ -12,8 +12,10 @@ use serde::Serialize;
 #[derive(Debug, Clone)]
 pub struct Evaluation {
     pub(super) entities: Vec<Learned>,
-    /// By recording, then by entity.
+    /// By episode, then by entity.
     pub(super) forecasts: Vec<Vec<Forecast>>,
+    /// The first frame of each episode in its recording.
+    pub(crate) starts: Vec<u64>,
 }
 
 /// The scores over all the recordings.
@@ -68,14 +70,17 @@ impl Evaluation {
         let crowded = |forecast: &Forecast| {
             forecast.steps.windows(2).any(|steps| steps[0].0.frame == steps[1].0.frame)
         };
-        let extras = [self.forecasts.iter().flatten().any(crowded), self.forecasts.len() > 1];
+        let recordings = self.starts.iter().filter(|&&start| start == 0).count();
+        let extras = [self.forecasts.iter().flatten().any(crowded), recordings > 1];
         let mut out = csv::Writer::from_writer(out);
         let mut write = |fixed: [&str; 5], extra: [&str; 2]| {
             let extra = extra.into_iter().zip(extras).filter(|(_, wanted)| *wanted);
             out.write_record(fixed.into_iter().chain(extra.map(|(cell, _)| cell)))
         };
         write(["frame", "entity", "visible", "dx", "dy"], ["id", "recording"])?;
-        for (recording, forecasts) in (1..).zip(&self.forecasts) {
+        let mut recording = 0;
+        for (&start, forecasts) in self.starts.iter().zip(&self.forecasts) {
+            recording += u32::from(start == 0);
             let named = self.entities.iter().zip(forecasts).flat_map(|(entity, forecast)| {
                 forecast.steps.iter().map(move |(case, step)| (&entity.name, case, step))
             });
@@ -86,7 +91,7 @@ impl Evaluation {
                 let [dx, dy] = if let Step::Move(by) = step { *by } else { [0, 0] };
                 write(
                     [
-                        &case.frame.to_string(),
+                        &(start + case.frame as u64).to_string(),
                         &defused(name),
                         visible,
                         &dx.to_string(),

@@ -132,13 +132,21 @@ impl<'a> LearnedGame<'a> {
         plan: Following,
         mut each: impl FnMut(&Step) -> Result<()>,
     ) -> Result<Statistics> {
-        let tracks = self.model.tracker_model().track(source)?;
-        let start = plan.start.unwrap_or_else(|| settled(&tracks));
+        let (episodes, mut tracks) = self.model.track_episodes(std::slice::from_ref(source))?;
+        // A run stays within one episode: the one that holds its start, or else the longest.
+        let at = match plan.start {
+            Some(start) => episodes.iter().rposition(|episode| episode.start() <= start),
+            None => (0..tracks.len()).max_by_key(|&at| tracks[at].scenes.len()),
+        };
+        let (source, tracks) = (&episodes[at.unwrap_or(0)], tracks.swap_remove(at.unwrap_or(0)));
+        let start = plan.start.map_or_else(|| settled(&tracks), |start| start - source.start());
         let length = tracks.scenes.len() as u64;
         ensure!(
             start + 1 < length,
-            "{} has {length} frames; choose an earlier start than {start}",
-            source.path().display()
+            "{} has {} frames up to that episode's end; choose an earlier start than {}",
+            source.path().display(),
+            source.start() + length,
+            source.start() + start
         );
         let mut watching = Simulation::before(self.rules, &tracks);
         tracks.scenes[..=start as usize]

@@ -20,7 +20,7 @@ pub enum Problem {
     Io(#[from] std::io::Error),
     #[error(
         "this is not an Onlooker recording; give an .olr, .npz, .gif or video file, \
-         or a folder of PNG frames"
+         a folder of PNG frames, or a data set that docs/exchange.md lists"
     )]
     NotARecording,
     #[error(

@@ -16,7 +16,9 @@ impl Ffmpeg {
     pub fn start(configure: impl FnOnce(&mut Command) -> &mut Command) -> io::Result<Self> {
         let log = tempfile::tempfile()?;
         let mut command = Command::new("ffmpeg");
-        command.args(["-hide_banner", "-nostats"]).stderr(log.try_clone()?);
+        command
+            .args(["-hide_banner", "-nostats", "-loglevel", "level+info"])
+            .stderr(log.try_clone()?);
         let child = configure(&mut command).spawn().map_err(|error| {
             let advice = "install it, or use .npz, GIF or PNG frames";
             io::Error::other(format!("video needs ffmpeg, which did not start ({error}); {advice}"))
@@ -35,8 +37,12 @@ impl Ffmpeg {
         if status.success() {
             return Ok(log);
         }
+        // The first complaint is the cause, and the rest are its consequences.
+        let complaint =
+            |line| ["[error] ", "[fatal] "].iter().find_map(|it| str::split_once(line, it));
         let last_line = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
-        Err(io::Error::other(format!("ffmpeg failed: {last_line}")))
+        let cause = log.lines().find_map(complaint).map_or(last_line, |(_, cause)| cause);
+        Err(io::Error::other(format!("ffmpeg failed: {cause}")))
     }
 }
 

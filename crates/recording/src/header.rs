@@ -50,7 +50,7 @@ pub struct Emulation {
 #[non_exhaustive]
 pub struct Header {
     pub player: PlayerKind,
-    /// Frames a second.
+    /// Frames a second: 15 for a console of 60 with a frame skip of 4.
     pub frame_rate: f64,
     /// The picture's width over its height as it should be shown, where that is known.
     pub aspect: Option<f64>,
@@ -66,6 +66,13 @@ pub struct Header {
     pub seed: Option<u64>,
     pub participant: String,
     pub notes: String,
+    /// How many of the console's frames each frame stands for.
+    #[serde(skip, default = "every_frame")]
+    pub frame_skip: u32,
+}
+
+fn every_frame() -> u32 {
+    1
 }
 
 impl Header {
@@ -81,12 +88,14 @@ impl Header {
             seed: None,
             participant: String::new(),
             notes: String::new(),
+            frame_skip: 1,
         }
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let header: Self = crate::format::decode(bytes)?;
-        let possible = Self::plausible_rate(header.frame_rate);
+        let (header, frame_skip): (Self, _) = crate::format::decode(bytes)?;
+        let header = Self { frame_skip: frame_skip.unwrap_or(1), ..header };
+        let possible = Self::plausible_rate(header.frame_rate) && header.frame_skip > 0;
         if possible { Ok(header) } else { Err("its frame rate is impossible".into()) }
     }
 

@@ -66,6 +66,10 @@ impl Head {
         self.shape.iter().product()
     }
 
+    pub fn element_bytes(&self) -> u64 {
+        self.header.dtype().num_bytes().unwrap_or(0).min(8) as u64
+    }
+
     /// Streams an array of booleans, integers or floats of any byte order.
     pub fn numbers<'a>(&self, from: impl Read + 'a, name: &str) -> Result<Numbers<'a>, Problem> {
         let file = npyz::NpyFile::with_header(self.header.clone(), io::BufReader::new(from));

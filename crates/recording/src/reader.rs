@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::format::block::{self, Head, Unpacker};
 use crate::format::{self, IndexEntry, chunk};
-use crate::{Error, Header, Problem, Step};
+use crate::{Error, Header, Outcome, Problem, Step};
 
 trait Bytes: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Bytes for T {}
@@ -24,6 +24,7 @@ pub struct Reader {
     header: Header,
     index: Vec<IndexEntry>,
     frames: u32,
+    episodes: Vec<u64>,
     end: End,
     unpacker: Unpacker,
     /// The chunk being read, and the frame at which it ends.
@@ -43,11 +44,19 @@ impl Reader {
         name: &Path,
         bytes: impl AsRef<[u8]> + Send + 'static,
     ) -> Result<Self, Error> {
-        Self::start(name, Box::new(Cursor::new(bytes))).map_err(|problem| problem.at(name))
+        Self::from_stream(name, Cursor::new(bytes))
+    }
+
+    /// Reads a recording from anything that can seek. Errors call it `name`.
+    pub fn from_stream(
+        name: &Path,
+        stream: impl Read + Seek + Send + 'static,
+    ) -> Result<Self, Error> {
+        Self::start(name, Box::new(stream)).map_err(|problem| problem.at(name))
     }
 
     fn start(path: &Path, mut file: Box<dyn Bytes>) -> Result<Self, Problem> {
-        format::read_version(&mut file)?;
+        let version = format::read_version(&mut file)?;
         let mut unpacker = Unpacker::default();
         let (head, plain) = unpacker.read(&mut file, block::HEADER).map_err(Problem::Header)?;
         let header = Header::decode(plain).map_err(Problem::Header)?;
@@ -57,6 +66,7 @@ impl Reader {
             header,
             index: Vec::new(),
             frames: 0,
+            episodes: vec![0],
             end: End::Complete,
             unpacker,
             chunk: None,
@@ -64,16 +74,16 @@ impl Reader {
             step: Step::default(),
         };
         let length = reader.file.seek(SeekFrom::End(0))?;
-        match reader.stored_index(length) {
-            Some((index, frames)) => (reader.index, reader.frames) = (index, frames),
-            None => {
-                reader.end = reader.scan(format::PREAMBLE_BYTES + head.block_bytes(), length)?
+        if reader.take_stored_index(length).is_none() {
+            reader.end = reader.scan(format::PREAMBLE_BYTES + head.block_bytes(), length)?;
+            if version > 1 {
+                reader.episodes = Outcome::episodes(&reader.outcomes());
             }
         }
         Ok(reader)
     }
 
-    fn stored_index(&mut self, length: u64) -> Option<(Vec<IndexEntry>, u32)> {
+    fn take_stored_index(&mut self, length: u64) -> Option<()> {
         let mut trailer = [0; format::TRAILER_BYTES as usize];
         let trailer_at = length.checked_sub(format::TRAILER_BYTES)?;
         self.file.seek(SeekFrom::Start(trailer_at)).ok()?;
@@ -81,10 +91,19 @@ impl Reader {
         let offset = u64::from_le_bytes(trailer.strip_suffix(&format::END_MAGIC)?.try_into().ok()?);
         self.file.seek(SeekFrom::Start(offset)).ok()?;
         let (head, plain) = self.unpacker.read(&mut self.file, block::INDEX).ok()?;
-        let index: Vec<IndexEntry> = format::decode(plain).ok()?;
+        let (index, ends): (Vec<IndexEntry>, Option<Vec<u32>>) = format::decode(plain).ok()?;
+        let ends = ends.unwrap_or_default();
         let starts = || index.iter().map(|entry| entry.first_frame).chain([head.frames]);
-        let sound = starts().next() == Some(0) && starts().is_sorted_by(|a, b| a < b);
-        (sound && offset + head.block_bytes() == trailer_at).then_some((index, head.frames))
+        let sound = starts().next() == Some(0)
+            && starts().is_sorted_by(|a, b| a < b)
+            && u64::from(head.frames) <= index.len() as u64 * u64::from(chunk::MAX_FRAMES);
+        if !sound || !ends.is_sorted_by(|a, b| a < b) || offset + head.block_bytes() != trailer_at {
+            return None;
+        }
+        let later = ends.into_iter().map(|end| u64::from(end) + 1);
+        self.episodes.extend(later.filter(|&start| start < head.frames.into()));
+        (self.index, self.frames) = (index, head.frames);
+        Some(())
     }
 
     /// Finds the chunks by walking from one block's head to the next.
@@ -100,7 +119,9 @@ impl Reader {
                 Ok(head) => head,
                 Err(cause) => return Ok(End::Damaged(cause)),
             };
-            let follows = head.tag == block::CHUNK && head.first_frame == self.frames;
+            let follows = head.tag == block::CHUNK
+                && head.first_frame == self.frames
+                && head.frames <= chunk::MAX_FRAMES;
             match self.frames.checked_add(head.frames).filter(|&end| follows && end > self.frames) {
                 Some(end) => self.frames = end,
                 None => return Ok(End::Damaged("a block is out of place".into())),
@@ -118,6 +139,28 @@ impl Reader {
     /// How many frames the whole chunks hold.
     pub fn frames(&self) -> u64 {
         self.frames.into()
+    }
+
+    /// The first frame of each episode, from 0.
+    pub fn episodes(&self) -> &[u64] {
+        &self.episodes
+    }
+
+    /// The outcome of every frame, or of none if none has one. It draws no picture. A damaged
+    /// chunk has none here, and is an error when its frames are read.
+    pub fn outcomes(&mut self) -> Vec<Outcome> {
+        let (mut all, next_frame) = (Vec::new(), self.next_frame);
+        for at in 0..self.index.len() {
+            let first = self.index[at].first_frame;
+            let Ok((decoder, end)) = self.load_chunk_of(first) else { continue };
+            if !decoder.outcomes.is_empty() {
+                all.resize(self.frames as usize, Outcome::default());
+                let places = all[first as usize..end as usize].iter_mut();
+                places.zip(decoder.outcomes).for_each(|(place, outcome)| *place = outcome);
+            }
+        }
+        self.next_frame = next_frame;
+        all
     }
 
     /// Whether the recorder finished the file, and it has not been cut since.

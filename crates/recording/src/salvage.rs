@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::format::block::{self, Head, Unpacker};
 use crate::format::{self, chunk};
-use crate::{Error, Header, Problem, Step};
+use crate::{Error, Header, Outcome, Problem, Step};
 
 /// Finds every intact chunk by its own tag and checksums, whatever lies around it.
 pub struct Salvage {
@@ -87,6 +87,11 @@ impl Salvage {
             let decoder = self.decoder(offset).map_err(|e| changed(&self.path, frames.start, e))?;
             (self.reading, self.next_chunk) = (Some((decoder, frames)), self.next_chunk + 1);
         }
+    }
+
+    /// Of the latest step.
+    pub fn outcome(&self) -> Outcome {
+        self.reading.as_ref().map(|(decoder, _)| decoder.outcome()).unwrap_or_default()
     }
 
     fn search(&mut self) -> io::Result<()> {

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use crate::format::block::{self, Packer};
 use crate::format::{self, IndexEntry, chunk};
-use crate::{Header, Step};
+use crate::{Header, Outcome, Step};
 
 /// Chunks close early past this size, far enough below the limit to leave room for any frame.
 const FULL_CHUNK_BYTES: usize = 4 << 20;
@@ -15,6 +15,8 @@ pub struct Writer<W: Write> {
     chunk_frames: u32,
     chunk: chunk::Encoder,
     index: Vec<IndexEntry>,
+    /// The last frame of each episode that has ended.
+    ends: Vec<u32>,
     packer: Packer,
     plain: Vec<u8>,
 }
@@ -34,17 +36,26 @@ impl<W: Write> Writer<W> {
             chunk_frames: (header.frame_rate * 0.7).clamp(1.0, 42.0) as u32,
             chunk: chunk::Encoder::default(),
             index: Vec::new(),
+            ends: Vec::new(),
             packer: Packer::new()?,
             plain: Vec::new(),
         };
-        format::encode(header, &mut writer.plain);
+        format::encode(&(header, header.frame_skip.max(1)), &mut writer.plain);
         let block = writer.packer.pack(block::HEADER, 0..0, &writer.plain)?;
         writer.put(&[&format::MAGIC[..], &format::VERSION.to_le_bytes(), &block].concat())?;
         Ok(writer)
     }
 
     pub fn push(&mut self, step: &Step) -> io::Result<()> {
-        self.chunk.push(step);
+        self.push_with(step, Outcome::default())
+    }
+
+    /// Writes a step that has a reward, or ends an episode.
+    pub fn push_with(&mut self, step: &Step, outcome: Outcome) -> io::Result<()> {
+        if outcome.end.is_some() {
+            self.ends.push(self.frames_written.saturating_add(self.chunk.frames()));
+        }
+        self.chunk.push(step, outcome);
         let full =
             self.chunk.frames() >= self.chunk_frames || self.chunk.bytes() > FULL_CHUNK_BYTES;
         if full { self.flush() } else { Ok(()) }
@@ -74,7 +85,7 @@ impl<W: Write> Writer<W> {
     /// Writes the index, which marks the recording as complete.
     pub fn finish(mut self) -> io::Result<W> {
         self.flush()?;
-        format::encode(&self.index, &mut self.plain);
+        format::encode(&(&self.index, &self.ends), &mut self.plain);
         let block = self.packer.pack(block::INDEX, 0..self.frames_written, &self.plain)?;
         self.put(&[&block[..], &self.offset.to_le_bytes(), &format::END_MAGIC].concat())?;
         Ok(self.out)

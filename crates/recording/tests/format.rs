@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use onlooker_frame::{Buttons, Event, EventKind, Frame, Input};
 use onlooker_recording::{
-    Error, Header, PlayerKind, Problem, Reader, Recorder, Salvage, Step, Writer,
+    Error, Header, Outcome, PlayerKind, Problem, Reader, Recorder, Salvage, Step, Writer,
 };
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -161,9 +161,9 @@ fn damage_of_any_sort_costs_only_the_chunks_that_it_touches() {
 #[test]
 fn a_newer_version_and_an_oversized_block_are_refused() {
     let mut bytes = write(&random_steps(3, 5, false));
-    bytes[8] = 2;
+    bytes[8] = 3;
     assert!(read(&bytes).1.unwrap().to_string().contains("update Onlooker"));
-    bytes[8] = 1;
+    bytes[8] = 2;
     bytes[22..26].copy_from_slice(&u32::MAX.to_le_bytes());
     let checksum = crc32fast::hash(&bytes[10..34]);
     bytes[34..38].copy_from_slice(&checksum.to_le_bytes());
@@ -214,4 +214,30 @@ fn the_fixture_of_version_1_opens_whole() {
     let steps = random_steps(8, 130, true);
     assert!(steps.iter().any(|step| step.frame.palette().is_empty()));
     assert_eq!(read(&std::fs::read(fixture).unwrap()).0, steps);
+}
+
+/// Rewards on every third frame, a game over on frame 41 and a time limit on frames 42 and 99.
+fn outcomes() -> Vec<Outcome> {
+    let reward = |frame: usize| frame.is_multiple_of(3).then_some(frame as f64 - 0.5);
+    (0..100).map(|at| Outcome::new(reward(at), at == 41, at == 42 || at == 99)).collect()
+}
+
+#[test]
+fn version_2_keeps_episodes_rewards_and_the_frame_skip() {
+    let (steps, mut header) = (random_steps(9, 100, false), header());
+    header.frame_skip = 4;
+    let mut writer = Writer::new(Vec::new(), &header).unwrap();
+    steps.iter().zip(outcomes()).for_each(|(step, it)| writer.push_with(step, it).unwrap());
+    let written = writer.finish().unwrap();
+    let fixture =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/recording-v2.olr");
+    // The last has lost its trailer, so its episodes come from the chunks.
+    for bytes in [&written[..], &std::fs::read(fixture).unwrap(), &written[..written.len() - 1]] {
+        let mut reader = open(bytes).unwrap();
+        assert_eq!((reader.header(), reader.episodes()), (&header, &[0, 42, 43][..]));
+        assert_eq!(reader.step_at(50).unwrap(), Some(&steps[50]));
+        assert_eq!(reader.outcomes(), outcomes());
+        assert_eq!(reader.next_step().unwrap(), Some(&steps[51]));
+        assert_eq!(read(bytes).0, steps);
+    }
 }

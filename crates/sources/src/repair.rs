@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use onlooker_recording::{Header, PlayerKind, Salvage, Writer};
+use onlooker_recording::{End, Header, PlayerKind, Salvage, Writer};
 
 use crate::source::ATARI_FRAME_RATE;
 use onlooker_files::output::Output;
@@ -55,8 +55,13 @@ pub fn repair(path: &Path, output: &Output) -> Result<Repaired> {
     }
     output.write_with(|file| {
         let mut writer = Writer::new(file, &header)?;
-        while let Some((_, step)) = salvage.next_step()? {
-            writer.push(step)?;
+        while let Some((frame, step)) = salvage.next_step()? {
+            let (step, mut outcome) = (step.clone(), salvage.outcome());
+            // Nothing may be tracked or learned across a gap.
+            if repaired.lost.binary_search_by_key(&(frame + 1), |gap| gap.start).is_ok() {
+                outcome.end.get_or_insert(End::Truncated);
+            }
+            writer.push_with(&step, outcome)?;
         }
         writer.finish()?;
         Ok(repaired)

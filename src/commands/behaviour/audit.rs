@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use onlooker_models::audit::AuditReport;
 use onlooker_sources::source::Source;
 
 use super::PageArgs;
-use crate::commands::inputs::{TrackerArgs, open_sources};
+use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::console;
 
 /// Say how predictable each character is, what it reacts to, what it hides, and whether it cheats
@@ -32,13 +32,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let inputs = [&self.recordings[..], &self.against].concat();
-        let page = self.page.claim(&inputs, "audit.html")?;
+        let page = self.page.claim(&files_read(&inputs, &[self.tracker.file()]), "audit.html")?;
         let (sources, bar) = open_sources(&inputs, self.tracker.game.as_deref(), 1)?;
         let (first, second) = sources.split_at(self.recordings.len());
         [first, second].into_iter().try_for_each(refuse_repeats)?;
         bar.set_message("auditing");
-        let report = AuditReport::of(&sources, first.len(), &self.tracker.options(), self.seed)
-            .with_context(|| format!("cannot audit {}", inputs[0].display()))?;
+        let report = AuditReport::of(&sources, first.len(), &self.tracker.options(), self.seed)?;
         drop(bar);
         match self.page.json {
             true => console::print_json(&report.to_json()?)?,

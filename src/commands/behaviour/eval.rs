@@ -5,7 +5,7 @@ use onlooker_files::output::Output;
 use onlooker_models::GameModel;
 
 use crate::commands::existing;
-use crate::commands::inputs::open_sources;
+use crate::commands::inputs::{files_read, open_sources};
 use crate::console;
 
 /// Score a model's predictions on recordings, beside the best trivial guess
@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let inputs = [&self.recordings[..], std::slice::from_ref(&self.model)].concat();
+        let inputs = files_read(&self.recordings, &[Some(&self.model)]);
         let claim = |path: PathBuf| Output::claim(&path, existing(self.force), &inputs);
         let predictions = self.predictions.map(claim).transpose()?;
         let model = GameModel::open(&self.model)?;

@@ -5,7 +5,7 @@ use onlooker_models::GameModel;
 use onlooker_models::explain::Explanation;
 
 use super::PageArgs;
-use crate::commands::inputs::open_sources;
+use crate::commands::inputs::{files_read, open_sources};
 use crate::console;
 
 /// Print a model's rules in words with their support and accuracy, and write a page of clips
@@ -28,7 +28,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let inputs = [std::slice::from_ref(&self.model), &self.recordings].concat();
+        let inputs =
+            [std::slice::from_ref(&self.model), &files_read(&self.recordings, &[])].concat();
         let page = self.page.claim(&inputs, "rules.html")?;
         let model = GameModel::open(&self.model)?;
         model.rules().with_context(|| format!("cannot explain {}", self.model.display()))?;

@@ -8,7 +8,7 @@ use onlooker_report::Table;
 use serde_json::{Map, json};
 
 use crate::commands::OutputArgs;
-use crate::commands::inputs::{TrackerArgs, open_sources};
+use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::console;
 
 /// Learn what each object does, and write it as text that you can read and edit
@@ -108,7 +108,7 @@ impl Args {
                 Learner::Rules(params)
             }
         };
-        let output = self.output.claim(&self.recordings)?;
+        let output = self.output.claim(&files_read(&self.recordings, &[self.tracker.file()]))?;
         let (sources, bar) = open_sources(&self.recordings, self.tracker.game.as_deref(), 2)?;
         bar.set_message("learning");
         let model = GameModel::learn(&sources, &self.tracker.options(), &learner)?;

@@ -15,7 +15,7 @@ use onlooker_report::Table;
 use onlooker_sources::source::Source;
 
 use crate::commands::existing;
-use crate::commands::inputs::open_sources;
+use crate::commands::inputs::{files_read, open_sources};
 use crate::commands::sessions::PAPER_FRAMES;
 use crate::console;
 use crate::window::{Keymap, Viewer, check_display, play_learned};
@@ -102,7 +102,7 @@ impl Args {
             (None, Some(film)) => {
                 let (reader, mut overlay) = (Reader::open(film)?, Overlay::default());
                 (overlay.aspect, overlay.layers.inputs) = (reader.header().aspect, true);
-                crate::interrupt::catch()?;
+                crate::interrupt::catch();
                 Viewer::open("real and simulated", reader, overlay, 0, true)?.run()?;
             }
             _ => {}
@@ -120,7 +120,8 @@ impl Args {
             FORMS.contains(&extension(target).as_str()),
             "{shown}: end the name in .olr, .gif, .mp4 or .npz"
         );
-        let inputs = Vec::from_iter(self.follow.iter().chain([&self.model]).cloned());
+        let inputs =
+            files_read(self.follow.as_slice(), &[Some(&self.model), self.config.as_deref()]);
         Output::claim(target, existing(self.force), &inputs).map(drop)
     }
 
@@ -137,7 +138,7 @@ impl Args {
         match self.player {
             Who::Human => {
                 let keymap = Keymap::load(self.config.as_deref())?;
-                crate::interrupt::catch()?;
+                crate::interrupt::catch();
                 let (header, frames) =
                     (game.header(PlayerKind::Human), self.frames.unwrap_or(u64::MAX));
                 filmed(film, &header, |each| play_learned(game, keymap, frames, each))

@@ -7,7 +7,7 @@ use onlooker_maps::{
 };
 use onlooker_tracks::trace::read_points;
 
-use crate::commands::inputs::{TrackerArgs, open_sources};
+use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
@@ -205,7 +205,8 @@ impl Args {
             "GNG never settles, so --nodes does not apply; cap it with --max-nodes"
         );
         // The saved map is no input here, so that --force can update it in place.
-        let inputs: Vec<PathBuf> = self.traces.iter().chain(&self.reference).cloned().collect();
+        let inputs =
+            files_read(&self.traces, &[self.reference.as_deref(), self.input.tracker.file()]);
         let replace = existing(self.output.force);
         let files = MapFiles::claim(&self.output.output, self.graph_only, replace, &inputs)?;
 

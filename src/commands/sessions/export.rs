@@ -6,7 +6,7 @@ use onlooker_draw::export::Export;
 use onlooker_games::profile::Profile;
 
 use crate::commands::existing;
-use crate::commands::inputs::{frame_range, open_sources};
+use crate::commands::inputs::{files_read, frame_range, open_sources};
 use crate::commands::overlays::OverlayArgs;
 use crate::console;
 
@@ -40,6 +40,8 @@ impl Args {
         let game = self.overlays.tracker.game.as_deref();
         let (sources, bar) = open_sources(std::slice::from_ref(&self.file), game, 1)?;
         let mut export = Export::of(&sources[0]);
+        export.inputs =
+            files_read(&[], &[self.overlays.model.as_deref(), self.overlays.tracker.file()]);
         export.frames = self.frames.unwrap_or(export.frames);
         export.profile = game.map_or(Ok(export.profile), Profile::find)?;
         if self.overlays.any() || self.zoom.is_some() {

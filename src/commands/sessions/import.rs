@@ -1,29 +1,29 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use onlooker_draw::export::Export;
 use onlooker_frame::Rect;
 use onlooker_recording::ActionSet;
-use onlooker_recording::import::Scale;
+use onlooker_recording::import::{Align, Scale};
 use onlooker_sources::source::ImportOptions;
 
 use super::LabelArgs;
 use crate::commands::OutputArgs;
-use crate::commands::inputs::open_source;
+use crate::commands::inputs::{files_read, open_source};
 use crate::console;
 
-/// Make a recording from .npz, PNG frames, GIF, video or a stable-retro .bk2 movie
+/// Make a recording from .npz, PNG frames, GIF, video, a .bk2 movie or a public data set
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  onlooker import run.npz -o run.olr --game pong --action-set minimal
+  onlooker import run.npz -o run.olr --game pong --action-set minimal --frame-skip 4 --align taken-on
   onlooker import frames/ -o run.olr --actions actions.csv
   onlooker import capture.mp4 -o run.olr --crop 40,0,640,420 --resize 160x210")]
 pub struct Args {
-    /// The file, or a folder of PNG frames
+    /// The file, a folder of PNG frames, a trial's or trajectory's .txt, or a DQN-replay array
     source: PathBuf,
     #[command(flatten)]
     output: OutputArgs,
-    /// The game's name or a profile's .toml file
+    /// The game's name or a profile's .toml file; for a movie, also its ROM's file
     #[arg(long)]
     game: Option<String>,
     /// Which of ALE's numberings the actions follow [default: full]
@@ -32,7 +32,16 @@ pub struct Args {
     /// A CSV with an `action` column, one row a frame [default: the CSV in a folder of frames]
     #[arg(long, value_name = "FILE")]
     actions: Option<PathBuf>,
-    /// Frames a second [default: the source's own, else 60]
+    /// Whether action t led to picture t, or was chosen on seeing it, as in a Gymnasium loop [default: led-to]
+    #[arg(long, value_name = "led-to|taken-on")]
+    align: Option<Align>,
+    /// How many of the console's frames each picture stands for [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    frame_skip: Option<u32>,
+    /// Snap colours when tracking, as for video [default: where damage is detected]
+    #[arg(long)]
+    lossy: bool,
+    /// Pictures a second [default: the source's own, else 60 over the frame skip]
     #[arg(long, value_name = "RATE", value_parser = frame_rate)]
     frame_rate: Option<f64>,
     /// Keep only this box of each picture
@@ -86,7 +95,8 @@ fn frame_rate(text: &str) -> Result<f64, &'static str> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let inputs: Vec<PathBuf> = self.actions.iter().chain([&self.source]).cloned().collect();
+        let flags = [self.actions.as_deref(), self.game.as_deref().map(Path::new)];
+        let inputs = files_read(std::slice::from_ref(&self.source), &flags);
         let output = self.output.claim(&inputs)?;
         let mut options = ImportOptions::default();
         (options.game, options.actions, options.frame_rate) =
@@ -95,6 +105,9 @@ impl Args {
             Set::Full => ActionSet::Full,
             Set::Minimal => ActionSet::Minimal,
         });
+        options.align = self.align;
+        options.frame_skip = self.frame_skip;
+        options.lossy = self.lossy;
         options.reshape.crop = self.crop;
         options.reshape.scale =
             self.shrink.map(Scale::Shrink).or(self.resize.map(Scale::Resize)).unwrap_or_default();

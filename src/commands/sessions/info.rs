@@ -35,6 +35,7 @@ impl Args {
         let (header, [width, height]) = (source.header(), size.unwrap_or_default());
         let bytes =
             std::fs::metadata(&self.file).ok().filter(|file| file.is_file()).map(|file| file.len());
+        let rewards = source.outcomes()?.into_iter().filter_map(|outcome| outcome.reward);
         let facts = json!({
             "frames": frames,
             "width": width,
@@ -43,6 +44,9 @@ impl Args {
             "complete": complete,
             "game": header.game,
             "frame_rate": header.frame_rate,
+            "frame_skip": header.frame_skip,
+            "episodes": source.episodes(),
+            "reward": rewards.reduce(|sum, reward| sum + reward),
             "seconds": (frames as f64 / header.frame_rate * 100.0).round() / 100.0,
             "bytes": bytes,
             "events": events,

@@ -1,5 +1,5 @@
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use onlooker_files::output::Output;
@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::{LabelArgs, PAPER_FRAMES};
 use crate::commands::OutputArgs;
+use crate::commands::inputs::files_read;
 use crate::window::{self, HumanPlayer, Keymap};
 use crate::{console, interrupt};
 
@@ -76,7 +77,11 @@ fn key_value(text: &str) -> Result<(String, String), &'static str> {
 impl Args {
     pub fn run(self) -> Result<()> {
         const NO_WINDOW: &str = "a person needs a window to play in; without one, use --player scripted or --player random";
-        let inputs: Vec<PathBuf> = self.core.iter().chain([&self.game]).cloned().collect();
+        let profile = self.profile.as_deref().map(Path::new);
+        let inputs = files_read(
+            &[],
+            &[Some(&self.game), self.core.as_deref(), profile, self.config.as_deref()],
+        );
         let output = self.output.claim(&inputs)?;
         let mut keymap = None;
         if self.player == Who::Human {
@@ -129,7 +134,7 @@ impl Args {
         self.labels.apply(&mut header);
         let frames = self.frames.or(automatic.then_some(PAPER_FRAMES));
         let bar = console::progress("recording", frames);
-        interrupt::catch()?;
+        interrupt::catch();
         let count = record(core, player, &header, output, frames, |count| {
             bar.set_position(count);
             if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

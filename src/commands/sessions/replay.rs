@@ -46,7 +46,7 @@ impl Args {
         }
         let overlay = self.overlays.all(&source)?;
         drop(bar);
-        crate::interrupt::catch()?;
+        crate::interrupt::catch();
         let reader = source.reader()?.context("the recording cannot seek")?;
         Viewer::open(&name, reader, overlay, self.start, !self.paused)?.run()
     }

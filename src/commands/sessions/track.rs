@@ -13,7 +13,7 @@ use onlooker_tracks::text;
 use rayon::prelude::*;
 
 use crate::commands::existing;
-use crate::commands::inputs::{TrackerArgs, frame_range, open_sources};
+use crate::commands::inputs::{TrackerArgs, files_read, frame_range, open_sources};
 use crate::console;
 
 /// Find and follow the objects in play, from its pixels
@@ -90,7 +90,7 @@ impl Args {
 
     /// A sheet that was not asked for never stops the tracking: an existing one is just kept.
     fn claim_sheet(&self, outputs: &[Output]) -> Result<Option<Output>> {
-        let claim = |path: &Path| Output::claim(path, existing(self.force), &self.files);
+        let claim = |path: &Path| Output::claim(path, existing(self.force), &self.inputs());
         let usual = match outputs {
             [output] => output.path().with_extension("sprites.png"),
             _ => self.output.join("sprites.png"),
@@ -112,6 +112,10 @@ impl Args {
         claim(path).map(Some)
     }
 
+    fn inputs(&self) -> Vec<PathBuf> {
+        files_read(&self.files, &[self.tracker.file()])
+    }
+
     fn claim_outputs(&self) -> Result<Vec<Output>> {
         let named_as_folder = self.output.as_os_str().as_encoded_bytes().ends_with(b"/");
         let mut paths = vec![self.output.clone()];
@@ -127,7 +131,7 @@ impl Args {
             distinct,
             "two inputs have one name, and so would their tracks; rename one, or track them apart"
         );
-        paths.iter().map(|path| Output::claim(path, existing(self.force), &self.files)).collect()
+        paths.iter().map(|path| Output::claim(path, existing(self.force), &self.inputs())).collect()
     }
 
     fn write(&self, tracker: &TrackerModel, source: &Source, output: &Output) -> Result<u64> {

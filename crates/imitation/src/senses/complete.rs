@@ -94,9 +94,9 @@ pub fn discretise(
             let column = readings.column(name).map(|at| &readings.columns[at]);
             let place = column.and_then(|column| column.first_word.as_deref());
             bail!(
-                "`{name}` holds too many different values to list ({}); correct that, or list its \
-                 `values` in a schema",
-                place.unwrap_or("some are words")
+                "{}, so `{name}` holds too many different values to list; correct that, or list \
+                 its `values` in a schema",
+                place.unwrap_or("some values are words")
             );
         } else if words.is_empty() && (quantity.bins.is_some() || !(1..=few).contains(&seen.len()))
         {

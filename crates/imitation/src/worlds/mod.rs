@@ -51,12 +51,22 @@ impl Play {
                 players.is_empty(),
                 "`players=A,B` picks from traces, and these are tables of steps"
             );
+            tables.iter().try_for_each(|table| tables::check_formulas(table, schema))?;
             return Ok(Self::Tables(tables));
         }
         let traces = tables.iter().map(|table| Traces::from_table(table, ReadOptions::default()));
         let sessions = traces.collect::<Result<Vec<_>, _>>()?;
         maps::check_players(&sessions, players)?;
         Ok(Self::Traces(sessions, players.to_vec()))
+    }
+
+    /// For each table, what was left out, merged or assumed in reading it.
+    pub fn notes(&self) -> Vec<&[String]> {
+        match self {
+            Self::Recordings(_) => Vec::new(),
+            Self::Traces(sessions, _) => sessions.iter().map(|traces| &traces.notes[..]).collect(),
+            Self::Tables(tables) => tables.iter().map(Table::notes).collect(),
+        }
     }
 }
 
@@ -108,6 +118,8 @@ impl Default for SenseOptions {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct World {
+    /// Of the recordings that it was learned from. Version 1 of the file does not say.
+    pub frame_rate: Option<f64>,
     arena: Option<Arena>,
     pub map: Option<Map>,
     #[serde(rename = "lens")]
@@ -124,6 +136,8 @@ impl World {
         let mut world = Self { map: options.map.clone(), ..Self::default() };
         let readings = match play {
             Play::Recordings(sources) => {
+                world.frame_rate = Source::common_rate(sources)?;
+                let sources = &Source::split(sources)?;
                 let tracker = world.tracker.insert(TrackerModel::fit(sources, &options.lens)?);
                 let mut readings = watch(tracker, sources)?;
                 if world.map.is_none() {
@@ -183,7 +197,10 @@ impl World {
     pub fn read(&self, play: &Play, schema: &Schema) -> Result<Readings> {
         let readings = match (play, &self.tracker, &self.arena) {
             (Play::Recordings(sources), Some(tracker), _) => {
-                let mut readings = watch(tracker, sources)?;
+                if let Some(rate) = self.frame_rate {
+                    sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
+                }
+                let mut readings = watch(tracker, &Source::split(sources)?)?;
                 self.sense_nodes(&mut readings);
                 readings
             }
@@ -219,17 +236,26 @@ impl World {
     }
 }
 
-fn watch(tracker: &TrackerModel, sources: &[Source]) -> Result<Readings> {
+/// One sequence for each episode.
+fn watch(tracker: &TrackerModel, episodes: &[Source]) -> Result<Readings> {
     let mut readings = screen::FeatureExtractor::new(tracker.live().kinds()).readings();
-    let all = in_parallel(sources, |source| screen::rows(tracker, source))?;
-    for (rows, source) in all.into_iter().zip(sources) {
-        ensure!(
-            screen::has_inputs(&rows, readings.columns.len()),
+    readings.sequences = in_parallel(episodes, |episode| screen::rows(tracker, episode))?;
+    let (all, width) = (&readings.sequences, readings.columns.len());
+    let shows =
+        |row: &[_]| screen::own_place(row).is_some() || screen::nearest_offset(row).is_some();
+    if let Some(source) = Source::first_without(episodes, |at| screen::has_inputs(&all[at], width))
+    {
+        bail!(
             "{} has no inputs: the stick and the button are never used; leave it out, or import \
              it with its actions",
             source.path().display()
         );
-        readings.sequences.push(rows);
+    }
+    if let Some(source) = Source::first_without(episodes, |at| all[at].chunks(width).any(shows)) {
+        bail!(
+            "nothing that moves ever shows in {}; give play of the model's game, while it runs",
+            source.path().display()
+        );
     }
     Ok(readings)
 }

@@ -11,10 +11,23 @@ use crate::senses::{Actions, Cell, Column, Readings, Schema, Sensor, identifier}
 
 /// Rows that agree in all of these columns are one sequence. Like the next, they are plain
 /// data where the schema reads them.
-const SEQUENCE_NAMES: [&str; 8] =
-    ["sequence", "seq", "episode", "segment", "life", "session", "game", "player"];
+const SEQUENCE_NAMES: [&str; 11] = [
+    "sequence",
+    "seq",
+    "episode",
+    "segment",
+    "life",
+    "session",
+    "game",
+    "player",
+    "participant",
+    "subject",
+    "trial",
+];
 /// Columns that only count the rows.
 const CLOCK_NAMES: [&str; 6] = ["t", "time", "step", "frame", "tick", "timestamp"];
+/// Columns of remarks, whose cells say nothing of how numbers are written.
+const REMARK_NAMES: [&str; 5] = ["note", "notes", "comment", "comments", "date"];
 const NOTHING: [&str; 6] = ["", "na", "n/a", "nan", "null", "#n/a"];
 const MOST_COLUMNS: usize = 256;
 /// In bytes, for cells and for the names of columns. A model file could not hold much more.
@@ -72,6 +85,15 @@ pub fn suggest(schema: &mut Schema, readings: &Readings) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a spreadsheet's error in any column that may be used.
+pub fn check_formulas(table: &Table, schema: &Schema) -> Result<()> {
+    let is_open = schema.high.is_empty() || schema.low.is_empty();
+    let header = table.header();
+    let used =
+        Vec::from_iter((0..header.len()).filter(|&at| is_open || schema.mentions(&header[at])));
+    Ok(table.rows().try_for_each(|row| used.iter().try_for_each(|&at| row.check_formula(at)))?)
+}
+
 /// The rows of tables that all have the first one's columns, in any order.
 pub fn read(tables: &[Table], schema: &Schema) -> Result<Readings> {
     let mut reader = Reader::default();
@@ -116,6 +138,7 @@ pub fn read(tables: &[Table], schema: &Schema) -> Result<Readings> {
             }
         };
         let places = reader.readings.columns.iter().map(place).collect::<Result<Vec<_>, _>>()?;
+        reader.in_use = places.iter().copied().filter(|at| !is_among(at, &REMARK_NAMES)).collect();
         let mut sequences = BTreeMap::<Vec<&str>, usize>::new();
         for row in table.rows() {
             let fresh = reader.readings.sequences.len();
@@ -135,6 +158,8 @@ pub fn read(tables: &[Table], schema: &Schema) -> Result<Readings> {
 struct Reader {
     readings: Readings,
     words: BTreeMap<String, usize>,
+    /// The present table's columns that settle how its numbers are written.
+    in_use: Vec<usize>,
 }
 
 impl Reader {
@@ -143,7 +168,7 @@ impl Reader {
         let text = row.text(at);
         let number = Some(text)
             .filter(|text| !text.starts_with(char::is_alphabetic))
-            .map(|_| row.number(at));
+            .map(|_| row.number_among(at, &self.in_use));
         if let Some(Ok(number)) = number {
             return Ok(Cell::of(number));
         }

@@ -23,12 +23,13 @@ impl OneSize {
     fn admit(&mut self, frame: &Frame) -> io::Result<bool> {
         let (width, height) = (frame.width(), frame.height());
         match self.0.replace((width, height)) {
-            Some((wide, high)) if (wide, high) != (width, height) => {
-                Err(io::Error::other(format!(
+            Some((wide, high)) if (wide, high) != (width, height) => Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                format!(
                     "the picture changes from {wide}×{high} to {width}×{height}, and this format has \
-                 one size; export a range with --frames, or PNG frames"
-                )))
-            }
+                 one size; export a range with `frames=START..END`, or PNG frames"
+                ),
+            )),
             before => Ok(before.is_none()),
         }
     }

@@ -1,11 +1,11 @@
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use onlooker_frame::{Frame, Input};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::OneSize;
-use crate::{About, Header, npy};
+use crate::{About, End, Header, Outcome, npy};
 
 /// Buttons and four stick axes for each port, then the pointer's column and row.
 pub(crate) const INPUT_COLUMNS: usize = 12;
@@ -16,16 +16,23 @@ pub(crate) const NO_POINTER: i32 = i32::MIN;
 /// ALE's codes cannot hold the console's switches or the pointer, so `onlooker_inputs` and
 /// `onlooker_about` go with them for a faithful import.
 pub struct Npz<W: Write + Seek> {
-    archive: ZipWriter<W>,
+    archive: ZipWriter<Fuse<W>>,
     frames: u64,
     size: OneSize,
     steps: Vec<(u8, Input)>,
+    outcomes: Vec<Outcome>,
 }
 
 impl<W: Write + Seek> Npz<W> {
     /// Exactly `frames` frames must follow, since an array states its shape first.
     pub fn new(out: W, frames: u64) -> Self {
-        Self { archive: ZipWriter::new(out), frames, size: OneSize::default(), steps: Vec::new() }
+        let archive = ZipWriter::new(Fuse { out, position: 0, is_blown: false });
+        Self { archive, frames, size: OneSize::default(), steps: Vec::new(), outcomes: Vec::new() }
+    }
+
+    /// Adds `rewards`, `terminals` and `truncations`, from one outcome a frame.
+    pub fn with_outcomes(self, outcomes: Vec<Outcome>) -> Self {
+        Self { outcomes, ..self }
     }
 
     pub fn push(&mut self, frame: &Frame, input: &Input, code: u8) -> io::Result<()> {
@@ -54,10 +61,29 @@ impl<W: Write + Seek> Npz<W> {
         self.archive.write_all(&codes)?;
         self.start::<i32>("onlooker_inputs", "<i4", &[self.frames, INPUT_COLUMNS as u64])?;
         self.archive.write_all(&inputs)?;
+        self.write_outcomes()?;
         let about = About::text_for(header);
         self.start::<[u8]>("onlooker_about", &format!("|S{}", about.len()), &[])?;
         self.archive.write_all(about.as_bytes())?;
         self.archive.finish()?.flush()
+    }
+
+    fn write_outcomes(&mut self) -> io::Result<()> {
+        let outcomes = std::mem::take(&mut self.outcomes);
+        let shape = [outcomes.len() as u64];
+        if outcomes.iter().any(|outcome| outcome.reward.is_some()) {
+            self.start::<f64>("rewards", "<f8", &shape)?;
+            let rewards = outcomes.iter().flat_map(|it| it.reward.unwrap_or(0.0).to_le_bytes());
+            self.archive.write_all(&Vec::from_iter(rewards))?;
+        }
+        for (name, end) in [("terminals", End::Terminated), ("truncations", End::Truncated)] {
+            if !outcomes.is_empty() {
+                self.start::<bool>(name, "|b1", &shape)?;
+                let flags = outcomes.iter().map(|outcome| u8::from(outcome.end == Some(end)));
+                self.archive.write_all(&Vec::from_iter(flags))?;
+            }
+        }
+        Ok(())
     }
 
     fn start<T: npyz::Serialize + ?Sized>(
@@ -69,5 +95,40 @@ impl<W: Write + Seek> Npz<W> {
         let options = SimpleFileOptions::default().large_file(true).compression_level(Some(3));
         self.archive.start_file(format!("{name}.npy"), options)?;
         npy::write_head::<T>(&mut self.archive, dtype, shape)
+    }
+}
+
+/// Fails once, and then swallows everything. An archive that is dropped after an error tries to
+/// finish itself, and would print that second failure.
+struct Fuse<W> {
+    out: W,
+    position: u64,
+    is_blown: bool,
+}
+
+impl<W> Fuse<W> {
+    fn guard<T>(&mut self, idle: T, act: impl FnOnce(&mut W) -> io::Result<T>) -> io::Result<T> {
+        let result = if self.is_blown { Ok(idle) } else { act(&mut self.out) };
+        self.is_blown |= result.is_err();
+        result
+    }
+}
+
+impl<W: Write> Write for Fuse<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.position += bytes.len() as u64;
+        self.guard((), |out| out.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.guard((), W::flush)
+    }
+}
+
+impl<W: Seek> Seek for Fuse<W> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let idle = if let SeekFrom::Start(place) = to { place } else { self.position };
+        self.position = self.guard(idle, |out| out.seek(to))?;
+        Ok(self.position)
     }
 }

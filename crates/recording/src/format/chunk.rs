@@ -8,7 +8,7 @@ use onlooker_frame::{Event, EventKind, Input};
 use serde::{Deserialize, Serialize};
 
 use super::pictures;
-use crate::Step;
+use crate::{Outcome, Step};
 
 /// The most frames that a chunk may claim.
 pub const MAX_FRAMES: u32 = 4096;
@@ -57,6 +57,8 @@ pub struct Encoder {
     ram_lengths: Vec<u32>,
     ram: Vec<u8>,
     pictures: pictures::Encoder,
+    /// One a frame, without the empty ones at the end.
+    outcomes: Vec<Outcome>,
 }
 
 impl Encoder {
@@ -69,7 +71,11 @@ impl Encoder {
         self.pictures.pixels.len() + self.pictures.layout.len() * 3 + self.ram.len()
     }
 
-    pub fn push(&mut self, step: &Step) {
+    pub fn push(&mut self, step: &Step, outcome: Outcome) {
+        if outcome != Outcome::default() {
+            self.outcomes.resize(self.frames as usize, Outcome::default());
+            self.outcomes.push(outcome);
+        }
         if self.inputs.last().is_none_or(|(_, input)| *input != step.input) {
             self.inputs.push((self.frames, step.input));
         }
@@ -105,7 +111,7 @@ impl Encoder {
             layout: Cow::from(&self.pictures.layout),
             pixels: &self.pictures.pixels,
         };
-        super::encode(&record, out);
+        super::encode(&(record, &self.outcomes), out);
         self.pictures.clear();
         *self = Self { pictures: std::mem::take(&mut self.pictures), ..Self::default() };
     }
@@ -119,11 +125,13 @@ pub struct Decoder {
     ram_lengths: IntoIter<u32>,
     ram: IntoIter<u8>,
     pictures: pictures::Decoder,
+    /// One a frame, without the empty ones at the end.
+    pub outcomes: Vec<Outcome>,
 }
 
 impl Decoder {
     pub fn new(plain: &[u8]) -> Result<Self, String> {
-        let record: Record = super::decode(plain)?;
+        let (record, outcomes): (Record, _) = super::decode(plain)?;
         if record.inputs.first().is_none_or(|(frame, _)| *frame != 0) {
             return Err("a chunk lacks its first input".into());
         }
@@ -136,7 +144,14 @@ impl Decoder {
             ram_lengths: record.ram_lengths.into_owned().into_iter(),
             ram: ram.into_iter(),
             pictures: pictures::Decoder::new(record.layout.into_owned(), record.pixels.to_vec()),
+            outcomes: outcomes.unwrap_or_default(),
         })
+    }
+
+    /// Of the latest step.
+    pub fn outcome(&self) -> Outcome {
+        let latest = (self.frame as usize).wrapping_sub(1);
+        self.outcomes.get(latest).copied().unwrap_or_default()
     }
 
     /// Turns `step`, which holds this chunk's step before, into the next one.

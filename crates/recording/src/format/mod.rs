@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Problem;
 
 /// The newest format version, which is the one written.
-pub const VERSION: u16 = 1;
+pub const VERSION: u16 = 2;
 /// As PNG's: a transfer that strips the high bit or rewrites line ends spoils it.
 pub const MAGIC: [u8; 8] = *b"\x89OLR\r\n\x1a\n";
 pub const END_MAGIC: [u8; 4] = *b"OLR.";
@@ -35,7 +35,7 @@ pub fn read_version(file: &mut impl Read) -> Result<u16, Problem> {
     };
     match version {
         0 => Err(Problem::Header("it has no version".into())),
-        VERSION => Ok(version),
+        1..=VERSION => Ok(version),
         newer => Err(Problem::Newer(newer)),
     }
 }
@@ -49,9 +49,18 @@ pub fn encode(record: &impl Serialize, out: &mut Vec<u8>) {
     bincode::serde::encode_into_std_write(record, out, config()).expect("memory takes any record");
 }
 
-pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, String> {
-    match bincode::serde::borrow_decode_from_slice(bytes, config()) {
-        Ok((record, used)) if used == bytes.len() => Ok(record),
-        _ => Err("a record is malformed".into()),
+/// A record and the supplement that version 2 puts after it, which version 1 lacks.
+pub fn decode<'a, T: Deserialize<'a>, S: Deserialize<'a>>(
+    bytes: &'a [u8],
+) -> Result<(T, Option<S>), String> {
+    let malformed = || "a record is malformed".to_owned();
+    let (record, used) =
+        bincode::serde::borrow_decode_from_slice(bytes, config()).map_err(|_| malformed())?;
+    match &bytes[used..] {
+        [] => Ok((record, None)),
+        rest => match bincode::serde::borrow_decode_from_slice(rest, config()) {
+            Ok((supplement, used)) if used == rest.len() => Ok((record, Some(supplement))),
+            _ => Err(malformed()),
+        },
     }
 }

@@ -1,28 +1,83 @@
-//! A folder of PNG frames.
+//! PNG frames, in a folder or in a `.tar.bz2` archive.
 
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use image::{ImageDecoder, ImageReader};
+use image::{ImageDecoder, codecs::png::PngDecoder};
 
-use super::{Contents, EachPicture, Picture, check_source_size, extension};
+use super::{EachPicture, Picture, check_source_size, extension};
 use crate::error::refuse;
+use crate::npy::damaged;
 use crate::{About, Problem};
 
-pub fn contents(folder: &Path) -> Result<Contents, Problem> {
-    let about = match std::fs::read(folder.join(About::FILE)) {
-        Ok(text) => About::parse(&text)?,
-        Err(_) => About::default(),
-    };
-    Ok(Contents { frames: Some(files(folder)?.len() as u64), about, ..Contents::default() })
+/// An archive's members are in any order, so they are held in memory. This is hours of play.
+const MAX_ARCHIVE_BYTES: u64 = 2 << 30;
+
+#[derive(Debug, Clone)]
+pub struct Png {
+    path: PathBuf,
+    /// Present for a member of an archive.
+    bytes: Option<Arc<[u8]>>,
 }
 
-pub fn pictures(folder: &Path, each: EachPicture) -> Result<(), Problem> {
-    for file in files(folder)? {
+impl Png {
+    /// Without its folder and extension.
+    pub fn name(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+pub fn about(folder: &Path) -> Result<About, Problem> {
+    std::fs::read(folder.join(About::FILE)).map_or(Ok(About::default()), |text| About::parse(&text))
+}
+
+pub fn in_folder(folder: &Path) -> Result<Vec<Png>, Problem> {
+    let files = folder.read_dir()?.map(|entry| Ok(Png { path: entry?.path(), bytes: None }));
+    in_order(files.collect::<Result<_, Problem>>()?)
+}
+
+pub fn in_archive(path: &Path) -> Result<Vec<Png>, Problem> {
+    let unpacked = bzip2::bufread::MultiBzDecoder::new(BufReader::new(File::open(path)?));
+    let (mut archive, mut files, mut total) = (tar::Archive::new(unpacked), Vec::new(), 0u64);
+    for entry in archive.entries().map_err(damaged)? {
+        let (mut entry, mut bytes) = (entry.map_err(damaged)?, Vec::new());
+        total = total.saturating_add(entry.size());
+        if total > MAX_ARCHIVE_BYTES {
+            refuse!("it unpacks to over the limit of 2 GiB; unpack it, and give the folder");
+        }
+        entry.read_to_end(&mut bytes).map_err(damaged)?;
+        files.push(Png { path: entry.path().map_err(damaged)?.into(), bytes: Some(bytes.into()) });
+    }
+    in_order(files)
+}
+
+/// The PNG files among some, with `frame2` before `frame10`.
+fn in_order(mut files: Vec<Png>) -> Result<Vec<Png>, Problem> {
+    // macOS leaves a hidden `._` twin beside each file that it copies.
+    files.retain(|file| extension(&file.path) == "png" && !file.name().starts_with('.'));
+    if files.is_empty() {
+        refuse!("it holds no PNG files; give a folder of frames, or a file");
+    }
+    let mut named: Vec<_> = files.into_iter().map(|it| (it.name().to_lowercase(), it)).collect();
+    named.sort_by(|a, b| {
+        alphanumeric_sort::compare_str(&a.0, &b.0).then_with(|| a.1.path.cmp(&b.1.path))
+    });
+    Ok(named.into_iter().map(|(_, file)| file).collect())
+}
+
+pub fn pictures(files: &[Png], each: EachPicture) -> Result<(), Problem> {
+    for file in files {
         let unreadable = |cause| {
-            let name = file.file_name().unwrap_or_default().display();
+            let name = file.path.file_name().unwrap_or_default().display();
             Problem::Unusable(format!("{name} is not a whole PNG ({cause}); replace or remove it"))
         };
-        let decoder = ImageReader::open(&file)?.into_decoder().map_err(unreadable)?;
+        let bytes = match &file.bytes {
+            Some(bytes) => bytes.clone(),
+            None => std::fs::read(&file.path)?.into(),
+        };
+        let decoder = PngDecoder::new(Cursor::new(bytes)).map_err(unreadable)?;
         let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
         check_source_size(width, height)?;
         let rgb = image::DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgb8();
@@ -31,22 +86,4 @@ pub fn pictures(folder: &Path, each: EachPicture) -> Result<(), Problem> {
         }
     }
     Ok(())
-}
-
-fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir()? {
-        let entry = entry?;
-        // macOS leaves a hidden `._` twin beside each file that it copies.
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !hidden && extension(&entry.path()) == "png" {
-            files.push(entry.path());
-        }
-    }
-    if files.is_empty() {
-        refuse!("the folder holds no PNG files; give a folder of frames, or a file");
-    }
-    let name = |file: &PathBuf| file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    files.sort_by(|a, b| natord::compare_ignore_case(&name(a), &name(b)).then(a.cmp(b)));
-    Ok(files)
 }

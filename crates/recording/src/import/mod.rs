@@ -1,19 +1,25 @@
 //! Frames and actions from the files of other programs.
 
 mod animation;
+mod arrays;
+mod detect;
 mod folder;
-mod npz;
+mod layout;
 mod reshape;
+mod timing;
 mod video;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use onlooker_frame::{Frame, Input};
 pub use reshape::{Reshape, Scale};
 
 use crate::error::refuse;
-use crate::{About, Error, Problem};
+use crate::{About, Error, Outcome, Problem};
+use arrays::Arrays;
+use timing::Timing;
 
 /// One picture as it was read, at three bytes a pixel.
 #[derive(Clone, Copy)]
@@ -33,6 +39,32 @@ pub enum Format {
     PngFolder,
     Gif,
     Video,
+    /// PNG frames in a `.tar.bz2`.
+    PngArchive,
+    /// One checkpoint of DQN replay, named by any of its arrays.
+    Replay,
+}
+
+/// Which picture an action goes with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Align {
+    /// Action *t* led to picture *t*.
+    LedTo,
+    /// Action *t* was chosen on seeing picture *t*, as in a Gymnasium loop.
+    TakenOn,
+}
+
+impl std::str::FromStr for Align {
+    type Err = Problem;
+
+    fn from_str(name: &str) -> Result<Self, Problem> {
+        match name.to_lowercase().replace('_', "-").as_str() {
+            "led-to" => Ok(Self::LedTo),
+            "taken-on" => Ok(Self::TakenOn),
+            _ => refuse!("the alignments are `led-to` and `taken-on`"),
+        }
+    }
 }
 
 impl Format {
@@ -41,11 +73,21 @@ impl Format {
         match extension(path).as_str() {
             _ if path.is_dir() => Some(Self::PngFolder),
             "npz" => Some(Self::Npz),
+            "gz" => arrays::replay_files(path).map(|_| Self::Replay),
+            "bz2" | "tbz2" => Some(Self::PngArchive),
             "gif" => Some(Self::Gif),
             "mp4" | "m4v" | "mkv" | "mov" | "avi" | "webm" | "mpg" | "mpeg" | "flv" | "ogv"
             | "wmv" => Some(Self::Video),
             _ => None,
         }
+    }
+
+    /// The files beside or inside `path` that are read with it.
+    pub fn companions(self, path: &Path) -> Vec<PathBuf> {
+        let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_read = |file: &PathBuf| extension(file) == "png" || file.ends_with(About::FILE);
+        let beside = arrays::replay_files(path).into_iter().flatten().map(|(_, file)| file);
+        inside.filter(is_read).chain(beside).collect()
     }
 }
 
@@ -61,40 +103,110 @@ pub struct Contents {
     /// Absent where only reading them all would tell.
     pub frames: Option<u64>,
     pub about: About,
-    /// One action code a frame.
+    /// One action code a step. There may be fewer steps than frames.
     pub codes: Option<Vec<i64>>,
     /// Whole pad states, which Onlooker's own exports add to the codes.
     pub inputs: Option<Vec<Input>>,
+    /// One a step, or none.
+    pub outcomes: Vec<Outcome>,
+    /// Absent where the source does not say.
+    pub align: Option<Align>,
+    /// What the user should know about how it is read.
+    pub warnings: Vec<String>,
+}
+
+/// How to get at the pictures.
+#[derive(Debug, Clone)]
+enum Pictures {
+    Arrays(Arrays, Arc<layout::Layout>),
+    Pngs(Arc<[folder::Png]>),
+    Gif(Option<Timing>),
+    Video(Option<Timing>),
 }
 
 /// A source of frames that has been checked and can be read any number of times.
 #[derive(Debug, Clone)]
 pub struct Import {
     path: PathBuf,
-    format: Format,
+    pictures: Pictures,
     contents: Contents,
     reshape: Reshape,
 }
 
 impl Import {
     pub fn open(path: &Path, format: Format, reshape: Reshape) -> Result<Self, Error> {
-        let open = || {
-            std::fs::metadata(path)?;
-            let contents = match format {
-                Format::Npz => npz::contents(path),
-                Format::PngFolder => folder::contents(path),
-                Format::Gif => animation::contents(path),
-                Format::Video => video::contents(path),
-            }?;
-            let mut import = Self { path: path.to_owned(), format, contents, reshape };
-            if reshape.scale == Scale::Detect {
-                let mut detector = reshape::Detector::new(reshape, import.contents.about.lossy);
-                import.pictures(&mut |picture| detector.look(picture))?;
-                import.reshape.scale = detector.scale();
+        let open = || Self::inspect(path, Self::locate(path, format)?, reshape);
+        open().map_err(|problem| problem.at(path))
+    }
+
+    /// Reads an `.npz` archive from memory. Errors call it `name`.
+    pub fn from_npz(name: &Path, bytes: Arc<[u8]>, reshape: Reshape) -> Result<Self, Error> {
+        let open = || Self::inspect(name, Self::of_arrays(Arrays::Memory(bytes))?, reshape);
+        open().map_err(|problem| problem.at(name))
+    }
+
+    fn of_arrays(arrays: Arrays) -> Result<(Pictures, Contents), Problem> {
+        let (contents, layout) = arrays::contents(&arrays)?;
+        Ok((Pictures::Arrays(arrays, layout.into()), contents))
+    }
+
+    fn locate(path: &Path, format: Format) -> Result<(Pictures, Contents), Problem> {
+        std::fs::metadata(path)?;
+        let mut contents = Contents::default();
+        let pictures = match format {
+            Format::Npz => return Self::of_arrays(Arrays::Npz(path.into())),
+            Format::Replay => return Self::of_arrays(Arrays::Replay(path.into())),
+            Format::PngFolder => {
+                contents.about = folder::about(path)?;
+                contents.align = contents.about.frame_rate.map(|_| Align::LedTo);
+                Pictures::Pngs(folder::in_folder(path)?.into())
             }
-            Ok(import)
+            Format::PngArchive => Pictures::Pngs(folder::in_archive(path)?.into()),
+            Format::Gif => Pictures::Gif(animation::timing(path)?),
+            Format::Video => Pictures::Video(video::timing(path)?),
         };
-        open().map_err(|problem: Problem| problem.at(path))
+        match &pictures {
+            Pictures::Pngs(files) => contents.frames = Some(files.len() as u64),
+            Pictures::Gif(Some(timing)) | Pictures::Video(Some(timing)) => {
+                contents.about.frame_rate = Some(timing.rate);
+                contents.warnings.extend(timing.warning());
+            }
+            _ => {}
+        }
+        contents.about.lossy |= format == Format::Video;
+        Ok((pictures, contents))
+    }
+
+    fn inspect(
+        path: &Path,
+        (pictures, contents): (Pictures, Contents),
+        reshape: Reshape,
+    ) -> Result<Self, Problem> {
+        let mut detector = detect::Detector::new(reshape, contents.about.lossy);
+        let mut import = Self { path: path.to_owned(), pictures, contents, reshape };
+        import.pictures(&mut |picture| detector.look(picture))?;
+        let Contents { about, warnings, .. } = &mut import.contents;
+        if detector.is_lossy() && !std::mem::replace(&mut about.lossy, true) {
+            let news = "its pictures are lossy, as after JPEG, so the tracker snaps their colours";
+            warnings.push(news.into());
+        }
+        let (reshape, warning) = detector.reshape();
+        warnings.extend(warning);
+        Ok(Self { reshape, ..import })
+    }
+
+    /// The name of each PNG frame, without its extension. Other forms have none.
+    pub fn names(&self) -> Vec<String> {
+        let Pictures::Pngs(files) = &self.pictures else { return Vec::new() };
+        files.iter().map(folder::Png::name).collect()
+    }
+
+    /// Keeps only these PNG frames, in this order. Panics on an index past [`Self::names`].
+    pub fn keep(&mut self, frames: &[usize]) {
+        if let Pictures::Pngs(files) = &mut self.pictures {
+            *files = frames.iter().map(|&at| files[at].clone()).collect();
+            self.contents.frames = Some(frames.len() as u64);
+        }
     }
 
     pub fn contents(&self) -> &Contents {
@@ -124,11 +236,11 @@ impl Import {
     }
 
     fn pictures(&self, each: EachPicture) -> Result<(), Problem> {
-        match self.format {
-            Format::Npz => npz::pictures(&self.path, each),
-            Format::PngFolder => folder::pictures(&self.path, each),
-            Format::Gif => animation::pictures(&self.path, each),
-            Format::Video => video::pictures(&self.path, each),
+        match &self.pictures {
+            Pictures::Arrays(arrays, layout) => arrays::pictures(arrays, layout, each),
+            Pictures::Pngs(files) => folder::pictures(files, each),
+            Pictures::Gif(timing) => animation::pictures(&self.path, *timing, each),
+            Pictures::Video(timing) => video::pictures(&self.path, *timing, each),
         }
     }
 }

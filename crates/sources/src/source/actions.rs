@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use onlooker_frame::{Buttons, Input};
 use onlooker_recording::ActionSet;
 use onlooker_recording::import::Contents;
@@ -22,31 +22,13 @@ pub struct Actions {
     pub warnings: Vec<String>,
 }
 
-pub fn miscount(actions: usize, frames: u64) -> String {
-    format!(
-        "it has {frames} frames but {actions} actions; give one action a frame, where action t \
-         is the one that led to frame t"
-    )
+/// The CSV that `options` names, or else the one in a folder of frames.
+pub fn csv_of(path: &Path, options: &ImportOptions) -> Result<Option<PathBuf>> {
+    options.actions.clone().map_or_else(|| csv_beside_frames(path), |csv| Ok(Some(csv)))
 }
 
-pub fn read(
-    path: &Path,
-    contents: &Contents,
-    profile: &Profile,
-    options: &ImportOptions,
-) -> Result<Actions> {
-    let csv =
-        options.actions.clone().map_or_else(|| csv_beside_frames(path), |csv| Ok(Some(csv)))?;
-    let (codes, pads) = match &csv {
-        Some(csv) => inputs_csv::read(csv)?,
-        None => (contents.codes.clone(), contents.inputs.clone()),
-    };
-    let named = || csv.as_deref().unwrap_or(path).display().to_string();
-    let count = codes.as_ref().map(Vec::len).or(pads.as_ref().map(Vec::len));
-    if let Some((count, frames)) = count.zip(contents.frames) {
-        ensure!(count as u64 == frames, "{}: {}", named(), miscount(count, frames));
-    }
-    let set = options.action_set.or(contents.about.action_set);
+pub fn read(steps: &Contents, set: Option<ActionSet>, profile: &Profile) -> Result<Actions> {
+    let (codes, pads) = (steps.codes.clone(), steps.inputs.clone());
     match (codes, pads) {
         (None, None) => Ok(Actions {
             warnings: vec!["it has no actions, so no input is held on any frame".into()],
@@ -57,7 +39,7 @@ pub fn read(
             Ok(Actions { inputs, ..Actions::default() })
         }
         (None, Some(inputs)) => Ok(Actions { inputs, ..Actions::default() }),
-        (Some(codes), _) => from_codes(&codes, set, profile).with_context(named),
+        (Some(codes), _) => from_codes(&codes, set, profile),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use onlooker_frame::Input;
+use onlooker_recording::import::extension;
 use onlooker_recording::movie::Movie;
 use onlooker_recording::{Header, PlayerKind, Step};
 
@@ -14,7 +15,7 @@ use onlooker_games::manifest::MANIFEST;
 use onlooker_games::profile::Profile;
 use onlooker_games::setup::Cache;
 
-/// The frames that stable-retro runs after loading a game, before any movie starts.
+/// The frames that stable-retro runs after loading a game, before a movie from power-on starts.
 const LEAD_IN: usize = 2;
 
 pub struct Replay {
@@ -27,14 +28,25 @@ impl Replay {
         let (mut movie, shown) = (Movie::read(path)?, path.display());
         let title = movie.game.split("-Atari2600").next().unwrap_or_default();
         let name = match &options.game {
+            Some(rom) if Path::new(rom).is_file() && extension(rom.as_ref()) != "toml" => rom.clone(),
             Some(game) => Profile::find(game)?.name,
             None => MANIFEST.roms.find(title).map(str::to_owned).with_context(|| {
-                format!(
-                    "{shown} is of `{title}`, which is not a pinned game; name its ROM with `game=NAME`"
-                )
+                format!("{shown} is of `{title}`, which is not a pinned game; give its ROM with `game=FILE`")
             })?,
         };
         ensure!(!name.is_empty(), "{shown}: the profile names no game to replay it on; add `name`");
+        let mut warnings = Vec::new();
+        if let Some(sha1) = MANIFEST.roms.games.get(&name).and_then(|rom| rom.retro_sha1.as_ref()) {
+            let problem = format!(
+                "{shown}: stable-retro plays another dump of {name} than the pinned one, so the \
+                 replay may differ; import it with its ROM (SHA-1 {sha1}) as `game=FILE`"
+            );
+            ensure!(
+                options.game.is_some(),
+                "{problem}, or with `game={name}` to try the pinned one"
+            );
+            warnings.push(problem);
+        }
         let cache = Cache::new(&|text| eprintln!("{text}"))?;
         let game = Game::find(name.as_ref(), &GameOptions::default(), &cache)?;
         let mut header = game.header(game.start()?.info(), PlayerKind::Imported)?;
@@ -48,7 +60,7 @@ impl Replay {
             "stable-retro leaves the Reset switch out of its movies, so the replay differs if that \
              was pressed"
         };
-        let warnings = vec![format!("{shown}: {caveat}")];
+        warnings.push(format!("{shown}: {caveat}"));
         Ok((Self { game, movie }, header, warnings))
     }
 
@@ -59,9 +71,6 @@ impl Replay {
     pub fn read(&self, mut each: impl FnMut(u64, &Step) -> Result<ControlFlow<()>>) -> Result<()> {
         let (mut core, mut step) = (self.game.start()?, Step::default());
         if let Some(state) = &self.movie.state {
-            for _ in 0..LEAD_IN {
-                core.step(Input::default().pads)?;
-            }
             core.load_state(state);
         }
         for (number, &input) in (0..).zip(&self.movie.inputs) {

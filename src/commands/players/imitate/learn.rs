@@ -9,7 +9,7 @@ use onlooker_report::format_number;
 use serde_json::json;
 
 use super::{DataArgs, game_of, warn};
-use crate::commands::inputs::TrackerArgs;
+use crate::commands::inputs::{TrackerArgs, files_read};
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
@@ -269,9 +269,10 @@ impl Args {
     /// The model's file and its page.
     fn claim(&self) -> Result<(Output, Option<Output>)> {
         // The model to start from is no input here, so that --force can update it in place.
-        let others =
-            [&self.senses.schema, &self.senses.map, &self.senses.items].into_iter().flatten();
-        let inputs: Vec<PathBuf> = self.data.data.iter().chain(others).cloned().collect();
+        let SenseArgs { schema, map, items, .. } = &self.senses;
+        let items = items.clone().unwrap_or_else(|| pickups_for(&self.data.data[0]));
+        let others = [schema.as_deref(), map.as_deref(), Some(&items), self.tracker.file()];
+        let inputs = files_read(&self.data.data, &others);
         let (output, page) =
             (self.output.claim(&inputs)?, self.output.output.with_extension("html"));
         ensure!(page != output.path(), "name the model with .toml; its page is written beside it");

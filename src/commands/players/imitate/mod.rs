@@ -68,7 +68,11 @@ impl DataArgs {
             return Ok((Play::Recordings(sources), bar));
         }
         let bar = console::progress("reading", None);
-        Ok((Play::read_tables(&self.data, schema, &self.players)?, bar))
+        let play = Play::read_tables(&self.data, schema, &self.players)?;
+        for (path, notes) in self.data.iter().zip(play.notes()) {
+            bar.suspend(|| notes.iter().for_each(|it| warn(&format!("{}: {it}", path.display()))));
+        }
+        Ok((play, bar))
     }
 
     /// Names the files, for an error that is about them all.

@@ -79,7 +79,7 @@ impl Args {
 
         let limit = Some(self.frames.unwrap_or(PAPER_FRAMES));
         let bar = console::progress("playing", limit);
-        interrupt::catch()?;
+        interrupt::catch();
         let mut session = |player: &mut dyn Player| {
             record(&mut core, player, &header, &output, limit, |count| {
                 bar.set_position(count);

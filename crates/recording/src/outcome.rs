@@ -1,0 +1,34 @@
+use serde::{Deserialize, Serialize};
+
+/// Why an episode ends, in Gymnasium's terms.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum End {
+    /// The game is over.
+    Terminated,
+    /// The play stops for another reason, such as a limit on time.
+    Truncated,
+}
+
+/// What the source of some play said of one frame. No tracker or learner reads the reward.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub reward: Option<f64>,
+    /// Present on the last frame of an episode.
+    pub end: Option<End>,
+}
+
+impl Outcome {
+    /// As an environment's `step` gives them.
+    pub fn new(reward: Option<f64>, terminated: bool, truncated: bool) -> Self {
+        let end = terminated.then_some(End::Terminated).or(truncated.then_some(End::Truncated));
+        Self { reward, end }
+    }
+
+    /// The first frame of each episode, given the outcome of every frame or of none.
+    pub fn episodes(outcomes: &[Self]) -> Vec<u64> {
+        let ends = (1..outcomes.len() as u64).zip(outcomes).filter(|(_, it)| it.end.is_some());
+        [0].into_iter().chain(ends.map(|(next, _)| next)).collect()
+    }
+}

@@ -1,0 +1,238 @@
+//! Play as researchers store it: joined episodes, skipped frames, stacks, video and data sets.
+
+use onlooker_frame::Frame;
+use serde_json::json;
+
+use crate::support::{Scratch, eventually, succeeds};
+
+/// Holds `clip.npz`, with `f` and `a` as its frames and actions in each Python program.
+fn with_clip(frames: &str, code: &str) -> Scratch {
+    let scratch = Scratch::new().with_samples();
+    scratch.ok(&format!("export 1.olr -o clip.npz --frames {frames}"));
+    scratch.python(&format!("z = np.load('clip.npz'); f, a = z['frames'], z['actions']\n{code}"));
+    scratch
+}
+
+/// The frames and action codes of a source, and what importing it printed.
+fn import(scratch: &Scratch, source: &str) -> (Vec<Frame>, Vec<u8>, String) {
+    let printed = scratch.ok(&format!("import {source} -o out.olr --force")).stderr;
+    let steps = scratch.steps("out.olr").into_iter();
+    let (frames, codes) = steps.map(|step| (step.frame, step.input.code.unwrap_or(0))).unzip();
+    (frames, codes, printed)
+}
+
+#[test]
+fn either_alignment_gives_the_action_that_led_to_each_frame() {
+    let scratch = with_clip(
+        "300..320",
+        "a = np.arange(20) % 18; np.savez('led.npz', obs=f, actions=a)
+np.savez('taken.npz', obs=f, actions=np.roll(a, -1)); np.savez('more.npz', obs=f, actions=a[1:] * 1.0)",
+    );
+    let (frames, codes, printed) = import(&scratch, "led.npz");
+    assert!(printed.contains("--align taken-on") && printed.contains("--frame-skip 4"));
+    for source in ["taken.npz --align taken-on", "more.npz"] {
+        let found = import(&scratch, source);
+        assert!(found.0 == frames && found.1 == codes, "{source}");
+    }
+}
+
+#[test]
+fn stacks_and_floats_give_the_pictures_that_they_were_made_of() {
+    let scratch = with_clip(
+        "300..330",
+        "g = f[..., 0]; np.savez('grey.npz', obs=g)
+def stack(x, k, pad):
+    x = np.concatenate([x[:1].repeat(k - 1, 0) * pad, x]); return np.stack([x[i:i + 30] for i in range(k)], 1)
+for name, obs in dict(g0=stack(g, 4, 0), g1=stack(g, 3, 1), g2=stack(g, 3, 0).transpose(0, 2, 3, 1),
+        g3=stack(g, 4, 1)[:, ::-1], g4=stack(g, 4, 1)[..., None] / np.float32(255), c0=stack(f, 2, 1),
+        c1=np.concatenate(stack(f, 4, 0).swapaxes(0, 1), 3), c2=f / 255, c3=f.astype('>f4'),
+        c4=np.concatenate([f, f[..., :1] | 255], 3), c5=f.astype(int), envs=np.stack([g, g[::-1]], 1)).items():
+    np.savez(name, obs=obs)",
+    );
+    let (grey, colour) = (import(&scratch, "grey.npz").0, import(&scratch, "clip.npz").0);
+    (0..5).for_each(|n| assert!(import(&scratch, &format!("g{n}.npz")).0 == grey, "g{n}"));
+    (0..6).for_each(|n| assert!(import(&scratch, &format!("c{n}.npz")).0 == colour, "c{n}"));
+    scratch.fails("import envs.npz -o no.olr", &["envs.npz", "not stacks"]);
+}
+
+#[test]
+fn jpeg_damage_is_seen_and_blending_is_not_taken_for_it() {
+    let scratch = with_clip(
+        "300..320",
+        "import io; from PIL import Image
+def jpeg(picture, quality):
+    file = io.BytesIO(); Image.fromarray(picture).save(file, 'JPEG', quality=quality); return np.array(Image.open(file))
+np.savez('a', obs=[jpeg(p, 50) for p in f]); np.savez('b', obs=[jpeg(p[..., 0], 95) for p in f])
+np.savez('c', obs=f[1:] // 2 + f[:-1] // 2)
+np.savez('d', obs=[Image.fromarray(p).convert('L').resize((84, 84), Image.BOX) for p in f])",
+    );
+    for (name, is_lossy) in [("a", true), ("b", true), ("c", false), ("d", false)] {
+        assert_eq!(scratch.json(&format!("info {name}.npz --json"))["lossy"], is_lossy, "{name}");
+    }
+    import(&scratch, "c.npz --lossy");
+    assert_eq!(scratch.json("info out.olr --json")["lossy"], true);
+}
+
+#[test]
+fn episodes_and_rewards_survive_and_nothing_crosses_a_join() {
+    let scratch = with_clip(
+        "100..1300",
+        "t = np.arange(1200); r = (t % 97 == 0) * -1.5
+np.savez('run', obs=f, actions=a, rewards=r, terminated=t == 399, truncated=t == 799)
+np.savez('dones', obs=f, dones=t % 400 == 399); np.savez('starts', obs=f, episode_starts=t % 400 == 0)",
+    );
+    import(&scratch, "run.npz --game pong");
+    scratch.ok("export out.olr -o back.npz");
+    scratch.ok("export out.olr -o part/ --frames 390..410");
+    for source in ["out.olr", "back.npz", "dones.npz", "starts.npz"] {
+        assert_eq!(
+            scratch.json(&format!("info {source} --json"))["episodes"],
+            json!([0, 400, 800])
+        );
+    }
+    assert_eq!(scratch.json("info part --json")["episodes"], json!([0, 10]));
+    scratch.ok("learn run.npz --game pong -o model.toml");
+    scratch.ok("eval model.toml out.olr --predictions steps.csv");
+    scratch.python(
+        "import pandas as pd; old, new = np.load('run.npz'), np.load('back.npz')
+for a, b in [('rewards', 'rewards'), ('terminated', 'terminals'), ('truncated', 'truncations')]:
+    assert (old[a] == new[b]).all()
+frames = set(pd.read_csv('steps.csv').frame)
+assert frames >= {399, 799, 1199} and not frames & {0, 400, 800}",
+    );
+    let learned = scratch.json("imitate learn out.olr -o me.toml --decisions 1 --no-page --json");
+    assert_eq!(learned["sequences"], 3);
+}
+
+#[test]
+fn a_model_refuses_play_of_another_rate_or_with_none_of_its_objects() {
+    let scratch = with_clip(
+        "100..2100",
+        "np.savez('skip', obs=f[::4], actions=a[::4]); np.savez('black', obs=f[:300] * 0, actions=a[:300])",
+    );
+    scratch.ok("import skip.npz -o skip.olr --frame-skip 4 --game pong");
+    let info = scratch.json("info skip.olr --json");
+    assert_eq!((&info["frame_skip"], &info["frame_rate"]), (&json!(4), &json!(15.0)));
+    scratch.ok("learn 1.olr -o rules.toml");
+    scratch.ok("imitate learn 1.olr -o me.toml --decisions 1 --no-page");
+    for command in [
+        "eval rules.toml",
+        "explain rules.toml",
+        "simulate rules.toml --json --follow",
+        "imitate score me.toml",
+        "audit 1.olr --against",
+    ] {
+        scratch.fails(&format!("{command} skip.olr"), &["skip.olr has 15 frames a second"]);
+        scratch.fails(&format!("{command} black.npz"), &[" in black.npz"]);
+    }
+    scratch.fails("imitate learn black.npz -o no.toml", &["black.npz", "moves"]);
+
+    scratch.ok("imitate learn skip.olr -o slow.toml --decisions 1 --no-page");
+    scratch.ok("imitate play slow.toml -o slow.olr --frames 600 --headless");
+    let held = Vec::from_iter(scratch.steps("slow.olr").iter().map(|it| it.input.buttons().0));
+    // A turn past the paddle's last stop is dropped, so a press may end early, but never start late.
+    let presses = Vec::from_iter((65..600).filter(|&at| held[at] != held[at - 1] && held[at] != 0));
+    assert!(!presses.is_empty() && presses.iter().all(|at| at % 4 == 0), "{presses:?}");
+}
+
+#[test]
+fn the_public_data_sets_are_read_as_they_are_published() {
+    let scratch = with_clip(
+        "300..312",
+        r"import gzip, os, tarfile; from PIL import Image
+for folder in ['trial', 'screens/pong/7', 'trajectories/pong', 'Pong/1/replay_logs']: os.makedirs(folder)
+for t, picture in enumerate(f):
+    for name in [f'trial/RZ_52_{t + 1}.png', f'screens/pong/7/{t}.png']: Image.fromarray(picture).save(name)
+with tarfile.open('52_RZ.tar.bz2', 'w:bz2') as tar: tar.add('trial', '52_RZ')
+open('52_RZ.txt', 'w').write('frame_id,episode_id,score,duration(ms),unclipped_reward,action,gaze_positions\n' + ''.join(
+    f'RZ_52_{t + 1},{t // 5},null,50,1,{t % 6 or None},'.replace('None', 'null') + ','.join(['8.5'] * 2 * t or ['null']) + '\n' for t in range(12)))
+open('trajectories/pong/7.txt', 'w').write('db traj id : 7\nframe,reward,score,terminal, action\n' + ''.join(
+    f'{t}, 1, {t}, {t % 5 == 4}, {t % 6}\n' for t in range(12)))
+t = np.arange(12); np.savez('grey', obs=f[..., 0])
+for name, array in dict(observation=f[..., 0], action=t.astype('i4') % 6, reward=np.ones(12, 'f4'), terminal=(t % 5 == 4).astype('u1')).items():
+    with gzip.open(f'Pong/1/replay_logs/$store$_{name}_ckpt.3.gz', 'wb') as file: np.save(file, array)",
+    );
+    let replay = "Pong/1/replay_logs/$store$_observation_ckpt.3.gz";
+    for (source, pictures, frame_skip) in [
+        ("52_RZ.txt", "clip.npz", 1),
+        ("52_RZ.tar.bz2", "clip.npz", 1),
+        ("trajectories/pong/7.txt", "clip.npz", 1),
+        ("screens/pong/7", "clip.npz", 1),
+        (replay, "grey.npz", 4),
+    ] {
+        let (expected, (frames, codes, _)) =
+            (import(&scratch, pictures).0, import(&scratch, source));
+        assert!(frames == expected, "{source}");
+        assert_eq!(codes, [0, 0, 1, 2, 3, 0, 5, 0, 1, 2, 0, 4], "{source}");
+        let info = scratch.json("info out.olr --json");
+        let facts = ["episodes", "reward", "frame_skip"].map(|key| info[key].clone());
+        assert_eq!(facts, [json!([0, 5, 10]), json!(12.0), json!(frame_skip)], "{source}");
+    }
+    std::fs::remove_file(scratch.path("screens/pong/7/3.png")).unwrap();
+    scratch.fails("import screens/pong/7 -o no.olr", &["7.txt, line 6", "no picture"]);
+    scratch.fails("import 52_RZ.txt -o 52_RZ.tar.bz2 --force", &["also an input"]);
+}
+
+#[test]
+fn video_keeps_its_timing_and_loses_its_border() {
+    let scratch = with_clip(
+        "300..420",
+        "from PIL import Image; p = [Image.fromarray(f[t]) for t in [0, 4, 8, 8, 8, 12, 16]]
+p[0].save('held.gif', save_all=True, append_images=p[1:], duration=40)",
+    );
+    assert_eq!(scratch.json("info held.gif --json")["frames"], 7);
+    scratch.ok("export clip.npz -o clip.gif");
+    let convert = |filter: &str, name: &str| {
+        let arguments = ["-r", "60", "-i", "clip.gif", "-vf", filter, "-preset", "ultrafast", name];
+        succeeds(scratch.program("ffmpeg").args(arguments));
+    };
+    convert("select='lt(n,30)+not(mod(n+1,3))'", "uneven.mkv");
+    let info = scratch.json("info uneven.mkv --json");
+    assert!((info["seconds"].as_f64().unwrap() - 2.0).abs() < 0.04, "{info}");
+    for flags in ["neighbor", "bicubic"] {
+        convert(
+            &format!("scale=720:540:flags={flags},pad=800:600:40:30,format=yuv420p"),
+            &format!("{flags}.mp4"),
+        );
+        let (frames, _, printed) = import(&scratch, &format!("{flags}.mp4"));
+        assert!(printed.contains("--crop 40,30,720,540 --resize 160x210"), "{printed}");
+        assert_eq!(frames.len(), 120);
+    }
+    convert("crop=150:200,scale=700:500", "part.mp4");
+    assert!(import(&scratch, "part.mp4").2.contains("--crop LEFT,TOP,WIDTH,HEIGHT"));
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let scratch = Scratch::new().with_samples();
+    scratch.write("pong.toml", "name = 'pong'");
+    scratch.ok("export 1.olr -o in/ --frames ..2");
+    for command in [
+        "learn 1.olr",
+        "track 1.olr",
+        "audit 1.olr",
+        "map 1.olr",
+        "import in",
+        "imitate learn 1.olr",
+    ] {
+        scratch
+            .fails(&format!("{command} --game pong.toml -o pong.toml --force"), &["also an input"]);
+    }
+    scratch.fails("record pong --profile pong.toml -o pong.toml --force", &["also an input"]);
+    scratch.fails("track in -o in/inputs.csv --force", &["also an input"]);
+    assert_eq!(scratch.text("pong.toml"), "name = 'pong'");
+}
+
+#[test]
+fn an_interrupted_export_leaves_nothing() {
+    let scratch = Scratch::new().with_samples();
+    for target in ["out/", "out/all.npz"] {
+        let left = || scratch.path("out").read_dir().into_iter().flatten().flatten();
+        let mut child = scratch.command(&format!("export 1.olr -o {target}")).spawn().unwrap();
+        let is_begun = |entry: std::fs::DirEntry| entry.metadata().is_ok_and(|it| it.len() > 0);
+        eventually("a draft", || left().any(is_begun).then_some(()));
+        succeeds(scratch.program("kill").args(["-INT", &child.id().to_string()]));
+        assert!(!child.wait().unwrap().success());
+        assert_eq!(left().count(), 0, "{target}");
+    }
+}
