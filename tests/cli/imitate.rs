@@ -179,6 +179,12 @@ fn version_one_files_are_read_and_newer_ones_refused() {
 }
 
 #[test]
+fn a_model_of_version_two_keeps_its_rate() {
+    let scratch = with_fixtures(&["imitation-v2.toml"]).with_samples();
+    scratch.fails("imitate score imitation-v2.toml 1.olr", &["the model has 15"]);
+}
+
+#[test]
 fn an_edited_table_takes_effect_and_a_broken_one_is_named() {
     let scratch = with_fixtures(&["imitation-v1.toml", "steps.csv"]);
     let (model, line) =
