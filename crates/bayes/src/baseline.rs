@@ -1,4 +1,4 @@
-//! The model to beat.
+//! The model to beat: a first-order Markov chain of actions.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What an onlooker believes of the decision, step by step.
+//! The forward algorithm: what an onlooker believes of the decision, step by step.
 
 use crate::table::{add, normalise};
 use crate::{ActionKind, Error, FLOOR, Family, Model, Part, lehy};

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use crate::fit::Run;
+use crate::params::Run;
 use crate::table::{add, normalise};
 use crate::{Data, FLOOR, Model, MotorTables, Params, Part};
 

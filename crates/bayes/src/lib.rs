@@ -23,7 +23,9 @@ mod filter;
 mod fit;
 mod hmm;
 mod lehy;
+mod likelihood;
 mod model;
+mod params;
 mod smoothing;
 mod table;
 
@@ -31,9 +33,10 @@ pub use agent::{Agent, Choice};
 pub use baseline::Baseline;
 pub use data::{ActionKind, Data, MAX_COLUMNS, MAX_VALUES, Motor, Shape};
 pub use filter::Filter;
-pub use fit::{Fit, Focus, MotorTables, Params, Progress, Trial};
+pub use fit::{Fit, Progress, Trial};
 pub use hmm::PlainHmm;
 pub use model::{Family, MAX_CELLS, MAX_DECISIONS, Model, Part};
+pub use params::{Focus, MotorTables, Params};
 pub use table::Table;
 
 /// No probability counts as less than this, so that an impossible step costs much but not all.

@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::table::normalise;
-use crate::{ActionKind, Data, Error, Filter, Shape, Table, chameleon, need};
+use crate::{ActionKind, Error, Shape, Table, need};
 
 pub const MAX_DECISIONS: usize = 32;
 /// The most numbers in all the tables of a model.
@@ -154,22 +154,6 @@ impl Model {
             normalise(row);
         }
         Ok(())
-    }
-
-    /// The mean surprise in nats of each step's actions, given its sensors and all earlier steps.
-    pub fn log_loss(&self, data: &Data) -> Result<f64, Error> {
-        data.check(&self.shape)?;
-        let log_likelihood = match self.family {
-            Family::Chameleon => chameleon::log_likelihood(self, data),
-            Family::LeHy => {
-                let of_sequence = |steps: std::slice::ChunksExact<u16>| {
-                    let mut filter = Filter::new(self);
-                    steps.map(|step| filter.advance(step).ln()).sum::<f64>()
-                };
-                data.sequences().map(of_sequence).sum()
-            }
-        };
-        Ok((-log_likelihood / data.steps() as f64).max(0.0))
     }
 
     pub(crate) fn is_high(&self, sensor: usize) -> bool {

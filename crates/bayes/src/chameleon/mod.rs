@@ -6,7 +6,7 @@ mod packed;
 
 use rand::Rng;
 
-use crate::fit::Run;
+use crate::params::Run;
 use crate::smoothing::estimate;
 use crate::{Data, FLOOR, Focus, Model, Params, Part, Table};
 pub(crate) use kernel::Sweeper;

@@ -4,9 +4,9 @@ use onlooker_tracks::Tracks;
 use serde::Serialize;
 
 use super::predictability::Marks;
-use super::stats::{sign_flip, upper_tail};
 use super::{Audit, AuditError, Exhibit, Finding, Foresight, LEVEL, Profile, Verdict, cast};
 use crate::rules::Evidence;
+use crate::stats::{sign_flip, upper_tail};
 use crate::{Model, Play};
 
 /// A smaller loss of accuracy is within what two draws of the same game give.

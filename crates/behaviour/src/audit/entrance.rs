@@ -2,8 +2,8 @@
 
 use onlooker_tracks::{Object, Scene};
 
-use super::path::Path;
 use crate::Play;
+use crate::cues::path::Path;
 
 /// An object must have been out of sight for this long, so that a blink is no entrance.
 const SHORTEST_ABSENCE: usize = 8;

@@ -10,10 +10,10 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::entrance::{Entrance, Watch};
-use super::path::Path;
 use super::regression::{Basis, dot};
 use super::{Exhibit, Finding};
 use crate::Play;
+use crate::cues::path::Path;
 
 /// An accusation needs more than other findings do.
 const LEVEL: f64 = 0.001;

@@ -2,15 +2,11 @@
 //! what it reacts to, what it hides, and whether it knows what it should not.
 
 mod change;
-mod cue;
 mod entrance;
 mod foresight;
-mod moves;
-mod path;
 mod predictability;
 mod reaction;
 mod regression;
-mod stats;
 mod twins;
 
 use onlooker_tracks::{Role, Tracks};
@@ -18,14 +14,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use change::{Change, Comparison};
-pub use cue::Cue;
 pub use foresight::{Foresight, Verdict};
 pub use predictability::Predictability;
 pub use reaction::Reaction;
-pub(crate) use reaction::following_delay;
 pub use twins::HiddenState;
 
 use crate::Play;
+pub use crate::cues::cue::Cue;
 use crate::rules::{self, Rules, RulesError};
 use predictability::Marks;
 
@@ -161,7 +156,7 @@ fn cast<'a>(plays: &[Play<'a>]) -> Vec<&'a str> {
     let mut cast: Vec<(&str, usize)> = Vec::new();
     for kind in plays.iter().flat_map(|play| &play.tracks.kinds) {
         let moves = |play: &Play| {
-            let path = path::Path::of(play, &kind.name);
+            let path = crate::cues::path::Path::of(play, &kind.name);
             (0..play.end).filter(|frame| path.step(*frame).is_some_and(|by| by != [0; 2])).count()
         };
         if kind.role == Role::Moving && cast.iter().all(|known| known.0 != kind.name) {

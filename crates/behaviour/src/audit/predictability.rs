@@ -3,9 +3,9 @@
 use onlooker_tracks::situation::Situations;
 use serde::Serialize;
 
-use super::stats::{BLOCK, share, sign_flip};
 use super::{Exhibit, Finding};
 use crate::rules::Rules;
+use crate::stats::{BLOCK, share, sign_flip};
 use crate::{Baseline, Case, Forecast, Model, Play, Tally};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

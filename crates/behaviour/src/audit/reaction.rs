@@ -1,14 +1,13 @@
 //! What a character reacts to, and after how many frames.
 
-use std::f64::consts::LN_2;
-
 use serde::Serialize;
 
-use super::cue::Cue;
-use super::moves::{LONGEST_DELAY, Moves, Signal};
-use super::stats::sign_flip;
 use super::{Exhibit, Finding, LEVEL};
 use crate::Play;
+use crate::cues::cue::Cue;
+use crate::cues::moves::{LONGEST_DELAY, Moves};
+use crate::cues::{bits, bits_by_delay, peak};
+use crate::stats::sign_flip;
 
 /// The name that stands for the player's inputs among the kinds.
 const INPUTS: &str = "input";
@@ -147,30 +146,4 @@ impl<'a> Lead<'a> {
 /// `tries` is the number of cues and delays that this one was picked from.
 fn chance(moves: &Moves, savings: &[f64], tries: usize) -> f64 {
     (sign_flip(&moves.by_block(savings)) * tries as f64).min(1.0)
-}
-
-fn bits(savings: &[f64]) -> f64 {
-    savings.iter().sum::<f64>() / savings.len().max(1) as f64 / LN_2
-}
-
-fn bits_by_delay(moves: &Moves, signal: &Signal) -> Vec<f64> {
-    (0..=LONGEST_DELAY).map(|delay| bits(&moves.savings(&moves.seen(signal, delay)))).collect()
-}
-
-/// The first of the largest.
-fn peak(values: &[f64]) -> usize {
-    (0..values.len()).rev().max_by(|a, b| values[*a].total_cmp(&values[*b])).unwrap_or(0)
-}
-
-/// If one kind follows another along an axis, how many frames older than the latest its view is.
-pub(crate) fn following_delay(
-    plays: &[Play],
-    [name, other]: [&str; 2],
-    axis: usize,
-) -> Option<usize> {
-    let moves = Moves::of(plays, name);
-    let gap = moves.signals(Some(other)).into_iter().find(|it| it.cue.gap_axis() == Some(axis))?;
-    let curve = bits_by_delay(&moves, &gap);
-    let delay = peak(&curve);
-    (delay > 1 && curve[delay] > 0.05 + curve[1].max(0.0)).then(|| delay - 1)
 }

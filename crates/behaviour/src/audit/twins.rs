@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::path::Path;
-use super::stats::{BLOCK, share, sign_flip};
 use super::{Exhibit, Finding, Reaction};
+use crate::cues::path::Path;
+use crate::stats::{BLOCK, share, sign_flip};
 use crate::{Play, scramble};
 
 /// The frames of a history.

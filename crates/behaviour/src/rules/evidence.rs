@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rule::{Amount, Aspect, Rule};
 use super::text::Words;
-use super::truth::Truth;
-use super::world::{Body, Shown, World};
-use super::{Rules, Spectator};
+use super::world::{Body, Shown, Truth, World};
+use super::{Predictor, Rules};
 use crate::{Play, scramble};
 
 /// Steps, and those of them that were predicted rightly.
@@ -68,53 +67,53 @@ pub struct Evidence {
 /// Evidence for each rule of each entity. With a `draft`, the frames after each play's end are
 /// held out, and scored by what the draft says.
 pub(super) fn gather(rules: &Rules, plays: &[Play], draft: Option<&Rules>) -> Vec<Vec<Evidence>> {
-    let mut files =
-        Vec::from_iter(rules.characters.iter().map(|it| vec![File::default(); it.rules.len()]));
+    let mut logs =
+        Vec::from_iter(rules.characters.iter().map(|it| vec![RuleLog::default(); it.rules.len()]));
     for (recording, play) in plays.iter().enumerate() {
-        let mut spectator = Spectator::new(rules, play.tracks);
-        let mut rival = draft.map(|draft| Spectator::new(draft, play.tracks));
+        let mut predictor = Predictor::new(rules, play.tracks);
+        let mut rival = draft.map(|draft| Predictor::new(draft, play.tracks));
         for frame in 0..play.tracks.scenes.len() {
-            spectator.advance(frame);
-            spectator.world.plan();
+            predictor.advance(frame);
+            predictor.world.plan();
             rival.iter_mut().for_each(|rival| rival.advance(frame));
             let rival = rival.as_mut().filter(|_| frame >= play.end).map(|rival| {
                 rival.world.plan();
                 &rival.world
             });
-            let shown = spectator.shown.as_deref().filter(|_| frame > 0);
-            for (entity, files) in files.iter_mut().enumerate() {
+            let shown = predictor.shown.as_deref().filter(|_| frame > 0);
+            for (entity, logs) in logs.iter_mut().enumerate() {
                 let Some(shown) = shown else { break };
-                file_steps(&spectator.world, rival, entity, shown, [recording, frame], files);
+                log_steps(&predictor.world, rival, entity, shown, [recording, frame], logs);
             }
         }
     }
-    let close = |(file, rule): (File, &Rule)| file.close(Words(&rules.characters), rule.aspect);
-    let entities = files.into_iter().zip(&rules.characters);
-    entities.map(|(files, it)| files.into_iter().zip(&it.rules).map(close).collect()).collect()
+    let close = |(log, rule): (RuleLog, &Rule)| log.close(Words(&rules.characters), rule.aspect);
+    let entities = logs.into_iter().zip(&rules.characters);
+    entities.map(|(logs, it)| logs.into_iter().zip(&it.rules).map(close).collect()).collect()
 }
 
-fn file_steps(
+fn log_steps(
     world: &World,
     rival: Option<&World>,
     entity: usize,
     shown: &[Shown],
     [recording, frame]: [usize; 2],
-    files: &mut [File],
+    logs: &mut [RuleLog],
 ) {
     let character = &world.characters[entity];
     for (at, body) in world.bodies(entity).iter().enumerate() {
         let truth = Truth::of(entity, body, shown);
         for (rule, said) in body.plan.decided.into_iter().flatten() {
-            let (aspect, file) =
-                (character.rules[usize::from(rule)].aspect, &mut files[usize::from(rule)]);
+            let (aspect, log) =
+                (character.rules[usize::from(rule)].aspect, &mut logs[usize::from(rule)]);
             let Some(happened) = truth.says(aspect) else { continue };
             let appeared = shown.iter().find(|now| now.character == entity && !body.visible);
             let id = appeared.map_or(body.id, |now| now.id);
-            file.add(Moment { recording, frame, id }, [said, happened]);
+            log.add(Moment { recording, frame, id }, [said, happened]);
             if let Some(rival) = rival {
                 let same = rival.characters.iter().position(|other| other.name == character.name);
                 let twin = same.and_then(|same| rival.bodies(same).get(at));
-                file.evidence
+                log.evidence
                     .held_out
                     .add(twin.is_some_and(|twin| planned(twin, aspect) == happened));
             }
@@ -134,13 +133,13 @@ fn planned(body: &Body, aspect: Aspect) -> i16 {
 }
 
 #[derive(Clone, Default)]
-struct File {
+struct RuleLog {
     evidence: Evidence,
     /// By how much it missed: how often, and one such step with what was said and what happened.
     mistakes: BTreeMap<i32, (usize, Moment, [i16; 2])>,
 }
 
-impl File {
+impl RuleLog {
     fn add(&mut self, moment: Moment, [said, happened]: [i16; 2]) {
         // Each step has the same chance of being the one that is kept.
         let replaces = |count: usize| scramble(moment.frame as u64).is_multiple_of(count as u64);

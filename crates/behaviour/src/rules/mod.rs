@@ -1,4 +1,4 @@
-//! For each kind of object, a short ordered list of rules in words.
+//! For each kind of object, a decision list (Rivest 1987): a short ordered list of rules in words.
 //!
 //! A rule has conditions on what can be seen, and an outcome for one aspect of the next step:
 //! vanishing, appearing, the move along one axis, or the symbol. For each aspect the first rule
@@ -12,7 +12,6 @@ mod rule;
 mod simulation;
 mod term;
 mod text;
-mod truth;
 mod world;
 
 use onlooker_tracks::situation::Situations;
@@ -24,7 +23,7 @@ pub use simulation::Simulation;
 use crate::{Case, Learned, Model, Play, Step};
 use rule::Character;
 use text::Words;
-use world::{Body, Casting, Shown, World};
+use world::{Body, KindMap, Shown, World};
 
 const MOST_KINDS: usize = 64;
 const MOST_RULES: usize = 1000;
@@ -122,24 +121,29 @@ impl Rules {
 }
 
 /// Rules that watch one recording, and make their plans before each frame.
-struct Spectator<'a> {
+struct Predictor<'a> {
     world: World<'a>,
-    casting: Casting,
+    kind_map: KindMap,
     tracks: &'a Tracks,
     /// The frame that the plans are for.
     shown: Option<Vec<Shown>>,
 }
 
-impl<'a> Spectator<'a> {
+impl<'a> Predictor<'a> {
     fn new(rules: &'a Rules, tracks: &'a Tracks) -> Self {
         let world = World::new(&rules.characters, &tracks.scenery);
-        Self { world, casting: Casting::new(&rules.characters, &tracks.kinds), tracks, shown: None }
+        Self {
+            world,
+            kind_map: KindMap::new(&rules.characters, &tracks.kinds),
+            tracks,
+            shown: None,
+        }
     }
 
     /// Takes in the frame before, and the input of this one. Frames must come in order from 0.
     fn advance(&mut self, frame: usize) {
         let scene = &self.tracks.scenes[frame];
-        if let Some(before) = self.shown.replace(self.casting.shown(scene)) {
+        if let Some(before) = self.shown.replace(self.kind_map.shown(scene)) {
             self.world.check_plans(&before);
             self.world.see(&before);
         }
@@ -169,12 +173,12 @@ impl Model for Rules {
 
     fn predict(&self, tracks: &Tracks, _: &Situations, cases: &[Vec<Case>]) -> Vec<Vec<Step>> {
         let mut steps = Vec::from_iter(cases.iter().map(|cases| Vec::with_capacity(cases.len())));
-        let mut spectator = Spectator::new(self, tracks);
+        let mut predictor = Predictor::new(self, tracks);
         for frame in 0..tracks.scenes.len() {
-            spectator.advance(frame);
-            spectator.world.plan();
+            predictor.advance(frame);
+            predictor.world.plan();
             for (entity, (cases, steps)) in cases.iter().zip(&mut steps).enumerate() {
-                let bodies = spectator.world.bodies(entity);
+                let bodies = predictor.world.bodies(entity);
                 for case in cases[steps.len()..].iter().take_while(|case| case.frame == frame) {
                     let body = bodies.iter().find(|body| case.id.is_none_or(|id| id == body.id));
                     steps.push(

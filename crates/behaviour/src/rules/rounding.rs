@@ -1,4 +1,5 @@
-//! Sees through a display that sometimes draws an odd coordinate on the even one before it.
+//! Viterbi decoding of the exact path behind a display that sometimes draws an odd coordinate on
+//! the even one before it.
 //!
 //! Rules speak of the exact path. While learning, that path is found with hindsight. While
 //! predicting, it is followed frame by frame, with the rules' own expectations as a guide.

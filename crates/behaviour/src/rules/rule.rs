@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use onlooker_tracks::Role;
 
 use super::dial::Dial;
-use super::term::{Axis, Term, Trait};
+use super::term::{Axis, Feature, Term};
 
 /// What a rule decides. For each, the first rule that holds has its way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,8 +40,8 @@ impl Aspect {
     pub fn otherwise(self) -> Amount {
         match self {
             Self::Vanish | Self::Appear | Self::Move(_) | Self::Rounding(_) => Amount::constant(0),
-            Self::Entry(axis) => Amount::of(Term::Mine(Trait::Ahead(axis))),
-            Self::Symbol => Amount::of(Term::Mine(Trait::Symbol)),
+            Self::Entry(axis) => Amount::of(Term::Mine(Feature::Ahead(axis))),
+            Self::Symbol => Amount::of(Term::Mine(Feature::Symbol)),
         }
     }
 }
@@ -178,7 +178,7 @@ impl Character {
 
     /// The axes in the order of deciding: y comes first if a rule for x asks what y will do.
     pub fn axis_order(&self) -> [Axis; 2] {
-        let asks_y = |term| matches!(term, Term::Mine(Trait::Coming(1) | Trait::Turning(1)));
+        let asks_y = |term| matches!(term, Term::Mine(Feature::Coming(1) | Feature::Turning(1)));
         let mut across = self.rules.iter().filter(|rule| rule.aspect == Aspect::Move(0));
         if across.any(|rule| rule.terms().any(asks_y)) { [1, 0] } else { [0, 1] }
     }

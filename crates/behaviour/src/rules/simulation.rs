@@ -5,7 +5,7 @@ use onlooker_tracks::{Action, Buttons, Kind, Object, Rect, Role, Scene, Scenery,
 use super::dial::FINE;
 use super::rule::{Character, Start, narrow};
 use super::term::AXES;
-use super::world::{Body, Casting, Shown, World};
+use super::world::{Body, KindMap, Shown, World};
 use super::{MOST_OBJECTS, Rules};
 
 /// How far an object may stray beyond where its kind was ever seen.
@@ -58,7 +58,7 @@ impl<'a> Simulation<'a> {
     pub fn watch(&mut self, scene: &Scene, kinds: &[Kind]) {
         self.world.press(scene.action);
         self.world.plan();
-        self.show(scene.action, &Casting::new(self.world.characters, kinds).shown(scene));
+        self.show(scene.action, &KindMap::new(self.world.characters, kinds).shown(scene));
     }
 
     /// The latest frame. An object's kind is its place in [`Model::entities`](crate::Model).

@@ -11,9 +11,9 @@ pub(crate) const PERIODS: [usize; 6] = [2, 3, 4, 5, 8, 16];
 /// A whole number that is known before a step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Term {
-    Mine(Trait),
+    Mine(Feature),
     /// Of the nearest object of a kind, or of the last one seen.
-    Theirs(usize, Trait),
+    Theirs(usize, Feature),
     /// Between this object and that one.
     Between(usize, Relation),
     /// How many of a kind are in sight.
@@ -22,7 +22,7 @@ pub(crate) enum Term {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Trait {
+pub(crate) enum Feature {
     Position(Axis),
     Odd(Axis),
     /// Where it will be if it keeps going.
@@ -95,10 +95,10 @@ pub(crate) enum Control {
     Pointer(Axis),
 }
 
-impl Trait {
-    /// Every trait, with moves up to `depth` frames ago.
+impl Feature {
+    /// Every feature, with moves up to `depth` frames ago.
     pub fn all(depth: usize) -> Vec<Self> {
-        use Trait::*;
+        use Feature::*;
         let along = |a| {
             let moves = (1..=depth).map(move |ago| Move(a, ago));
             let plain = [Position, Ahead, Speed, Stride, Direction, Rhythm, Odd, Rounded];
@@ -119,7 +119,7 @@ impl Trait {
     }
 
     pub fn axis(self) -> Option<Axis> {
-        use Trait::*;
+        use Feature::*;
         match self {
             Position(a)
             | Odd(a)
@@ -142,8 +142,8 @@ impl Trait {
     }
 
     /// From 0 for what an onlooker would think of first, and larger for the far-fetched.
-    fn obscurity(self) -> f32 {
-        use Trait::*;
+    fn complexity(self) -> f32 {
+        use Feature::*;
         match self {
             Position(_) | Ahead(_) | Visible | Turning(_) | Leaving | Pull => 0.0,
             Move(_, 1) | Setting | Direction(_) => 0.1,
@@ -180,10 +180,10 @@ impl Control {
 
 impl Term {
     /// The prior against a term: the larger, the more it must explain to enter a rule.
-    pub fn obscurity(self) -> f32 {
+    pub fn complexity(self) -> f32 {
         match self {
-            Self::Mine(own) => own.obscurity(),
-            Self::Theirs(_, theirs) => 0.7 + theirs.obscurity(),
+            Self::Mine(own) => own.complexity(),
+            Self::Theirs(_, theirs) => 0.7 + theirs.complexity(),
             Self::Between(_, Relation::FineGap(_) | Relation::ComingGap(_)) => 0.25,
             Self::Between(..) => 0.2,
             Self::Count(_) => 0.5,
@@ -195,7 +195,7 @@ impl Term {
 
     /// Whether it is never below zero.
     pub fn is_count(self) -> bool {
-        use Trait::*;
+        use Feature::*;
         match self {
             Self::Mine(it) | Self::Theirs(_, it) => matches!(
                 it,
@@ -220,7 +220,7 @@ impl Term {
 
     /// Whether its values are names, which have no order.
     pub fn is_label(self) -> bool {
-        use Trait::*;
+        use Feature::*;
         matches!(
             self,
             Self::Mine(Symbol | PreviousSymbol | NextSymbol)

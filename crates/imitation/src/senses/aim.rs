@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use rayon::prelude::*;
 
-use super::complete::series;
+use super::discretise::series;
 use super::formula::Formula;
 use super::readings::Readings;
 use super::response::{LAGS, response};

@@ -1,4 +1,4 @@
-//! Chooses sensors: small sets of quantities that together foretell the action.
+//! Greedy forward selection of sensors: small sets of quantities that together foretell the action.
 //!
 //! CHAMELEON attends to one sensor of a level at a time, so whatever must be weighed together has
 //! to be in one sensor. Each grows greedily while its cross-validated loss falls.
@@ -8,7 +8,7 @@ use onlooker_tracks::in_parallel;
 use rayon::prelude::*;
 
 use super::aim;
-use super::complete::{FEW_NUMBERS, discretise, series};
+use super::discretise::{FEW_NUMBERS, discretise, series};
 use super::encoder::formula;
 use super::formula::Formula;
 use super::readings::Readings;

@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail, ensure};
-use onlooker_bayes::MAX_VALUES;
+use anyhow::{Result, ensure};
 
 use super::choose;
-use super::encoder::{Scale, formula};
-use super::readings::{Cell, Readings};
+use super::discretise::{FEW_NUMBERS, discretise, series};
+use super::encoder::formula;
+use super::readings::Readings;
 use super::schema::{Quantity, Schema};
 use super::survey::{Series, Survey, quantiles};
 
 /// Sensors are chosen on this many steps at most, so that long play takes no longer.
 const SURVEYED_STEPS: usize = 50_000;
-/// A sensor with more different numbers than this is cut into ranges.
-pub const FEW_NUMBERS: usize = 8;
-/// The same for an action, which is cut into [`ACTION_RANGES`].
+/// An action with more different numbers than this is cut into [`ACTION_RANGES`].
 const FEW_ACTION_NUMBERS: usize = 64;
 const ACTION_RANGES: usize = 7;
 
@@ -61,52 +59,29 @@ fn given(schema: &Schema, name: &str) -> Quantity {
     schema.quantities.get(name).cloned().unwrap_or_default()
 }
 
-pub fn series(quantity: &Quantity, cells: &[Cell], readings: &Readings) -> Series {
-    let scale = Scale::new(quantity, &readings.words);
-    Series {
-        values: cells.iter().map(|&cell| scale.sense(cell)).collect(),
-        count: scale.count.into(),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
 
-/// Lists the words, or up to `few` numbers, that a quantity takes. More numbers are `cut`.
-pub fn discretise(
-    name: &str,
-    mut quantity: Quantity,
-    cells: &[Cell],
-    readings: &Readings,
-    few: usize,
-    cut: impl FnOnce(Option<usize>) -> Vec<f64>,
-) -> Result<Quantity> {
-    if quantity.edges.is_none() && quantity.values.is_none() {
-        let mut seen = BTreeSet::new();
-        for &cell in cells.iter().filter(|&&cell| cell != Cell::ABSENT) {
-            if cell.word().is_some() || seen.len() <= few {
-                seen.insert(cell);
-            }
-        }
-        let words: Vec<usize> = seen.iter().filter_map(|cell| cell.word()).collect();
-        let mut numbers: Vec<f32> = seen.iter().filter_map(|cell| cell.number()).collect();
-        numbers.sort_by(f32::total_cmp);
-        if !words.is_empty()
-            && (words.len() >= MAX_VALUES || seen.len() > few && !numbers.is_empty())
-        {
-            let column = readings.column(name).map(|at| &readings.columns[at]);
-            let place = column.and_then(|column| column.first_word.as_deref());
-            bail!(
-                "{}, so `{name}` holds too many different values to list; correct that, or list \
-                 its `values` in a schema",
-                place.unwrap_or("some values are words")
-            );
-        } else if words.is_empty() && (quantity.bins.is_some() || !(1..=few).contains(&seen.len()))
-        {
-            quantity.edges = Some(cut(quantity.bins.take()));
-        } else {
-            let words = words.into_iter().map(|word| readings.words[word].clone());
-            quantity.values = Some(numbers.iter().map(f32::to_string).chain(words).collect());
-        }
+    use super::super::readings::{Cell, Column};
+    use super::*;
+
+    #[test]
+    fn quantities_that_matter_only_together_share_a_sensor_and_noise_stays_out_of_it() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let row = |_| {
+            let [a, b, noise] = [0; 3].map(|_| random.random_range(0..3));
+            [(a + b).min(3), a, b, noise].map(|value: i32| Cell::of(value.into()))
+        };
+        let mut columns = vec![Column::outcome("act")];
+        columns.extend(["a", "b", "noise"].map(Column::sensed));
+        let sequences = vec![(0..3000).flat_map(row).collect()];
+        let readings = Readings { columns, words: Vec::new(), sequences };
+        let schema =
+            complete(Schema::default().with_motion(vec!["act".into()]), &readings).unwrap();
+        let mut first = schema.low[0].reads.clone();
+        first.sort();
+        assert_eq!(first, ["a", "b"]);
     }
-    let has_other = quantity.values.is_some() || cells.contains(&Cell::ABSENT);
-    quantity.other.get_or_insert(has_other);
-    Ok(quantity)
 }

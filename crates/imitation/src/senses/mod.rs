@@ -3,6 +3,7 @@
 mod aim;
 mod choose;
 mod complete;
+mod discretise;
 mod encoder;
 mod formula;
 mod readings;

@@ -1,4 +1,5 @@
-//! Teaches a model to recover from mistakes that its teacher never made.
+//! Data augmentation by perturbation: teaches a model to recover from mistakes that its teacher
+//! never made.
 //!
 //! A good player is never far from the right place, so its play does not show what to do there,
 //! and its own last inputs foretell the next ones better than the game does. A model of such play

@@ -1,4 +1,4 @@
-//! Finds the dial that accounts for an object's moves.
+//! Fits a dial to an object's moves, by grid search and then coordinate descent.
 
 use super::{Dial, FINE, LONGEST_LAG};
 use crate::rules::term::{AXES, Axis};
@@ -137,4 +137,53 @@ impl Dial {
 /// The frames of each play that the first, coarse search looks at.
 fn share_of(plays: &[&[Sighting]]) -> usize {
     (MOST_FRAMES / 4 / plays.len()).max(200)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scramble;
+
+    /// The stick, held in stretches of 7 frames, and where `place` then puts the object.
+    fn play(mut place: impl FnMut(i32) -> i32) -> Vec<Sighting> {
+        let sight = |frame: u64| {
+            let stick = (scramble(frame / 7) % 3) as i32 - 1;
+            ([0, stick], Some([9, place(stick)]))
+        };
+        (0..3000).map(sight).collect()
+    }
+
+    #[test]
+    fn a_planted_dial_is_found_and_foretells_the_moves() {
+        let planted = Dial {
+            axis: 1,
+            stick: 1,
+            gain: 4300,
+            stops: [10 * FINE, 170 * FINE],
+            lag: 0,
+            every: 1,
+            grid: 1,
+            bias: 0,
+            limits: [20, 160],
+        };
+        let mut reading = planted.at_rest(90);
+        let seen = play(|stick| {
+            reading = planted.turned(reading, stick);
+            planted.shown(reading)
+        });
+        let found = Dial::fit(std::slice::from_ref(&seen)).unwrap();
+        assert_eq!((found.axis, found.stick, found.lag, found.every), (1, 1, 0, 1));
+        assert!((found.gain - planted.gain).abs() <= 50, "{found:?}");
+        assert!(found.misses(&[&seen]) < seen.len() / 20, "{found:?}");
+    }
+
+    #[test]
+    fn an_object_that_ignores_the_stick_has_no_dial() {
+        let mut frame = 0;
+        let seen = play(|_| {
+            frame += 1;
+            (frame % 100 - 50i32).abs()
+        });
+        assert_eq!(Dial::fit(&[seen]), None);
+    }
 }

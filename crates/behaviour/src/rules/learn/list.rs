@@ -1,4 +1,4 @@
-//! Builds the ordered list of rules for one aspect.
+//! Builds the decision list for one aspect, by local search on its description length.
 //!
 //! It lowers one total, the mistakes plus the length of the rules. Each round inserts the rule
 //! that gains most, wherever in the list it gains most, so exceptions come to stand above the
@@ -27,8 +27,8 @@ struct Candidate {
 struct Trial {
     entry: Entry,
     gain: f32,
-    /// The mistakes that the outcome could mend then.
-    mendable: Bits,
+    /// The mistakes that the outcome could fix then.
+    fixable: Bits,
 }
 
 #[derive(Clone)]
@@ -75,11 +75,11 @@ impl<'a> List<'a> {
         list
     }
 
-    /// Learns at most `most` rules. `thrift` raises what each must gain.
-    pub fn learn(mut self, most: usize, thrift: f32) -> Vec<Rule> {
+    /// Learns at most `most` rules. `penalty` raises what each must gain.
+    pub fn learn(mut self, most: usize, penalty: f32) -> Vec<Rule> {
         loop {
             let wrong = self.wrong();
-            self.price = thrift * self.question.sample.noise(&wrong);
+            self.price = penalty * self.question.sample.noise(&wrong);
             for amount in self.question.outcomes(&wrong) {
                 self.candidate(amount);
             }
@@ -200,8 +200,8 @@ impl<'a> List<'a> {
         let right = &self.candidates[candidate].right;
         Search {
             splitter: &self.splitter,
-            mends: slot.open.and(right).without(&slot.right),
-            spoils: slot.open.and(&slot.right).without(right),
+            fixes: slot.open.and(right).without(&slot.right),
+            breaks: slot.open.and(&slot.right).without(right),
             price: self.price,
         }
     }
@@ -234,9 +234,9 @@ impl<'a> List<'a> {
     fn add_one(&mut self) -> bool {
         let (slots, sample) = (self.slots(), self.question.sample);
         let slot = &slots[0];
-        let mendable = |candidate: &Candidate| candidate.right.and(&slot.open).without(&slot.right);
+        let fixable = |candidate: &Candidate| candidate.right.and(&slot.open).without(&slot.right);
         let mut best: Option<(f32, usize, Entry)> = None;
-        let mut hopes = Vec::new();
+        let mut gain_bounds = Vec::new();
         let offer =
             |best: &mut Option<(f32, usize, Entry)>, (at, gain): (usize, f32), entry: &Entry| {
                 if gain > best.as_ref().map_or(0.0, |best| best.0) {
@@ -244,24 +244,24 @@ impl<'a> List<'a> {
                 }
             };
         for (at, candidate) in self.candidates.iter().enumerate() {
-            let rows = mendable(candidate);
-            let mut hope =
+            let rows = fixable(candidate);
+            let mut gain_bound =
                 sample.weigh(&rows) - self.price * (outcomes::cost(&candidate.amount) + 0.4);
             if let Some(trial) = &candidate.tried {
-                let new = sample.weigh(&rows.without(&trial.mendable));
+                let new = sample.weigh(&rows.without(&trial.fixable));
                 let now = self.gain(&trial.entry, slot);
                 if trial.gain > 0.0 {
                     offer(&mut best, self.place(&trial.entry, &slots), &trial.entry);
                 }
                 let stale = new > 0.0 || now < trial.gain - 1e-3;
-                hope = if stale { hope.min(trial.gain + new / 2.0) } else { 0.0 };
+                gain_bound = if stale { gain_bound.min(trial.gain + new / 2.0) } else { 0.0 };
             }
-            hopes.push((hope, at));
+            gain_bounds.push((gain_bound, at));
         }
-        hopes.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (round, batch) in hopes.chunks(BATCH).enumerate() {
+        gain_bounds.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (round, batch) in gain_bounds.chunks(BATCH).enumerate() {
             let in_hand = best.as_ref().map_or(0.0, |best| best.0);
-            // Hopes are upper bounds, and loose ones, so they count for less and less.
+            // The bounds are loose, so they count for less and less.
             if batch[0].0 <= in_hand * (1.0 + round as f32 / 2.0) || self.effort == 0 {
                 break;
             }
@@ -273,7 +273,7 @@ impl<'a> List<'a> {
                     entry = self.improved(entry, &slots, &mut counts);
                 }
                 let gain = self.gain(&entry, slot);
-                Trial { entry, gain, mendable: mendable(&self.candidates[at]) }
+                Trial { entry, gain, fixable: fixable(&self.candidates[at]) }
             };
             let trials: Vec<Trial> = batch.par_iter().map(trial).collect();
             for (trial, (_, at)) in trials.into_iter().zip(batch) {

@@ -1,4 +1,4 @@
-//! Learns the rules of every kind.
+//! Learns a decision list for every kind, by minimum description length.
 
 mod bits;
 mod list;
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::Params;
 use super::rule::{Aspect, Character, Rule};
-use super::term::{Axis, Term, Trait};
+use super::term::{Axis, Feature, Term};
 use crate::Play;
 use list::List;
 use outcomes::Question;
@@ -29,7 +29,7 @@ const EFFORT: usize = 600;
 pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -> Vec<Character> {
     let surveys = Survey::all(plays);
     let mut characters = Vec::from_iter(surveys.iter().map(|survey| survey.character.clone()));
-    let same_cast = draft.iter().map(|it| &it.name).eq(characters.iter().map(|it| &it.name));
+    let same_kinds = draft.iter().map(|it| &it.name).eq(characters.iter().map(|it| &it.name));
     let is_planner =
         |at: &usize| surveys[*at].single && surveys[*at].character.role == Role::Moving;
     let learn = |subject: usize, characters: &[Character]| {
@@ -37,7 +37,7 @@ pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -
         let planners = Vec::from_iter((0..subject).filter(is_planner));
         let sample =
             Sample::take(plays, characters, &surveys, subject, &planners, terms, params.seed);
-        let draft = draft.get(subject).filter(|_| same_cast).map_or(&[][..], |it| &it.rules);
+        let draft = draft.get(subject).filter(|_| same_kinds).map_or(&[][..], |it| &it.rules);
         rules(sample, &surveys[subject], params, draft)
     };
     // Later kinds may use the plans of single ones, so those are learned in turn.
@@ -72,7 +72,7 @@ fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -
         let question = Question::new(&sample, aspect);
         let room = (most - rules.len()).div_ceil(share);
         let usable = |term| match term {
-            Term::Mine(Trait::Coming(axis) | Trait::Turning(axis)) => decided.contains(&axis),
+            Term::Mine(Feature::Coming(axis) | Feature::Turning(axis)) => decided.contains(&axis),
             _ => true,
         };
         let mut learned = Vec::new();
@@ -83,22 +83,22 @@ fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -
             let cosmetic = aspect == Aspect::Symbol && !is_display;
             let effort = if cosmetic { EFFORT / 16 } else { EFFORT };
             // Comings, goings and scores are rare, and a game does not run without them.
-            let thrift = match aspect {
+            let penalty = match aspect {
                 Aspect::Move(_) => 1.4,
                 Aspect::Rounding(_) => 1.0,
                 Aspect::Symbol if cosmetic => 10.0,
                 Aspect::Symbol => 0.3,
                 _ => 0.6,
             };
-            learned = List::new(&question, splitter, &draft, effort).learn(room, thrift);
+            learned = List::new(&question, splitter, &draft, effort).learn(room, penalty);
         }
         if let Aspect::Move(axis) = aspect {
             let coming = predictions(&question, &learned);
-            let strides = sample.column(Term::Mine(Trait::Stride(axis))).unwrap_or(&coming);
+            let strides = sample.column(Term::Mine(Feature::Stride(axis))).unwrap_or(&coming);
             let turns = |(by, stride): (&i16, &i16)| i16::from(by.signum() * stride.signum() < 0);
             let turning = coming.iter().zip(strides).map(turns).collect();
-            sample.set_column(Term::Mine(Trait::Turning(axis)), turning);
-            sample.set_column(Term::Mine(Trait::Coming(axis)), coming);
+            sample.set_column(Term::Mine(Feature::Turning(axis)), turning);
+            sample.set_column(Term::Mine(Feature::Coming(axis)), coming);
             decided.push(axis);
         }
         rules.append(&mut learned);

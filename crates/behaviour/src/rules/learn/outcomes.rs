@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::bits::Bits;
 use super::sample::Sample;
 use crate::rules::rule::{Amount, Aspect, narrow};
-use crate::rules::term::{Control, Relation, Term, Trait};
+use crate::rules::term::{Control, Feature, Relation, Term};
 
 /// How many mistakes vote on an outcome's constant.
 const VOTERS: usize = 1500;
@@ -56,7 +56,7 @@ impl<'a> Question<'a> {
             if terms == Some(None) {
                 continue;
             }
-            if form.term.is_some() && form.term != Some(Term::Mine(Trait::Position(0))) {
+            if form.term.is_some() && form.term != Some(Term::Mine(Feature::Position(0))) {
                 amounts.extend((form.over == 1).then_some(form));
             }
             let mut votes = BTreeMap::<i32, usize>::new();
@@ -86,31 +86,35 @@ impl<'a> Question<'a> {
         others.truncate(NEIGHBOURS);
         let mut forms = vec![(Amount::constant(0), 12)];
         match self.aspect {
-            Aspect::Rounding(axis) => forms.push((mine(Trait::Rounded(axis)), 0)),
+            Aspect::Rounding(axis) => forms.push((mine(Feature::Rounded(axis)), 0)),
             Aspect::Vanish | Aspect::Appear => forms = vec![(Amount::constant(0), 2)],
             Aspect::Symbol => {
-                forms.extend([Trait::NextSymbol, Trait::PreviousSymbol].map(|own| (mine(own), 0)));
+                forms.extend(
+                    [Feature::NextSymbol, Feature::PreviousSymbol].map(|own| (mine(own), 0)),
+                );
             }
             Aspect::Entry(axis) => {
-                forms.extend([Trait::Position(axis), Trait::Ahead(axis)].map(|own| (mine(own), 3)));
-                let theirs = |kind| Amount::of(Term::Theirs(kind, Trait::Position(axis)));
+                forms.extend(
+                    [Feature::Position(axis), Feature::Ahead(axis)].map(|own| (mine(own), 3)),
+                );
+                let theirs = |kind| Amount::of(Term::Theirs(kind, Feature::Position(axis)));
                 forms.extend(others.into_iter().map(|kind| (theirs(kind), 2)));
             }
             Aspect::Move(axis) => {
                 let times = |form: Amount, times| Amount { times, ..form };
 
-                forms.push((mine(Trait::Pull), 3));
-                for own in [Trait::Move(axis, 1), Trait::Move(axis, 2)] {
+                forms.push((mine(Feature::Pull), 3));
+                for own in [Feature::Move(axis, 1), Feature::Move(axis, 2)] {
                     forms.extend([(mine(own), 2), (times(mine(own), -1), 3)]);
                 }
-                let plain = [Trait::Stride(axis), Trait::Rhythm(axis)];
-                let older = [3, 4, 8].map(|ago| Trait::Move(axis, ago));
+                let plain = [Feature::Stride(axis), Feature::Rhythm(axis)];
+                let older = [3, 4, 8].map(|ago| Feature::Move(axis, ago));
                 forms.extend(plain.into_iter().chain(older).map(|own| (mine(own), 0)));
 
-                forms.push((times(mine(Trait::Stride(axis)), -1), 0));
-                forms.push((times(mine(Trait::Position(axis)), -1), 4));
+                forms.push((times(mine(Feature::Stride(axis)), -1), 0));
+                forms.push((times(mine(Feature::Position(axis)), -1), 4));
                 let sticks = (0..3).map(|ago| Amount::of(Term::Input(Control::Stick(axis, ago))));
-                for form in sticks.chain([mine(Trait::Direction(axis))]) {
+                for form in sticks.chain([mine(Feature::Direction(axis))]) {
                     forms.extend([-2, -1, 1, 2, 3, 4].map(|by| (times(form, by), 0)));
                 }
                 let pointer = Amount::of(Term::Input(Control::Pointer(axis)));
@@ -127,7 +131,7 @@ impl<'a> Question<'a> {
                         (Amount { over: 2, ..fine }, 1),
                     ]);
                     forms.push((away, 4));
-                    let theirs = [Trait::Move(axis, 1), Trait::Coming(axis)];
+                    let theirs = [Feature::Move(axis, 1), Feature::Coming(axis)];
                     forms.extend(theirs.map(|theirs| (Amount::of(Term::Theirs(kind, theirs)), 0)));
                 }
             }
@@ -139,6 +143,6 @@ impl<'a> Question<'a> {
 /// The length of a rule with this outcome, less its conditions.
 pub(super) fn cost(amount: &Amount) -> f32 {
     let frills = [amount.plus != 0 && amount.term.is_some(), amount.over != 1];
-    let naming = amount.term.map_or(0.0, |term| 0.05 + 0.5 * term.obscurity());
+    let naming = amount.term.map_or(0.0, |term| 0.05 + 0.5 * term.complexity());
     0.6 + naming + 0.2 * frills.iter().filter(|frill| **frill).count() as f32
 }

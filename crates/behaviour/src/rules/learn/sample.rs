@@ -1,4 +1,4 @@
-//! A bounded table of one kind's steps: the value of every term, and what followed.
+//! A stratified sample of one kind's steps: the value of every term, and what followed.
 
 use onlooker_tracks::Role;
 
@@ -7,14 +7,13 @@ use super::bits::Bits;
 use super::survey::Survey;
 use crate::rules::rule::{Aspect, Character, Condition, Values};
 use crate::rules::term::{AXES, Term};
-use crate::rules::truth::Truth;
-use crate::rules::world::{Casting, World};
+use crate::rules::world::{KindMap, Truth, World};
 use crate::scramble;
 
 /// The most rows kept of surprising steps, and of the rest. Longer play is thinned evenly.
 const MOST_ROWS: [usize; 2] = [12_000, 24_000];
 
-/// Past this many bursts of mistakes, a rule must mend more to be believed.
+/// Past this many bursts of mistakes, a rule must fix more to be believed.
 const MANY_BURSTS: f32 = 2500.0;
 
 pub(super) struct Sample {
@@ -59,9 +58,9 @@ impl Sample {
         let mut earlier = 0;
         for (recording, play) in plays.iter().enumerate() {
             let mut world = World::new(characters, &play.tracks.scenery);
-            let casting = Casting::new(characters, &play.tracks.kinds);
+            let kind_map = KindMap::new(characters, &play.tracks.kinds);
             for (frame, scene) in play.scenes().iter().enumerate() {
-                let (mut shown, mut planned) = (casting.shown(scene), false);
+                let (mut shown, mut planned) = (kind_map.shown(scene), false);
                 for shown in &mut shown {
                     shown.short = Some(surveys[shown.character].short(recording, frame));
                 }
@@ -145,7 +144,7 @@ impl Sample {
         }
     }
 
-    /// How many of some mistakes a condition can mend by chance. That grows with their number,
+    /// How many of some mistakes a condition can fix by chance. That grows with their number,
     /// and where they come in bursts, as those of a formation do.
     pub fn noise(&self, wrong: &Bits) -> f32 {
         let mut moments = Vec::from_iter(wrong.rows().map(|row| self.frames[row] / 2));

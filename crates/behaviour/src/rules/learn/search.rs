@@ -1,4 +1,5 @@
-//! Finds the conditions of one rule: those that mend the most mistakes for their length.
+//! Beam search for the conditions of one rule, as in CN2: those that fix the most errors for their
+//! length.
 
 use super::bits::Bits;
 use super::split::{Counts, Splitter};
@@ -25,7 +26,7 @@ impl Clause {
         longer
     }
 
-    /// Its length, counted in the mistakes that it must mend to be worth having.
+    /// Its length, counted in the mistakes that it must fix to be worth having.
     pub fn cost(&self) -> f32 {
         let cost = |(at, (condition, _)): (usize, &(Condition, Bits))| {
             cost(&self.0[..at], condition.term, condition.values.named())
@@ -64,15 +65,15 @@ impl Clause {
 /// The length of one condition that names so many single values.
 fn cost(earlier: &[(Condition, Bits)], term: Term, named: u32) -> f32 {
     let repeated = earlier.iter().any(|(condition, _)| condition.term == term);
-    let naming = if repeated { 0.0 } else { 0.1 + 1.8 * term.obscurity() };
-    0.7 + naming + named as f32 * (0.05 + 0.3 * term.obscurity())
+    let naming = if repeated { 0.0 } else { 0.1 + 1.8 * term.complexity() };
+    0.7 + naming + named as f32 * (0.05 + 0.3 * term.complexity())
 }
 
-/// The rows that a rule would mend if it covered them, and those that it would spoil.
+/// The rows that a rule would fix if it covered them, and those that it would break.
 pub(super) struct Search<'a> {
     pub splitter: &'a Splitter<'a>,
-    pub mends: Bits,
-    pub spoils: Bits,
+    pub fixes: Bits,
+    pub breaks: Bits,
     /// The steps that one unit of cost is worth.
     pub price: f32,
 }
@@ -80,29 +81,29 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     pub fn gain(&self, clause: &Clause) -> f32 {
         let weigh = |rows| self.splitter.sample.weigh(&clause.cover(rows));
-        weigh(&self.mends) - weigh(&self.spoils) - self.price * clause.cost()
+        weigh(&self.fixes) - weigh(&self.breaks) - self.price * clause.cost()
     }
 
-    /// Adds conditions one by one, keeping what is mended high while the share spoiled falls.
+    /// Adds conditions one by one, keeping what is fixed high while the share broken falls.
     pub fn grow(&self, counts: &mut Counts) -> Clause {
         let mut best = (self.gain(&Clause::default()), Clause::default());
         let mut beam = vec![Clause::default()];
-        let promise = |mended: f32, spoiled: f32, cost: f32| {
-            (mended - self.price * cost).max(0.01 * mended) * mended / (mended + spoiled + 1e-3)
+        let promise = |fixed: f32, broken: f32, cost: f32| {
+            (fixed - self.price * cost).max(0.01 * fixed) * fixed / (fixed + broken + 1e-3)
         };
         for _ in 0..MOST_CONDITIONS {
             let mut longer = Vec::new();
             for clause in &beam {
-                for (next, [mended, spoiled]) in self.extensions(counts, clause, promise) {
+                for (next, [fixed, broken]) in self.extensions(counts, clause, promise) {
                     let cost = next.cost();
-                    if mended - spoiled - self.price * cost > best.0 {
-                        best = (mended - spoiled - self.price * cost, next.clone());
+                    if fixed - broken - self.price * cost > best.0 {
+                        best = (fixed - broken - self.price * cost, next.clone());
                     }
-                    longer.push((promise(mended, spoiled, cost), [mended, spoiled], next));
+                    longer.push((promise(fixed, broken, cost), [fixed, broken], next));
                 }
             }
-            longer.retain(|(_, [mended, spoiled], next)| {
-                *spoiled > 0.0 && mended - self.price * (next.cost() + 0.3) > best.0.max(0.0)
+            longer.retain(|(_, [fixed, broken], next)| {
+                *broken > 0.0 && fixed - self.price * (next.cost() + 0.3) > best.0.max(0.0)
             });
             longer.sort_by(|a, b| b.0.total_cmp(&a.0));
             longer.dedup_by_key(|next| next.1);
@@ -114,7 +115,7 @@ impl Search<'_> {
     /// Drops, replaces and adds conditions while that gains.
     pub fn polish(&self, counts: &mut Counts, mut clause: Clause) -> Clause {
         let mut gain = self.gain(&clause);
-        let net = |mended: f32, spoiled: f32, cost: f32| mended - spoiled - self.price * cost;
+        let net = |fixed: f32, broken: f32, cost: f32| fixed - broken - self.price * cost;
         for _ in 0..3 {
             let before = gain;
             for at in (0..=clause.0.len()).rev() {
@@ -125,8 +126,8 @@ impl Search<'_> {
                     continue;
                 }
                 let others = self.extensions(counts, &rest, net).into_iter();
-                let others = others
-                    .map(|(next, [mended, spoiled])| (net(mended, spoiled, next.cost()), next));
+                let others =
+                    others.map(|(next, [fixed, broken])| (net(fixed, broken, next.cost()), next));
                 for (tried, other) in [(self.gain(&rest), rest)].into_iter().chain(others) {
                     if tried > gain + 1e-3 {
                         (gain, clause) = (tried, other);
@@ -140,14 +141,14 @@ impl Search<'_> {
         clause
     }
 
-    /// Some good clauses of one more condition, with what each mends and spoils.
+    /// Some good clauses of one more condition, with what each fixes and breaks.
     fn extensions(
         &self,
         counts: &mut Counts,
         clause: &Clause,
         merit: impl Fn(f32, f32, f32) -> f32,
     ) -> Vec<(Clause, [f32; 2])> {
-        let sets = [clause.cover(&self.mends), clause.cover(&self.spoils)];
+        let sets = [clause.cover(&self.fixes), clause.cover(&self.breaks)];
         if sets.iter().any(|set| set.rows().next().is_none()) {
             return Vec::new();
         }

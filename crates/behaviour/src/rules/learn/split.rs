@@ -1,4 +1,4 @@
-//! Finds the single conditions that best part some rows from others.
+//! Histogram split finding: the single conditions that best part some rows from others.
 
 use super::bits::Bits;
 use super::sample::Sample;

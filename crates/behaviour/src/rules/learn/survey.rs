@@ -8,7 +8,7 @@ use super::Play;
 use crate::rules::dial::{Dial, Sighting};
 use crate::rules::rounding::hindsight;
 use crate::rules::rule::{Character, Start, narrow};
-use crate::rules::term::{AXES, Axis, Control, Relation, Term, Trait};
+use crate::rules::term::{AXES, Axis, Control, Feature, Relation, Term};
 use crate::rules::{MOST_KINDS, MOST_OBJECTS};
 
 /// A kind's rules can speak of this many other kinds, the nearest first.
@@ -199,31 +199,31 @@ impl Survey {
 pub(super) fn terms(plays: &[Play], surveys: &[Survey], subject: usize) -> Vec<Term> {
     let own = &surveys[subject];
     let is_moving = own.character.role == Role::Moving;
-    let suits = |survey: &Survey, wanted: &Trait| match wanted {
-        Trait::Position(_) | Trait::Ahead(_) => true,
-        Trait::Pull | Trait::Setting => survey.character.dial.is_some(),
-        Trait::Rounded(axis) => survey.shorts.iter().any(|coarse| coarse.0 == *axis),
-        Trait::Leaving | Trait::Visible => false,
+    let suits = |survey: &Survey, wanted: &Feature| match wanted {
+        Feature::Position(_) | Feature::Ahead(_) => true,
+        Feature::Pull | Feature::Setting => survey.character.dial.is_some(),
+        Feature::Rounded(axis) => survey.shorts.iter().any(|coarse| coarse.0 == *axis),
+        Feature::Leaving | Feature::Visible => false,
         _ => wanted.axis().is_none_or(|axis| survey.moves_along(axis)),
     };
     let mut terms =
-        Vec::from_iter(Trait::all(8).into_iter().filter(|it| suits(own, it)).map(Term::Mine));
+        Vec::from_iter(Feature::all(8).into_iter().filter(|it| suits(own, it)).map(Term::Mine));
     terms.extend(Control::all(if own.controlled { 4 } else { 1 }).into_iter().map(Term::Input));
     for other in neighbours(plays, surveys, subject) {
-        use Trait::*;
+        use Feature::*;
         let (survey, planned) = (&surveys[other], surveys[other].single && other < subject);
-        let mut traits = vec![SinceSymbol];
+        let mut features = vec![SinceSymbol];
         if survey.character.role == Role::Moving {
-            traits.extend([SinceAppearing, SinceVanishing, Symbol, Beat(2)]);
+            features.extend([SinceAppearing, SinceVanishing, Symbol, Beat(2)]);
             for axis in AXES {
-                traits.extend([Position(axis), Move(axis, 1), Direction(axis), SinceTurn(axis)]);
-                traits.extend([Coming(axis), Turning(axis)].into_iter().filter(|_| planned));
+                features.extend([Position(axis), Move(axis, 1), Direction(axis), SinceTurn(axis)]);
+                features.extend([Coming(axis), Turning(axis)].into_iter().filter(|_| planned));
             }
-            traits.retain(|it| suits(survey, it));
-            traits.extend(planned.then_some(Leaving));
+            features.retain(|it| suits(survey, it));
+            features.extend(planned.then_some(Leaving));
             terms.push(Term::Count(other));
         }
-        terms.extend(traits.into_iter().map(|theirs| Term::Theirs(other, theirs)));
+        terms.extend(features.into_iter().map(|theirs| Term::Theirs(other, theirs)));
         if is_moving && survey.character.role == Role::Moving {
             let is_known = |relation: &Relation| match *relation {
                 Relation::ComingGap(_) => planned,
@@ -237,7 +237,7 @@ pub(super) fn terms(plays: &[Play], surveys: &[Survey], subject: usize) -> Vec<T
             if own.single && survey.single && !own.controlled {
                 let late = |axis| {
                     let names = [&own.character.name[..], &survey.character.name];
-                    let delay = crate::audit::following_delay(plays, names, axis)?;
+                    let delay = crate::cues::following_delay(plays, names, axis)?;
                     Some(Term::Between(other, Relation::Gap(axis, delay)))
                 };
                 terms.extend(

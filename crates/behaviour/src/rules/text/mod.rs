@@ -54,7 +54,7 @@ impl fmt::Display for Rules {
                 out,
                 "{}{role} {}",
                 if at > 0 { "\n" } else { "" },
-                words::name(&character.name)
+                tokens::name(&character.name)
             )?;
             for line in facts::write(character).into_iter().chain(self.sentences(at)) {
                 writeln!(out, "  {line}")?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::tokens::{Cursor, join, split};
 use super::words::{AXIS_NAMES, WAYS, Words, idioms, jump};
 use crate::rules::rule::{Amount, Aspect, Condition, Rule, Values};
-use crate::rules::term::{Control, MEMORY, Relation, Term, Trait};
+use crate::rules::term::{Control, Feature, MEMORY, Relation, Term};
 
 const LONGEST_PHRASE: usize = 12;
 const MOST_CONDITIONS: usize = 32;
@@ -24,10 +24,10 @@ pub(super) struct Phrases<'a> {
 
 impl<'a> Phrases<'a> {
     pub fn new(words: Words<'a>) -> Self {
-        let mut terms = Vec::from_iter(Trait::all(MEMORY).into_iter().map(Term::Mine));
+        let mut terms = Vec::from_iter(Feature::all(MEMORY).into_iter().map(Term::Mine));
         terms.extend(Control::all(MEMORY).into_iter().map(Term::Input));
         for kind in 0..words.0.len() {
-            terms.extend(Trait::all(MEMORY).into_iter().map(|theirs| Term::Theirs(kind, theirs)));
+            terms.extend(Feature::all(MEMORY).into_iter().map(|theirs| Term::Theirs(kind, theirs)));
             terms.extend(Relation::all(MEMORY).into_iter().map(|it| Term::Between(kind, it)));
             terms.push(Term::Count(kind));
         }

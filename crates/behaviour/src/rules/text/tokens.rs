@@ -1,9 +1,26 @@
 //! A line as words, whatever its case, spacing, punctuation and style of quotes.
 
-use super::words;
 use crate::rules::rule::LARGEST;
 
 const LONGEST_LINE: usize = 10_000;
+
+/// A kind that has one of these for its name is written in quotes.
+const RESERVED: &str =
+    "and then if i my me is the plus minus times left right up down fire  scenery";
+
+/// A kind's name as one word.
+pub(super) fn name(name: &str) -> String {
+    let plain = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '_' | '-');
+    let starts_well = name.starts_with(|letter: char| letter.is_ascii_lowercase());
+    if starts_well && name.chars().all(plain) && !RESERVED.split(' ').any(|word| word == name) {
+        return name.into();
+    }
+    let escape = |letter: char| match letter.is_control() || "\"'\\“”".contains(letter) {
+        true => letter.escape_unicode().to_string(),
+        false => letter.into(),
+    };
+    format!("\"{}\"", name.chars().map(escape).collect::<String>())
+}
 
 /// Names in quotes stay whole, and a comment is left off.
 pub(super) fn split(line: &str) -> Result<Vec<String>, String> {
@@ -20,7 +37,7 @@ pub(super) fn split(line: &str) -> Result<Vec<String>, String> {
         }
         match letter {
             None => return Ok(tokens),
-            Some('"' | '“' | '”') => tokens.push(words::name(&quoted(&mut letters)?)),
+            Some('"' | '“' | '”') => tokens.push(name(&quoted(&mut letters)?)),
             Some('\'' | '’') => word.push('\''),
             Some('−' | '–') => word.push('-'),
             Some(letter) if !is_break(letter) => word.extend(letter.to_lowercase()),

@@ -1,30 +1,13 @@
 //! The words for each term, condition and outcome. The reader looks these up, so they stand once.
 
+use super::tokens::name;
 use crate::rules::rule::{Amount, Aspect, Character, Condition, Rule, Values};
-use crate::rules::term::{Axis, Control, Relation, Term, Trait};
+use crate::rules::term::{Axis, Control, Feature, Relation, Term};
 
 pub(super) const AXIS_NAMES: [&str; 2] = ["x", "y"];
 /// By axis, then toward smaller and larger coordinates.
 pub(super) const WAYS: [[&str; 2]; 2] = [["left", "right"], ["up", "down"]];
 const SIDES: [[&str; 2]; 2] = [["left of", "right of"], ["above", "below"]];
-/// A kind that has one of these for its name is written in quotes.
-const RESERVED: &str =
-    "and then if i my me is the plus minus times left right up down fire  scenery";
-
-/// A kind's name as one word.
-pub(super) fn name(name: &str) -> String {
-    let plain = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '_' | '-');
-    let starts_well = name.starts_with(|letter: char| letter.is_ascii_lowercase());
-    if starts_well && name.chars().all(plain) && !RESERVED.split(' ').any(|word| word == name) {
-        return name.into();
-    }
-    let escape = |letter: char| match letter.is_control() || "\"'\\“”".contains(letter) {
-        true => letter.escape_unicode().to_string(),
-        false => letter.into(),
-    };
-    format!("\"{}\"", name.chars().map(escape).collect::<String>())
-}
-
 fn ago(frames: usize) -> String {
     match frames {
         0 => String::new(),
@@ -82,15 +65,15 @@ impl Words<'_> {
         let (way, not) = (usize::from(positive), if positive { "" } else { "not " });
         let state = |wanted, [is, owner]: [&str; 2]| {
             Some(match wanted {
-                Trait::Odd(a) => format!("{owner} {} is {}", AXIS_NAMES[a], ["even", "odd"][way]),
-                Trait::Rounded(a) => {
+                Feature::Odd(a) => format!("{owner} {} is {}", AXIS_NAMES[a], ["even", "odd"][way]),
+                Feature::Rounded(a) => {
                     format!("{is} {not}being drawn on even {}", ["columns", "rows"][a])
                 }
-                Trait::Direction(a) => format!("{is} heading {}", WAYS[a][way]),
-                Trait::Turning(a) => format!("{is} {not}turning back in {}", AXIS_NAMES[a]),
-                Trait::Leaving => format!("{is} {not}about to vanish"),
-                Trait::Visible => format!("{is} {} sight", ["out of", "in"][way]),
-                Trait::OnScenery => format!("{is} {not}on scenery"),
+                Feature::Direction(a) => format!("{is} heading {}", WAYS[a][way]),
+                Feature::Turning(a) => format!("{is} {not}turning back in {}", AXIS_NAMES[a]),
+                Feature::Leaving => format!("{is} {not}about to vanish"),
+                Feature::Visible => format!("{is} {} sight", ["out of", "in"][way]),
+                Feature::OnScenery => format!("{is} {not}on scenery"),
                 _ => return None,
             })
         };
@@ -215,7 +198,7 @@ impl Words<'_> {
 }
 
 pub(super) fn jump(axis: Axis, to: i16) -> Amount {
-    Amount { times: -1, plus: to, ..Amount::of(Term::Mine(Trait::Position(axis))) }
+    Amount { times: -1, plus: to, ..Amount::of(Term::Mine(Feature::Position(axis))) }
 }
 
 /// The outcomes that have a phrase of their own.
@@ -227,22 +210,22 @@ pub(super) fn idioms() -> impl Iterator<Item = (String, Aspect, Amount)> {
         ("stay in sight", Aspect::Vanish, no),
         ("appear", Aspect::Appear, yes),
         ("stay out of sight", Aspect::Appear, no),
-        ("keep my symbol", Aspect::Symbol, mine(Trait::Symbol)),
+        ("keep my symbol", Aspect::Symbol, mine(Feature::Symbol)),
     ];
     let along = move |(axis, name): (Axis, &str)| {
-        let last = mine(Trait::Move(axis, 1));
+        let last = mine(Feature::Move(axis, 1));
         let idioms = [
             (format!("stay still in {name}"), no),
             (format!("keep going in {name}"), last),
             (format!("mirror {name}"), Amount { times: -1, ..last }),
-            (format!("keep my {name} rhythm"), mine(Trait::Rhythm(axis))),
-            (format!("halve the {name} gap to my dial"), mine(Trait::Pull)),
+            (format!("keep my {name} rhythm"), mine(Feature::Rhythm(axis))),
+            (format!("halve the {name} gap to my dial"), mine(Feature::Pull)),
         ];
         let line = ["column", "row"][axis];
         let roundings = [
             (format!("be drawn on an even {line}"), yes),
             (format!("be drawn on my exact {line}"), no),
-            (format!("be drawn in {name} as before"), mine(Trait::Rounded(axis))),
+            (format!("be drawn in {name} as before"), mine(Feature::Rounded(axis))),
         ];
         let moves =
             idioms.into_iter().map(move |(words, amount)| (words, Aspect::Move(axis), amount));
@@ -252,42 +235,42 @@ pub(super) fn idioms() -> impl Iterator<Item = (String, Aspect, Amount)> {
     fixed.into_iter().chain(AXIS_NAMES.into_iter().enumerate().flat_map(along))
 }
 
-/// A trait's name, given its owner as a subject, an object and a possessive.
-fn owned(wanted: Trait, [subject, object, owner]: [&str; 3]) -> Option<String> {
+/// A feature's name, given its owner as a subject, an object and a possessive.
+fn owned(wanted: Feature, [subject, object, owner]: [&str; 3]) -> Option<String> {
     let axis = AXIS_NAMES[wanted.axis().unwrap_or(0)];
     Some(match wanted {
-        Trait::Position(_) => format!("{owner} {axis}"),
-        Trait::Ahead(_) => format!("{owner} projected {axis}"),
-        Trait::Move(_, 1) => format!("{owner} last {axis} move"),
-        Trait::Move(_, frames) => format!("{owner} {axis} move{}", ago(frames)),
+        Feature::Position(_) => format!("{owner} {axis}"),
+        Feature::Ahead(_) => format!("{owner} projected {axis}"),
+        Feature::Move(_, 1) => format!("{owner} last {axis} move"),
+        Feature::Move(_, frames) => format!("{owner} {axis} move{}", ago(frames)),
 
-        Trait::Speed(_) => format!("{owner} {axis} speed"),
+        Feature::Speed(_) => format!("{owner} {axis} speed"),
 
-        Trait::Stride(_) => format!("{owner} {axis} stride"),
-        Trait::Direction(_) => format!("{owner} {axis} direction"),
-        Trait::Rhythm(_) => format!("{owner} {axis} rhythm"),
-        Trait::Setting => format!("{owner} dial setting"),
-        Trait::Pull => format!("{owner} dial move"),
-        Trait::Coming(_) => format!("{owner} coming {axis} move"),
-        Trait::SinceMove(_) => format!("the time since {subject} moved in {axis}"),
-        Trait::Overdue(_) => format!("{owner} {axis} lateness"),
-        Trait::SinceChange(_) => format!("the time since {owner} {axis} move changed"),
-        Trait::SinceTurn(_) => format!("the time since {subject} turned in {axis}"),
-        Trait::SinceAppearing => format!("the time since {subject} appeared"),
-        Trait::SinceVanishing => format!("the time since {subject} vanished"),
-        Trait::SinceSymbol => format!("the time since {subject} changed symbol"),
-        Trait::Beat(period) => format!("{owner} beat of {period}"),
-        Trait::Tick(period) => format!("{owner} tick of {period}"),
-        Trait::Symbol => format!("{owner} symbol"),
-        Trait::PreviousSymbol => format!("{owner} previous symbol"),
-        Trait::NextSymbol => format!("{owner} next symbol"),
-        Trait::Room(a, onward) => format!("the room {} {object}", SIDES[a][usize::from(onward)]),
-        Trait::Odd(_)
-        | Trait::Rounded(_)
-        | Trait::Turning(_)
-        | Trait::Leaving
-        | Trait::Visible
-        | Trait::OnScenery => {
+        Feature::Stride(_) => format!("{owner} {axis} stride"),
+        Feature::Direction(_) => format!("{owner} {axis} direction"),
+        Feature::Rhythm(_) => format!("{owner} {axis} rhythm"),
+        Feature::Setting => format!("{owner} dial setting"),
+        Feature::Pull => format!("{owner} dial move"),
+        Feature::Coming(_) => format!("{owner} coming {axis} move"),
+        Feature::SinceMove(_) => format!("the time since {subject} moved in {axis}"),
+        Feature::Overdue(_) => format!("{owner} {axis} lateness"),
+        Feature::SinceChange(_) => format!("the time since {owner} {axis} move changed"),
+        Feature::SinceTurn(_) => format!("the time since {subject} turned in {axis}"),
+        Feature::SinceAppearing => format!("the time since {subject} appeared"),
+        Feature::SinceVanishing => format!("the time since {subject} vanished"),
+        Feature::SinceSymbol => format!("the time since {subject} changed symbol"),
+        Feature::Beat(period) => format!("{owner} beat of {period}"),
+        Feature::Tick(period) => format!("{owner} tick of {period}"),
+        Feature::Symbol => format!("{owner} symbol"),
+        Feature::PreviousSymbol => format!("{owner} previous symbol"),
+        Feature::NextSymbol => format!("{owner} next symbol"),
+        Feature::Room(a, onward) => format!("the room {} {object}", SIDES[a][usize::from(onward)]),
+        Feature::Odd(_)
+        | Feature::Rounded(_)
+        | Feature::Turning(_)
+        | Feature::Leaving
+        | Feature::Visible
+        | Feature::OnScenery => {
             return None;
         }
     })

@@ -1,12 +1,11 @@
 //! What is remembered of one object.
 
-use super::Shown;
 use super::motion::{Beats, LONG_AGO, Motion, later};
+use super::{Shown, Truth};
 use crate::rules::dial::{Dial, Reading};
 use crate::rules::rounding::Filter;
 use crate::rules::rule::{Aspect, narrow};
 use crate::rules::term::{AXES, Axis};
-use crate::rules::truth::Truth;
 
 /// An object out of sight is taken to go on for this many frames, as one that blinks does.
 const COASTING: i16 = 2;

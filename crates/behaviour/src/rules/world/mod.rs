@@ -3,6 +3,7 @@
 
 mod body;
 mod motion;
+mod truth;
 mod view;
 
 use onlooker_tracks::{Action, Buttons, Kind, Scene, Scenery};
@@ -10,15 +11,15 @@ use onlooker_tracks::{Action, Buttons, Kind, Scene, Scenery};
 pub(crate) use body::{Body, Plan};
 pub(crate) use motion::LONG_AGO;
 use motion::later;
+pub(crate) use truth::Truth;
 pub(crate) use view::View;
 
 use super::rule::{Aspect, Character, narrow};
 use super::term::{AXES, Axis, MEMORY};
-use super::truth::Truth;
 
 /// The objects of one kind.
 #[derive(Debug, Clone)]
-struct Troupe {
+struct Instances {
     /// Those in sight, in order of id; or else the last one seen. Never empty.
     bodies: Vec<Body>,
     since_vanishing: i16,
@@ -40,7 +41,7 @@ pub(crate) struct Shown {
 pub(crate) struct World<'a> {
     pub characters: &'a [Character],
     scenery: &'a Scenery,
-    troupes: Vec<Troupe>,
+    instances: Vec<Instances>,
     axis_orders: Vec<[Axis; 2]>,
     coarse: Vec<[bool; 2]>,
     /// The number of the frame to come.
@@ -53,9 +54,9 @@ pub(crate) struct World<'a> {
 }
 
 /// For each of a tracker's kinds, the character of that name.
-pub(crate) struct Casting(Vec<Option<usize>>);
+pub(crate) struct KindMap(Vec<Option<usize>>);
 
-impl Casting {
+impl KindMap {
     pub fn new(characters: &[Character], kinds: &[Kind]) -> Self {
         let named = |kind: &Kind| characters.iter().position(|known| known.name == kind.name);
         Self(kinds.iter().map(named).collect())
@@ -77,14 +78,14 @@ impl Casting {
 
 impl<'a> World<'a> {
     pub fn new(characters: &'a [Character], scenery: &'a Scenery) -> Self {
-        let troupe = |character: &Character| Troupe {
+        let of_kind = |character: &Character| Instances {
             bodies: vec![Body::unseen(character.starts.first().map_or([0; 2], |at| at.position))],
             since_vanishing: LONG_AGO,
         };
         Self {
             characters,
             scenery,
-            troupes: characters.iter().map(troupe).collect(),
+            instances: characters.iter().map(of_kind).collect(),
             axis_orders: characters.iter().map(Character::axis_order).collect(),
             coarse: characters.iter().map(Character::is_coarse).collect(),
             frame: 0,
@@ -97,7 +98,7 @@ impl<'a> World<'a> {
 
     /// The objects of a kind that are in sight, or else the last one seen.
     pub fn bodies(&self, character: usize) -> &[Body] {
-        &self.troupes[character].bodies
+        &self.instances[character].bodies
     }
 
     /// The stick along an axis, so many frames before the latest input.
@@ -116,7 +117,7 @@ impl<'a> World<'a> {
         self.since_reset = since(self.since_reset, now.contains(Buttons::RESET));
         self.actions.copy_within(..MEMORY, 1);
         self.actions[0] = action;
-        for body in self.troupes.iter_mut().flat_map(|troupe| &mut troupe.bodies) {
+        for body in self.instances.iter_mut().flat_map(|of_kind| &mut of_kind.bodies) {
             body.plan = body.plain_plan();
         }
     }
@@ -127,8 +128,8 @@ impl<'a> World<'a> {
     }
 
     pub fn plan_for(&mut self, character: usize) {
-        for at in 0..self.troupes[character].bodies.len() {
-            self.troupes[character].bodies[at].plan = self.decide(character, at);
+        for at in 0..self.instances[character].bodies.len() {
+            self.instances[character].bodies[at].plan = self.decide(character, at);
         }
     }
 
@@ -161,14 +162,14 @@ impl<'a> World<'a> {
     }
 
     pub fn view(&self, character: usize, at: usize) -> View<'_> {
-        let body = &self.troupes[character].bodies[at];
+        let body = &self.instances[character].bodies[at];
         View { world: self, character, body, plan: body.plain_plan() }
     }
 
     /// Compares the plans with the real frame that they were for.
     pub fn check_plans(&mut self, shown: &[Shown]) {
-        for (character, troupe) in self.troupes.iter_mut().enumerate() {
-            for body in &mut troupe.bodies {
+        for (character, of_kind) in self.instances.iter_mut().enumerate() {
+            for body in &mut of_kind.bodies {
                 body.check_plan(Truth::of(character, body, shown));
             }
         }
@@ -176,18 +177,19 @@ impl<'a> World<'a> {
 
     /// Takes in the next frame. Each kind's objects come in order of id.
     pub fn see(&mut self, shown: &[Shown]) {
-        for (at, (troupe, character)) in self.troupes.iter_mut().zip(self.characters).enumerate() {
-            troupe.see(self.frame, shown.iter().filter(|shown| shown.character == at));
+        for (at, (of_kind, character)) in self.instances.iter_mut().zip(self.characters).enumerate()
+        {
+            of_kind.see(self.frame, shown.iter().filter(|shown| shown.character == at));
             if let Some(dial) = &character.dial {
                 let stick = self.actions[dial.lag].buttons.direction()[dial.stick];
-                troupe.bodies.iter_mut().for_each(|body| body.read_dial(dial, stick));
+                of_kind.bodies.iter_mut().for_each(|body| body.read_dial(dial, stick));
             }
         }
         self.frame += 1;
     }
 }
 
-impl Troupe {
+impl Instances {
     fn see<'s>(&mut self, frame: usize, shown: impl Iterator<Item = &'s Shown> + Clone) {
         self.since_vanishing = later(self.since_vanishing);
         let same = self.bodies.iter().map(|body| body.id).eq(shown.clone().map(|shown| shown.id));

@@ -5,7 +5,7 @@ use onlooker_tracks::{Buttons, Rect};
 use super::{Body, Plan, World};
 use crate::rules::dial::{Dial, FINE, Reading};
 use crate::rules::rule::{Aspect, narrow};
-use crate::rules::term::{AXES, Axis, Control, Relation, Term, Trait};
+use crate::rules::term::{AXES, Axis, Control, Feature, Relation, Term};
 
 /// Scenery is noticed up to this far away.
 const REACH: i32 = 8;
@@ -114,49 +114,49 @@ impl<'a> View<'a> {
         i32::from(self.plan.position[axis]) - self.at(axis)
     }
 
-    fn own(&self, wanted: Trait) -> i32 {
+    fn own(&self, wanted: Feature) -> i32 {
         let (body, character) = (self.body, &self.world.characters[self.character]);
         let motion = &body.motions[wanted.axis().unwrap_or(0)];
         match wanted {
-            Trait::Position(axis) => self.at(axis),
-            Trait::Odd(axis) => self.at(axis) & 1,
-            Trait::Ahead(axis) => self.at(axis) + i32::from(body.course(axis)),
-            Trait::Move(_, ago) => motion.moves[ago - 1].into(),
+            Feature::Position(axis) => self.at(axis),
+            Feature::Odd(axis) => self.at(axis) & 1,
+            Feature::Ahead(axis) => self.at(axis) + i32::from(body.course(axis)),
+            Feature::Move(_, ago) => motion.moves[ago - 1].into(),
 
-            Trait::Speed(_) => motion.moves[0].abs().into(),
+            Feature::Speed(_) => motion.moves[0].abs().into(),
 
-            Trait::Stride(_) => motion.stride.into(),
-            Trait::Direction(_) => motion.stride.signum().into(),
-            Trait::Rhythm(_) => motion.rhythm().into(),
-            Trait::Pull => {
+            Feature::Stride(_) => motion.stride.into(),
+            Feature::Direction(_) => motion.stride.signum().into(),
+            Feature::Rhythm(_) => motion.rhythm().into(),
+            Feature::Pull => {
                 self.dialled().map_or(0, |(dial, next)| dial.shown(next) - self.at(dial.axis))
             }
-            Trait::Setting => self.dialled().map_or(0, |(_, next)| next.setting.div_euclid(FINE)),
-            Trait::Coming(axis) => self.coming(axis),
-            Trait::Turning(axis) => {
+            Feature::Setting => self.dialled().map_or(0, |(_, next)| next.setting.div_euclid(FINE)),
+            Feature::Coming(axis) => self.coming(axis),
+            Feature::Turning(axis) => {
                 (self.coming(axis).signum() * i32::from(motion.stride) < 0).into()
             }
-            Trait::Leaving => (body.visible && !self.plan.visible).into(),
-            Trait::SinceMove(_) => motion.since_move.into(),
-            Trait::Overdue(_) => (motion.since_move + 1 - motion.pause).clamp(-9, 9).into(),
-            Trait::SinceChange(_) => motion.since_change().into(),
-            Trait::SinceTurn(_) => motion.since_turn.into(),
-            Trait::SinceAppearing if body.visible => body.age.into(),
-            Trait::SinceAppearing => super::LONG_AGO.into(),
-            Trait::SinceVanishing => self.world.troupes[self.character].since_vanishing.into(),
-            Trait::SinceSymbol => body.since_symbol.into(),
-            Trait::Beat(period) => body.beats.since_rest(period, self.world.frame).into(),
-            Trait::Tick(period) => body.ticks.since_busiest(period, self.world.frame).into(),
-            Trait::Rounded(_) => motion.rounded.into(),
-            Trait::Visible => body.visible.into(),
-            Trait::Symbol => body.symbol.into(),
-            Trait::PreviousSymbol => body.previous_symbol.into(),
-            Trait::NextSymbol => {
+            Feature::Leaving => (body.visible && !self.plan.visible).into(),
+            Feature::SinceMove(_) => motion.since_move.into(),
+            Feature::Overdue(_) => (motion.since_move + 1 - motion.pause).clamp(-9, 9).into(),
+            Feature::SinceChange(_) => motion.since_change().into(),
+            Feature::SinceTurn(_) => motion.since_turn.into(),
+            Feature::SinceAppearing if body.visible => body.age.into(),
+            Feature::SinceAppearing => super::LONG_AGO.into(),
+            Feature::SinceVanishing => self.world.instances[self.character].since_vanishing.into(),
+            Feature::SinceSymbol => body.since_symbol.into(),
+            Feature::Beat(period) => body.beats.since_rest(period, self.world.frame).into(),
+            Feature::Tick(period) => body.ticks.since_busiest(period, self.world.frame).into(),
+            Feature::Rounded(_) => motion.rounded.into(),
+            Feature::Visible => body.visible.into(),
+            Feature::Symbol => body.symbol.into(),
+            Feature::PreviousSymbol => body.previous_symbol.into(),
+            Feature::NextSymbol => {
                 let first = character.starts.first().map_or(0, |start| start.symbol);
                 character.successors.get(&body.symbol).copied().unwrap_or(first).into()
             }
-            Trait::Room(axis, onward) => self.room(axis, onward),
-            Trait::OnScenery => self.world.scenery.meets(self.bounds()).into(),
+            Feature::Room(axis, onward) => self.room(axis, onward),
+            Feature::OnScenery => self.world.scenery.meets(self.bounds()).into(),
         }
     }
 

@@ -1,8 +1,8 @@
 //! What really happened to an object, aspect by aspect.
 
-use super::rule::{Aspect, narrow};
-use super::term::AXES;
-use super::world::{Body, Shown};
+use super::{Body, Shown};
+use crate::rules::rule::{Aspect, narrow};
+use crate::rules::term::AXES;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Truth {

@@ -5,7 +5,7 @@ use onlooker_tracks::{Object, Scene};
 use crate::Play;
 
 /// The object that stands for a kind in each frame of one recording.
-pub(super) struct Path<'a>(pub Vec<Option<&'a Object>>);
+pub(crate) struct Path<'a>(pub Vec<Option<&'a Object>>);
 
 impl<'a> Path<'a> {
     /// One object for as long as it shows, and then the oldest of its kind.
@@ -48,6 +48,6 @@ impl<'a> Path<'a> {
     }
 }
 
-pub(super) fn centre(object: &Object, axis: usize) -> i32 {
+pub(crate) fn centre(object: &Object, axis: usize) -> i32 {
     object.position[axis] + [object.bounds.width, object.bounds.height][axis] / 2
 }

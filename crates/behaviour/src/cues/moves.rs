@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::cue::{Cue, VALUES, gap_class};
 use super::path::{Path, centre};
-use super::stats::BLOCK;
 use crate::Play;
+use crate::stats::BLOCK;
 
 /// The longest reaction delay that is looked for.
-pub(super) const LONGEST_DELAY: usize = 30;
+pub(crate) const LONGEST_DELAY: usize = 30;
 /// Nine directions, and vanishing.
 const ANSWERS: usize = 10;
 /// A cue's counts are drawn toward those without it, as if by this many steps.
@@ -19,7 +19,7 @@ const FARTHEST_AIM: i32 = 12;
 
 /// One step of the character.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub recording: usize,
     pub frame: usize,
     pub id: u32,
@@ -29,7 +29,7 @@ pub(super) struct Row {
 }
 
 /// A character's steps, each with all that is already taken into account about it.
-pub(super) struct Moves<'a> {
+pub(crate) struct Moves<'a> {
     plays: &'a [Play<'a>],
     pub paths: Vec<Path<'a>>,
     pub rows: Vec<Row>,
@@ -37,7 +37,7 @@ pub(super) struct Moves<'a> {
 }
 
 /// A cue's values in each recording.
-pub(super) struct Signal {
+pub(crate) struct Signal {
     pub cue: Cue,
     values: Vec<Vec<Option<i32>>>,
     /// The usual small gap. A follower may aim with its edge, and not with its centre.

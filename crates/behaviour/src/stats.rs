@@ -1,21 +1,21 @@
 //! Tests that treat a stretch of frames, never a single frame, as one observation.
 
 /// The frames in a stretch: a second of Atari play.
-pub(super) const BLOCK: usize = 60;
+pub(crate) const BLOCK: usize = 60;
 
 /// The chance of so high a mean if each block's value were as likely to have the other sign. It
 /// is the normal approximation to the sign-flip test.
-pub(super) fn sign_flip(blocks: &[f64]) -> f64 {
+pub(crate) fn sign_flip(blocks: &[f64]) -> f64 {
     let spread = blocks.iter().map(|value| value * value).sum::<f64>().sqrt();
     if spread == 0.0 { 1.0 } else { upper_tail(blocks.iter().sum::<f64>() / spread) }
 }
 
-pub(super) fn upper_tail(z: f64) -> f64 {
+pub(crate) fn upper_tail(z: f64) -> f64 {
     libm::erfc(z / std::f64::consts::SQRT_2) / 2.0
 }
 
 /// A share and its 95% interval, from each block's part and whole.
-pub(super) fn share(blocks: &[[f64; 2]]) -> (f64, [f64; 2]) {
+pub(crate) fn share(blocks: &[[f64; 2]]) -> (f64, [f64; 2]) {
     let [part, whole] = [0, 1].map(|at| blocks.iter().map(|block| block[at]).sum::<f64>());
     let share = part / whole.max(1.0);
     let squares: f64 = blocks.iter().map(|[part, whole]| (part - share * whole).powi(2)).sum();

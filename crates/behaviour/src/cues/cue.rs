@@ -6,7 +6,7 @@ use super::path::{Path, centre};
 use crate::Play;
 
 /// No cue has a value this large.
-pub(super) const VALUES: usize = 11;
+pub(crate) const VALUES: usize = 11;
 
 /// Something that a player can see.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -28,7 +28,7 @@ pub enum Cue {
 }
 
 impl Cue {
-    pub(super) const OF_OBJECTS: [Self; 6] = [
+    pub(crate) const OF_OBJECTS: [Self; 6] = [
         Self::GapInX,
         Self::GapInY,
         Self::Touch,
@@ -36,9 +36,9 @@ impl Cue {
         Self::TurnInY,
         Self::ComingOrGoing,
     ];
-    pub(super) const OF_INPUTS: [Self; 2] = [Self::Stick, Self::Fire];
+    pub(crate) const OF_INPUTS: [Self; 2] = [Self::Stick, Self::Fire];
 
-    pub(super) fn words(self, source: &str) -> String {
+    pub(crate) fn words(self, source: &str) -> String {
         match self {
             Self::GapInX => format!("how far {source} is to its left or right"),
             Self::GapInY => format!("how far {source} is above or below it"),
@@ -52,12 +52,12 @@ impl Cue {
     }
 
     /// The axis of a gap.
-    pub(super) fn gap_axis(self) -> Option<usize> {
+    pub(crate) fn gap_axis(self) -> Option<usize> {
         [Self::GapInX, Self::GapInY].iter().position(|gap| *gap == self)
     }
 
     /// What each frame shows of it. For a gap that is the other object's centre.
-    pub(super) fn signal(self, play: &Play, own: &Path, other: &Path) -> Vec<Option<i32>> {
+    pub(crate) fn signal(self, play: &Play, own: &Path, other: &Path) -> Vec<Option<i32>> {
         let mut heading = 0;
         let mut turn = |frame: usize, axis: usize| {
             let way = other.step(frame).map(|by| by[axis].signum());
@@ -88,7 +88,7 @@ impl Cue {
 }
 
 /// Small gaps are told apart finely, and large ones coarsely.
-pub(super) fn gap_class(gap: Option<i32>) -> u8 {
+pub(crate) fn gap_class(gap: Option<i32>) -> u8 {
     let Some(gap) = gap else { return 0 };
     let size = [1, 2, 4, 9].iter().filter(|least| gap.abs() >= **least).count() as i32;
     (5 + gap.signum() * size) as u8
