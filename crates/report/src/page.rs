@@ -10,11 +10,7 @@ pub const GENERATOR_TAG: &str = r#"<meta name="generator" content="Onlooker">"#;
 
 /// Text as it must be written inside an HTML element or a quoted attribute.
 pub fn escape_html(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
+    html_escape::encode_quoted_attribute(text).into_owned()
 }
 
 /// A PNG, GIF or SVG file as a URL that holds it.

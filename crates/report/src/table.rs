@@ -94,9 +94,7 @@ fn cell(line: &[String], at: usize) -> &str {
 
 fn defuse(text: &str) -> String {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    if is_formula && !is_number { format!("'{text}") } else { text.to_owned() }
+    if is_number { text.to_owned() } else { onlooker_tracks::text::defused(text).into_owned() }
 }
 
 /// A number for reading: three significant digits or all its whole ones, and no trailing zeros.

@@ -12,6 +12,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
+use statrs::distribution::{Binomial, DiscreteCDF};
 use serde::{Deserialize, Serialize};
 
 use super::Trajectory;
@@ -170,16 +171,13 @@ impl Tally {
         let believed =
             |who| share(count(&|it| *it == [who, Who::Teacher]), count(&|it| it[0] == who));
         let (answered, right) = (pairs.len(), count(&|it| it[0] == it[1]));
-        let (mut log_chance, mut p_value) = (-(answered as f64) * 2f64.ln(), 0.0);
-        for wrong in 0..=answered - right {
-            p_value += log_chance.exp();
-            log_chance += ((answered - wrong) as f64 / (wrong + 1) as f64).ln();
-        }
+        let guessing = Binomial::new(0.5, answered as u64).expect("a half is a probability");
+        let p_value = guessing.cdf((answered - right) as u64);
         Self {
             judge: judge.to_owned(),
             answered,
             accuracy: share(right, answered),
-            p_value: p_value.min(1.0),
+            p_value,
             model_believed: believed(Who::Model),
             teacher_believed: believed(Who::Teacher),
         }

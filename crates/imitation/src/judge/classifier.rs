@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::Trajectory;
+use super::{Trajectory, logistic};
 use super::trajectory::Moment;
 
 pub const CLIP_SECONDS: f64 = 5.0;
@@ -19,7 +19,6 @@ const FOLDS: usize = 4;
 const DEALS: u64 = 8;
 /// The longest hold in each class of hold times, in frames.
 const HOLD_CLASSES: [usize; 7] = [1, 2, 4, 8, 16, 32, usize::MAX];
-const ITERATIONS: usize = 150;
 /// The weight of the squared coefficients, against the loss summed over clips.
 const PENALTY: f64 = 3.0;
 
@@ -141,27 +140,9 @@ fn train(sides: &[Vec<&Clip>; 2]) -> impl Fn(&Clip) -> f64 + use<> {
             clip.iter().zip(&scales).map(|(x, [mean, deviation])| (x - mean) / deviation.max(1e-6));
         standard.map(|z| z.clamp(-4.0, 4.0)).flat_map(|z| [z, z.abs() - 0.8]).chain([1.0]).collect()
     };
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let rows =
-        sides.each_ref().map(|side| side.iter().map(|clip| expand(clip)).collect::<Vec<_>>());
-    let penalty = PENALTY / all().count() as f64;
-    let (mut weights, mut velocity) = (vec![0.0; rows[0][0].len()], vec![0.0; rows[0][0].len()]);
-    for _ in 0..ITERATIONS {
-        let mut gradient: Vec<f64> = weights.iter().map(|weight| penalty * weight).collect();
-        for (label, side) in rows.iter().enumerate() {
-            for row in side {
-                let error = 1.0 / (1.0 + (-dot(&weights, row)).exp()) - label as f64;
-                // The two sides weigh the same, however many clips each has.
-                let share = error / (2 * side.len()) as f64;
-                gradient.iter_mut().zip(row).for_each(|(sum, x)| *sum += share * x);
-            }
-        }
-        for ((weight, velocity), gradient) in weights.iter_mut().zip(&mut velocity).zip(gradient) {
-            *velocity = 0.85 * *velocity - 0.2 * gradient;
-            *weight += *velocity;
-        }
-    }
-    move |clip| dot(&weights, &expand(clip))
+    let rows = sides.each_ref().map(|side| side.iter().map(|clip| expand(clip)).collect());
+    let weights = logistic::fit(rows, PENALTY / all().count() as f64);
+    move |clip| logistic::dot(&weights, &expand(clip))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod blind;
 mod classifier;
 mod habits;
+mod logistic;
 mod present;
 mod trajectory;
 

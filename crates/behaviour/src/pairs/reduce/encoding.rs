@@ -1,6 +1,6 @@
 //! Cameron-Jones's methods, which shorten a message that lists the kept pairs and the exceptions.
 
-use std::f64::consts::{LN_2, TAU};
+use std::f64::consts::LN_2;
 
 use rand::Rng;
 
@@ -91,11 +91,7 @@ pub(super) fn log2_choices(m: usize, n: usize) -> f64 {
 }
 
 fn ln_factorial(n: usize) -> f64 {
-    if n < 20 {
-        return (2..=n).map(|factor| factor as f64).product::<f64>().ln();
-    }
-    let n = n as f64;
-    n * n.ln() - n + (TAU * n).ln() / 2.0 + 1.0 / (12.0 * n) - 1.0 / (360.0 * n.powi(3))
+    libm::lgamma(n as f64 + 1.0)
 }
 
 /// The kept pairs, and which of them predicts each of the others.
