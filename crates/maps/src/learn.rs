@@ -11,6 +11,9 @@ use super::{Map, TrainingSet};
 const MOMENTS: usize = 48;
 /// How many samples a moment's mean distance is taken over.
 const PROBES: usize = 4000;
+const SCREEN_NODES: usize = 100;
+/// Fewer places than this give a node too little to settle on.
+const PLACES_A_NODE: usize = 8;
 
 /// What to learn. Start from [`Plan::new`].
 #[derive(Debug, Clone)]
@@ -30,6 +33,14 @@ pub struct Plan {
 impl Plan {
     pub fn new(params: Params) -> Self {
         Self { params, nodes: None, passes: None, resume: None, reference: Vec::new() }
+    }
+
+    /// The size for a map of a screen, where the paper's errors are far too large: as many nodes as
+    /// its places can fill, up to 100. Absent for other traces, and for GNG.
+    pub fn usual_nodes(&self, training_set: &TrainingSet) -> Option<usize> {
+        let most = SCREEN_NODES.min(self.params.max_nodes);
+        (training_set.on_screen && self.params.errors().is_some())
+            .then(|| (training_set.places() / PLACES_A_NODE).clamp(2, most))
     }
 }
 

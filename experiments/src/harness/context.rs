@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use onlooker_sources::source::{ImportOptions, Source};
 use serde::de::DeserializeOwned;
 
@@ -51,16 +51,11 @@ impl Context<'_> {
             true => Source::samples(),
             false => paths.iter().map(open).collect::<Result<_>>()?,
         };
-        let hashes = sources.iter().map(Source::sha256).collect::<Result<Vec<_>>>()?;
-        for (at, (source, hash)) in sources.iter().zip(&hashes).enumerate() {
-            ensure!(
-                !hashes[..at].contains(hash),
-                "{} repeats an earlier recording, so it would be tested on itself; give each once",
-                source.name()
-            );
+        Source::check_distinct(&sources)?;
+        for source in &sources {
             source.warnings().iter().for_each(|text| self.note(&format!("warning: {text}")));
             if paths.is_empty() {
-                self.used(&source.name(), hash);
+                self.used(&source.name(), &source.sha256()?);
             }
         }
         Ok(sources)

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use onlooker_models::audit::AuditReport;
 use onlooker_sources::source::Source;
 
@@ -35,7 +35,7 @@ impl Args {
         let page = self.page.claim(&files_read(&inputs, &[self.tracker.file()]), "audit.html")?;
         let (sources, bar) = open_sources(&inputs, self.tracker.game.as_deref(), 1)?;
         let (first, second) = sources.split_at(self.recordings.len());
-        [first, second].into_iter().try_for_each(refuse_repeats)?;
+        [first, second].into_iter().try_for_each(Source::check_distinct)?;
         bar.set_message("auditing");
         let report = AuditReport::of(&sources, first.len(), &self.tracker.options(), self.seed)?;
         drop(bar);
@@ -49,17 +49,4 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// The tests would count a copy as fresh evidence.
-fn refuse_repeats(sources: &[Source]) -> Result<()> {
-    let hashes = sources.iter().map(Source::sha256).collect::<Result<Vec<_>>>()?;
-    for (at, source) in sources.iter().enumerate() {
-        let shown = source.path().display();
-        ensure!(
-            !hashes[..at].contains(&hashes[at]),
-            "{shown} repeats an earlier recording; give each once"
-        );
-    }
-    Ok(())
 }

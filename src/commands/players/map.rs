@@ -11,9 +11,6 @@ use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::commands::{OutputArgs, existing};
 use crate::console;
 
-/// The count aimed for on a screen, where the paper's errors are far too large.
-const SCREEN_NODES: usize = 100;
-
 /// Learn a map from where players go
 ///
 /// Beside G.json it writes G.graphml, pictures, curves, an animation and the page G.html.
@@ -230,9 +227,7 @@ impl Args {
         let is_unscaled = resume.is_none()
             && params.errors().is_some()
             && self.learner.max_error.or(self.learner.error_decay).is_none();
-        let for_screen = (training_set.on_screen && is_unscaled)
-            .then(|| (training_set.places() / 8).clamp(2, SCREEN_NODES.min(params.max_nodes)));
-        plan.nodes = self.nodes.or(for_screen);
+        plan.nodes = self.nodes.or(plan.usual_nodes(&training_set).filter(|_| is_unscaled));
         plan.passes = self.input.passes;
         plan.resume = resume;
         let learned = maps::learn(&training_set, &plan)?;

@@ -6,8 +6,8 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Trajectory, logistic};
 use super::trajectory::Moment;
+use super::{Trajectory, logistic};
 
 pub const CLIP_SECONDS: f64 = 5.0;
 /// Sessions are cut until a side has this many groups. A group is never split between training

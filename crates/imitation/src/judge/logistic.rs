@@ -48,7 +48,8 @@ impl CostFunction for Loss {
 
     fn cost(&self, weights: &Vec<f64>) -> Result<f64, Error> {
         let softplus = |x: f64| x.max(0.0) + (-x.abs()).exp().ln_1p();
-        let losses = self.rows().map(|(row, sign, share)| share * softplus(-sign * dot(weights, row)));
+        let losses =
+            self.rows().map(|(row, sign, share)| share * softplus(-sign * dot(weights, row)));
         Ok(losses.sum::<f64>() + self.penalty * dot(weights, weights) / 2.0)
     }
 }
@@ -72,7 +73,8 @@ mod tests {
     #[test]
     fn it_converges_to_the_log_odds() {
         // The feature is on in a quarter of one class and three quarters of the other.
-        let class = |on: usize, all: usize| (0..all).map(|at| vec![f64::from(at < on), 1.0]).collect();
+        let class =
+            |on: usize, all: usize| (0..all).map(|at| vec![f64::from(at < on), 1.0]).collect();
         let weights = super::fit([class(10, 40), class(3, 4)], 1e-9);
         assert!((weights[0] - 9f64.ln()).abs() < 1e-3 && (weights[1] + 3f64.ln()).abs() < 1e-3);
     }

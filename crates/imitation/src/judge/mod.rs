@@ -5,12 +5,14 @@ mod classifier;
 mod habits;
 mod logistic;
 mod present;
+mod protocol;
 mod trajectory;
 
 use serde::Serialize;
 
 pub use blind::{BlindTest, Key, Verdicts};
 use habits::Habits;
+pub use protocol::{Hearing, NewGames};
 pub use trajectory::{Rallies, Trajectory};
 
 /// One player's habits, and how far they are from the teacher's.

@@ -224,6 +224,19 @@ impl Source {
         }
     }
 
+    /// Refuses a copy among some sources, which would pass for fresh evidence.
+    pub fn check_distinct(sources: &[Self]) -> Result<()> {
+        let mut seen = std::collections::BTreeSet::new();
+        sources.iter().try_for_each(|source| {
+            let shown = source.path.display();
+            ensure!(
+                seen.insert(source.sha256()?),
+                "{shown} repeats an earlier recording; give each once"
+            );
+            Ok(())
+        })
+    }
+
     pub fn header(&self) -> &Header {
         &self.header
     }

@@ -1,18 +1,9 @@
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use onlooker_files::output::Output;
-use onlooker_games::game::Game;
-use onlooker_games::players::RandomPlayer;
-use onlooker_games::record::record;
-use onlooker_imitation::judge::{BlindTest, Judgement, Key, Trajectory};
-use onlooker_imitation::{Imitator, ModelPlayer};
-use onlooker_recording::PlayerKind;
-use onlooker_report::{Page, Section};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
-use rayon::prelude::*;
+use onlooker_imitation::Imitator;
+use onlooker_imitation::judge::{Hearing, Key, NewGames};
 
 use super::{ConsoleArgs, game_of};
 use crate::commands::existing;
@@ -70,11 +61,6 @@ pub struct Args {
     json: bool,
 }
 
-/// The first error in order, whichever thread meets one first.
-fn each<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
-    items.par_iter().with_max_len(1).map(&work).collect::<Vec<_>>().into_iter().collect()
-}
-
 impl Args {
     pub fn run(self) -> Result<()> {
         let Some(model) = &self.model else {
@@ -86,43 +72,26 @@ impl Args {
             };
         };
         let imitator = Imitator::open(model)?;
-        let tracker = imitator
-            .senses()
-            .tracker_model()
-            .context("only a model learned from recordings can be judged")?;
         let inputs: Vec<PathBuf> =
             self.teacher.iter().chain(&self.played).chain([model]).cloned().collect();
         let claim = |name: &str| Output::claim(&self.out.join(name), existing(self.force), &inputs);
         let files = FILES.map(claim).into_iter().collect::<Result<Vec<_>>>()?;
         let new_games = (1..=self.games).filter(|_| self.played.is_empty());
-        let games = new_games.map(|number| Ok((number, claim(&format!("model-{number}.olr"))?)));
-        let games = games.collect::<Result<Vec<_>>>()?;
+        let outputs = new_games.map(|number| claim(&format!("model-{number}.olr")));
+        let outputs = &outputs.collect::<Result<Vec<_>>>()?;
 
-        let watch = |paths: &[PathBuf]| -> Result<_> {
-            let (sources, _bar) = open_sources(paths, game_of(&imitator), 1)?;
-            Ok((each(&sources, |source| Trajectory::of(tracker, source))?, sources))
+        let open = |paths| open_sources(paths, game_of(&imitator), 1).map(|opened| opened.0);
+        let hearing = if outputs.is_empty() {
+            Hearing::of_played(&imitator, open(&self.teacher)?, open(&self.played)?, self.seed)?
+        } else {
+            let (game, teacher) = (&self.console.find(&imitator)?, open(&self.teacher)?);
+            let bar = console::progress("playing", Some(self.games * self.frames));
+            let games = NewGames { game, outputs, frames: self.frames, progress: &|| bar.inc(1) };
+            Hearing::of_new_games(&imitator, teacher, &games, self.seed)?
         };
-        let (teacher, teacher_sources) = watch(&self.teacher)?;
-        let (played, random) = match &games[..] {
-            [] => (self.played.clone(), Vec::new()),
-            games => self
-                .play(&imitator, tracker, &self.console.find(&imitator)?, games)?
-                .into_iter()
-                .unzip(),
-        };
-        let (model, model_sources): (_, Vec<Source>) = watch(&played)?;
-        let rivals = [("model", &model[..]), ("random", &random[..])];
-        let judgement =
-            Judgement::of(&teacher, &rivals[..1 + usize::from(!random.is_empty())], self.seed);
-        let sides = [(&teacher_sources[..], &teacher[..]), (&model_sources[..], &model[..])];
-        let blind = BlindTest::new(tracker, sides, self.clips.into(), self.seed)?;
-
-        let mut section = Section::new("Teacher and model");
-        section.table(Judgement::legend(), &judgement.table());
-        section
-            .figure("How long inputs are held, and where the player stays.", &judgement.figure())?;
+        let (judgement, blind) = (hearing.judgement(), hearing.blind_test(self.clips.into())?);
         let contents: [String; FILES.len()] = [
-            Page::new("Believability", vec![section]).to_html(),
+            judgement.to_page()?,
             serde_json::to_string_pretty(&judgement)? + "\n",
             blind.page,
             serde_json::to_string_pretty(&blind.key)? + "\n",
@@ -134,31 +103,5 @@ impl Args {
             true => console::print_json(&judgement),
             false => console::print(judgement.table().to_text()),
         }
-    }
-
-    /// For each game, the model's recording and what the random player did with the same seed.
-    fn play(
-        &self,
-        imitator: &Imitator,
-        tracker: &TrackerModel,
-        game: &Game,
-        games: &[(u64, Output)],
-    ) -> Result<Vec<(PathBuf, Trajectory)>> {
-        let bar = console::progress("playing", Some(self.games * self.frames));
-        each(games, |(number, output)| {
-            let seed = self.seed.wrapping_mul(1000).wrapping_add(*number);
-            let (mut player, mut core) = (ModelPlayer::new(imitator, game, seed)?, game.start()?);
-            let mut header = game.header(core.info(), PlayerKind::Model)?;
-            header.seed = Some(seed);
-            record(&mut core, &mut player, &header, output, Some(self.frames), |_| {
-                bar.inc(1);
-                ControlFlow::Continue(())
-            })?;
-            let mut random = RandomPlayer::new(&game.profile, seed);
-            Ok((
-                output.path().to_owned(),
-                Trajectory::of_new_game(tracker, game, &mut random, self.frames)?,
-            ))
-        })
     }
 }
