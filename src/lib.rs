@@ -1,0 +1,141 @@
+//! Watches a game being played and learns how its characters behave.
+//!
+//! Each function here does one job with the usual settings. The modules hold the types that they
+//! are built on, with every setting.
+#![deny(missing_docs)]
+
+mod error;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use error::typed;
+pub use error::{Error, Result};
+use files::output::{Existing, Output};
+use games::game::{Game, GameOptions};
+use games::players::RandomPlayer;
+use games::setup::Cache;
+pub use imitation::Imitator;
+pub use maps::Map;
+pub use models::{GameModel as Model, Scores};
+pub use onlooker_frame::{Buttons, Frame, Input};
+pub use onlooker_tracks::Tracks;
+pub use sources::source::Source as Play;
+pub use sources::tracker::TrackerModel;
+pub use {
+    onlooker_bayes as bayes, onlooker_behaviour as behaviour, onlooker_draw as draw,
+    onlooker_files as files, onlooker_games as games, onlooker_gas as gas,
+    onlooker_imitation as imitation, onlooker_maps as maps, onlooker_models as models,
+    onlooker_recording as recording, onlooker_sources as sources, onlooker_tracks as tracks,
+};
+
+/// Opens a recording, or anything that can be imported: arrays, PNG frames, a GIF or a video.
+///
+/// ```
+/// assert_eq!(onlooker::open("recordings/pong-scripted-1.olr")?.frames(), Some(4561));
+/// assert!(matches!(onlooker::open("absent.olr"), Err(onlooker::Error::Read(_))));
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn open(path: impl AsRef<Path>) -> Result<Play> {
+    Play::open(path.as_ref()).map_err(typed(Error::Read))
+}
+
+/// Records random play of a game, given by its name or its ROM's path, into a new file. The
+/// emulator and the game are installed on first use. [`games::record`] takes any player.
+///
+/// ```no_run
+/// let play = onlooker::record("breakout", 3600, 1, "random.olr")?;
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn record(game: &str, frames: u64, seed: u64, path: impl AsRef<Path>) -> Result<Play> {
+    let output = Output::claim(path.as_ref(), Existing::Keep, &[]).map_err(typed(Error::Write))?;
+    let play = || {
+        let game = Game::find(game.as_ref(), &GameOptions::default(), &Cache::new(&|_| {})?)?;
+        let (mut core, mut player) = (game.start()?, RandomPlayer::new(&game.profile, seed));
+        let mut header = game.header(core.info(), recording::PlayerKind::Random)?;
+        header.seed = Some(seed);
+        let go_on = |_| ControlFlow::Continue(());
+        games::record::record(&mut core, &mut player, &header, &output, Some(frames), go_on)
+    };
+    play().map_err(typed(Error::Game))?;
+    open(path)
+}
+
+/// Finds and follows the objects in some play of one game, from its pixels.
+///
+/// ```
+/// let tracks = onlooker::track(&[onlooker::open("recordings/pong-scripted-1.olr")?])?;
+/// assert!(tracks[0].kind_named("ball").is_some());
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn track(plays: &[Play]) -> Result<Vec<Tracks>> {
+    let tracker = TrackerModel::fit(plays, &Default::default());
+    tracker.and_then(|tracker| tracker.track_all(plays)).map_err(typed(Error::Unsuitable))
+}
+
+/// Learns the rules of a game.
+pub fn learn(plays: &[Play]) -> Result<Model> {
+    Model::learn(plays, &Default::default(), &models::Learner::Rules(Default::default()))
+        .map_err(typed(Error::Unsuitable))
+}
+
+/// Writes a model as text that can be edited. It replaces no file.
+pub fn save(model: &Model, path: impl AsRef<Path>) -> Result<()> {
+    let write = |text| Output::claim(path.as_ref(), Existing::Keep, &[])?.write(text);
+    model.to_text().and_then(write).map_err(typed(Error::Write))
+}
+
+/// Reads a model that [`save`] or `onlooker learn` wrote.
+pub fn load(path: impl AsRef<Path>) -> Result<Model> {
+    Model::open(path.as_ref()).map_err(typed(Error::Read))
+}
+
+/// Scores a model's predictions on play that it has not seen, beside the best trivial guess.
+///
+/// ```
+/// let model = onlooker::load("tests/fixtures/rules-v1.toml")?;
+/// let scores = onlooker::evaluate(&model, &[onlooker::open("recordings/pong-scripted-4.olr")?])?;
+/// assert!(scores.entities["ball"].accuracy > scores.entities["ball"].baseline);
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn evaluate(model: &Model, plays: &[Play]) -> Result<Scores> {
+    Ok(model.evaluate(plays).map_err(typed(Error::Unsuitable))?.scores())
+}
+
+/// Learns a map of where the player goes, by stable growing neural gas.
+///
+/// ```
+/// let map = onlooker::map(&[onlooker::open("recordings/pong-scripted-1.olr")?])?;
+/// assert!(map.gas.positions().len() > 2);
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn map(plays: &[Play]) -> Result<Map> {
+    let learn = |training_set| {
+        let mut plan = maps::Plan::new(gas::Params::sgng());
+        plan.nodes = plan.usual_nodes(&training_set);
+        Ok(maps::learn(&training_set, &plan)?.map)
+    };
+    let training_set = maps::TrainingSet::watch(plays, &Default::default());
+    training_set.and_then(learn).map_err(typed(Error::Unsuitable))
+}
+
+/// Learns to play as the player did, by CHAMELEON. [`imitation::ModelPlayer`] lets it play.
+///
+/// ```no_run
+/// let text = onlooker::imitate(&[onlooker::open("me.olr")?])?.to_text();
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn imitate(plays: &[Play]) -> Result<Imitator> {
+    let play = imitation::Play::Recordings(plays.to_vec());
+    let params = bayes::Params::new(bayes::Family::Chameleon);
+    let learn = |(senses, data)| Ok(Imitator::learn(senses, &data, &params, &|_| {})?.0);
+    imitation::Senses::fit(&play, &Default::default())
+        .and_then(learn)
+        .map_err(typed(Error::Unsuitable))
+}
+
+/// Every type here can be sent to, and shared between, threads.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<(Error, Play, Tracks, TrackerModel, Model, Scores, Map, Imitator)>();
+};
