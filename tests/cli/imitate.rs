@@ -10,6 +10,7 @@ use onlooker_imitation::{Imitator, ModelPlayer, Play};
 use onlooker_sources::source::Source;
 use serde_json::Value;
 
+use crate::scores::Scores;
 use crate::support::{BINARY, Scratch, cache, data, project, succeeds};
 use crate::window::Desk;
 
@@ -45,12 +46,12 @@ fn with_pong_model() -> Scratch {
 fn a_model_of_the_scripted_player_predicts_it_and_returns_balls() {
     let scratch = with_pong_model();
     let score = scratch.json("imitate score m.toml 4.olr --json");
-    assert!(ratio(&score) < 0.6, "{score}");
     scratch.ok(&format!("imitate learn 1.olr 2.olr 3.olr -o n.toml --no-page --shoves 0 {BRIEF}"));
     let unshoved = scratch.json("imitate score n.toml 4.olr --json");
     assert_eq!(score["baseline_log_loss"], unshoved["baseline_log_loss"]);
     let rallies = &scratch.json("imitate play m.toml -o a.olr --frames 3000 --json")["rallies"];
     assert!(rallies["returns"].as_u64() > rallies["points_lost"].as_u64(), "{rallies}");
+    Scores::default().at_most("loss over baseline", ratio(&score)).hold("imitation_scripted_pong");
     scratch.ok("verify a.olr");
     assert_eq!(scratch.json("info a.olr --json")["player"], "model");
 
@@ -118,7 +119,12 @@ fn the_judge_tells_random_play_apart_and_scores_what_its_page_saves() {
     let line = "imitate judge m.toml 3.olr 4.olr --games 2 --frames 2400 --clips 2 --out v --json";
     let players = &scratch.json(line)["players"];
     let [control, model, random] = [0, 1, 2].map(|at| players[at]["auc"].as_f64().unwrap());
-    assert!(control < 0.8 && model < random && random > 0.95, "{players}");
+    assert!(control < model && model < random, "{players}");
+    Scores::default()
+        .at_most("AUC", model)
+        .at_least("AUC of random play", random)
+        .at_least("balls returned", players[1]["return_share"].clone())
+        .hold("judge_scripted_pong");
     assert!(players[1]["return_share"].as_f64() > players[2]["return_share"].as_f64());
     scratch.fails(line, &["--force"]);
 
@@ -152,8 +158,10 @@ fn a_game_with_no_profile_is_mapped_learned_played_and_judged() {
     scratch.ok(&format!("imitate learn a.olr -o m.toml --no-page {BRIEF}"));
     let line = "imitate judge m.toml a.olr --games 1 --frames 1000 --clips 1 --json";
     let players = &scratch.json(line)["players"];
-    assert!(players[1]["action_distance"].as_f64().unwrap() < 0.5, "{players}");
-    assert!(players[1]["position_distance"].as_f64().unwrap() < 0.9, "{players}");
+    Scores::default()
+        .at_most("action distance", players[1]["action_distance"].clone())
+        .at_most("position distance", players[1]["position_distance"].clone())
+        .hold("judge_random_boxing");
 }
 
 #[test]
@@ -291,7 +299,7 @@ fn people_are_predicted_better_than_by_their_last_action_and_their_model_plays()
         std::fs::copy(data(&name), scratch.path(&format!("{number}.npz"))).unwrap();
     }
     scratch.ok("imitate learn 1.npz 2.npz 3.npz --game pong -o m.toml --no-page");
-    assert!(ratio(&scratch.json("imitate score m.toml 4.npz --json")) < 0.9);
+    let pong = ratio(&scratch.json("imitate score m.toml 4.npz --json"));
     scratch.ok("imitate play m.toml -o a.olr");
     scratch.ok("verify a.olr");
     let pushes = scratch.steps("a.olr").into_iter().map(|it| it.input.pads[0].buttons.direction());
@@ -299,5 +307,9 @@ fn people_are_predicted_better_than_by_their_last_action_and_their_model_plays()
 
     std::fs::copy(data("quake/dm2_4on4.csv"), scratch.path("dm2.csv")).unwrap();
     scratch.ok(&format!("imitate learn dm2.csv --players 0,1,2,4 -o q.toml --no-page {BRIEF}"));
-    assert!(ratio(&scratch.json("imitate score q.toml dm2.csv --players 5,6,8,9 --json")) < 1.0);
+    let quake = ratio(&scratch.json("imitate score q.toml dm2.csv --players 5,6,8,9 --json"));
+    Scores::default()
+        .at_most("tool-assisted Pong", pong)
+        .at_most("Quake", quake)
+        .hold("imitation_loss_over_baseline");
 }

@@ -12,6 +12,7 @@ mod maps;
 mod markup;
 mod record;
 mod rules;
+mod scores;
 mod setup;
 mod sprites;
 mod support;

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::scores::Scores;
 use crate::support::{Scratch, data, project};
 
 /// Two players who run anticlockwise round a ring of radius 1,500, from `start` seconds on.
@@ -130,7 +131,10 @@ fn real_maps_fit_and_route_unseen_players() {
     std::fs::copy(data("quake/dm2_4on4.csv"), scratch.path("dm2.csv")).unwrap();
     let numbers = &scratch.json("experiment sgng-routes --quick --data dm2.csv --json")["numbers"];
     assert!(numbers["map"]["nodes"].as_u64().unwrap().abs_diff(86) <= 4);
-    assert!(numbers["map"]["mean_distance"].as_f64().unwrap() <= 65.0);
     let walked = &numbers["first_half_teaches"][0];
-    assert!(walked["routed"].as_f64() >= Some(0.95) && walked["near_any"].as_f64() >= Some(0.98));
+    Scores::default()
+        .at_most("mean distance", numbers["map"]["mean_distance"].clone())
+        .at_least("routed", walked["routed"].clone())
+        .at_least("near a sample", walked["near_any"].clone())
+        .hold("map_quake");
 }

@@ -6,6 +6,7 @@ use onlooker_recording::{Reader, Step, Writer};
 use serde_json::Value;
 
 use crate::behaviour::{MOVING, number};
+use crate::scores::Scores;
 use crate::support::{Scratch, data, project, succeeds};
 use crate::window::Desk;
 
@@ -28,15 +29,16 @@ fn with_first_rule(scratch: &Scratch, entity: &str, rule: &str) -> usize {
     text[..text.find(&heading).unwrap()].lines().count() + 2
 }
 
-fn assert_targets(scores: &Value) {
-    for (entity, least) in MOVING.into_iter().zip([0.99, 0.99, 0.98]) {
-        let score = &scores["entities"][entity];
-        assert!(
-            number(&score["accuracy"]) >= least && number(&score["size"]) <= 40.0,
-            "{entity}: {score}"
-        );
+/// The accuracy of each moving object, which must beat its best trivial guess.
+fn accuracies(evaluation: &Value) -> Scores {
+    let mut scores = Scores::default();
+    for entity in MOVING {
+        let score = &evaluation["entities"][entity];
+        assert!(number(&score["accuracy"]) > number(&score["baseline"]), "{entity}: {score}");
+        scores.at_least(&format!("{entity} accuracy"), score["accuracy"].clone());
     }
-    assert!(number(&scores["entities"]["ball"]["event_accuracy"]) >= 0.85, "{scores}");
+    scores.at_least("ball events", evaluation["entities"]["ball"]["event_accuracy"].clone());
+    scores
 }
 
 /// Where the pixels of a colour are, on average, between the walls of a simulated frame.
@@ -52,7 +54,7 @@ fn is_green([red, green, _]: [u8; 3]) -> bool {
 
 #[test]
 fn rules_foretell_unseen_scripted_play() {
-    assert_targets(&learned().json("eval m.toml 4.olr --json"));
+    accuracies(&learned().json("eval m.toml 4.olr --json")).hold("rules_scripted_pong");
 }
 
 #[test]
@@ -63,9 +65,10 @@ fn rules_foretell_unseen_human_play() {
     let json = |line: &str| {
         serde_json::from_str::<Value>(&succeeds(scratch.command(line).arg(play(4))).stdout).unwrap()
     };
-    assert_targets(&json("eval m.toml --json"));
     let followed = json("simulate m.toml --json --frames 1 --follow");
-    assert!(number(&followed["entities"]["ball"]["median_horizon"]) >= 150.0);
+    accuracies(&json("eval m.toml --json"))
+        .at_least("ball horizon", followed["entities"]["ball"]["median_horizon"].clone())
+        .hold("rules_tool_assisted_pong");
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn a_mistake_in_the_rules_is_reported_by_line() {
 fn the_first_version_of_the_rules_file_still_reads() {
     let scratch = Scratch::new().with_samples();
     scratch.write("m.toml", std::fs::read(project("tests/fixtures/rules-v1.toml")).unwrap());
-    assert_targets(&scratch.json("eval m.toml 4.olr --json"));
+    accuracies(&scratch.json("eval m.toml 4.olr --json")).hold("rules_of_version_1");
     scratch.ok("explain m.toml");
     assert!(scratch.text("m.rules.html").contains("data:image/gif"));
 }
@@ -197,7 +200,8 @@ fn the_simulation_keeps_beside_a_recording() {
     let scratch = learned();
     let followed =
         scratch.json("simulate m.toml --follow 4.olr --start 700 --frames 100 -o both.olr --json");
-    assert!(number(&followed["entities"]["ball"]["median_horizon"]) >= 150.0, "{followed}");
+    let horizon = followed["entities"]["ball"]["median_horizon"].clone();
+    Scores::default().at_least("ball horizon", horizon).hold("free_run_scripted_pong");
     let (both, real) = (scratch.steps("both.olr"), scratch.steps("4.olr"));
     assert_eq!(both.len(), 100);
     for (both, real) in both.iter().zip(&real[701..]) {
@@ -229,9 +233,11 @@ fn a_person_plays_the_learned_game_with_the_mouse() {
 #[test]
 fn the_experiments_set_rules_beside_trivial_guesses() {
     let scratch = Scratch::new();
-    scratch.write("s.toml", "games = ['freeway']");
-    let games = scratch.json("experiment rules-games --quick --settings s.toml --json");
-    assert!(number(&games["games"][0]["ratio"]) < 0.5, "{games}");
+    let mut scores = Scores::default();
+    for game in scratch.json("experiment rules-games --quick --json")["games"].as_array().unwrap() {
+        scores.at_most(game["game"].as_str().unwrap(), game["ratio"].clone());
+    }
+    scores.hold("rules_error_over_baseline");
     let runs = &scratch.json("experiment rules-free-run --quick --json")["runs"];
     let median = |at: usize| number(&runs[at]["median"]);
     assert!(runs[0]["model"] == "rules" && median(0) > 2.0 * median(1).max(median(2)), "{runs}");

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use crate::scores::Scores;
 use crate::support::{Scratch, data, succeeds};
 
 fn clips(results: &Value) -> impl Iterator<Item = (&str, &Value)> {
@@ -14,16 +15,28 @@ fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
+/// Holds each clip's scores, and checks that the tracker beats the trivial one.
+fn hold_scores(results: &Value, section: &str) {
+    let mut scores = Scores::default();
+    for (name, clip) in clips(results) {
+        scores.at_least(&format!("{name} F1"), clip["sprite"]["f1"].clone());
+        scores.at_most(&format!("{name} switches"), clip["sprite"]["switches_per_1000"].clone());
+        if let Some(recall) = clip["controlled"]["recall"].as_f64() {
+            scores.at_least(&format!("{name} controlled recall"), recall);
+        }
+    }
+    scores.hold(section);
+    assert!(number(&results["mean"]["sprite"]) > number(&results["mean"]["median_background"]));
+}
+
 #[test]
 fn every_hard_case_is_followed_and_the_steered_object_is_found() {
     let results = Scratch::new().json("experiment tracking --quick --seed 3 --json");
     assert_eq!(clips(&results).count(), 10);
     for (name, clip) in clips(&results) {
-        assert!(number(&clip["sprite"]["f1"]) > 0.98, "{name}: {clip}");
-        assert!(number(&clip["sprite"]["switches_per_1000"]) < 1.0, "{name}: {clip}");
         assert_eq!(clip["controlled"]["true_id"], 1, "{name}");
     }
-    assert!(number(&results["mean"]["median_background"]) < 0.95);
+    hold_scores(&results, "tracking_simulated");
 }
 
 #[test]
@@ -123,9 +136,5 @@ fn public_clips_of_seven_games_are_tracked_with_no_profile() {
     command.arg(data("atari-clips"));
     let results: Value = serde_json::from_str(&succeeds(&mut command).stdout).unwrap();
     assert_eq!(clips(&results).count(), 7);
-    for (name, clip) in clips(&results) {
-        assert!(number(&clip["sprite"]["f1"]) > 0.98, "{name}: {clip}");
-        assert!(number(&clip["sprite"]["switches_per_1000"]) < 2.0, "{name}: {clip}");
-        assert!(number(&clip["controlled"]["recall"]) > 0.9, "{name}: {clip}");
-    }
+    hold_scores(&results, "tracking_atari_clips");
 }
