@@ -3,7 +3,7 @@
 use onlooker_frame::Frame;
 use serde_json::json;
 
-use crate::support::{Scratch, eventually, succeeds};
+use crate::support::{Scratch, eventually, project, succeeds};
 
 /// Holds `clip.npz`, with `f` and `a` as its frames and actions in each Python program.
 fn with_clip(frames: &str, code: &str) -> Scratch {
@@ -19,6 +19,29 @@ fn import(scratch: &Scratch, source: &str) -> (Vec<Frame>, Vec<u8>, String) {
     let steps = scratch.steps("out.olr").into_iter();
     let (frames, codes) = steps.map(|step| (step.frame, step.input.code.unwrap_or(0))).unzip();
     (frames, codes, printed)
+}
+
+#[test]
+fn the_documented_gymnasium_loop_gives_rules_that_beat_the_trivial_guess() {
+    let (scratch, page) =
+        (Scratch::new(), std::fs::read_to_string(project("docs/exchange.md")).unwrap());
+    let block = |language: &str| {
+        page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    scratch.python(block("python"));
+    scratch.ok(block("sh").trim_start_matches("onlooker"));
+    let info = scratch.json("info run.olr --json");
+    let [.., unseen, end] = &info["episodes"].as_array().unwrap()[..] else { panic!("{info}") };
+    scratch.ok(&format!("export run.olr -o seen.olr --frames ..{unseen}"));
+    scratch.ok(&format!("export run.olr -o unseen.olr --frames {unseen}..{end}"));
+    scratch.ok("learn seen.olr -o rules.toml");
+    let scores = scratch.json("eval rules.toml unseen.olr --json");
+    for entity in ["ball", "computer", "player"].map(|name| &scores["entities"][name]) {
+        assert!(
+            entity["accuracy"].as_f64().unwrap() > entity["baseline"].as_f64().unwrap(),
+            "{scores}"
+        );
+    }
 }
 
 #[test]

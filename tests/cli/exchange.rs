@@ -265,6 +265,10 @@ with zipfile.ZipFile('{name}.bk2', 'w') as new:
     for member in old.namelist(): new.writestr(member, old.read(member).replace(b'{from}', b'{to}'))"
         ))
     };
+    rewrite("Tennis", "Pong", "Tennis");
+    scratch.fails("import Tennis.bk2 -o no.olr", &["another dump of tennis", "--game FILE"]);
+    scratch.ok("import Tennis.bk2 -o given.olr --game pong.a26");
+    assert!(frames(&scratch, "given.olr") == frames(&scratch, "movie.olr"));
     for (from, to, word) in [
         ("A26", "NES", "platform NES"),
         ("Retro", "BizHawk", "another emulator"),

@@ -89,6 +89,16 @@ fn a_killed_setup_leaves_nothing_in_the_way() {
 }
 
 #[test]
+fn uv_will_do_for_pip_and_so_will_a_pip_that_demands_a_virtual_environment() {
+    let machine = machine(&format!("[ $PIP_REQUIRE_VIRTUALENV = false ] || exit 3; {SERVE}"));
+    std::fs::rename(machine.path("bin/pip3"), machine.path("bin/uv")).unwrap();
+    let script = machine.text("bin/uv").replace("PATH=", "shift 3; PATH=");
+    machine.write("pip.sh", script);
+    succeeds(machine.program("sh").args(["-c", "cat pip.sh > bin/uv"]));
+    succeeds(on(&machine, "setup").env("PIP_REQUIRE_VIRTUALENV", "true"));
+}
+
+#[test]
 fn no_network_no_pip_and_a_wrong_wheel_are_each_explained() {
     let machine = machine("exit 1");
     fails(&mut on(&machine, "setup"), &["ale-py", "network", "--wheels"]);

@@ -122,9 +122,9 @@ pub fn test_core() -> PathBuf {
     ))
 }
 
-/// A Python with numpy, pandas, Pillow and stable-retro, installed under `target` on first use.
+/// A Python with numpy, pandas, Pillow, stable-retro and ALE, installed under `target` on first use.
 pub fn python() -> &'static Path {
-    const PACKAGES: &str = "numpy pandas pillow python-xlib stable-retro==1.0.1";
+    const PACKAGES: &str = "numpy pandas pillow python-xlib stable-retro==1.0.1 ale-py==0.12.1";
     static PYTHON: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
         let lock = std::fs::File::create(folder.join("python.lock")).unwrap();

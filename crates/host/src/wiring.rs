@@ -11,7 +11,8 @@ pub enum Wiring {
     /// Up and Down also press these.
     Buttons { up: Buttons, down: Buttons },
     /// The left stick's x is a knob, which each frame of Down turns by `turn`, within `ends`.
-    Stick { place: i16, turn: i16, ends: [i16; 2] },
+    /// Every other frame adds `wobble`, for Stella 8, which heeds a stick only while it moves.
+    Stick { place: i16, turn: i16, ends: [i16; 2], wobble: i16, is_odd: bool },
 }
 
 impl Wiring {
@@ -25,13 +26,15 @@ impl Wiring {
                 buttons: buttons | [*first, Buttons::NONE, *last][(down + 1) as usize],
                 ..pad
             },
-            Self::Stick { place, turn, ends } => {
+            Self::Stick { place, turn, ends, wobble, is_odd } => {
                 let turned = place
                     .saturating_add(turn.saturating_mul(down as i16))
                     .max(ends[0])
                     .min(ends[1]);
                 *place = if pad.sticks[0] == 0 { turned } else { pad.sticks[0] };
-                Pad { buttons, sticks: [*place, pad.sticks[1], pad.sticks[2], pad.sticks[3]] }
+                *is_odd = !*is_odd;
+                let x = place.saturating_add(if *is_odd { *wobble } else { 0 });
+                Pad { buttons, sticks: [x, pad.sticks[1], pad.sticks[2], pad.sticks[3]] }
             }
         }
     }

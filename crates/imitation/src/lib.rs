@@ -56,6 +56,10 @@ impl Senses {
         let encoder = encoder.context("the data do not fit the model's schema")?;
         let data = encoder.encode(&readings)?;
         encoder.unlisted(&readings).iter().for_each(|text| note(text));
+        if matches!(play, Play::Tables(_)) {
+            let used = readings.empty_columns().filter(|name| self.schema.mentions(name));
+            used.for_each(|name| note(&format!("the model reads `{name}`, which is empty")));
+        }
         Ok(data)
     }
 

@@ -6,7 +6,7 @@ use onlooker_report::Table;
 use onlooker_study::{Summary, summarise};
 
 use crate::commands::existing;
-use crate::commands::inputs::open_sources;
+use crate::commands::inputs::{files_read, open_sources};
 use crate::console;
 
 /// Give each episode's length, score and lives lost, read from the pixels
@@ -37,7 +37,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let claim = |path: &PathBuf| Output::claim(path, existing(self.force), &self.files);
+        let inputs = files_read(&self.files, &[self.game.as_deref().map(std::path::Path::new)]);
+        let claim = |path: &PathBuf| Output::claim(path, existing(self.force), &inputs);
         let output = self.output.as_ref().map(claim).transpose()?;
         let (sources, bar) = open_sources(&self.files, self.game.as_deref(), 1)?;
         let summary = summarise(&sources, self.game.as_deref())?;

@@ -14,6 +14,8 @@ const SETTLE: [usize; 2] = [14, 40];
 /// More turns than the knob has between its stops.
 const MOST_TURNS: i32 = 96;
 const STICK_STEP: usize = 512;
+/// Just over the least move of the stick that Stella 8 heeds, and a fifteenth of a pixel.
+const WOBBLE: i16 = 12;
 /// How far a frame of Up or Down takes the paddle on the pinned core, which other cores are made to match.
 const PIXELS_A_TURN: f32 = 5.15;
 /// A paddle that two opposite buttons move by fewer pixels than this does not answer them.
@@ -37,11 +39,10 @@ impl Steering {
     /// Measures on a console of its own, from pixels, in a fraction of a second.
     pub fn calibrate(game: &Game) -> Result<Self> {
         let mut probe = Probe::start(game)?;
-        let [low, high, again] = [4000, 16_000, 4000].map(|x| probe.hold(stick(x), SETTLE[1]));
-        let (low, high, again) = (low?, high?, again?);
-        let absolute = low.is_some() && low == again && low != high;
-        let steering =
-            if absolute { Self::of_stick(probe)? } else { Self::of_knob(Probe::start(game)?)? };
+        let steering = match probe.has_absolute_stick()? {
+            true => Self::of_stick(probe)?,
+            false => Self::of_knob(Probe::start(game)?)?,
+        };
         ensure!(
             steering.stops.len() >= 4,
             "the paddle does not answer this core's stick or its Up and Down; try the pinned core"
@@ -53,15 +54,25 @@ impl Steering {
     pub(crate) fn wiring(game: &Game) -> Result<Wiring> {
         if Probe::start(game)?.swing([Buttons::UP, Buttons::DOWN])?.abs() >= LEAST_SWING {
             return Ok(Wiring::Direct);
-        } else if let Ok(Self { mut stops, knob: None, .. }) = Self::calibrate(game) {
-            // Past its ends the paddle stays where it is, so only the stops that differ count.
-            let (first, last) = (stops[0].1, stops[stops.len() - 1].1);
-            stops.retain(|stop| stop.1 != first && stop.1 != last);
+        }
+        for wobble in [0, WOBBLE] {
+            let stick =
+                |place, turn, ends| Wiring::Stick { place, turn, ends, wobble, is_odd: false };
+            let mut game = game.clone();
+            game.config.wiring = stick(0, 0, [i16::MIN, i16::MAX]);
+            let mut probe = Probe::start(&game)?;
+            if !probe.has_absolute_stick()? {
+                continue;
+            }
+            // Past its ends the paddle stays where it is, so only the stops between them count.
+            let mut stops = Self::of_stick(probe)?.stops;
+            let rests = [stops.first(), stops.last()].map(|stop| stop.map(|stop| stop.1));
+            stops.retain(|stop| !rests.contains(&Some(stop.1)));
             if let [low, .., high] = stops[..] {
                 let turn = (PIXELS_A_TURN * (high.0 - low.0) as f32 / (high.1 - low.1)) as i16;
-                let ends =
-                    [low.0 - STICK_STEP as i32, high.0 + STICK_STEP as i32].map(|x| x as i16);
-                return Ok(Wiring::Stick { place: ends[usize::from(turn > 0)], turn, ends });
+                let ends = [low.0 - STICK_STEP as i32, high.0 + STICK_STEP as i32];
+                let ends = ends.map(|x| x as i16);
+                return Ok(stick(ends[usize::from(turn > 0)], turn, ends));
             }
         }
         Ok(match Probe::start(game)?.swing([Buttons::LEFT, Buttons::RIGHT])? {
@@ -157,6 +168,15 @@ impl Probe {
             probe.hold(Input::from(buttons).pads[0], frames as usize)?;
         }
         Ok(probe)
+    }
+
+    /// Whether each place of the stick puts the paddle in a place of its own.
+    fn has_absolute_stick(&mut self) -> Result<bool> {
+        let [low, high, again] = [4000, 16_000, 4000].map(|x| self.hold(stick(x), SETTLE[1]));
+        let (low, high, again) = (low?, high?, again?);
+        let gap = |other: Option<f32>| Some((low? - other?).abs());
+        Ok(gap(again).is_some_and(|gap| gap <= 1.0)
+            && gap(high).is_none_or(|gap| gap >= LEAST_SWING))
     }
 
     /// How much further down the picture the second button takes the paddle than the first.

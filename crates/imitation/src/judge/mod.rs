@@ -62,6 +62,9 @@ impl Judgement {
         };
         let mut players = vec![standing("teacher", teacher, classifier::control(teacher, seed))];
         for &(name, sessions) in rivals {
+            // A rival plays every frame, and must not be told from a teacher by frames skipped.
+            let thin = |it: &Trajectory| it.at_rate(teacher.first().unwrap_or(it).frame_rate);
+            let sessions = &Vec::from_iter(sessions.iter().map(thin));
             players.push(standing(name, sessions, classifier::auc(teacher, sessions, seed)));
         }
         Self { players }

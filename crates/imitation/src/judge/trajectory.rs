@@ -77,6 +77,13 @@ impl Trajectory {
         Ok(observer.trajectory)
     }
 
+    /// As it would be with frames skipped down to `rate`.
+    pub(super) fn at_rate(&self, rate: f64) -> Self {
+        let skip = (self.frame_rate / rate).round().max(1.0);
+        let moments = self.moments.iter().copied().step_by(skip as usize).collect();
+        Self { moments, frame_rate: self.frame_rate / skip, changes: self.changes.clone(), ..*self }
+    }
+
     pub fn rallies(&self) -> Option<Rallies> {
         self.rallies
     }

@@ -78,6 +78,14 @@ impl Readings {
         self.columns.iter().position(|column| column.name == name)
     }
 
+    /// The names of the columns that hold nothing on any step.
+    pub fn empty_columns(&self) -> impl Iterator<Item = &str> {
+        let rows = || self.sequences.iter().flat_map(|rows| rows.chunks(self.columns.len()));
+        let columns = self.columns.iter().enumerate();
+        let empty = columns.filter(move |&(at, _)| rows().all(|row| row[at] == Cell::ABSENT));
+        empty.map(|(_, column)| column.name.as_str())
+    }
+
     pub fn steps(&self) -> usize {
         self.sequences.iter().map(Vec::len).sum::<usize>() / self.columns.len().max(1)
     }

@@ -17,7 +17,11 @@ const SMALLEST: [usize; 2] = [160, 180];
 /// The widths and the heights that ALE and Stella draw, the commonest first.
 const SIZES: [&[usize]; 2] = [&[160], &[210, 250, 228, 214, 220, 230, 192]];
 /// How well edges must keep to a grid, where 1 is exactly and 0 is chance.
-const LEAST_COHERENCE: f64 = 0.2;
+const LEAST_COHERENCE: f64 = 0.4;
+/// Weaker than one step of 45 grey levels, an edge may be compression's.
+const LEAST_EDGE: u64 = 2000;
+/// A border's edge is at most this many times weaker than the strongest.
+const STRONG_EDGES: u64 = 50;
 /// Below this scale, a grid cannot be told from its aliases.
 const LEAST_SCALE: f64 = 1.5;
 /// In lossy video, the share of edge strength that must lie between whole blocks.
@@ -168,29 +172,37 @@ impl Detector {
         best.map(|(_, span, count)| (span, count))
     }
 
+    /// Each local maximum of edge strength: its boundary, its centre, and that strength.
+    /// Smooth scaling spreads an edge over several boundaries, but leaves its centre in place.
+    fn peaks(&self, axis: usize) -> impl DoubleEndedIterator<Item = (usize, f64, u64)> {
+        self.edges[axis].windows(3).enumerate().filter_map(|(at, edges)| {
+            let at = at + 1;
+            let [before, here, after] = [0, 1, 2].map(|at| edges[at].strength);
+            let shift = (after as f64 - before as f64) / (before + here + after) as f64;
+            (here > before.max(LEAST_EDGE) && here >= after).then_some((
+                at,
+                at as f64 + shift,
+                here,
+            ))
+        })
+    }
+
     /// From the first strong edge to the last.
     fn inside_border(&self, axis: usize) -> Option<Range<usize>> {
-        let strength = |at: usize| self.edges[axis].get(at).map_or(0, |edge| edge.strength);
-        let strongest = self.edges[axis].iter().map(|edge| edge.strength).max()?;
-        let mut peaks = (1..self.edges[axis].len()).filter(|&at| {
-            strength(at) > strongest / 50 && strength(at) >= strength(at - 1).max(strength(at + 1))
-        });
-        Some(peaks.next()?..peaks.next_back()?)
+        let strongest = self.peaks(axis).map(|peak| peak.2).max()?;
+        let mut strong = self.peaks(axis).filter(|peak| peak.2 > strongest / STRONG_EDGES);
+        Some(strong.next()?.0..strong.next_back()?.0)
     }
 
     /// The mean cosine of the edges' phases in a grid of `count` cells, less chance for so few.
     fn coherence(&self, axis: usize, span: &Range<usize>, count: usize) -> f64 {
-        let (mut sum, mut total, mut squares) = (0.0, 0.0, 0.0);
         // The border's own edges lie on any grid that starts there.
-        let margin = span.len().div_ceil(2 * count);
-        for at in span.start + margin..span.end.saturating_sub(margin) {
-            // The root keeps a few long walls from outweighing all that moves.
-            let weight = (self.edges[axis][at].strength as f64).sqrt();
-            sum += weight * (TAU * ((at - span.start) * count) as f64 / span.len() as f64).cos();
-            total += weight;
-            squares += weight * weight;
-        }
-        (sum - f64::sqrt(squares / 2.0)) / f64::max(total, 1.0)
+        let inner = self.peaks(axis).filter(|peak| span.start < peak.0 && peak.0 < span.end);
+        let cell = span.len() as f64 / count as f64;
+        let cosines =
+            Vec::from_iter(inner.map(|peak| (TAU * (peak.1 - span.start as f64) / cell).cos()));
+        let edges = cosines.len().max(1) as f64;
+        (cosines.iter().sum::<f64>() - edges.sqrt()) / edges
     }
 
     /// The largest blocks of one colour that fill the picture, on any console.
@@ -204,8 +216,9 @@ impl Detector {
             };
             let needed = sum(1) * if is_lossy { LOSSY_EDGE_SHARE } else { 1.0 };
             let fits = |&factor: &usize| {
-                let is_coherent =
-                    || self.coherence(axis, &(0..edges.len()), edges.len() / factor) > 0.5;
+                let is_coherent = || {
+                    self.coherence(axis, &(0..edges.len()), edges.len() / factor) > LEAST_COHERENCE
+                };
                 edges.len().is_multiple_of(factor)
                     && sum(factor) >= needed
                     && (!is_lossy || is_coherent())

@@ -190,14 +190,14 @@ fn total_word(cell: &str) -> Option<&'static str> {
     TOTALS.into_iter().find(|word| *word == name).or(cell.ends_with(" Total").then_some("subtotal"))
 }
 
-/// Whether a row is blank or a comment.
+/// Whether a row is blank, a comment, or the fence around a table pasted from Markdown.
 fn is_skipped<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let first = cells.next().unwrap_or_default().trim();
     let is_alone = cells.all(|cell| cell.trim().is_empty());
     // `#1` or `#N/A` with other cells beside it is data.
     first == "#"
         || first.starts_with("# ")
-        || is_alone && (first.is_empty() || first.starts_with('#'))
+        || is_alone && (first.is_empty() || first.starts_with('#') || first.starts_with("```"))
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {

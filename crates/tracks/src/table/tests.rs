@@ -11,7 +11,8 @@ fn points(bytes: &[u8], required: &[Aliases]) -> Result<Vec<[f64; 2]>, Error> {
 #[test]
 fn files_as_people_save_them_read_alike() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let files: [&[u8]; 10] = [
+    let files: [&[u8]; 11] = [
+        b"```csv\nx,y\n1.5,-2\n1234.5,4\n```\n",
         b"x,y\n1.5,-2\n1234.5,4\n",
         b"\xef\xbb\xbfY;X\r\n-2;1,5\r\n;\r\n4;1.234,5\r\n",
         b"Caf\xe9 walk, day 1,\r\rX (m),Pos Y,\r1.5,-2,\r\"1,234.5\",4,\r",
