@@ -95,7 +95,9 @@ impl AppearanceModel {
 
     /// The learned background where it is not ground.
     pub fn scenery(&self) -> Scenery {
-        self.background.as_ref().map_or_else(Scenery::default, |background| self.solid(background))
+        self.background
+            .as_ref()
+            .map_or_else(Scenery::default, |background| solid(background, &self.ground))
     }
 
     /// The labels, pieces, walls and counters.
@@ -110,7 +112,12 @@ impl AppearanceModel {
             let colour = self.palette().get(usize::from(colour)).copied().unwrap_or_default();
             layout.pieces.push(Piece::new(bounds, sort, colour));
         }
-        layout.walls = self.empty().map_or_else(Scenery::default, |empty| self.solid(&empty));
+        // Objects pass over pieces too, and pellets may have the colour of the walls.
+        let mut ground = self.ground.clone();
+        let pieces = self.placed_pieces();
+        ground.retain(|colour| pieces.iter().all(|piece| piece.colour != *colour));
+        ground.extend(pieces.iter().map(|piece| piece.ground));
+        layout.walls = self.empty().map_or_else(Scenery::default, |empty| solid(&empty, &ground));
         layout.counters =
             self.counters().map(|(kind, counter)| Counter::new(kind, counter.meaning)).collect();
         layout
@@ -119,12 +126,6 @@ impl AppearanceModel {
     /// What was amiss with the play that this was just fitted to. A stored model has none.
     pub fn doubts(&self) -> &[Doubt] {
         &self.doubts.0
-    }
-
-    fn solid(&self, drawing: &Drawing) -> Scenery {
-        Scenery::from_fn(drawing.width, drawing.size()[1] as usize, |x, y| {
-            !self.ground.contains(&drawing.cells[y * drawing.width + x])
-        })
     }
 
     /// The box of the pictures that it was fitted to.
@@ -183,4 +184,10 @@ impl AppearanceModel {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn solid(drawing: &Drawing, ground: &[u8]) -> Scenery {
+    Scenery::from_fn(drawing.width, drawing.size()[1] as usize, |x, y| {
+        !ground.contains(&drawing.cells[y * drawing.width + x])
+    })
 }
