@@ -17,7 +17,8 @@ pub(crate) fn upper_tail(z: f64) -> f64 {
 /// A share and its 95% interval, from each block's part and whole.
 pub(crate) fn share(blocks: &[[f64; 2]]) -> (f64, [f64; 2]) {
     let [part, whole] = [0, 1].map(|at| blocks.iter().map(|block| block[at]).sum::<f64>());
-    let share = part / whole.max(1.0);
+    // An empty sum is -0, which adding 0 turns into 0.
+    let share = part / whole.max(1.0) + 0.0;
     let squares: f64 = blocks.iter().map(|[part, whole]| (part - share * whole).powi(2)).sum();
     let margin = 1.96 * squares.sqrt() / whole.max(1.0);
     (share, [(share - margin).max(0.0), (share + margin).min(1.0)])

@@ -179,6 +179,7 @@ impl Set<'_> {
 
 fn p_value(finding: &Finding) -> String {
     match finding.p {
+        p if p.is_nan() => "-".into(),
         1.0.. => "1".into(),
         ..1e-9 => "<1e-9".into(),
         ..0.001 => format!("{:.0e}", finding.p),

@@ -58,7 +58,7 @@ impl Foresight {
         let finding = Finding {
             summary: format!("not tested: {reason}"),
             effect: 0.0,
-            p: 1.0,
+            p: f64::NAN,
             clips: vec![],
         };
         Self { verdict: Verdict::Untested, of: None, entrances: 0, finding }

@@ -49,6 +49,7 @@ pub struct Finding {
     pub summary: String,
     pub effect: f64,
     /// The chance of so large an effect if there were none, allowing for all that was tried.
+    /// NaN, and null in JSON, where nothing was tested.
     pub p: f64,
     pub clips: Vec<Exhibit>,
 }

@@ -15,6 +15,8 @@ const MOST_REACTIONS: usize = 3;
 /// A further reaction must tell at least this share of what the first does.
 const LEAST_SHARE: f64 = 0.2;
 const LEAST_BITS: f64 = 0.005;
+/// A delay stands out if the median delay tells less than it by this share.
+const PROMINENCE: f64 = 0.3;
 /// A cue can give the delay if it tells this share of what the best of its source does.
 const LEAST_FOR_DELAY: f64 = 0.1;
 
@@ -26,7 +28,11 @@ pub struct Reaction {
     pub to: String,
     pub cue: Cue,
     /// From the frame that shows the cue to the first frame that shows the answer.
+    #[serde(skip)]
     pub delay: usize,
+    /// The same, where it stands out from the other delays. Else that one is only the best of a flat curve.
+    #[serde(rename = "delay")]
+    pub clear_delay: Option<usize>,
     /// Its effect is the bits a step that the cue tells of the direction of the next move.
     #[serde(flatten)]
     pub finding: Finding,
@@ -115,6 +121,14 @@ impl<'a> Lead<'a> {
         Self { source, cue, delay: peak(&bits_by_delay), bits_by_delay, cues }
     }
 
+    /// Whether the curve has a peak, and one that is not just the end of a slope.
+    fn stands_out(&self) -> bool {
+        let mut sorted = self.bits_by_delay.clone();
+        sorted.sort_by(f64::total_cmp);
+        let (top, usual) = (self.bits_by_delay[self.delay], sorted[sorted.len() / 2]);
+        self.delay + 2 < LONGEST_DELAY && top - usual.max(0.0) >= PROMINENCE * top
+    }
+
     fn test(&self, moves: &Moves, tries: usize) -> Reaction {
         let savings = moves.savings(&self.cues[0]);
         let (to, delay) = (self.source.unwrap_or(INPUTS), self.delay);
@@ -127,8 +141,11 @@ impl<'a> Lead<'a> {
             caption: format!("It answers {cue}."),
         });
         let frames = if delay == 1 { "frame" } else { "frames" };
+        let clear_delay = self.stands_out().then_some(delay);
+        let when =
+            clear_delay.map_or("at no clear delay".into(), |_| format!("after {delay} {frames}"));
         let finding = Finding {
-            summary: format!("reacts to {cue}, after {delay} {frames} ({effect:.2} bits a step)"),
+            summary: format!("reacts to {cue}, {when} ({effect:.2} bits a step)"),
             effect,
             p: chance(moves, &savings, tries),
             clips: Vec::from_iter(clearest),
@@ -137,6 +154,7 @@ impl<'a> Lead<'a> {
             to: to.into(),
             cue: self.cue,
             delay,
+            clear_delay,
             finding,
             bits_by_delay: self.bits_by_delay.clone(),
         }

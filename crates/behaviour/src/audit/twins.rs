@@ -117,7 +117,11 @@ impl HiddenState {
             })
         });
         let (effect, interval) = share(&blocks);
-        let p = sign_flip(&Vec::from_iter(blocks.iter().map(|block| block[0])));
+        let p = if repeats == 0 {
+            f64::NAN
+        } else {
+            sign_flip(&Vec::from_iter(blocks.iter().map(|block| block[0])))
+        };
         Self {
             repeats,
             divergent,
