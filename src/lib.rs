@@ -1,7 +1,6 @@
 //! Watches a game being played and learns how its characters behave.
 //!
-//! Each function here does one job with the usual settings. The modules hold the types that they
-//! are built on, with every setting.
+#![doc = include_str!("../docs/library.md")]
 #![deny(missing_docs)]
 
 mod error;
@@ -17,7 +16,7 @@ use games::players::RandomPlayer;
 use games::setup::Cache;
 pub use imitation::Imitator;
 pub use maps::Map;
-pub use models::{GameModel as Model, Scores};
+pub use models::{GameModel as Model, Scores, Simulator};
 pub use onlooker_frame::{Buttons, Frame, Input};
 pub use onlooker_tracks::Tracks;
 pub use sources::source::Source as Play;
@@ -25,8 +24,9 @@ pub use sources::tracker::TrackerModel;
 pub use {
     onlooker_bayes as bayes, onlooker_behaviour as behaviour, onlooker_draw as draw,
     onlooker_files as files, onlooker_games as games, onlooker_gas as gas,
-    onlooker_imitation as imitation, onlooker_maps as maps, onlooker_models as models,
-    onlooker_recording as recording, onlooker_sources as sources, onlooker_tracks as tracks,
+    onlooker_imitation as imitation, onlooker_maps as maps, onlooker_mechanics as mechanics,
+    onlooker_models as models, onlooker_recording as recording, onlooker_sources as sources,
+    onlooker_tracks as tracks,
 };
 
 /// Opens a recording, or anything that can be imported: arrays, PNG frames, a GIF or a video.
@@ -102,6 +102,11 @@ pub fn evaluate(model: &Model, plays: &[Play]) -> Result<Scores> {
     Ok(model.evaluate(plays).map_err(typed(Error::Unsuitable))?.scores())
 }
 
+/// Starts a model's game, which needs no emulator. The seed settles all that is left to chance.
+pub fn simulate(model: Model, seed: u64) -> Result<Simulator> {
+    Simulator::new(model, seed).map_err(typed(Error::Unsuitable))
+}
+
 /// Learns a map of where the player goes, by stable growing neural gas.
 ///
 /// ```
@@ -137,5 +142,5 @@ pub fn imitate(plays: &[Play]) -> Result<Imitator> {
 /// Every type here can be sent to, and shared between, threads.
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(Error, Play, Tracks, TrackerModel, Model, Scores, Map, Imitator)>();
+    is_shareable::<(Error, Play, Tracks, TrackerModel, Model, Scores, Map, Imitator, Simulator)>();
 };

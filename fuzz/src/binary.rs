@@ -83,14 +83,11 @@ fn trackers(bytes: &[u8]) -> bool {
         return false;
     }
     let Ok(source) = Source::open(&file("input.olr", &sealed)) else { return false };
-    // The sprite tracker refuses pictures that are like noise, so one success will do.
-    [TrackerKind::Sprite, TrackerKind::Difference]
-        .map(|tracker| {
-            let options = TrackerOptions::new(None, Some(tracker));
-            let tracker = TrackerModel::fit_appearance(std::slice::from_ref(&source), &options);
-            tracker.is_ok_and(|tracker| tracker.track(&source).is_ok())
-        })
-        .contains(&true)
+    [TrackerKind::Difference, TrackerKind::Sprite].into_iter().all(|tracker| {
+        let options = TrackerOptions::new(None, Some(tracker));
+        let tracker = TrackerModel::fit_appearance(std::slice::from_ref(&source), &options);
+        tracker.is_ok_and(|tracker| tracker.track(&source).is_ok())
+    })
 }
 
 /// The header of a recording, with each of its first chunks in turn.

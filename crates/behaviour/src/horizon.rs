@@ -32,22 +32,22 @@ impl Horizon {
             let unseen = std::mem::replace(&mut watched, start + 1)..=start;
             tracks.scenes[unseen].iter().for_each(|scene| watching.watch(scene, &tracks.kinds));
             let mut free = watching.clone();
-            length(tracks, start, id, |action| place(free.step(action), id))
+            Self::length(tracks, start, id, |action| place(free.step(action), id))
         };
-        Self { frames: starts(tracks, entity).into_iter().map(run).collect() }
+        Self { frames: Self::starts(tracks, entity).into_iter().map(run).collect() }
     }
 
     /// Every object follows the pairs.
     pub fn of_pairs(pairs: &Pairs, tracks: &Tracks, entity: &str) -> Self {
         let run = |(start, id): (usize, u32)| {
             let mut scenes = [start - 1, start].map(|frame| tracks.scenes[frame].clone());
-            length(tracks, start, id, |action| {
+            Self::length(tracks, start, id, |action| {
                 scenes[0] = pairs.next_scene(&tracks.kinds, &scenes, action);
                 scenes.swap(0, 1);
                 place(&scenes[1], id)
             })
         };
-        Self { frames: starts(tracks, entity).into_par_iter().map(run).collect() }
+        Self { frames: Self::starts(tracks, entity).into_par_iter().map(run).collect() }
     }
 
     /// The object keeps its mean velocity of the last two frames.
@@ -55,12 +55,12 @@ impl Horizon {
         let run = |(start, id): (usize, u32)| {
             let ends = place(&tracks.scenes[start - 2], id).zip(place(&tracks.scenes[start], id));
             let mut frames = 0;
-            length(tracks, start, id, |_| {
+            Self::length(tracks, start, id, |_| {
                 frames += 1;
                 ends.map(|(from, to)| [0, 1].map(|a| to[a] + (to[a] - from[a]) * frames / 2))
             })
         };
-        Self { frames: starts(tracks, entity).into_iter().map(run).collect() }
+        Self { frames: Self::starts(tracks, entity).into_iter().map(run).collect() }
     }
 
     /// The length that this share of the runs falls short of. Absent if there was no start.
@@ -79,30 +79,33 @@ fn place(scene: &Scene, id: u32) -> Option<[i32; 2]> {
     scene.with_id(id).map(|object| object.position)
 }
 
-/// The last real frame of each run, with the object to follow.
-fn starts(tracks: &Tracks, entity: &str) -> Vec<(usize, u32)> {
-    let Some(kind) = tracks.kind_named(entity) else { return Vec::new() };
-    let frames = Horizon::SPACING..tracks.scenes.len().saturating_sub(Horizon::LONGEST);
-    let start = |frame: usize| {
-        let &Object { id, .. } = tracks.scenes[frame].of_kind(kind)?;
-        let lately = &tracks.scenes[frame - Horizon::SPACING..frame];
-        lately.iter().all(|scene| scene.with_id(id).is_some()).then_some((frame, id))
-    };
-    let starts = Vec::from_iter(frames.step_by(Horizon::SPACING).filter_map(start));
-    starts.iter().copied().step_by(starts.len().div_ceil(MOST_STARTS).max(1)).collect()
-}
+impl Horizon {
+    /// The last real frame of each run, with the object to follow.
+    pub fn starts(tracks: &Tracks, entity: &str) -> Vec<(usize, u32)> {
+        let Some(kind) = tracks.kind_named(entity) else { return Vec::new() };
+        let frames = Self::SPACING..tracks.scenes.len().saturating_sub(Self::LONGEST);
+        let start = |frame: usize| {
+            let &Object { id, .. } = tracks.scenes[frame].of_kind(kind)?;
+            let lately = &tracks.scenes[frame - Self::SPACING..frame];
+            lately.iter().all(|scene| scene.with_id(id).is_some()).then_some((frame, id))
+        };
+        let starts = Vec::from_iter(frames.step_by(Self::SPACING).filter_map(start));
+        starts.iter().copied().step_by(starts.len().div_ceil(MOST_STARTS).max(1)).collect()
+    }
 
-fn length(
-    tracks: &Tracks,
-    start: usize,
-    id: u32,
-    mut step: impl FnMut(Action) -> Option<[i32; 2]>,
-) -> usize {
-    let keeps_up = |real: &&Scene| match (step(real.action), place(real, id)) {
-        (Some([x, y]), Some([real_x, real_y])) => {
-            f64::from(x - real_x).hypot(f64::from(y - real_y)) <= Horizon::TOLERANCE.into()
-        }
-        (simulated, real) => simulated == real,
-    };
-    tracks.scenes[start + 1..][..Horizon::LONGEST].iter().take_while(keeps_up).count()
+    /// For how many frames after a start the places that `step` gives keep up with an object.
+    pub fn length(
+        tracks: &Tracks,
+        start: usize,
+        id: u32,
+        mut step: impl FnMut(Action) -> Option<[i32; 2]>,
+    ) -> usize {
+        let keeps_up = |real: &&Scene| match (step(real.action), place(real, id)) {
+            (Some([x, y]), Some([real_x, real_y])) => {
+                f64::from(x - real_x).hypot(f64::from(y - real_y)) <= Self::TOLERANCE.into()
+            }
+            (simulated, real) => simulated == real,
+        };
+        tracks.scenes[start + 1..][..Self::LONGEST].iter().take_while(keeps_up).count()
+    }
 }

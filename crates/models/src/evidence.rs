@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use onlooker_behaviour::Model;
 use onlooker_behaviour::rules::{Count, Evidence, Moment, Rules};
-use onlooker_tracks::{Object, Rect, Scene, Tracks};
+use onlooker_mechanics::Mechanics;
+use onlooker_tracks::{Object, Observations, Rect, Scene, Tracks};
 use serde::{Deserialize, Serialize};
 
 use onlooker_draw::clip::TAIL;
@@ -75,6 +76,26 @@ impl RuleEvidence {
             }));
         }
         all
+    }
+
+    /// For each rule of some mechanics that the play triggers. Nothing is counted as held out.
+    pub fn of_mechanics(mechanics: &Mechanics, plays: &[Observations]) -> Vec<Self> {
+        let evidence = mechanics.evidence(plays);
+        let of_kind = |kind: &str| {
+            let supported = mechanics
+                .sentences(kind, Some(&evidence))
+                .into_iter()
+                .filter_map(|it| Some((it.rule, it.support?)));
+            Vec::from_iter(supported.map(|(rule, support)| Self {
+                entity: kind.into(),
+                rule,
+                support,
+                held_out: Count::default(),
+                example: None,
+                failure: None,
+            }))
+        };
+        mechanics.kinds().into_iter().flat_map(of_kind).collect()
     }
 }
 

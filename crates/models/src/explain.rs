@@ -3,7 +3,9 @@
 use anyhow::Result;
 use onlooker_behaviour::Model;
 use onlooker_behaviour::rules::Count;
+use onlooker_draw::overlay::sprite_picture;
 use onlooker_frame::Rect;
+use onlooker_mechanics::Mechanics;
 use onlooker_report::{Page, Section, Table};
 use onlooker_tracks::Scene;
 use rayon::prelude::*;
@@ -14,13 +16,18 @@ use onlooker_draw::clip::{Clip, side_by_side};
 use onlooker_sources::source::Source;
 use onlooker_sources::tracker::Art;
 
-const ORDER: &str = "For each question (whether it shows, its move in x, its move in y, its symbol) \
-                     the first rule that holds decides. Where none holds, nothing changes.";
+const ORDER: &str = "Rules that start with `when` run the game. Those with `if` or `otherwise` foretell the \
+                     next frame to the pixel: for each question (whether it shows, its move in x, its \
+                     move in y, its symbol) the first that holds decides.";
+/// The most rules of a decision list that a summary shows, where there are no mechanics.
+const MOST_MAIN: usize = 3;
 
-/// The rules of each entity, with their support and held-out accuracy.
+/// The game in brief, and each entity's rules with their support and held-out accuracy.
 #[derive(Debug, Clone)]
 pub struct Explanation<'a> {
     art: Option<Art<'a>>,
+    /// How the game starts and ends.
+    course: Vec<String>,
     entities: Vec<Entity>,
     protocol: &'static str,
 }
@@ -28,8 +35,16 @@ pub struct Explanation<'a> {
 #[derive(Debug, Clone)]
 struct Entity {
     name: String,
+    label: String,
+    /// Its place among the tracker's kinds.
+    kind: Option<usize>,
     dial: Option<String>,
+    /// Those of its mechanics, and then its decision list.
     rules: Vec<(String, Option<RuleEvidence>)>,
+    /// How many of them are of its mechanics.
+    mechanics: usize,
+    /// The places of its main rules, each with its words in brief.
+    main: Vec<(usize, String)>,
 }
 
 /// One rule as `--json` gives it. The figures are missing for a rule that has not been measured.
@@ -51,12 +66,18 @@ impl<'a> Explanation<'a> {
                             rules as learned without that fifth.";
         let mut rule_evidence = model.rule_evidence().to_vec();
         if !unseen.is_empty() {
-            let (episodes, tracks) = model.track_episodes(unseen)?;
+            let (episodes, plays) = model.track_episodes(unseen)?;
+            let tracks = crate::tracks_of(&plays);
             rule_evidence = RuleEvidence::all(rules, rules.evidence(&tracks), &episodes, &tracks);
+            rule_evidence.extend(
+                model.mechanics().iter().flat_map(|it| RuleEvidence::of_mechanics(it, &plays)),
+            );
             rule_evidence.iter_mut().for_each(|it| it.held_out = it.support);
             protocol = "All figures are from the recordings given. They are held out if the model did not \
                         learn from those.";
         }
+        let art = model.tracker_model().art();
+        let (kinds, labels) = art.map(|art| (art.kinds(), art.layout().labels)).unwrap_or_default();
         let entity = |(at, learned): (usize, onlooker_behaviour::Learned)| {
             let attest = |rule: String| {
                 let found = rule_evidence
@@ -64,17 +85,39 @@ impl<'a> Explanation<'a> {
                     .position(|it| it.entity == learned.name && it.rule == rule);
                 (rule, found.map(|at| rule_evidence.remove(at)))
             };
-            let attested = rules.sentences(at).into_iter().map(attest).collect();
-            Entity { dial: rules.dial(at), rules: attested, name: learned.name }
+            let sentences =
+                model.mechanics().map(|it| it.sentences(&learned.name, None)).unwrap_or_default();
+            let all = sentences.iter().map(|it| it.rule.clone()).chain(rules.sentences(at));
+            let attested: Vec<_> = all.map(attest).collect();
+            let main = match model.mechanics() {
+                Some(_) => sentences
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(at, it)| Some((at, it.summary.clone()?)))
+                    .collect(),
+                None => best_supported(&attested),
+            };
+            let kind = kinds.iter().position(|kind| kind.name == learned.name);
+            let label = kind.and_then(|kind| labels.get(kind)).unwrap_or(&learned.name).clone();
+            Entity {
+                dial: rules.dial(at),
+                rules: attested,
+                mechanics: sentences.len(),
+                main,
+                kind,
+                label,
+                name: learned.name,
+            }
         };
         let entities = rules.entities().into_iter().enumerate().map(entity).collect();
-        Ok(Self { art: model.tracker_model().art(), entities, protocol })
+        let course = model.mechanics().map(Mechanics::course).unwrap_or_default();
+        Ok(Self { art, course, entities, protocol })
     }
 
     /// Leaves out every entity but one.
     pub fn only(mut self, name: &str) -> Result<Self> {
         let known = Vec::from_iter(self.entities.iter().map(|it| it.name.clone())).join(", ");
-        self.entities.retain(|entity| entity.name == name);
+        self.entities.retain(|entity| entity.name == name || entity.label == name);
         anyhow::ensure!(
             !self.entities.is_empty(),
             "there is no entity named {name:?}; choose from {known}"
@@ -84,9 +127,44 @@ impl<'a> Explanation<'a> {
 
     /// How many rules have no evidence, since they were written or edited after learning.
     pub fn unmeasured(&self) -> usize {
-        self.entities.iter().flat_map(|it| &it.rules).filter(|rule| rule.1.is_none()).count()
+        self.entities
+            .iter()
+            .flat_map(|it| &it.rules[it.mechanics..])
+            .filter(|rule| rule.1.is_none())
+            .count()
     }
 
+    /// The game on one screen: each kind's label and its main rules. Kinds whose rules read alike
+    /// are told of once.
+    pub fn summary(&self) -> String {
+        let course = self.course.iter().map(|line| format!("\n  {line}"));
+        let course =
+            (!self.course.is_empty()).then(|| format!("The game{}", String::from_iter(course)));
+        let group = |group: Vec<&Entity>| {
+            let lines = group[0]
+                .main
+                .iter()
+                .map(|it| format!("\n  {}", it.1.replace(char::is_control, " ")));
+            heading(&group).replace(char::is_control, " ") + &String::from_iter(lines)
+        };
+        Vec::from_iter(course.into_iter().chain(self.groups().into_iter().map(group))).join("\n")
+    }
+
+    fn groups(&self) -> Vec<Vec<&Entity>> {
+        let mut groups: Vec<Vec<&Entity>> = Vec::new();
+        for entity in self.entities.iter().filter(|it| !it.main.is_empty()) {
+            let reads_alike = |other: &Entity| {
+                other.main.iter().map(|it| &it.1).eq(entity.main.iter().map(|it| &it.1))
+            };
+            match groups.iter_mut().find(|group| reads_alike(group[0])) {
+                Some(group) => group.push(entity),
+                None => groups.push(vec![entity]),
+            }
+        }
+        groups
+    }
+
+    /// The summary, and then every rule with its evidence.
     pub fn to_text(&self) -> String {
         let entity = |entity: &Entity| {
             let dial = entity.dial.as_ref().map(|dial| format!("{dial}\n")).unwrap_or_default();
@@ -95,7 +173,8 @@ impl<'a> Explanation<'a> {
             format!("\n\n{}\n{dial}{rules}", entity.name.replace(char::is_control, " "))
         };
         format!(
-            "{ORDER}\n{}{}",
+            "{}\n\n{ORDER}\n{}{}",
+            self.summary(),
             self.protocol,
             self.entities.iter().map(entity).collect::<String>()
         )
@@ -118,26 +197,53 @@ impl<'a> Explanation<'a> {
             });
             (
                 entity.name.clone(),
-                serde_json::json!({ "dial": entity.dial, "rules": Vec::from_iter(entries) }),
+                serde_json::json!({
+                    "label": entity.label,
+                    "dial": entity.dial,
+                    "main": Vec::from_iter(entity.main.iter().map(|it| it.0)),
+                    "summary": Vec::from_iter(entity.main.iter().map(|it| &it.1)),
+                    "rules": Vec::from_iter(entries),
+                }),
             )
         };
-        serde_json::json!({ "entities": serde_json::Map::from_iter(self.entities.iter().map(entity)) })
+        serde_json::json!({ "game": self.course, "entities": serde_json::Map::from_iter(self.entities.iter().map(entity)) })
     }
 
-    /// One HTML file, with a clip of each rule firing and of its commonest failure.
+    /// The summary with each kind's sprite, as a section of a page.
+    pub fn overview(&self) -> Result<Section> {
+        let mut section = Section::new("The game in brief");
+        if !self.course.is_empty() {
+            section.text(format!("The game: {}.", self.course.join("; ")));
+        }
+        for group in self.groups() {
+            let sprites = self.art.map(|art| {
+                sprite_picture(&art, &Vec::from_iter(group.iter().filter_map(|it| it.kind)))
+            });
+            match sprites {
+                Some(sprites) => section.picture(heading(&group), &sprites?),
+                None => section.heading(heading(&group)),
+            };
+            section.code(Vec::from_iter(group[0].main.iter().map(|it| it.1.as_str())).join("\n"));
+        }
+        Ok(section)
+    }
+
+    /// One HTML file: the summary, and folded under it every rule, with a clip of it firing and of
+    /// its commonest failure.
     pub fn to_page(&self, title: &str) -> Result<String> {
-        let mut reading = Section::new("How to read this");
+        let mut reading = Section::new("Every rule, and the exceptions to the pixel");
         reading.text(ORDER).text(self.protocol).text(match self.art {
             Some(_) => "Clips are the tracked play, drawn with the learned sprites. They pause on the step in question.",
             None => "There are no clips, since only the sprite tracker learns what the game looks like.",
         });
-        let sections = self.entities.iter().map(|entity| self.section(entity));
-        Ok(Page::new(title, [Ok(reading)].into_iter().chain(sections).collect::<Result<_>>()?)
-            .to_html())
+        for entity in &self.entities {
+            reading.folded(self.section(entity)?);
+        }
+        Ok(Page::new(title, vec![self.overview()?, reading]).to_html())
     }
 
     fn section(&self, entity: &Entity) -> Result<Section> {
-        let mut section = Section::new(&entity.name);
+        let mut section = Section::new(heading(&[entity]));
         entity.dial.iter().for_each(|dial| _ = section.text(format!("It has a {dial}.")));
         if entity.rules.is_empty() {
             section.text("It has no rules: it is predicted to stay as it is.");
@@ -159,6 +265,21 @@ impl<'a> Explanation<'a> {
         }
         Ok(section)
     }
+}
+
+fn heading(group: &[&Entity]) -> String {
+    let named = |it: &&Entity| {
+        if it.label == it.name { it.name.clone() } else { format!("{} ({})", it.label, it.name) }
+    };
+    Vec::from_iter(group.iter().map(named)).join(", ")
+}
+
+fn best_supported(rules: &[(String, Option<RuleEvidence>)]) -> Vec<(usize, String)> {
+    let mut order = Vec::from_iter(0..rules.len());
+    order.sort_by_key(|at| std::cmp::Reverse(rules[*at].1.as_ref().map(|it| it.support.right)));
+    order.truncate(MOST_MAIN);
+    order.sort_unstable();
+    order.into_iter().map(|at| (at, rules[at].0.clone())).collect()
 }
 
 impl Entity {

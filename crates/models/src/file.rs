@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use onlooker_behaviour::pairs::StoredPairs;
-use onlooker_behaviour::rules::Rules;
+use onlooker_behaviour::rules::{Rules, parse_within};
 use onlooker_files::versioned::Format;
+use onlooker_mechanics::Mechanics;
 use onlooker_tracks::table::{MAX_BYTES, read_text};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -15,7 +16,7 @@ use onlooker_sources::tracker::TrackerModel;
 
 const FORMAT: Format = Format {
     name: "onlooker-behaviour",
-    version: 1,
+    version: 2,
     what: "a model that `onlooker learn` wrote, first",
 };
 
@@ -26,6 +27,7 @@ struct Document {
     format: String,
     version: u64,
     frame_rate: Option<f64>,
+    mechanics: Option<Spanned<String>>,
     rules: Option<Spanned<String>>,
     pairs: Option<StoredPairs>,
     #[serde(rename = "lens")]
@@ -41,6 +43,7 @@ impl GameModel {
             format: FORMAT.name.into(),
             version: FORMAT.version,
             frame_rate: self.frame_rate,
+            mechanics: self.mechanics().map(|it| Spanned::new(0..0, it.to_string())),
             rules: None,
             pairs: None,
             tracker: self.tracker.clone(),
@@ -56,7 +59,9 @@ impl GameModel {
                 StoredPairs::LEGEND
             }
         };
-        let text = legend.to_owned() + &toml::to_string(&document)?;
+        let text = self.mechanics().map_or("", |_| Mechanics::LEGEND).to_owned()
+            + legend
+            + &toml::to_string(&document)?;
         ensure!(
             text.len() as u64 <= MAX_BYTES,
             "the model would be over the limit of {} MiB; keep fewer pairs, as with `reduce=cnn`",
@@ -71,8 +76,9 @@ impl GameModel {
         Self::from_text(&text).with_context(|| format!("cannot use the model {}", path.display()))
     }
 
-    fn from_text(text: &str) -> Result<Self> {
-        let Document { frame_rate, rules, pairs, tracker, evidence, .. } =
+    /// Reads the text of a model file.
+    pub fn from_text(text: &str) -> Result<Self> {
+        let Document { frame_rate, mechanics, rules, pairs, tracker, evidence, .. } =
             FORMAT.parse_toml(text)?;
         ensure!(
             frame_rate.is_none_or(|rate| (0.01..=10_000.0).contains(&rate)),
@@ -80,7 +86,12 @@ impl GameModel {
         );
         let behaviour = match (rules, pairs) {
             (Some(rules), None) => {
-                Behaviour::Rules { rules: Rules::read(&rules, text)?, rule_evidence: evidence }
+                let mechanics = mechanics.map(|it| parse_within(&it, text)).transpose()?;
+                Behaviour::Rules {
+                    rules: Rules::read(&rules, text)?,
+                    mechanics,
+                    rule_evidence: evidence,
+                }
             }
             (None, Some(pairs)) => Behaviour::Pairs(pairs.read(text)?),
             _ => bail!("it needs either `rules` or `[pairs]`; mend the file or learn it again"),

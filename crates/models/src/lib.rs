@@ -4,17 +4,23 @@ pub mod audit;
 mod evidence;
 pub mod explain;
 mod file;
+pub mod planner;
 mod scores;
 pub mod simulate;
+mod simulator;
+mod trial;
 
 use anyhow::{Result, bail};
 use onlooker_behaviour::pairs::{self, Pairs};
 use onlooker_behaviour::rules::{self, Rules};
 use onlooker_behaviour::{Forecast, Model};
-use onlooker_tracks::Tracks;
+use onlooker_mechanics::Mechanics;
+use onlooker_tracks::{Observations, Tracks};
 
 pub(crate) use evidence::{Excerpt, RuleEvidence};
 pub use scores::{EntityScore, Evaluation, Scores};
+pub use simulator::Simulator;
+pub use trial::Trial;
 
 use onlooker_sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
@@ -29,7 +35,12 @@ pub enum Learner {
 
 #[derive(Debug, Clone)]
 enum Behaviour {
-    Rules { rules: Rules, rule_evidence: Vec<RuleEvidence> },
+    /// Files of version 1 have no mechanics.
+    Rules {
+        rules: Rules,
+        mechanics: Option<Mechanics>,
+        rule_evidence: Vec<RuleEvidence>,
+    },
     Pairs(Pairs),
 }
 
@@ -47,12 +58,16 @@ impl GameModel {
     pub fn learn(sources: &[Source], options: &TrackerOptions, learner: &Learner) -> Result<Self> {
         let (frame_rate, sources) = (Source::common_rate(sources)?, &Source::split(sources)?);
         let tracker = TrackerModel::fit(sources, options)?;
-        let tracks = tracker.track_all(sources)?;
+        let plays = tracker.observe_all(sources)?;
+        let tracks = tracks_of(&plays);
         let behaviour = match learner {
             Learner::Rules(params) => {
                 let (rules, evidence) = params.fit_and_check(&tracks)?;
-                let rule_evidence = RuleEvidence::all(&rules, evidence, sources, &tracks);
-                Behaviour::Rules { rules, rule_evidence }
+                let mut rule_evidence = RuleEvidence::all(&rules, evidence, sources, &tracks);
+                let mechanics = tracker.art().map(|_| Mechanics::fit(&plays, &rules));
+                rule_evidence
+                    .extend(mechanics.iter().flat_map(|it| RuleEvidence::of_mechanics(it, &plays)));
+                Behaviour::Rules { rules, mechanics, rule_evidence }
             }
             Learner::Pairs(params) => Behaviour::Pairs(params.fit(&tracks)?),
         };
@@ -85,6 +100,15 @@ impl GameModel {
         }
     }
 
+    /// What runs its game. Absent for pairs, for the paper's tracker, and in files of version 1.
+    pub fn mechanics(&self) -> Option<&Mechanics> {
+        if let Behaviour::Rules { mechanics, .. } = &self.behaviour {
+            mechanics.as_ref()
+        } else {
+            None
+        }
+    }
+
     pub(crate) fn rule_evidence(&self) -> &[RuleEvidence] {
         if let Behaviour::Rules { rule_evidence, .. } = &self.behaviour {
             rule_evidence
@@ -94,32 +118,40 @@ impl GameModel {
     }
 
     /// Of the play that its rules were learned from.
-    pub(crate) fn frame_rate(&self) -> f64 {
+    pub fn frame_rate(&self) -> f64 {
         self.frame_rate.unwrap_or(ATARI_FRAME_RATE)
     }
 
     /// Each episode with its tracks. Play of another rate or another game is refused.
-    pub(crate) fn track_episodes(&self, sources: &[Source]) -> Result<(Vec<Source>, Vec<Tracks>)> {
+    pub(crate) fn track_episodes(
+        &self,
+        sources: &[Source],
+    ) -> Result<(Vec<Source>, Vec<Observations>)> {
         if let Some(rate) = self.frame_rate {
             sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
         }
         let episodes = Source::split(sources)?;
-        let tracks = self.tracker.track_all(&episodes)?;
-        if let Some(source) = Source::first_empty(&episodes, &tracks) {
+        let plays = self.tracker.observe_all(&episodes)?;
+        if let Some(source) = Source::first_empty(&episodes, &tracks_of(&plays)) {
             bail!(
                 "none of the model's objects ever shows in {}; give play of the model's game, at \
                  the size and in the colours that it was learned from",
                 source.path().display()
             );
         }
-        Ok((episodes, tracks))
+        Ok((episodes, plays))
     }
 
     /// Tracks the recordings and predicts each of their steps from the frames before it.
     pub fn evaluate(&self, sources: &[Source]) -> Result<Evaluation> {
-        let (episodes, tracks) = self.track_episodes(sources)?;
+        let (episodes, plays) = self.track_episodes(sources)?;
         let starts = episodes.iter().map(Source::start).collect();
-        let forecasts = tracks.iter().map(|tracks| Forecast::of(self.model(), tracks)).collect();
-        Ok(Evaluation { entities: self.model().entities(), forecasts, starts })
+        let forecasts = plays.iter().map(|play| Forecast::of(self.model(), &play.tracks)).collect();
+        let events = self.mechanics().map(|mechanics| mechanics.evidence(&plays));
+        Ok(Evaluation { entities: self.model().entities(), forecasts, starts, events })
     }
+}
+
+fn tracks_of(plays: &[Observations]) -> Vec<Tracks> {
+    plays.iter().map(|play| play.tracks.clone()).collect()
 }

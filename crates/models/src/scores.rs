@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use onlooker_behaviour::{Forecast, Learned, Step, Tally};
+use onlooker_mechanics::Evidence;
 use onlooker_report::Table;
 use onlooker_tracks::text::defused;
 use serde::Serialize;
@@ -16,6 +17,7 @@ pub struct Evaluation {
     pub(super) forecasts: Vec<Vec<Forecast>>,
     /// The first frame of each episode in its recording.
     pub(crate) starts: Vec<u64>,
+    pub(crate) events: Option<Evidence>,
 }
 
 /// The scores over all the recordings.
@@ -24,6 +26,9 @@ pub struct Evaluation {
 pub struct Scores {
     pub protocol: &'static str,
     pub entities: BTreeMap<String, EntityScore>,
+    /// How the mechanics foretell hits, points and deaths, and outcomes by chance.
+    #[serde(flatten)]
+    pub mechanics: Option<Evidence>,
 }
 
 /// Shares are from 0 to 1, and missing where there was nothing to count.
@@ -60,6 +65,7 @@ impl Evaluation {
         };
         Scores {
             protocol: "held-out",
+            mechanics: self.events.clone(),
             entities: self.entities.iter().enumerate().map(score).collect(),
         }
     }
@@ -109,6 +115,28 @@ impl Evaluation {
 }
 
 impl Scores {
+    /// The events that matter and the log loss, for reading. Absent where there are no mechanics.
+    pub fn events_text(&self) -> Option<String> {
+        let evidence = self.mechanics.as_ref()?;
+        let mut table = Table::new(["event", "happened", "predicted", "right", "right by chance"]);
+        for (name, it) in &evidence.events {
+            let counts = [it.happened, it.predicted, it.right].map(|count| count.to_string());
+            table.push(
+                [name.to_string()]
+                    .into_iter()
+                    .chain(counts)
+                    .chain([format!("{:.1}", it.right_by_chance)]),
+            );
+        }
+        let loss = evidence.log_loss.zip(evidence.uniform_log_loss).map(|(loss, even)| {
+            format!(
+                "\n\nLog loss of {} outcomes by chance: {loss:.3} nats ({even:.3} at even odds).",
+                evidence.chance_outcomes
+            )
+        });
+        Some(table.to_text() + &loss.unwrap_or_default())
+    }
+
     /// The scores in percent, for reading.
     pub fn table(&self) -> Table {
         let percent = |share: Option<f64>| {

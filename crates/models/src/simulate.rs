@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
-use onlooker_behaviour::rules::{Rules, Simulation};
-use onlooker_behaviour::{Horizon, Model};
+use anyhow::{Result, ensure};
+use onlooker_behaviour::Horizon;
 use onlooker_frame::{Buttons, Frame, Input};
+use onlooker_mechanics::Game;
 use onlooker_recording::{Header, PlayerKind, Step};
-use onlooker_tracks::{Action, Object, Role, Scene, Scenery, Tracks};
+use onlooker_tracks::{Action, Kind, Meaning, Role, Scene, Tracks};
 use serde::Serialize;
 
 use crate::GameModel;
@@ -24,11 +24,9 @@ const WARM_UP: usize = 600;
 /// A model that is ready to be played.
 pub struct LearnedGame<'a> {
     model: &'a GameModel,
-    rules: &'a Rules,
     art: Art<'a>,
-    scenery: Scenery,
-    /// For each of the rules' entities, the tracker's kind of that name.
-    looks: Vec<Option<usize>>,
+    /// At its first frame.
+    start: Game,
 }
 
 /// What happened in a simulated game.
@@ -36,6 +34,11 @@ pub struct LearnedGame<'a> {
 #[non_exhaustive]
 pub struct Statistics {
     pub frames: u64,
+    /// The player's, less the opponent's, over all the games.
+    pub points: i64,
+    pub lives_lost: u64,
+    /// How many games came to their end. A new one starts after each.
+    pub episodes: u64,
     pub entities: BTreeMap<String, EntityStatistics>,
 }
 
@@ -56,24 +59,22 @@ pub struct EntityStatistics {
 /// One game in progress.
 pub struct Session<'a> {
     game: &'a LearnedGame<'a>,
-    simulation: Simulation<'a>,
-    names: Vec<String>,
+    running: Game,
+    kinds: Vec<Kind>,
+    /// The kind of each display that shows a number, and which number.
+    counters: Vec<(usize, Meaning)>,
     statistics: Statistics,
 }
 
 impl<'a> LearnedGame<'a> {
     pub fn of(model: &'a GameModel) -> Result<Self> {
-        let rules = model.rules()?;
-        let art = model
-            .tracker_model()
-            .art()
-            .context("the model has no sprites to draw with; learn it with `tracker=sprite`")?;
-        let kinds = art.kinds();
-        let looks = rules
-            .entities()
-            .into_iter()
-            .map(|it| kinds.iter().position(|kind| kind.name == it.name));
-        Ok(Self { model, rules, art, scenery: art.scenery(), looks: looks.collect() })
+        Ok(Self { model, start: model.game(model.rules()?, 0)?, art: model.art()? })
+    }
+
+    /// The same with another seed, which settles all that is left to chance.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.start.reseed(seed);
+        self
     }
 
     pub fn profile(&self) -> &Profile {
@@ -96,14 +97,17 @@ impl<'a> LearnedGame<'a> {
 
     /// A game from the start that the rules state.
     pub fn start(&self) -> Session<'_> {
-        self.session(Simulation::new(self.rules, &self.scenery))
-    }
-
-    fn session<'s>(&'s self, simulation: Simulation<'s>) -> Session<'s> {
-        let names = Vec::from_iter(self.rules.entities().into_iter().map(|it| it.name));
-        let entities =
-            names.iter().map(|name| (name.clone(), EntityStatistics::default())).collect();
-        Session { game: self, simulation, names, statistics: Statistics { frames: 0, entities } }
+        let lists = self.model.model().entities().into_iter();
+        let entities = lists.map(|it| (it.name, EntityStatistics::default())).collect();
+        let counters =
+            self.art.layout().counters.into_iter().filter(|_| self.model.mechanics().is_some());
+        Session {
+            game: self,
+            running: self.start.clone(),
+            kinds: self.art.kinds(),
+            counters: counters.map(|it| (it.kind, it.meaning)).collect(),
+            statistics: Statistics { entities, ..Statistics::default() },
+        }
     }
 
     /// Lets a player play until it ends the session, or for `frames`.
@@ -132,14 +136,15 @@ impl<'a> LearnedGame<'a> {
         plan: Following,
         mut each: impl FnMut(&Step) -> Result<()>,
     ) -> Result<Statistics> {
-        let (episodes, mut tracks) = self.model.track_episodes(std::slice::from_ref(source))?;
+        let (episodes, mut plays) = self.model.track_episodes(std::slice::from_ref(source))?;
         // A run stays within one episode: the one that holds its start, or else the longest.
         let at = match plan.start {
             Some(start) => episodes.iter().rposition(|episode| episode.start() <= start),
-            None => (0..tracks.len()).max_by_key(|&at| tracks[at].scenes.len()),
+            None => (0..plays.len()).max_by_key(|&at| plays[at].statuses.len()),
         };
-        let (source, tracks) = (&episodes[at.unwrap_or(0)], tracks.swap_remove(at.unwrap_or(0)));
-        let start = plan.start.map_or_else(|| settled(&tracks), |start| start - source.start());
+        let (source, play) = (&episodes[at.unwrap_or(0)], &plays.swap_remove(at.unwrap_or(0)));
+        let tracks = &play.tracks;
+        let start = plan.start.map_or_else(|| settled(tracks), |start| start - source.start());
         let length = tracks.scenes.len() as u64;
         ensure!(
             start + 1 < length,
@@ -148,25 +153,24 @@ impl<'a> LearnedGame<'a> {
             source.start() + length,
             source.start() + start
         );
-        let mut watching = Simulation::before(self.rules, &tracks);
-        tracks.scenes[..=start as usize]
-            .iter()
-            .for_each(|scene| watching.watch(scene, &tracks.kinds));
-        let mut session = self.session(watching.clone());
+        let (mut watching, mut session) = (self.start.clone(), self.start());
+        (0..=start as usize).for_each(|at| watching.watch(&tracks.scenes[at], &play.statuses[at]));
+        session.running = watching.fork(&play.statuses[start as usize]);
         let end = (start + 1).saturating_add(plan.frames.unwrap_or(u64::MAX));
         source.read_range(start + 1..end.min(length), |number, real| {
             let scene = &tracks.scenes[number as usize];
             let frame = beside(&real.frame, &session.advance(scene.action))?;
-            watching.watch(scene, &tracks.kinds);
+            let status = &play.statuses[number as usize];
+            watching.watch(scene, status);
             if plan.resync.is_some_and(|frames| (number - start).is_multiple_of(frames)) {
-                session.simulation = watching.clone();
+                session.running = watching.fork(status);
             }
             each(&Step { frame, input: real.input, ..Step::default() })
         })?;
         let mut statistics = session.into_statistics();
         for kind in tracks.kinds.iter().filter(|kind| kind.role == Role::Moving) {
             if let Some(counts) = statistics.entities.get_mut(&kind.name) {
-                counts.median_horizon = Horizon::of_rules(self.rules, &tracks, &kind.name).median();
+                counts.median_horizon = self.start.horizon(play, &kind.name).median();
             }
         }
         Ok(statistics)
@@ -219,7 +223,7 @@ impl Session<'_> {
 
     /// The stick that takes the player's paddle toward a pixel, where that has a dial.
     pub fn steer(&self, pointer: [i16; 2]) -> Option<Buttons> {
-        self.simulation.steer(pointer)
+        self.running.steer(pointer)
     }
 
     pub fn into_statistics(self) -> Statistics {
@@ -227,27 +231,35 @@ impl Session<'_> {
     }
 
     fn advance(&mut self, action: Action) -> Frame {
-        let before = self.simulation.scene().clone();
-        let scene = self.simulation.step(action);
-        for object in &scene.objects {
-            let counts = self
-                .statistics
-                .entities
-                .get_mut(&self.names[object.kind])
-                .expect("each has an entry");
-            match before.with_id(object.id) {
-                None => counts.appearances += 1,
-                Some(last) if last.symbol != object.symbol => counts.symbol_changes += 1,
-                Some(_) => continue,
-            }
-            counts.last_event = Some(self.statistics.frames);
+        if self.running.status().over {
+            self.running.reset();
         }
-        self.statistics.frames += 1;
-        let dressed =
-            |object: &Object| Some(Object { kind: self.game.looks[object.kind]?, ..*object });
-        self.game
-            .art
-            .draw(&Scene { action, objects: scene.objects.iter().filter_map(dressed).collect() })
+        let (before, numbers) = (self.running.scene(), self.running.status());
+        let outcome = self.running.step(action);
+        let (statistics, now) = (&mut self.statistics, self.running.status());
+        let mut note = |kind: usize, has_appeared: bool| {
+            let counts = statistics.entities.entry(self.kinds[kind].name.clone()).or_default();
+            *if has_appeared { &mut counts.appearances } else { &mut counts.symbol_changes } += 1;
+            counts.last_event = Some(statistics.frames);
+        };
+        for object in self.running.objects() {
+            let last = before.with_id(object.id);
+            if last.is_none_or(|last| last.symbol != object.symbol) {
+                note(object.kind, last.is_none());
+            }
+        }
+        let has_changed = |(_, meaning): &&(usize, Meaning)| match meaning {
+            Meaning::Score => numbers.score != now.score,
+            Meaning::Opponent => numbers.opponent != now.opponent,
+            Meaning::Lives => numbers.lives != now.lives,
+            _ => false,
+        };
+        self.counters.iter().filter(has_changed).for_each(|counter| note(counter.0, false));
+        statistics.frames += 1;
+        statistics.points += outcome.points;
+        statistics.lives_lost += u64::from(outcome.life_lost);
+        statistics.episodes += u64::from(outcome.over);
+        self.game.model.draw(&self.running)
     }
 }
 

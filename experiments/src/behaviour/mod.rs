@@ -3,6 +3,7 @@
 mod cheats;
 mod free_run;
 mod games;
+mod mechanics;
 mod table_one;
 
 use crate::{Experiment, Sort};
@@ -28,6 +29,13 @@ pub const EXPERIMENTS: &[Experiment] = &[
         reads: &[Sort::Recording],
         settings: include_str!("free_run.toml"),
         run: free_run::run,
+    },
+    Experiment {
+        name: "mechanics",
+        title: "Whether the learned game is the game",
+        reads: &[Sort::Recording],
+        settings: include_str!("mechanics.toml"),
+        run: mechanics::run,
     },
     Experiment {
         name: "audit-cheats",

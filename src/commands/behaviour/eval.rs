@@ -49,8 +49,9 @@ impl Args {
         }
         console::print(format_args!(
             "Percent of steps predicted exactly, from past frames only.\n\
-             Events are the steps that the baseline gets wrong.\n\n{}",
-            scores.table().to_text()
+             Events are the steps that the baseline gets wrong.\n\n{}{}",
+            scores.table().to_text(),
+            scores.events_text().map(|text| format!("\n\n{text}")).unwrap_or_default()
         ))
     }
 }

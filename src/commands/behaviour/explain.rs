@@ -8,7 +8,7 @@ use super::PageArgs;
 use crate::commands::inputs::{files_read, open_sources};
 use crate::console;
 
-/// Print a model's rules in words with their support and accuracy, and write a page of clips
+/// Print the learned game in brief, and write a page with every rule, its evidence and clips
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   onlooker explain pong.toml
@@ -22,6 +22,9 @@ pub struct Args {
     /// Only this entity
     #[arg(long, value_name = "NAME")]
     entity: Option<String>,
+    /// After the summary, print every rule with its support and accuracy, as --entity does for one
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     page: PageArgs,
 }
@@ -41,7 +44,8 @@ impl Args {
         }
         match self.page.json {
             true => console::print_json(&explanation.to_json())?,
-            false => console::print(explanation.to_text())?,
+            false if self.all || self.entity.is_some() => console::print(explanation.to_text())?,
+            false => console::print(explanation.summary())?,
         }
         if let count @ 1.. = explanation.unmeasured() {
             console::note(format_args!(

@@ -11,6 +11,9 @@ use crate::commands::OutputArgs;
 use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::console;
 
+/// For how long the learned game is played, to see whether it is one.
+const TRIAL_MINUTES: f64 = 10.0;
+
 /// Learn what each object does, and write it as text that you can read and edit
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -119,13 +122,27 @@ impl Args {
         }
         console::note(format_args!("wrote {}", output.path().display()));
 
+        let trial =
+            model.mechanics().map(|_| model.try_out(TRIAL_MINUTES, self.seed)).transpose()?;
+        trial
+            .iter()
+            .flat_map(|it| &it.warnings)
+            .for_each(|it| console::note(format_args!("warning: {it}")));
         let entities = model.model().entities().into_iter();
         if self.json {
             let sizes = entities.map(|entity| (entity.name, json!({ "size": entity.size })));
-            return console::print_json(&json!({ "entities": Map::from_iter(sizes) }));
+            return console::print_json(
+                &json!({ "entities": Map::from_iter(sizes), "trial": trial }),
+            );
         }
         let mut table = Table::new(["entity", "size"]);
         entities.for_each(|entity| table.push([entity.name, entity.size.to_string()]));
-        console::print(table.to_text())
+        let played = trial.map(|it| {
+            format!(
+                "\n\nAgainst {TRIAL_MINUTES} minutes of random inputs the learned game gives {:.1} points and {:.1} games a minute.",
+                it.points_a_minute, it.games_a_minute
+            )
+        });
+        console::print(table.to_text() + &played.unwrap_or_default())
     }
 }

@@ -52,7 +52,7 @@ pub struct Args {
     /// Replace files that already exist
     #[arg(long)]
     force: bool,
-    /// The seed of the random player
+    /// The seed of the random player, and of the game's own chance
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// A TOML file that remaps the keys, as for `record`
@@ -80,7 +80,8 @@ impl Args {
         self.output.iter().try_for_each(|target| self.check_output(target))?;
         let model = GameModel::open(&self.model)?;
         let game = LearnedGame::of(&model)
-            .with_context(|| format!("cannot simulate {}", self.model.display()))?;
+            .with_context(|| format!("cannot simulate {}", self.model.display()))?
+            .with_seed(self.seed);
         let is_watched = self.follow.is_some() && self.output.is_none() && !self.json;
         if is_watched || (self.follow.is_none() && self.player == Who::Human) {
             check_display().context("this needs a window; without one, use --player random, or --follow with -o or --json")?;
@@ -182,5 +183,9 @@ fn summary(statistics: &Statistics) -> String {
             horizon,
         ]);
     }
-    format!("{} simulated frames\n\n{}", statistics.frames, table.to_text())
+    let Statistics { frames, points, lives_lost, episodes, .. } = statistics;
+    format!(
+        "{frames} simulated frames: {points} points, {lives_lost} lives lost, {episodes} games ended\n\n{}",
+        table.to_text()
+    )
 }

@@ -13,6 +13,7 @@ use onlooker_tracks::situation::Situations;
 use super::{Effort, Measure};
 
 pub const MEASURES: &[Measure] = &[
+    ("learned_game_fps", "the learned game against random inputs, without drawing", learned_game),
     ("nearest_pairs_per_s", "the ball's steps predicted from three recordings' pairs", nearest),
     (
         "learn_rules_s",
@@ -59,4 +60,22 @@ fn sgng(effort: Effort) -> Result<f64> {
         Ok(())
     })?;
     Ok(inputs.len() as f64 / seconds)
+}
+
+fn learned_game(effort: Effort) -> Result<f64> {
+    let samples = &onlooker::Play::samples()[..if effort.quick { 1 } else { 3 }];
+    let mut game = onlooker::simulate(onlooker::learn(samples)?, 1)?;
+    let holds =
+        Vec::from_iter(onlooker::games::players::RandomInputs::new(1).take(effort.size(5000)));
+    let seconds = effort.fastest(|| {
+        for &(buttons, frames) in &holds {
+            for _ in 0..frames {
+                if game.step(buttons).over {
+                    game.reset(None);
+                }
+            }
+        }
+        Ok(())
+    })?;
+    Ok(holds.iter().map(|hold| f64::from(hold.1)).sum::<f64>() / seconds)
 }

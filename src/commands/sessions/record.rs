@@ -7,6 +7,8 @@ use onlooker_games::game::{Game, GameOptions};
 use onlooker_games::players::{Player, RandomPlayer, ScriptedPlayer};
 use onlooker_games::record::record;
 use onlooker_host::Core;
+use onlooker_models::GameModel;
+use onlooker_models::planner::PlannerPlayer;
 use onlooker_recording::PlayerKind;
 use serde_json::json;
 
@@ -21,7 +23,8 @@ use crate::{console, interrupt};
 #[command(after_help = "Examples:
   onlooker record pong -o me.olr --participant P01
   onlooker record pong -o bot.olr --player scripted --seed 7
-  onlooker record ms_pacman -o maze.olr --player random --frames 36000")]
+  onlooker record ms_pacman -o maze.olr --player random --frames 36000
+  onlooker record breakout -o plan.olr --player planner --model breakout.toml --games 5")]
 pub struct Args {
     /// A game's name, such as pong or ms_pacman, or a ROM's file
     #[arg(value_name = "GAME|ROM")]
@@ -31,12 +34,18 @@ pub struct Args {
     /// Who plays
     #[arg(long, default_value = "human")]
     player: Who,
-    /// End after this many frames [default: no limit for a person, else 4561]
+    /// End after this many frames [default: no limit for a person or with --games, else 4561]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     frames: Option<u64>,
-    /// The seed of the scripted or random player
+    /// The seed of an automatic player
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// For the planner: a file that `learn` wrote
+    #[arg(long, value_name = "FILE", required_if_eq("player", "planner"))]
+    model: Option<PathBuf>,
+    /// End after this many games
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    games: Option<u16>,
     /// A libretro core in place of the pinned Stella
     #[arg(long, value_name = "PATH")]
     core: Option<PathBuf>,
@@ -67,6 +76,8 @@ enum Who {
     Scripted,
     /// Random inputs, for any game
     Random,
+    /// Looks ahead in the game that --model has learned, and sees only pixels
+    Planner,
 }
 
 fn key_value(text: &str) -> Result<(String, String), &'static str> {
@@ -80,9 +91,24 @@ impl Args {
         let profile = self.profile.as_deref().map(Path::new);
         let inputs = files_read(
             &[],
-            &[Some(&self.game), self.core.as_deref(), profile, self.config.as_deref()],
+            &[
+                Some(&self.game),
+                self.core.as_deref(),
+                self.model.as_deref(),
+                profile,
+                self.config.as_deref(),
+            ],
         );
         let output = self.output.claim(&inputs)?;
+        ensure!(
+            self.model.is_none() || self.player == Who::Planner,
+            "--model is for --player planner"
+        );
+        ensure!(
+            self.games.is_none() || self.player == Who::Planner,
+            "--games is for --player planner"
+        );
+        let model = self.model.as_deref().map(GameModel::open).transpose()?;
         let mut keymap = None;
         if self.player == Who::Human {
             keymap = Some(Keymap::load(self.config.as_deref())?);
@@ -97,6 +123,15 @@ impl Args {
             let pace = player.pace();
             console::note(&pace);
             json!({"frames": frames, "late_frames": pace.late, "fps": pace.fps, "target_fps": pace.target})
+        } else if let Some(model) = model {
+            let games = self.games.map_or(usize::MAX, usize::from);
+            let mut player = PlannerPlayer::new(&model, &game, self.seed)?.for_games(games);
+            let frames = self.record(&game, &mut core, &mut player, PlayerKind::Model, &output)?;
+            let scores = Vec::from_iter(player.results().iter().map(|it| it.score));
+            console::note(format_args!(
+                "the scores of its finished games, read from pixels: {scores:?}"
+            ));
+            json!({"frames": frames, "games": player.results()})
         } else {
             let (mut player, kind): (Box<dyn Player>, _) = match self.player {
                 Who::Scripted => {
@@ -132,7 +167,7 @@ impl Args {
         let mut header = game.header(core.info(), kind)?;
         header.seed = automatic.then_some(self.seed);
         self.labels.apply(&mut header);
-        let frames = self.frames.or(automatic.then_some(PAPER_FRAMES));
+        let frames = self.frames.or((automatic && self.games.is_none()).then_some(PAPER_FRAMES));
         let bar = console::progress("recording", frames);
         interrupt::catch();
         let count = record(core, player, &header, output, frames, |count| {

@@ -15,18 +15,25 @@ mod text;
 mod world;
 
 use onlooker_tracks::situation::Situations;
-use onlooker_tracks::{Role, Tracks};
+use onlooker_tracks::{Role, Scene, Tracks};
 
 pub use evidence::{Count, Evidence, Failure, Moment};
 pub use simulation::Simulation;
+#[doc(hidden)]
+pub use text::{parse_within, tokens};
 
 use crate::{Case, Learned, Model, Play, Step};
-use rule::Character;
+use dial::Dial;
+use rule::{Amount, Aspect, Character, Rule};
+use term::{Feature, Term};
 use text::Words;
 use world::{Body, KindMap, Shown, World};
 
+const FEW_STEPS: usize = 8;
 const MOST_KINDS: usize = 64;
 const MOST_RULES: usize = 1000;
+/// Dials whose paces differ by less than one part in this many are the same.
+const SAME_GAIN: i32 = 50;
 /// Of one kind, at the start of a simulated game.
 const MOST_OBJECTS: usize = 256;
 
@@ -76,8 +83,12 @@ impl Params {
         let starts = Vec::from_iter(recordings.iter().map(Play::first_part));
         let draft = self.refit(&starts, &[]).ok();
         let wholes = Vec::from_iter(recordings.iter().map(Play::whole));
-        let rules = self.refit(&wholes, draft.as_ref().map_or(&[], |draft| &draft.characters))?;
-        let evidence = evidence::gather(&rules, &starts, draft.as_ref());
+        let mut rules =
+            self.refit(&wholes, draft.as_ref().map_or(&[], |draft| &draft.characters))?;
+        let mut evidence = evidence::gather(&rules, &starts, draft.as_ref());
+        if rules.prune(&evidence) {
+            evidence = evidence::gather(&rules, &starts, draft.as_ref());
+        }
         Ok((rules, evidence))
     }
 
@@ -105,6 +116,25 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Drops the rules of moves that rest on a few steps and were never right on held-out play.
+    /// Says whether there were any.
+    fn prune(&mut self, evidence: &[Vec<Evidence>]) -> bool {
+        let mut has_dropped = false;
+        for (character, evidence) in self.characters.iter_mut().zip(evidence) {
+            let mut evidence = evidence.iter();
+            character.rules.retain(|rule| {
+                let is_unproved = evidence
+                    .next()
+                    .is_some_and(|it| it.held_out.right == 0 && it.support.right <= FEW_STEPS);
+                let goes =
+                    is_unproved && matches!(rule.aspect, Aspect::Move(_) | Aspect::Rounding(_));
+                has_dropped |= goes;
+                !goes
+            });
+        }
+        has_dropped
+    }
+
     /// The rules of one of [`Model::entities`], in order and in words.
     pub fn sentences(&self, entity: usize) -> Vec<String> {
         self.characters[entity]
@@ -112,6 +142,29 @@ impl Rules {
             .iter()
             .map(|rule| Words(&self.characters).rule(rule))
             .collect()
+    }
+
+    /// Measures each dial again on play from another emulator, whose paddles may turn at another
+    /// pace or by another stick. Exceptions to a dial that proves to differ are dropped.
+    pub fn remeasure_dials(&mut self, tracks: &Tracks) {
+        for character in &mut self.characters {
+            let Some((old, kind)) = character.dial.zip(tracks.kind_named(&character.name)) else {
+                continue;
+            };
+            let sighting = |it: &Scene| {
+                (it.action.buttons.direction(), it.of_kind(kind).map(|it| it.position))
+            };
+            let Some(new) = Dial::fit(&[tracks.scenes.iter().map(sighting).collect()]) else {
+                continue;
+            };
+            if new.stick != old.stick || (new.gain - old.gain).abs() * SAME_GAIN > old.gain.abs() {
+                let (aspect, amount) =
+                    (Aspect::Move(new.axis), Amount::of(Term::Mine(Feature::Pull)));
+                character.rules.retain(|rule| rule.aspect != aspect);
+                character.rules.push(Rule { conditions: Vec::new(), aspect, amount });
+                character.dial = Some(new);
+            }
+        }
     }
 
     /// How each rule of each entity fares on some recordings. Nothing is counted as held out.
@@ -122,7 +175,7 @@ impl Rules {
 
 /// Rules that watch one recording, and make their plans before each frame.
 struct Predictor<'a> {
-    world: World<'a>,
+    world: World,
     kind_map: KindMap,
     tracks: &'a Tracks,
     /// The frame that the plans are for.

@@ -1,5 +1,7 @@
 //! The rules run as a game, each frame made from their own last one.
 
+use std::marker::PhantomData;
+
 use onlooker_tracks::{Action, Buttons, Kind, Object, Rect, Role, Scene, Scenery, Tracks};
 
 use super::dial::FINE;
@@ -17,15 +19,16 @@ const MARGIN: i16 = 4;
 /// if its kind was seen to come back, and stops otherwise; and one that is overdue appears.
 #[derive(Debug, Clone)]
 pub struct Simulation<'a> {
-    world: World<'a>,
+    world: World,
     scene: Scene,
+    /// It once borrowed its rules, and programs name that lifetime.
+    rules: PhantomData<&'a Rules>,
 }
 
 impl<'a> Simulation<'a> {
     /// From the start that the rules state.
     pub fn new(rules: &'a Rules, scenery: &'a Scenery) -> Self {
-        let mut simulation =
-            Self { world: World::new(&rules.characters, scenery), scene: Scene::default() };
+        let mut simulation = Self::empty(rules, scenery);
         for frames_back in [2, 1, 0] {
             let mut shown = Vec::new();
             for (character, known) in rules.characters.iter().enumerate() {
@@ -51,14 +54,36 @@ impl<'a> Simulation<'a> {
 
     /// Before the first frame of a recording, ready to [`watch`](Self::watch) it.
     pub fn before(rules: &'a Rules, tracks: &'a Tracks) -> Self {
-        Self { world: World::new(&rules.characters, &tracks.scenery), scene: Scene::default() }
+        Self::empty(rules, &tracks.scenery)
+    }
+
+    fn empty(rules: &Rules, scenery: &Scenery) -> Self {
+        Self {
+            world: World::new(&rules.characters, scenery),
+            scene: Scene::default(),
+            rules: PhantomData,
+        }
+    }
+
+    /// The same game, free to outlive its rules.
+    pub fn into_owned(self) -> Simulation<'static> {
+        Simulation { world: self.world, scene: self.scene, rules: PhantomData }
     }
 
     /// Takes a real frame in place of a simulated one. `kinds` are those that the scene refers to.
     pub fn watch(&mut self, scene: &Scene, kinds: &[Kind]) {
-        self.world.press(scene.action);
-        self.world.plan();
-        self.show(scene.action, &KindMap::new(self.world.characters, kinds).shown(scene));
+        self.watch_some(scene, kinds, &vec![true; self.world.characters.len()]);
+    }
+
+    /// Like [`Self::watch`], with rules only for the entities that are `ruled`.
+    pub fn watch_some(&mut self, scene: &Scene, kinds: &[Kind], ruled: &[bool]) {
+        self.plan(scene.action, ruled);
+        self.show(scene.action, &KindMap::new(&self.world.characters, kinds).shown(scene));
+    }
+
+    fn plan(&mut self, action: Action, ruled: &[bool]) {
+        self.world.press(action);
+        (0..ruled.len()).filter(|at| ruled[*at]).for_each(|at| self.world.plan_for(at));
     }
 
     /// The latest frame. An object's kind is its place in [`Model::entities`](crate::Model).
@@ -68,10 +93,20 @@ impl<'a> Simulation<'a> {
 
     /// Makes the frame that an input leads to.
     pub fn step(&mut self, action: Action) -> &Scene {
-        self.world.press(action);
-        self.world.plan();
-        let mut shown = Vec::new();
-        for character in 0..self.world.characters.len() {
+        self.step_some(action, &vec![true; self.world.characters.len()], [])
+    }
+
+    /// Like [`Self::step`], with rules only for the entities that are `ruled`. `others` are the
+    /// objects of the rest.
+    pub fn step_some(
+        &mut self,
+        action: Action,
+        ruled: &[bool],
+        others: impl IntoIterator<Item = Object>,
+    ) -> &Scene {
+        self.plan(action, ruled);
+        let mut shown = Vec::from_iter(others.into_iter().map(|it| Shown::of(it.kind, &it)));
+        for character in (0..ruled.len()).filter(|at| ruled[*at]) {
             shown.extend(
                 self.world.bodies(character).iter().filter_map(|body| self.next(character, body)),
             );
@@ -123,7 +158,9 @@ impl<'a> Simulation<'a> {
             let bounds = Rect::new(position[0], position[1], size[0], size[1]);
             Object { id, kind: character, position, bounds, symbol: symbol as u32, sighted: true }
         };
-        self.scene = Scene { action, objects: shown.iter().map(object).collect() };
+        self.scene.action = action;
+        self.scene.objects.clear();
+        self.scene.objects.extend(shown.iter().map(object));
         self.scene.objects.sort_by_key(|object| object.id);
     }
 }

@@ -13,7 +13,7 @@ use onlooker_frame::{Frame, Input, Rect, Rgb, grey};
 use onlooker_recording::Step;
 use onlooker_recording::export::Gif;
 use onlooker_tracks::{Object, Role, Tracks};
-pub use sheet::sprite_sheet;
+pub use sheet::{sprite_picture, sprite_sheet};
 
 use onlooker_sources::source::Source;
 

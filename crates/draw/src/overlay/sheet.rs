@@ -37,6 +37,32 @@ pub fn sprite_sheet(art: &Art) -> Result<Vec<u8>> {
         draw_sprites(&mut canvas, art, at, top);
         top += row_height(at);
     }
+    png_of(&canvas)
+}
+
+/// A PNG of the commonest sprite of each of some kinds, side by side.
+pub fn sprite_picture(art: &Art, kinds: &[usize]) -> Result<Vec<u8>> {
+    let size =
+        |kind: &usize| [0, 1].map(|axis| art.size(*kind, 0)[axis].min(TALLEST) * PIXEL[axis]);
+    let width = kinds.iter().map(|kind| size(kind)[0] + MARGIN).sum::<i32>() + MARGIN;
+    let height = kinds.iter().map(|kind| size(kind)[1]).max().unwrap_or(0) + 2 * MARGIN;
+    let mut canvas = Canvas::new(&Frame::default(), None, [width as u32, height as u32], 0);
+    canvas.fill(Rect::new(0, 0, width, height), art.ground());
+    let mut left = MARGIN;
+    for kind in kinds {
+        draw_sprite(&mut canvas, art, *kind, 0, [left, MARGIN]);
+        left += size(kind)[0] + MARGIN;
+    }
+    png_of(&canvas)
+}
+
+fn draw_sprite(canvas: &mut Canvas, art: &Art, kind: usize, symbol: u32, [left, top]: [i32; 2]) {
+    for (x, y, colour) in art.pixels(kind, symbol).filter(|pixel| pixel.1 < TALLEST) {
+        canvas.fill(Rect::new(left + x * PIXEL[0], top + y * PIXEL[1], PIXEL[0], PIXEL[1]), colour);
+    }
+}
+
+fn png_of(canvas: &Canvas) -> Result<Vec<u8>> {
     let mut png = std::io::Cursor::new(Vec::new());
     canvas.image().write_to(&mut png, image::ImageFormat::Png)?;
     Ok(png.into_inner())
@@ -53,10 +79,7 @@ fn draw_sprites(canvas: &mut Canvas, art: &Art, kind: usize, top: i32) {
         }
         canvas.fill(area.grown(MARGIN / 2), art.ground());
         canvas.outline(area.grown(MARGIN / 2), [70; 3]);
-        for (x, y, colour) in art.pixels(kind, symbol).filter(|pixel| pixel.1 < TALLEST) {
-            let corner = [area.left + x * PIXEL[0], area.top + y * PIXEL[1]];
-            canvas.fill(Rect::new(corner[0], corner[1], PIXEL[0], PIXEL[1]), colour);
-        }
+        draw_sprite(canvas, art, kind, symbol, [area.left, area.top]);
         left = area.right() + 2 * MARGIN;
     }
 }

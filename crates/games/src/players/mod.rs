@@ -9,7 +9,7 @@ pub mod switches;
 use anyhow::Result;
 use onlooker_frame::{Event, Input};
 use onlooker_recording::Step;
-pub use random::RandomPlayer;
+pub use random::{RandomInputs, RandomPlayer};
 pub use scripted::ScriptedPlayer;
 pub use steering::Steering;
 

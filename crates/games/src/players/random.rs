@@ -17,7 +17,7 @@ const HOLD_FRAMES: std::ops::RangeInclusive<u32> = 6..=18;
 
 /// Starts the game, and starts it again whenever the picture stops answering its inputs.
 pub struct RandomPlayer {
-    random: ChaCha8Rng,
+    inputs: RandomInputs,
     /// The buttons to come, and for how many frames each.
     plan: VecDeque<(Buttons, u32)>,
     answers: Answers,
@@ -26,7 +26,7 @@ pub struct RandomPlayer {
 impl RandomPlayer {
     pub fn new(profile: &Profile, seed: u64) -> Self {
         let plan = startup(profile).iter().copied().collect();
-        Self { random: ChaCha8Rng::seed_from_u64(seed), plan, answers: Answers::default() }
+        Self { inputs: RandomInputs::new(seed), plan, answers: Answers::default() }
     }
 }
 
@@ -48,13 +48,7 @@ impl Player for RandomPlayer {
                     self.plan.extend(RESTART);
                 }
                 None => {
-                    let mut pick = |options: &[Buttons]| {
-                        options[self.random.random_range(0..options.len() as u32) as usize]
-                    };
-                    let buttons = pick(&[Buttons::NONE, Buttons::UP, Buttons::DOWN])
-                        | pick(&[Buttons::NONE, Buttons::LEFT, Buttons::RIGHT])
-                        | pick(&[Buttons::NONE, Buttons::FIRE]);
-                    self.plan.push_back((buttons, self.random.random_range(HOLD_FRAMES)));
+                    self.plan.extend(self.inputs.next());
                 }
             }
         }
@@ -63,5 +57,28 @@ impl Player for RandomPlayer {
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
         self.answers.watch(&step.frame, step.input.buttons());
         Ok(())
+    }
+}
+
+/// Endless random buttons, each with the frames to hold it for.
+#[derive(Debug, Clone)]
+pub struct RandomInputs(ChaCha8Rng);
+
+impl RandomInputs {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+}
+
+impl Iterator for RandomInputs {
+    type Item = (Buttons, u32);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut pick =
+            |options: &[Buttons]| options[self.0.random_range(0..options.len() as u32) as usize];
+        let buttons = pick(&[Buttons::NONE, Buttons::UP, Buttons::DOWN])
+            | pick(&[Buttons::NONE, Buttons::LEFT, Buttons::RIGHT])
+            | pick(&[Buttons::NONE, Buttons::FIRE]);
+        Some((buttons, self.0.random_range(HOLD_FRAMES)))
     }
 }

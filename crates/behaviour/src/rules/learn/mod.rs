@@ -24,6 +24,10 @@ use survey::Survey;
 
 /// How many searches for a rule may go into one list.
 const EFFORT: usize = 600;
+/// More kinds of moving object than this share the effort of so many.
+const FULL_KINDS: usize = 4;
+/// A search that starts from a draft needs one part in this many of it.
+const REFINING: usize = 4;
 
 /// The rules of every kind that shows in the play. The search starts from those of a `draft`.
 pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -> Vec<Character> {
@@ -32,13 +36,16 @@ pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -
     let same_kinds = draft.iter().map(|it| &it.name).eq(characters.iter().map(|it| &it.name));
     let is_planner =
         |at: &usize| surveys[*at].single && surveys[*at].character.role == Role::Moving;
+    let moving = characters.iter().filter(|it| it.role == Role::Moving).count();
+    let effort =
+        EFFORT * FULL_KINDS / moving.max(FULL_KINDS) / if same_kinds { REFINING } else { 1 };
     let learn = |subject: usize, characters: &[Character]| {
         let terms = survey::terms(plays, &surveys, subject);
         let planners = Vec::from_iter((0..subject).filter(is_planner));
         let sample =
             Sample::take(plays, characters, &surveys, subject, &planners, terms, params.seed);
         let draft = draft.get(subject).filter(|_| same_kinds).map_or(&[][..], |it| &it.rules);
-        rules(sample, &surveys[subject], params, draft)
+        rules(sample, &surveys[subject], params, draft, effort)
     };
     // Later kinds may use the plans of single ones, so those are learned in turn.
     let (planners, rest): (Vec<_>, Vec<_>) = (0..characters.len()).partition(is_planner);
@@ -50,7 +57,13 @@ pub(super) fn characters(plays: &[Play], params: &Params, draft: &[Character]) -
     characters
 }
 
-fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -> Vec<Rule> {
+fn rules(
+    mut sample: Sample,
+    survey: &Survey,
+    params: &Params,
+    draft: &[Rule],
+    effort: usize,
+) -> Vec<Rule> {
     let [first, second]: [Axis; 2] =
         if survey.unrest[0] <= survey.unrest[1] { [0, 1] } else { [1, 0] };
     let is_display = survey.character.role == Role::Display;
@@ -81,7 +94,7 @@ fn rules(mut sample: Sample, survey: &Survey, params: &Params, draft: &[Rule]) -
             let draft =
                 Vec::from_iter(draft.iter().filter(|rule| rule.terms().all(usable)).cloned());
             let cosmetic = aspect == Aspect::Symbol && !is_display;
-            let effort = if cosmetic { EFFORT / 16 } else { EFFORT };
+            let effort = if cosmetic { effort / 16 } else { effort };
             // Comings, goings and scores are rare, and a game does not run without them.
             let penalty = match aspect {
                 Aspect::Move(_) => 1.4,

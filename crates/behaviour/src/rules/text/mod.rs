@@ -2,7 +2,7 @@
 
 mod facts;
 mod phrases;
-mod tokens;
+pub mod tokens;
 mod words;
 
 use std::fmt;
@@ -14,7 +14,7 @@ use super::rule::Character;
 use super::{MOST_KINDS, MOST_RULES, Rules, RulesError};
 use crate::document::first_line;
 use phrases::Phrases;
-use tokens::Cursor;
+use tokens::{Cursor, each_line};
 pub(crate) use words::Words;
 
 const LONGEST_NAME: usize = 200;
@@ -32,18 +32,31 @@ impl Rules {
 
     /// Reads rules that are a string of a TOML `document`. A mistake is given that document's line.
     pub fn read(text: &toml::Spanned<String>, document: &str) -> Result<Self, RulesError> {
-        text.get_ref().parse().map_err(|error| match error {
-            RulesError::Line { line, problem } => {
-                RulesError::Line { line: first_line(document, text) + line - 1, problem }
-            }
-            other => other,
-        })
+        parse_within(text, document)
+    }
+
+    /// A kind's usual width and height.
+    pub fn size(&self, entity: usize) -> [i32; 2] {
+        self.characters[entity].size.map(i32::from)
     }
 
     /// A kind's dial in words, if it has one.
     pub fn dial(&self, entity: usize) -> Option<String> {
         self.characters[entity].dial.as_ref().map(facts::dial)
     }
+}
+
+/// Parses a string of a TOML `document`. A mistake is given that document's line.
+pub fn parse_within<T: FromStr<Err = RulesError>>(
+    text: &toml::Spanned<String>,
+    document: &str,
+) -> Result<T, RulesError> {
+    text.get_ref().parse().map_err(|error| match error {
+        RulesError::Line { line, problem } => {
+            RulesError::Line { line: first_line(document, text) + line - 1, problem }
+        }
+        other => other,
+    })
 }
 
 impl fmt::Display for Rules {
@@ -103,20 +116,6 @@ impl FromStr for Rules {
         }
         Ok(Self { characters })
     }
-}
-
-fn each_line(
-    text: &str,
-    mut read: impl FnMut(Cursor) -> Result<(), String>,
-) -> Result<(), RulesError> {
-    for (line, words) in (1..).zip(text.lines()) {
-        let done = tokens::split(words).and_then(|words| match words.is_empty() {
-            true => Ok(()),
-            false => read(Cursor(&words)),
-        });
-        done.map_err(|problem| RulesError::Line { line, problem })?;
-    }
-    Ok(())
 }
 
 fn heading(mut line: Cursor) -> Result<Option<Character>, String> {

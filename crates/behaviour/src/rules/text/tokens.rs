@@ -1,5 +1,6 @@
 //! A line as words, whatever its case, spacing, punctuation and style of quotes.
 
+use crate::rules::RulesError;
 use crate::rules::rule::LARGEST;
 
 const LONGEST_LINE: usize = 10_000;
@@ -9,7 +10,7 @@ const RESERVED: &str =
     "and then if i my me is the plus minus times left right up down fire  scenery";
 
 /// A kind's name as one word.
-pub(super) fn name(name: &str) -> String {
+pub fn name(name: &str) -> String {
     let plain = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '_' | '-');
     let starts_well = name.starts_with(|letter: char| letter.is_ascii_lowercase());
     if starts_well && name.chars().all(plain) && !RESERVED.split(' ').any(|word| word == name) {
@@ -23,7 +24,7 @@ pub(super) fn name(name: &str) -> String {
 }
 
 /// Names in quotes stay whole, and a comment is left off.
-pub(super) fn split(line: &str) -> Result<Vec<String>, String> {
+pub fn split(line: &str) -> Result<Vec<String>, String> {
     if line.len() > LONGEST_LINE {
         return Err(format!("it is over {LONGEST_LINE} bytes long; put one rule on each line"));
     }
@@ -66,13 +67,13 @@ fn quoted(letters: &mut std::str::Chars) -> Result<String, String> {
 }
 
 /// The name that a word stands for.
-pub(super) fn unquoted(word: &str) -> String {
+pub fn unquoted(word: &str) -> String {
     word.strip_prefix('"').and_then(|rest| quoted(&mut rest.chars()).ok()).unwrap_or(word.into())
 }
 
 /// The words that are still to be read.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a>(pub &'a [String]);
+pub struct Cursor<'a>(pub &'a [String]);
 
 impl Cursor<'_> {
     /// Moves past a phrase if it comes next.
@@ -135,6 +136,21 @@ impl Cursor<'_> {
     }
 }
 
-pub(super) fn join(words: &[String]) -> String {
+pub fn join(words: &[String]) -> String {
     words.join(" ").replace(" 's", "'s").chars().take(120).collect()
+}
+
+/// Reads each line that has words. A problem is given its line.
+pub fn each_line(
+    text: &str,
+    mut read: impl FnMut(Cursor) -> Result<(), String>,
+) -> Result<(), RulesError> {
+    for (line, words) in (1..).zip(text.lines()) {
+        let done = split(words).and_then(|words| match words.is_empty() {
+            true => Ok(()),
+            false => read(Cursor(&words)),
+        });
+        done.map_err(|problem| RulesError::Line { line, problem })?;
+    }
+    Ok(())
 }

@@ -6,7 +6,9 @@ mod motion;
 mod truth;
 mod view;
 
-use onlooker_tracks::{Action, Buttons, Kind, Scene, Scenery};
+use std::sync::Arc;
+
+use onlooker_tracks::{Action, Buttons, Kind, Object, Scene, Scenery};
 
 pub(crate) use body::{Body, Plan};
 pub(crate) use motion::LONG_AGO;
@@ -38,12 +40,12 @@ pub(crate) struct Shown {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct World<'a> {
-    pub characters: &'a [Character],
-    scenery: &'a Scenery,
+pub(crate) struct World {
+    pub characters: Arc<[Character]>,
+    scenery: Arc<Scenery>,
     instances: Vec<Instances>,
-    axis_orders: Vec<[Axis; 2]>,
-    coarse: Vec<[bool; 2]>,
+    axis_orders: Arc<[[Axis; 2]]>,
+    coarse: Arc<[[bool; 2]]>,
     /// The number of the frame to come.
     frame: usize,
     /// The latest first.
@@ -63,28 +65,33 @@ impl KindMap {
     }
 
     pub fn shown(&self, scene: &Scene) -> Vec<Shown> {
-        let objects = scene.objects.iter().filter_map(|object| {
-            Some(Shown {
-                character: (*self.0.get(object.kind)?)?,
-                id: object.id,
-                position: object.position.map(narrow),
-                short: None,
-                symbol: narrow(object.symbol.min(i32::MAX as u32) as i32),
-            })
-        });
-        objects.collect()
+        let shown = |object: &Object| Some(Shown::of((*self.0.get(object.kind)?)?, object));
+        scene.objects.iter().filter_map(shown).collect()
     }
 }
 
-impl<'a> World<'a> {
-    pub fn new(characters: &'a [Character], scenery: &'a Scenery) -> Self {
+impl Shown {
+    pub fn of(character: usize, object: &Object) -> Self {
+        let symbol = narrow(object.symbol.min(i32::MAX as u32) as i32);
+        Self {
+            character,
+            id: object.id,
+            position: object.position.map(narrow),
+            short: None,
+            symbol,
+        }
+    }
+}
+
+impl World {
+    pub fn new(characters: &[Character], scenery: &Scenery) -> Self {
         let of_kind = |character: &Character| Instances {
             bodies: vec![Body::unseen(character.starts.first().map_or([0; 2], |at| at.position))],
             since_vanishing: LONG_AGO,
         };
         Self {
-            characters,
-            scenery,
+            characters: characters.into(),
+            scenery: scenery.clone().into(),
             instances: characters.iter().map(of_kind).collect(),
             axis_orders: characters.iter().map(Character::axis_order).collect(),
             coarse: characters.iter().map(Character::is_coarse).collect(),
@@ -177,7 +184,8 @@ impl<'a> World<'a> {
 
     /// Takes in the next frame. Each kind's objects come in order of id.
     pub fn see(&mut self, shown: &[Shown]) {
-        for (at, (of_kind, character)) in self.instances.iter_mut().zip(self.characters).enumerate()
+        for (at, (of_kind, character)) in
+            self.instances.iter_mut().zip(&*self.characters).enumerate()
         {
             of_kind.see(self.frame, shown.iter().filter(|shown| shown.character == at));
             if let Some(dial) = &character.dial {

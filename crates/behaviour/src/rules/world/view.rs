@@ -12,7 +12,7 @@ const REACH: i32 = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
-    pub(super) world: &'a World<'a>,
+    pub(super) world: &'a World,
     pub(super) character: usize,
     pub(super) body: &'a Body,
     /// As far as it is decided.
