@@ -12,6 +12,8 @@ const LIFE_FRAMES: usize = 240;
 /// The earlier cases that a rule needs. An episode has only a few lives to learn from.
 const POINT_CASES: usize = 3;
 const LIFE_CASES: usize = 2;
+/// Frames after which a thing is gone, and not flickering.
+const SURELY_GONE: usize = 5;
 /// Things last seen within so many pixels of each other left by the same way.
 const SAME_EXIT: i32 = 12;
 
@@ -66,13 +68,15 @@ fn cues(play: &[Moment]) -> Vec<Vec<usize>> {
         let seen: Vec<_> = seen.collect();
         let Some((when, end)) = seen[last] else { continue };
         if when < last {
-            let gone = |frame: usize| seen[frame].filter(|(then, _)| frame - then >= last - when);
-            add(&|frame| gone(frame).is_some());
-            add(&|frame| {
-                gone(frame).is_some_and(|(_, exit)| {
-                    (exit.position[0] - end.position[0]).abs() <= SAME_EXIT
-                })
-            });
+            for wait in [last - when, (last - when).min(SURELY_GONE)] {
+                let gone = |frame: usize| seen[frame].filter(|(then, _)| frame - then >= wait);
+                add(&|frame| gone(frame).is_some());
+                add(&|frame| {
+                    gone(frame).is_some_and(|(_, exit)| {
+                        (exit.position[0] - end.position[0]).abs() <= SAME_EXIT
+                    })
+                });
+            }
             continue;
         }
         add(&|frame| play[frame].of(kind).is_some_and(|sighting| sighting.symbol == end.symbol));

@@ -97,7 +97,7 @@ impl Splitter {
             current.last_life = status.last_life;
             current.over = status.over.then_some(self.frame + 1);
         }
-        // Games differ in what 0 lives means. One in which points still come is not over.
+        // One in which points still come is not over after all.
         if current.over.is_some() && moment.points > current.points {
             current.over = None;
         }
@@ -116,7 +116,7 @@ impl Splitter {
         let opening =
             opening.map_or(0, |own| if marked || own.abs() < first.abs() { own } else { first });
         let unseen = if over.is_none() && self.has_score { pending_points(&self.play) } else { 0 };
-        let died = over.is_none() && last_life && (followed || pending_death(&self.play));
+        let died = last_life && (followed || over.is_some() || pending_death(&self.play));
         self.episodes.push(Episode {
             start,
             end: over.unwrap_or(self.frame),

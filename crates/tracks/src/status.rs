@@ -94,7 +94,7 @@ pub struct Status {
     pub life_lost: bool,
     /// Whether losing the present life would end the game.
     pub last_life: bool,
-    /// Whether the game is over. It stays so until the next start.
+    /// Whether the game is over: the lives are gone, or on the last one the player no longer moves.
     pub over: bool,
     /// The room or level. The fitted background is 0, and others count on as they first appear.
     pub room: u32,

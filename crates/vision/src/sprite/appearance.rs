@@ -43,6 +43,8 @@ pub struct AppearanceModel {
     #[serde(skip_serializing_if = "is_default")]
     pub(super) pieces: Vec<PieceModel>,
     #[serde(skip_serializing_if = "is_default")]
+    pub(super) scrolls: Vec<Scroll>,
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) counters: Vec<CounterModel>,
     /// What was amiss with the clips that it was just fitted to.
     #[serde(skip)]
@@ -71,6 +73,21 @@ pub struct Sprite {
     /// Its corner, from the object's position.
     pub offset: [i16; 2],
     pub drawing: Drawing,
+}
+
+/// Some rows that scroll.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scroll {
+    /// The first, and the first past them.
+    pub rows: [u16; 2],
+    /// The colours that move with them, and so are scenery there.
+    pub colours: Vec<u8>,
+}
+
+impl Scroll {
+    pub(super) fn has(&self, row: i32, colour: u8) -> bool {
+        (self.rows[0].into()..self.rows[1].into()).contains(&row) && self.colours.contains(&colour)
+    }
 }
 
 impl KindModel {

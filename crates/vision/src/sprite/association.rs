@@ -18,6 +18,7 @@ const REACH: f32 = 12.0;
 const LEAP: i32 = 48;
 /// Steps that a sprite must take, shape unchanged, before its track counts as travelling.
 const STEPS_TO_TRAVEL: u32 = 3;
+
 /// Two tracks in one blob are followed apart for at most this many frames.
 const LONGEST_MERGE: u32 = 120;
 /// A track this old is a thing of its own, and no piece of another.
@@ -47,6 +48,8 @@ pub struct Track<T> {
     full_size: [f32; 2],
     /// Its last few fingerprints and where it had them. A counter changes its look, but never its place.
     recent: [(u64, [i32; 2]); 4],
+    /// The frames for which it has had its present look.
+    look_age: u32,
     steps: u32,
     merged_frames: u32,
 }
@@ -74,6 +77,7 @@ impl<T: Default> Track<T> {
             velocity: [0.0; 2],
             full_size: [blob.bounds.width as f32, blob.bounds.height as f32],
             recent: [(blob.fingerprint, [blob.bounds.left, blob.bounds.top]); 4],
+            look_age: 0,
             steps: 0,
             merged_frames: 0,
         }
@@ -138,20 +142,27 @@ impl<T> Track<T> {
             (bounds, self.missed, 0, self.age.saturating_add(1));
     }
 
-    fn take(&mut self, at: usize, blobs: &Blobs) {
+    fn take(&mut self, at: usize, blobs: &Blobs, revised: bool) {
         let blob = &blobs.all[at];
+        let was_smeared = self.shift == [0; 2] && self.look_age == 1;
         self.move_to(blob.bounds);
         let place = [blob.bounds.left, blob.bounds.top];
         let known = self.recent.iter().position(|seen| seen.0 == blob.fingerprint);
         let stepped = known.is_some_and(|at| self.recent[at].1 != place);
         self.steps = self.steps.saturating_add(stepped.into());
+        // In pooled frames a jump is a smear, and neither that nor its end moves both edges.
+        if revised && was_smeared && known == Some(1) && self.shift == [0; 2] {
+            self.shift = [0, 1].map(|axis| place[axis] - self.recent[1].1[axis]);
+        }
+        self.look_age = if known == Some(0) { self.look_age.saturating_add(1) } else { 1 };
         self.recent[..=known.unwrap_or(3)].rotate_right(1);
         self.recent[0] = (blob.fingerprint, place);
         if blob.fingerprint != self.fingerprint {
             self.mask = blobs.mask(blob);
         }
         for (full, side) in self.full_size.iter_mut().zip([blob.bounds.width, blob.bounds.height]) {
-            *full = (*full - 0.05).max(side as f32);
+            // Were a rejoined size to count, a sprite would swallow whatever it drops, bit by bit.
+            *full = (*full - 0.05).max(if revised && blob.rejoined { 0.0 } else { side as f32 });
         }
         (self.signature, self.fingerprint, self.area) =
             (blob.signature, blob.fingerprint, blob.area);
@@ -180,18 +191,18 @@ pub struct Associator<T> {
     /// For each blob, its track.
     owners: Vec<Option<usize>>,
     candidates: Vec<(f32, usize, usize)>,
-    /// Whether a track that finds nothing near may leap.
-    leaps: bool,
+    /// False for a model of the first release, whose tracks neither leap nor allow for smears.
+    revised: bool,
 }
 
 impl<T> Associator<T> {
-    pub fn new(leaps: bool) -> Self {
+    pub fn new(revised: bool) -> Self {
         Self {
             tracks: Vec::new(),
             ended: Vec::new(),
             owners: Vec::new(),
             candidates: Vec::new(),
-            leaps,
+            revised,
         }
     }
 }
@@ -208,11 +219,20 @@ impl<T: Default> Associator<T> {
         })
     }
 
+    /// Whether a track of just this size is due about there.
+    pub fn expects_whole(&self, place: Rect) -> bool {
+        let fits = |track: &Track<T>| {
+            (track.bounds.width, track.bounds.height) == (place.width, place.height)
+                && track.expected().grown(REACH as i32 / 2).overlaps(place)
+        };
+        self.revised && self.tracks.iter().any(fits)
+    }
+
     pub fn associate(&mut self, blobs: &mut Blobs, palette: &[Rgb]) {
         self.pair_up(blobs);
         self.rejoin_pieces(blobs, palette);
         let merged = self.split_merged_blobs(blobs);
-        if self.leaps {
+        if self.revised {
             self.leap(blobs, &merged);
         }
         for (at, track) in self.tracks.iter_mut().enumerate() {
@@ -221,7 +241,7 @@ impl<T: Default> Associator<T> {
                     track.move_to(place);
                     (track.blob, track.merged_frames) = (None, track.merged_frames + 1);
                 }
-                (None, Some(blob)) => track.take(blob, blobs),
+                (None, Some(blob)) => track.take(blob, blobs, self.revised),
                 (None, None) => track.missed += 1,
             }
         }

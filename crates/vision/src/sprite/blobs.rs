@@ -58,6 +58,8 @@ pub struct Blob {
     pub signature: Signature,
     pub colours: ColourSet,
     pub fingerprint: u64,
+    /// Whether it was put together from pieces that lie apart.
+    pub rejoined: bool,
     /// Its share of [`Blobs::spans`].
     spans: Range<usize>,
 }
@@ -83,8 +85,7 @@ pub fn neighbours(parts: &[Part], reach: i32, mut each: impl FnMut(usize, usize)
 #[derive(Default)]
 pub struct Blobs {
     pub all: Vec<Blob>,
-    /// Whether narrow parts that stand exactly on each other are one, whatever their colours.
-    pub stacks: bool,
+
     spans: Vec<Span>,
     sets: UnionFind,
     extents: Vec<Rect>,
@@ -92,8 +93,14 @@ pub struct Blobs {
 }
 
 impl Blobs {
-    pub fn gather(&mut self, foreground: &Foreground, bonds: &Bonds, palette: &[Rgb]) {
-        let stacks = self.stacks;
+    /// `expected` says whether a thing of just that size is due about there.
+    pub fn gather(
+        &mut self,
+        foreground: &Foreground,
+        bonds: &Bonds,
+        palette: &[Rgb],
+        expected: impl Fn(Rect) -> bool,
+    ) {
         let parts = &foreground.parts[..foreground.parts.len().min(MOST_PARTS)];
         self.sets.reset(parts.len());
         self.extents.clear();
@@ -105,7 +112,8 @@ impl Blobs {
             let [upper, lower] = [one.bounds, other.bounds];
             let stacked =
                 (upper.left, upper.width, upper.bottom()) == (lower.left, lower.width, lower.top);
-            let bonded = bonded || (stacks && stacked && upper.width <= WIDEST_SHOT);
+            let bonded =
+                bonded || (stacked && upper.width <= WIDEST_SHOT && expected(upper.union(lower)));
             let whole = self.extents[self.sets.root(a)].union(self.extents[self.sets.root(b)]);
             if (one.colour == other.colour || bonded) && whole.width.max(whole.height) <= MAX_SIDE {
                 self.extents[self.sets.unite(a, b)] = whole;
@@ -137,6 +145,7 @@ impl Blobs {
         }
         self.all[whole] =
             self.describe(start, self.all[whole].bounds.union(self.all[piece].bounds), palette);
+        self.all[whole].rejoined = true;
     }
 
     /// The blob of all spans from `start` on.
@@ -173,6 +182,7 @@ impl Blobs {
             signature,
             colours,
             fingerprint: print.0,
+            rejoined: false,
             spans: start..self.spans.len(),
         }
     }

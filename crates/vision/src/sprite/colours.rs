@@ -18,6 +18,10 @@ impl ColourSet {
         self.0[usize::from(colour / 64)] |= 1 << (colour % 64);
     }
 
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|bits| bits.count_ones()).sum()
+    }
+
     pub fn contains(&self, colour: u8) -> bool {
         self.0[usize::from(colour / 64)] >> (colour % 64) & 1 == 1
     }

@@ -6,6 +6,7 @@
 use onlooker_frame::{Rect, differences};
 
 use super::AppearanceModel;
+use super::appearance::Scroll;
 use super::colours::{CLEAR, Picture};
 use super::parts::{Labeller, Part, Span};
 use super::pieces::Pieces;
@@ -25,6 +26,7 @@ pub struct Foreground {
     /// The fitted background, with the pieces that are now there.
     pub learned: Vec<u8>,
     pub pieces: Pieces,
+    scrolls: Vec<Scroll>,
     /// In order of their top rows.
     pub parts: Vec<Part>,
     /// Grouped by part.
@@ -44,6 +46,7 @@ impl Foreground {
         self.background = learned.map_or(vec![CLEAR; picture.cells.len()], |l| l.cells.clone());
         self.pieces = Pieces::new(model.placed_pieces(), model.bounds().height as usize);
         self.pieces.in_sight = fits;
+        self.scrolls.clone_from(&model.scrolls);
         for piece in self.pieces.all.iter().filter(|_| fits) {
             piece.cells.iter().for_each(|&cell| self.background[cell] = piece.colour);
         }
@@ -78,7 +81,12 @@ impl Foreground {
         self.labeller.update(&self.rows, &mut self.parts, &mut self.spans);
         let mut parts = std::mem::take(&mut self.parts);
         // The large go first, since they say what the ground now is.
-        parts.retain(|part| !is_large(part.bounds) || self.absorb(picture, part));
+        parts.retain(|part| {
+            let ends = [part.bounds.top, part.bounds.bottom() - 1];
+            let scrolled =
+                self.scrolls.iter().any(|scroll| ends.iter().any(|&y| scroll.has(y, part.colour)));
+            !(scrolled || is_large(part.bounds)) || self.absorb(picture, part)
+        });
         parts.retain(|part| {
             let rows = part.bounds.top as usize..part.bounds.bottom() as usize;
             let scenery = self.fresh_rows[rows].contains(&true)

@@ -1,18 +1,28 @@
 //! The head-up display: every counter of a game, read frame by frame into its status.
 
 use onlooker_frame::Rect;
-use onlooker_tracks::{Meaning, Status};
+use onlooker_tracks::{Meaning, Scene, Status};
 
 use super::AppearanceModel;
 use super::colours::Picture;
 use crate::numbers::episodes::Episodes;
 use crate::numbers::line::{Reader, Reading, bounds_of};
 
+/// On the last life, a game is over once its player has ignored so many pushes, for so many frames.
+/// That is longer than the pause between two levels.
+const IGNORED: [u32; 2] = [12, 300];
+
 pub struct Hud {
     readers: Vec<(Meaning, Option<Reader>)>,
     /// The size of picture that they are placed for.
     size: [usize; 2],
     episodes: Episodes,
+    /// The controlled kind, where it last was, and the joystick's latest direction.
+    player: Option<usize>,
+    place: Option<[i32; 2]>,
+    direction: [i32; 2],
+    /// The pushes and frames since the player last moved.
+    ignored: [u32; 2],
 }
 
 impl Hud {
@@ -24,6 +34,10 @@ impl Hud {
             readers: counters()
                 .map(|counter| (counter.meaning, Reader::new(counter, whole)))
                 .collect(),
+            player: model.kinds.iter().position(|kind| kind.controlled),
+            place: None,
+            direction: [0; 2],
+            ignored: [0; 2],
             size: [whole.width as usize, whole.height as usize],
             episodes: Episodes::new(
                 lives.is_some_and(|lives| lives.spare),
@@ -39,6 +53,22 @@ impl Hud {
                 .iter()
                 .any(|area| area.intersection(bounds) == Some(bounds))
         })
+    }
+
+    /// Most games never show their last life going. They only stop answering.
+    pub fn watch_player(&mut self, scene: &Scene, status: &mut Status) {
+        let Some(player) = self.player else { return };
+        let (place, direction) =
+            (scene.of_kind(player).map(|object| object.position), scene.action.buttons.direction());
+        let pushed =
+            std::mem::replace(&mut self.direction, direction) != direction && direction != [0; 2];
+        let moved = place.is_some() && place != self.place;
+        self.place = place.or(self.place);
+        self.ignored = match self.ignored {
+            _ if moved || status.started || !status.last_life => [0; 2],
+            [pushes, frames] => [pushes.saturating_add(pushed.into()), frames.saturating_add(1)],
+        };
+        status.over |= self.ignored[0] >= IGNORED[0] && self.ignored[1] >= IGNORED[1];
     }
 
     /// `reset` says whether the console's Reset switch is held.

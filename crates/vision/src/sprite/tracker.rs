@@ -21,6 +21,8 @@ const MOST_DOUBT: u32 = 16;
 /// A thing that leaves by one edge and enters by the other within this many frames has wrapped.
 const WRAP_FRAMES: u64 = 40;
 const EDGE: i32 = 12;
+/// Frames for which two of a single kind must travel apart before both are believed.
+const TWIN_FRAMES: u32 = 4;
 
 /// The stages from a frame to tracks, which fitting runs too.
 pub(super) struct Detector<T> {
@@ -44,13 +46,13 @@ impl<T: Default> Detector<T> {
 
     /// Takes the next frame, and says whether its size is new.
     pub fn detect(&mut self, frame: &Frame, model: &AppearanceModel) -> bool {
-        self.blobs.stacks = model.revision > 0;
         let resized = self.picture.push(frame);
         if resized {
             self.foreground.reset(&self.picture, model);
         }
         self.foreground.update(&self.picture, |part| self.associator.expects(part));
-        self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette.colours);
+        let expected = |place| self.associator.expects_whole(place);
+        self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette.colours, expected);
         self.associator.associate(&mut self.blobs, &self.picture.palette.colours);
         resized
     }
@@ -60,6 +62,8 @@ impl<T: Default> Detector<T> {
 struct Identity {
     kind: Option<usize>,
     doubt: u32,
+    /// Frames in a row on which another has had its id.
+    twinned: u32,
     /// How it was last reported.
     object: Option<Object>,
     fingerprint: u64,
@@ -270,11 +274,18 @@ impl SpriteTracker {
             }
             match claimed.iter().find(|(id, _)| *id == object.id) {
                 Some((_, first)) if travels && !first.grown(EDGE / 3).overlaps(object.bounds) => {
+                    track.notes.twinned += 1;
+                    if track.notes.twinned < TWIN_FRAMES {
+                        continue;
+                    }
                     let reported = self.scene.objects.iter().position(|other| other == object);
                     object.id = self.new_id(object.kind, object.bounds);
                     reported.inspect(|&at| self.scene.objects[at].id = object.id);
                 }
-                _ => claimed.push((object.id, object.bounds)),
+                _ => {
+                    track.notes.twinned = 0;
+                    claimed.push((object.id, object.bounds));
+                }
             }
         }
     }
@@ -337,6 +348,7 @@ impl Tracker for SpriteTracker {
         self.read_displays();
         let Detector { picture, foreground, .. } = &self.detector;
         self.hud.update(picture, action.buttons.contains(Buttons::RESET), &mut self.status);
+        self.hud.watch_player(&self.scene, &mut self.status);
         self.rooms.update(self.frame, &foreground.background, &foreground.learned);
         self.status.room = self.rooms.current;
         self.status.pieces = foreground.pieces.present.clone();

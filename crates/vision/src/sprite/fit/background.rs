@@ -3,7 +3,7 @@
 use onlooker_frame::{Frame, Rect};
 
 use crate::sprite::AppearanceModel;
-use crate::sprite::colours::CLEAR;
+use crate::sprite::colours::{CLEAR, ColourSet};
 use crate::sprite::drawing::Drawing;
 use crate::sprite::foreground::Foreground;
 
@@ -11,8 +11,9 @@ use crate::sprite::foreground::Foreground;
 /// object may stand still for nine tenths of the time and yet not become background.
 const LARGE_WEIGHT: u32 = 12;
 
-pub fn fit(stills: &[Frame], model: &mut AppearanceModel) {
-    let Some(first) = stills.first() else { return };
+/// Gives, for each row, the colours that made large regions there.
+pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
+    let Some(first) = stills.first() else { return Vec::new() };
     let (mut picture, mut foreground) = (model.picture(), Foreground::default());
     // For each still: what it shows, and the same with all that is small left clear.
     let mut views: Vec<[Vec<u8>; 2]> = Vec::new();
@@ -44,6 +45,17 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) {
     }
     model.background = Some(Drawing { width: first.width(), cells });
     model.palette = picture.palette.colours;
+    let large_in = |y: usize| {
+        let rows = views.iter().map(|[_, large]| &large[y * picture.width..][..picture.width]);
+        let mut rows: Vec<&[u8]> = rows.collect();
+        rows.dedup();
+        rows.iter()
+            .flat_map(|row| row.chunk_by(|a, b| a == b))
+            .map(|run| run[0])
+            .filter(|&colour| colour != CLEAR)
+            .collect()
+    };
+    (0..picture.height).map(large_in).collect()
 }
 
 /// Takes out of the background any sprite that stood still for so long that it got in.

@@ -15,8 +15,7 @@ pub fn fit(model: &AppearanceModel) -> Vec<[u8; 2]> {
     let colours = || (0..=u8::MAX).zip(model.palette().iter().copied());
     let is_ground =
         |number: u8| GROUND_PARTS * areas[usize::from(number)] >= background.cells.len();
-    let grounds: Vec<Rgb> =
-        colours().filter(|(number, _)| is_ground(*number)).map(|(_, rgb)| rgb).collect();
+    let grounds: Vec<_> = colours().filter(|(number, _)| is_ground(*number)).collect();
     let is_grey = |[red, green, blue]: Rgb| red == green && green == blue;
     let makes = |blend: Rgb, own: Rgb, ground: Rgb| {
         let pooled = (0..3).all(|at| blend[at] == own[at].max(ground[at]));
@@ -27,11 +26,19 @@ pub fn fit(model: &AppearanceModel) -> Vec<[u8; 2]> {
         (pooled || mean) && blend != own && own != ground && !is_grey(blend)
     };
     let source = |(number, blend): (u8, Rgb)| {
-        let own =
-            colours().find(|&(_, own)| grounds.iter().any(|&ground| makes(blend, own, ground)))?;
-        (!is_ground(number) && !is_ground(own.0)).then_some([number, own.0])
+        let own = colours().find(|own| {
+            grounds.iter().any(|ground| {
+                areas[usize::from(ground.0)] > areas[usize::from(own.0)]
+                    && makes(blend, own.1, ground.1)
+            })
+        })?;
+        (!is_ground(number)).then_some([number, own.0])
     };
     let blends: Vec<_> = colours().filter_map(source).collect();
-    // Pooling makes one for nearly every sprite, and chance hardly ever two.
-    if blends.len() < 2 { Vec::new() } else { blends }
+    // One shade may lie halfway between two others by chance, but hardly ever do two.
+    let is_mean = |&[blend, own]: &[u8; 2]| {
+        let [blend, own] = [blend, own].map(|number| model.palette()[usize::from(number)]);
+        (0..3).all(|at| blend[at] != own[at])
+    };
+    if blends.len() == 1 && is_mean(&blends[0]) { Vec::new() } else { blends }
 }

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use onlooker_frame::{Frame, Rect};
 use onlooker_tracks::Meaning;
 
-use super::{Clips, each_clip};
 use crate::numbers::digits;
 use crate::numbers::episodes::STEADY_FRAMES;
 use crate::numbers::glyph::{Glyph, TALLEST, WIDEST};
@@ -21,6 +20,7 @@ use crate::union_find::UnionFind;
 const MOST_STILLS: usize = 48;
 const MOST_CANDIDATES: usize = 16;
 const MOST_RUNS: usize = 6000;
+const PATIENT_FRAMES: u32 = 1200;
 /// Lives are never more, and icons never smaller.
 const MOST_LIVES: i64 = 9;
 const SMALLEST_ICON: i32 = 3;
@@ -108,7 +108,7 @@ fn shapes(picture: &Picture) -> Vec<(Rect, Glyph)> {
 }
 
 /// The places where digits, or like icons side by side, keep turning up.
-fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
+pub fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
     let (mut picture, mut scanner) = (model.picture(), Scanner::default());
     // For each icon or none, top row and height: the box and shape of each sighting.
     let mut lines = BTreeMap::<(Option<Glyph>, i32, i32), Vec<(Rect, Glyph)>>::new();
@@ -188,54 +188,55 @@ fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
         .collect()
 }
 
-/// Reads every likely place through the clips.
-pub fn follow<C: Clips>(
-    clips: &C,
-    stills: &[Frame],
-    model: &AppearanceModel,
-) -> Result<Vec<Candidate>, C::Error> {
-    let Some(whole) = stills.first().map(Frame::bounds) else { return Ok(Vec::new()) };
-    let proposals = propose(stills, model);
-    let found = each_clip(clips, |clip| {
+/// Reads every likely place through one clip.
+pub struct Survey {
+    /// Each candidate with its reader, its latest reading and the frames that this has held.
+    all: Vec<(Candidate, Reader, (Reading, u32))>,
+    frame: u32,
+}
+
+impl Survey {
+    pub fn new(proposals: &[CounterModel], picture: Rect) -> Self {
         let start = |model: &CounterModel| {
-            Some((Candidate::new(model), Reader::new(model, whole)?, (Reading::Blank, 0)))
+            Some((Candidate::new(model), Reader::new(model, picture)?, (Reading::Blank, 0)))
         };
-        let mut all: Vec<_> = proposals.iter().filter_map(start).collect();
-        let (mut picture, mut frame) = (model.picture(), 0);
-        clips.show(clip, &mut |shown| {
-            if shown.frame.bounds() != whole {
-                return;
+        Self { all: proposals.iter().filter_map(start).collect(), frame: 0 }
+    }
+
+    pub fn push(&mut self, picture: &Picture, cut: bool) {
+        self.frame += 1;
+        for (candidate, reader, (last, held)) in &mut self.all {
+            if cut || candidate.series.is_empty() {
+                candidate.series.push(Vec::new());
+                *held = 0;
             }
-            picture.push(shown.frame);
-            frame += 1;
-            for (candidate, reader, (last, held)) in &mut all {
-                if shown.cut || candidate.series.is_empty() {
-                    candidate.series.push(Vec::new());
-                    *held = 0;
-                }
-                candidate.frames += 1;
-                // What is far more often unclear than not is no counter, and costs time.
-                if candidate.unclear > 8 * candidate.read + 600 && frame % 16 != 0 {
-                    continue;
-                }
-                reader.update(&picture);
-                candidate.unclear += u32::from(reader.reading == Reading::Unclear);
-                let Reading::Number(number) = reader.reading else { continue };
-                candidate.read += 1;
-                *held = if *last == reader.reading { *held + 1 } else { 1 };
-                *last = reader.reading;
-                if *held == STEADY_FRAMES {
-                    candidate.note(frame, number, reader, &picture);
-                }
+            candidate.frames += 1;
+            // What is far more often unclear than not is no counter, and costs time.
+            if candidate.unclear > 16 * candidate.read + PATIENT_FRAMES {
+                continue;
             }
-        })?;
-        Ok(all.into_iter().map(|(candidate, ..)| candidate).collect::<Vec<_>>())
-    })?;
-    let join = |mut all: Vec<Candidate>, more: Vec<Candidate>| {
-        all.iter_mut().zip(more).for_each(|(candidate, more)| candidate.add(more));
+            reader.update(picture);
+            candidate.unclear += u32::from(reader.reading == Reading::Unclear);
+            let Reading::Number(number) = reader.reading else { continue };
+            candidate.read += 1;
+            *held = if *last == reader.reading { *held + 1 } else { 1 };
+            *last = reader.reading;
+            if *held == STEADY_FRAMES {
+                candidate.note(self.frame, number, reader, picture);
+            }
+        }
+    }
+
+    /// What all the clips showed.
+    pub fn join(surveys: Vec<Self>) -> Vec<Candidate> {
+        let mut each =
+            surveys.into_iter().map(|survey| survey.all.into_iter().map(|entry| entry.0));
+        let mut all: Vec<Candidate> = each.next().into_iter().flatten().collect();
+        each.for_each(|more| {
+            all.iter_mut().zip(more).for_each(|(candidate, more)| candidate.add(more))
+        });
         all
-    };
-    Ok(found.into_iter().reduce(join).unwrap_or_default())
+    }
 }
 
 impl Candidate {

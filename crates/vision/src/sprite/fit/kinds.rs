@@ -1,15 +1,16 @@
 //! Agglomerative clustering of signatures into kinds, and what each kind is like.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_frame::Rect;
 
+use super::Doubt;
 use super::control::Response;
 use super::presence::Presence;
 use super::statistics::{Entry, LONGEST_FLICKER, Statistics, Tracklet};
 use crate::sprite::AppearanceModel;
-use crate::sprite::appearance::{KindModel, Sprite};
+use crate::sprite::appearance::{KindModel, Scroll, Sprite};
 use crate::sprite::blobs::{Signature, gap};
 use crate::sprite::mask::Mask;
 use crate::union_find::UnionFind;
@@ -35,6 +36,12 @@ const COMPARED_SHAPES: usize = 16;
 /// The weakest response to the joystick that counts as control.
 const LEAST_CONTROL: f64 = 0.05;
 
+/// The most play that is asked for to settle that, as a multiple of what there is.
+const MOST_TIMES: f64 = 10.0;
+const THICKEST_RIPPLE: i32 = 4;
+/// The console draws a sprite 8 pixels wide, or doubled.
+const WIDEST_SPRITE: u8 = 16;
+
 type Members<'a> = Vec<(Signature, &'a Entry)>;
 
 /// Where its commonest look has been.
@@ -54,6 +61,7 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
             |&(frames, share): &(u64, f64)| travelling >= frames && share_of(travelling) >= share;
         ENOUGH_TRAVEL.iter().any(enough)
             && share_of(total(members, |entry| entry.steps)) >= LEAST_STEPS
+            && !is_ripple(members, model)
     };
     let (mut moving, still): (Vec<_>, Vec<_>) = families(statistics).into_iter().partition(moves);
     let is_scrap = |members: &mut Members| {
@@ -64,23 +72,22 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     model.scraps = scraps.take(MOST_STILL).map(|(signature, _)| signature).collect();
     moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
     moving.truncate(4 * MOST_KINDS);
-    let mut moving = join_recoloured(moving);
+    let mut moving = join_recoloured(moving, &statistics.tracklets);
     moving.truncate(MOST_KINDS);
     let mut still = still.concat();
+    if let Some(members) = backdrop(&moving).map(|at| &moving[at]) {
+        let (colour, area) = (members[0].0.0, home(members));
+        model
+            .scrolls
+            .push(Scroll { rows: [area.top as u16, area.bottom() as u16], colours: vec![colour] });
+        moving.retain(|members| members[0].0.0 != colour || !home(members).overlaps(area));
+    }
     still.sort_by_key(|(_, entry)| Reverse(entry.frames));
     model.still = still.iter().take(MOST_STILL).map(|(signature, _)| *signature).collect();
     model.kinds = moving.iter().map(|members| describe(members, &statistics.tracklets)).collect();
 
     let homes = moving.iter().map(home).collect();
-    let strength = |members: &Members| {
-        let mut response = Response::default();
-        members.iter().for_each(|(_, entry)| response.add(&entry.response));
-        response.strength()
-    };
-    let strongest = moving.iter().map(strength).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-    if let Some((at, _)) = strongest.filter(|(_, strength)| *strength >= LEAST_CONTROL) {
-        model.kinds[at].controlled = true;
-    }
+    find_controlled(&moving, statistics.frames, model);
     model.kinds.iter_mut().zip(1..).for_each(|(kind, number)| kind.name = format!("kind{number}"));
     for (area, number) in display_areas(statistics, model).into_iter().zip(1..) {
         let name = format!("display{number}");
@@ -106,6 +113,61 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
         );
     }
     homes
+}
+
+fn response(members: &Members) -> Response {
+    let mut response = Response::default();
+    members.iter().for_each(|(_, entry)| response.add(&entry.response));
+    response
+}
+
+/// The kind that only shows how the view moves, as clouds do: wide things, far apart, that answer
+/// the joystick as one and better than anything else does.
+fn backdrop(kinds: &[Members]) -> Option<usize> {
+    let strengths = kinds.iter().map(|members| response(members).strength()).enumerate();
+    let (at, strength) = strengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let total =
+        |part: fn(&Entry) -> u64| kinds[at].iter().map(|(_, entry)| part(entry)).sum::<u64>();
+    let as_one = 2 * total(|entry| entry.in_step) > total(|entry| entry.steps);
+    (strength >= LEAST_CONTROL && as_one && kinds[at][0].0.1 > WIDEST_SPRITE).then_some(at)
+}
+
+/// Whether it is a thin strip of scenery that moves along its rows, as a belt or a wave does.
+fn is_ripple(members: &Members, model: &AppearanceModel) -> bool {
+    let (Signature(colour, ..), area) = (members[0].0, home(members));
+    let (Some(background), Some(around)) =
+        (&model.background, area.grown(3).intersection(model.bounds()))
+    else {
+        return false;
+    };
+    let rows = (around.top..around.bottom()).map(|y| {
+        &background.cells[y as usize * background.width..]
+            [around.left as usize..around.right() as usize]
+    });
+    area.height <= THICKEST_RIPPLE
+        && 10 * rows.flatten().filter(|&&cell| cell == colour).count() >= around.area() as usize
+}
+
+/// The controlled kind moves with the joystick, or failing that turns with it.
+fn find_controlled(kinds: &[Members], frames: u64, model: &mut AppearanceModel) {
+    let responses: Vec<Response> = kinds.iter().map(response).collect();
+    let best = |measure: fn(&Response) -> f64| {
+        let best = responses.iter().map(measure).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        best.filter(|(_, strength)| *strength >= LEAST_CONTROL)
+    };
+    let (moves, turns) = (best(Response::strength), best(Response::turning));
+    if let Some((at, _)) =
+        moves.filter(|moves| turns.is_none_or(|turns| 2.0 * moves.1 > turns.1)).or(turns)
+    {
+        model.kinds[at].controlled = true;
+    } else if responses.iter().any(Response::has_inputs) {
+        let needed = responses.iter().filter_map(|response| response.play_needed(LEAST_CONTROL));
+        let times = needed.fold(MOST_TIMES, f64::min).max(2.0);
+        model
+            .doubts
+            .0
+            .push(Doubt::NoControl(((frames as f64 * times) as u64).next_multiple_of(600)));
+    }
 }
 
 /// Groups the looks, the commonest of each group first.
@@ -153,7 +215,8 @@ fn families(statistics: &Statistics) -> Vec<Members<'_>> {
 }
 
 /// Games recolour everything between levels, and cycle through colours once they are over.
-fn join_recoloured(families: Vec<Members>) -> Vec<Members> {
+/// They also resize things, such as a paddle.
+fn join_recoloured<'a>(families: Vec<Members<'a>>, tracklets: &[Tracklet]) -> Vec<Members<'a>> {
     let mut joined: Vec<(Members, Vec<Mask>, Presence)> = Vec::new();
     for members in families {
         let mut sprites: Vec<_> =
@@ -164,9 +227,17 @@ fn join_recoloured(families: Vec<Members>) -> Vec<Members> {
         let mut presence = Presence::default();
         members.iter().for_each(|(_, entry)| presence.add(&entry.presence, 0));
         let same = joined.iter_mut().find(|(kind, known, theirs)| {
-            shapes.first().is_some_and(|usual| known.contains(usual))
-                && home(kind).overlaps(home(&members))
-                && presence.share_with(theirs) < MOST_MEETING
+            let (Signature(colour, width, height), other) = (members[0].0, kind[0].0);
+            let near = |a: u8, b: u8| a.abs_diff(b) <= a.min(b) / 2;
+            let resized = colour == other.0
+                && near(width, other.1)
+                && near(height, other.2)
+                && (width == other.1 || height == other.2);
+            let meeting = presence.share_with(theirs);
+            home(kind).overlaps(home(&members))
+                && ((shapes.first().is_some_and(|usual| known.contains(usual))
+                    && meeting < MOST_MEETING)
+                    || (resized && is_single(&travellers(kind.iter().chain(&members), tracklets))))
         });
         match same {
             Some((kind, _, theirs)) => {
@@ -182,12 +253,7 @@ fn join_recoloured(families: Vec<Members>) -> Vec<Members> {
 fn describe(members: &Members, tracklets: &[Tracklet]) -> KindModel {
     let mut signatures: Vec<Signature> = members.iter().map(|(signature, _)| *signature).collect();
     signatures.sort_unstable();
-    let tracklets: Vec<&Tracklet> = tracklets
-        .iter()
-        .filter(|tracklet| {
-            tracklet.travelled && signatures.binary_search(&tracklet.signature).is_ok()
-        })
-        .collect();
+    let tracklets = travellers(members.iter(), tracklets);
     let mut sprites: Vec<_> =
         members.iter().flat_map(|(_, entry)| entry.sprites.values()).collect();
     // The first is the usual shape, which must have the commonest size.
@@ -215,6 +281,18 @@ fn describe(members: &Members, tracklets: &[Tracklet]) -> KindModel {
         signatures,
         ..KindModel::default()
     }
+}
+
+/// The tracklets of some signatures that travelled.
+fn travellers<'a, 'm: 'a, 't>(
+    members: impl Iterator<Item = &'a (Signature, &'m Entry)>,
+    tracklets: &'t [Tracklet],
+) -> Vec<&'t Tracklet> {
+    let signatures: BTreeSet<Signature> = members.map(|member| member.0).collect();
+    tracklets
+        .iter()
+        .filter(|tracklet| tracklet.travelled && signatures.contains(&tracklet.signature))
+        .collect()
 }
 
 /// Whether two were hardly ever about at once.

@@ -11,6 +11,7 @@ mod palette;
 mod pieces;
 mod presence;
 mod sample;
+mod scrolling;
 mod statistics;
 
 use onlooker_frame::Frame;
@@ -18,10 +19,15 @@ use onlooker_tracks::{Action, in_parallel};
 
 use super::AppearanceModel;
 use super::appearance::REVISION;
+use super::colours::ColourSet;
 use super::displays::Display;
 use crate::difference::PaddleHints;
+use crate::numbers::line::CounterModel;
+use counters::{Candidate, Survey};
 pub use doubts::{Doubt, Doubts};
+use pieces::History;
 use sample::Sample;
+use scrolling::Motion;
 
 /// The symbols that a model keeps for each display.
 const KEPT_SYMBOLS: usize = 48;
@@ -63,20 +69,17 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     if model.doubts().contains(&Doubt::NoSprites) {
         return Ok(model);
     }
-    background::fit(&stills, &mut model);
+    let mut large = background::fit(&stills, &mut model);
     if !model.lossy {
         model.blends = blends::fit(&model);
     }
     if !model.blends.is_empty() {
-        background::fit(&stills, &mut model);
+        large = background::fit(&stills, &mut model);
     }
-    let candidates = counters::follow(clips, &stills, &model)?;
+    let proposals = counters::propose(&stills, &model);
     drop(stills);
+    let candidates = fit_scenery(clips, &mut model, &proposals, &large)?;
     if !model.lossy {
-        // Which rows the play keeps to is not known yet, so this is a first choice.
-        let counters = counters::choose(candidates.clone(), None);
-        let taken: Vec<_> = counters.iter().map(|counter| counter.area).collect();
-        model.pieces = pieces::fit(clips, &model, &taken)?;
         model.bonds = bonds::fit(clips, &model)?;
     }
     let statistics = statistics::gather(clips, &model)?;
@@ -86,10 +89,49 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     background::erase_sprites(&mut model);
     if let Some(hints) = hints {
         model.commit(hints, &homes);
+        model.doubts.0.retain(|doubt| !matches!(doubt, Doubt::NoControl(_)));
     }
     counters::take_sides(&mut model);
     collect_symbols(clips, &mut model)?;
     Ok(model)
+}
+
+/// One pass for all that is not a sprite. It fits the scrolling and the pieces, and gives what the
+/// `proposals` for counters showed.
+fn fit_scenery<C: Clips>(
+    clips: &C,
+    model: &mut AppearanceModel,
+    proposals: &[CounterModel],
+    large: &[ColourSet],
+) -> Result<Vec<Candidate>, C::Error> {
+    let whole = model.bounds();
+    let found = each_clip(clips, |clip| {
+        let (mut picture, mut survey) = (model.picture(), Survey::new(proposals, whole));
+        let (mut history, mut motion) = (History::new(clip), Motion::new(large));
+        clips.show(clip, &mut |shown| {
+            if shown.frame.bounds() != whole {
+                return;
+            }
+            picture.push(shown.frame);
+            survey.push(&picture, shown.cut);
+            // In lossy video no pixel keeps its colour.
+            if !model.lossy {
+                if !shown.cut && !history.cells.is_empty() {
+                    motion.push(&picture, &history.cells);
+                }
+                history.push(&picture, shown.cut);
+            }
+        })?;
+        Ok((survey, history, motion))
+    })?;
+    let (surveys, histories, motions): (_, _, Vec<_>) = found.into_iter().collect();
+    let candidates = Survey::join(surveys);
+    model.scrolls = scrolling::fit(&motions);
+    // Which rows the play keeps to is not known yet, so this is a first choice.
+    let taken: Vec<_> =
+        counters::choose(candidates.clone(), None).iter().map(|counter| counter.area).collect();
+    model.pieces = pieces::fit(histories, model, &taken);
+    Ok(candidates)
 }
 
 /// What `work` finds in each clip, or the first error, in order on any number of threads.

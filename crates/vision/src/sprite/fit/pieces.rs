@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 
 use onlooker_frame::{Rect, differences};
 
-use super::{Clips, each_clip};
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{CLEAR, Picture};
 use crate::sprite::drawing::Drawing;
@@ -32,9 +31,21 @@ const QUIET_SHARE: f64 = 0.6;
 const GRID_SHARE: f64 = 0.9;
 /// Pixels that go within so many frames went together, since what eats a piece first covers it.
 const TOGETHER_FRAMES: u32 = 16;
+/// A frame that changes more pixels may have changed the room.
+const LARGEST_LOSS: usize = 500;
 /// No piece has a longer side.
 const LARGEST: i32 = 32;
 const MOST_LOSSES: usize = 1 << 19;
+
+/// How a colour left a pixel.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Moved,
+    /// It vanished, and little else changed.
+    Quiet,
+    /// Much vanished with it, as when a room changes. That says nothing either way.
+    Bulk,
+}
 
 /// A pixel that had settled on one colour, and then settled on another.
 #[derive(Clone, Copy)]
@@ -44,7 +55,7 @@ struct Loss {
     ground: u8,
     /// The clip and frame on which the old colour last showed.
     when: (usize, u32),
-    moved: bool,
+    way: Way,
 }
 
 #[derive(Clone, Copy)]
@@ -54,34 +65,59 @@ struct Pixel {
     settled: u8,
     /// Whether its present colour came by a move, and whether its settled one did.
     came: [bool; 2],
-    /// When it last left its settled colour, and whether that was by a move.
+    /// When it last left its settled colour, and how.
     left: u32,
-    moved: bool,
+    way: Way,
     /// The colour that last blinked here, and how often in a row.
     blinks: (u8, u8),
 }
 
+/// The pixels that a colour lost and gained in one band.
+#[derive(Clone, Copy, Default)]
+struct Flow {
+    frame: u32,
+    lost: u32,
+    gained: u32,
+    /// In pooled frames a thing arrives one frame before it leaves.
+    gained_before: u32,
+}
+
+impl Flow {
+    fn on(&mut self, frame: u32) -> &mut Self {
+        if self.frame != frame {
+            let gained_before = if self.frame + 1 == frame { self.gained } else { 0 };
+            *self = Self { frame, lost: 0, gained: 0, gained_before };
+        }
+        self
+    }
+}
+
 #[derive(Default)]
-struct History {
+pub struct History {
     clip: usize,
     frame: u32,
-    cells: Vec<u8>,
+    /// The latest frame.
+    pub cells: Vec<u8>,
     pixels: Vec<Pixel>,
     losses: Vec<Loss>,
     changed: Vec<usize>,
-    /// For each band and colour, the pixels that this frame lost and gained.
-    flows: Vec<[[u16; 2]; 256]>,
+    /// For each band and colour.
+    flows: Vec<[Flow; 256]>,
 }
 
 impl History {
+    pub fn new(clip: usize) -> Self {
+        Self { clip, ..Self::default() }
+    }
+
     fn settle(&mut self, cell: usize) {
         let (pixel, shown) = (&mut self.pixels[cell], self.cells[cell]);
         if self.frame - pixel.since >= SETTLING_FRAMES && pixel.settled != shown {
             let colour = std::mem::replace(&mut pixel.settled, shown);
             if colour != CLEAR && self.losses.len() < MOST_LOSSES {
                 let when = (self.clip, pixel.left);
-                let moved = pixel.moved || pixel.came[1];
-                self.losses.push(Loss { cell, colour, ground: shown, when, moved });
+                let way = if pixel.came[1] { Way::Moved } else { pixel.way };
+                self.losses.push(Loss { cell, colour, ground: shown, when, way });
             }
             pixel.came[1] = pixel.came[0];
         }
@@ -91,7 +127,7 @@ impl History {
         (0..self.pixels.len()).for_each(|cell| self.settle(cell));
     }
 
-    fn push(&mut self, picture: &Picture, cut: bool) {
+    pub fn push(&mut self, picture: &Picture, cut: bool) {
         self.frame += 1;
         let mut changed = std::mem::take(&mut self.changed);
         changed.clear();
@@ -112,39 +148,43 @@ impl History {
                 settled: CLEAR,
                 came: [false; 2],
                 left: self.frame,
-                moved: false,
+                way: Way::Quiet,
                 blinks: (CLEAR, 0),
             };
             self.pixels.clear();
             self.pixels.resize(picture.cells.len(), fresh);
             self.cells.clone_from(&picture.cells);
-            self.flows.resize(picture.height / BAND + 3, [[0; 2]; 256]);
+            self.flows.resize(picture.height / BAND + 3, [Flow::default(); 256]);
             return;
         }
-        let band = |cell: usize| cell / picture.width / BAND + 1;
+        let (band, frame) = (|cell: usize| cell / picture.width / BAND + 1, self.frame);
         for &cell in &changed {
             self.settle(cell);
             let (flows, new) = (&mut self.flows[band(cell)], picture.cells[cell]);
-            let lost = &mut flows[usize::from(self.cells[cell])][0];
-            *lost = lost.saturating_add(1);
+            flows[usize::from(self.cells[cell])].on(frame).lost += 1;
             // What is only uncovered has not come from anywhere.
-            let gained = &mut flows[usize::from(new)][1];
-            *gained = gained.saturating_add((new != self.pixels[cell].settled).into());
+            flows[usize::from(new)].on(frame).gained += u32::from(new != self.pixels[cell].settled);
         }
         for &cell in &changed {
-            let (pixel, old) = (&mut self.pixels[cell], self.cells[cell]);
-            let near = &self.flows[band(cell) - 1..=band(cell) + 1];
-            let flow = |colour: u8| {
-                [0, 1].map(|side| {
-                    near.iter()
-                        .map(|flows| u32::from(flows[usize::from(colour)][side]))
-                        .sum::<u32>()
+            let (pixel, old) = (
+                &mut self.pixels[cell],
+                std::mem::replace(&mut self.cells[cell], picture.cells[cell]),
+            );
+            let near = &mut self.flows[band(cell) - 1..=band(cell) + 1];
+            let mut flow = |colour: u8| {
+                let flows = near.iter_mut().map(|flows| *flows[usize::from(colour)].on(frame));
+                flows.fold([0; 2], |[lost, gained], flow| {
+                    [lost + flow.lost, gained + flow.gained.max(flow.gained_before)]
                 })
             };
             if old == pixel.settled && self.frame - pixel.since > 1 {
                 let [lost, gained] = flow(old);
                 pixel.left = self.frame;
-                pixel.moved = 2 * gained >= lost;
+                pixel.way = match () {
+                    _ if 2 * gained >= lost => Way::Moved,
+                    _ if changed.len() > LARGEST_LOSS => Way::Bulk,
+                    _ => Way::Quiet,
+                };
             }
             let [lost, gained] = flow(old);
             if !BLINK_FRAMES.contains(&(self.frame - pixel.since)) {
@@ -159,7 +199,7 @@ impl History {
                     colour,
                     ground,
                     when: (self.clip, 0),
-                    moved: false,
+                    way: Way::Quiet,
                 };
                 self.losses.extend(
                     [(old, new), (new, old)]
@@ -172,36 +212,19 @@ impl History {
             pixel.came[0] = 2 * lost >= gained;
             pixel.since = self.frame;
         }
-        for &cell in &changed {
-            let new = picture.cells[cell];
-            for colour in [std::mem::replace(&mut self.cells[cell], new), new] {
-                self.flows[band(cell)][usize::from(colour)] = [0; 2];
-            }
-        }
         self.changed = changed;
     }
 }
 
 /// The pieces. None lies in `taken`, the areas of the counters.
-pub fn fit<C: Clips>(
-    clips: &C,
-    model: &AppearanceModel,
-    taken: &[Rect],
-) -> Result<Vec<PieceModel>, C::Error> {
-    let Some(background) = &model.background else { return Ok(Vec::new()) };
-    let [width, height] = background.size();
-    let mut losses = each_clip(clips, |clip| {
-        let (mut picture, mut history) = (model.picture(), History { clip, ..History::default() });
-        clips.show(clip, &mut |shown| {
-            if shown.frame.bounds() == Rect::new(0, 0, width, height) {
-                picture.push(shown.frame);
-                history.push(&picture, shown.cut);
-            }
-        })?;
+pub fn fit(histories: Vec<History>, model: &AppearanceModel, taken: &[Rect]) -> Vec<PieceModel> {
+    let Some(background) = &model.background else { return Vec::new() };
+    let width = background.width as i32;
+    let finish = |mut history: History| {
         history.end();
-        Ok(history.losses)
-    })?
-    .concat();
+        history.losses
+    };
+    let mut losses: Vec<Loss> = histories.into_iter().flat_map(finish).collect();
     let mut areas = [0; 256];
     background.cells.iter().for_each(|&colour| areas[usize::from(colour)] += 1);
     let spot = |cell: usize| Rect::new(cell as i32 % width, cell as i32 / width, 1, 1);
@@ -209,6 +232,7 @@ pub fn fit<C: Clips>(
         let ground = areas[usize::from(loss.ground)];
         GROUND_PARTS * ground >= background.cells.len()
             && ground > areas[usize::from(loss.colour)]
+            && !model.scrolls.iter().any(|scroll| scroll.has(spot(loss.cell).top, loss.colour))
             && !taken.iter().any(|area| area.overlaps(spot(loss.cell)))
     });
     losses.sort_by_key(|loss| (loss.colour, loss.cell));
@@ -216,7 +240,8 @@ pub fn fit<C: Clips>(
         a.colour == b.colour && spot(b.cell).top - spot(a.cell).top <= BAND as i32 / 2
     };
     let is_quiet = |losses: &&[Loss]| {
-        let quiet = || losses.iter().filter(|loss| !loss.moved);
+        let quiet = || losses.iter().filter(|loss| loss.way == Way::Quiet);
+        let telling = losses.iter().filter(|loss| loss.way != Way::Bulk).count().max(1);
         // One loss of a ragged shape is likelier a sprite that stood still and was then removed.
         let several = quiet().any(|loss| {
             loss.when.0 != losses[0].when.0
@@ -225,10 +250,10 @@ pub fn fit<C: Clips>(
         let bounds =
             losses.iter().map(|loss| spot(loss.cell)).reduce(Rect::union).unwrap_or_default();
         let sure = several || losses[0].when.1 == 0 || bounds.area() as usize == losses.len();
-        sure && quiet().count() as f64 >= QUIET_SHARE * losses.len() as f64
+        sure && quiet().count() as f64 >= QUIET_SHARE * telling as f64
     };
     let quiet: Vec<Loss> = losses.chunk_by(near).filter(is_quiet).flatten().copied().collect();
-    Ok(cut_up(background, &quiet, taken))
+    cut_up(background, &quiet, taken)
 }
 
 /// A connected region of one colour, in the picture with every piece in its place.
@@ -285,9 +310,9 @@ fn cut_up(background: &Drawing, losses: &[Loss], taken: &[Rect]) -> Vec<PieceMod
     for (region, losses) in by_region {
         // What lay across two grounds was a sprite at rest.
         let ground = losses[0].ground;
-        let quiet = losses.iter().filter(|loss| !loss.moved && loss.ground == ground).count();
+        let count = |way| losses.iter().filter(|loss| loss.way == way).count();
         let plain = 10 * losses.iter().filter(|loss| loss.ground != ground).count() <= losses.len();
-        regions[region].ground = (plain && 2 * quiet > losses.len()).then_some(ground);
+        regions[region].ground = (plain && count(Way::Quiet) > count(Way::Moved)).then_some(ground);
     }
     // A family is the regions of one size that share a colour or lie side by side.
     let mut families: Vec<Vec<&Region>> = Vec::new();

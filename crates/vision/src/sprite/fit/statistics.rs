@@ -13,6 +13,7 @@ use crate::sprite::AppearanceModel;
 use crate::sprite::association::Track;
 use crate::sprite::blobs::{Blob, Signature, gap};
 use crate::sprite::drawing::Drawing;
+use crate::sprite::mask::MAX_SIDE;
 use crate::sprite::tracker::Detector;
 
 /// Bounds on the memory, which scrolling scenery would otherwise fill.
@@ -36,6 +37,8 @@ pub struct Entry {
     pub travelling_frames: u64,
     /// Its frames in another place than the frame before.
     pub steps: u64,
+    /// Those of its steps that others of its colour, far off, took with it.
+    pub in_step: u64,
     /// Its frames right beside something much larger, or in a cloud of specks.
     pub attached: u64,
     /// Its frames, by the signature that the track had most.
@@ -64,6 +67,7 @@ pub struct Statistics {
     pub tracklets: Vec<Tracklet>,
     /// How often each colour of the background lay under a travelling thing.
     pub beneath: BTreeMap<u8, u64>,
+    pub frames: u64,
 }
 
 #[derive(Default)]
@@ -74,6 +78,7 @@ struct TrackLog {
     /// The sum of its moves, and the box around all such sums.
     walked: [i32; 2],
     range: Rect,
+    fingerprint: u64,
 }
 
 pub fn gather<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Statistics, C::Error> {
@@ -88,6 +93,7 @@ fn gather_clip<C: Clips>(
 ) -> Result<Statistics, C::Error> {
     let (mut statistics, mut detector, mut steers, mut frame) =
         (Statistics::default(), Detector::<TrackLog>::new(model), Steers::default(), 0);
+    let mut moves = Vec::new();
     clips.show(clip, &mut |shot| {
         if shot.cut {
             detector
@@ -99,6 +105,23 @@ fn gather_clip<C: Clips>(
         detector.detect(shot.frame, model);
         steers.push(shot.action);
         detector.associator.ended.iter().for_each(|track| statistics.close(track, model.lossy));
+        let moved = detector
+            .associator
+            .tracks
+            .iter()
+            .filter(|track| track.missed == 0 && track.shift != [0; 2]);
+        moves.clear();
+        moves.extend(moved.map(|track| ((track.signature.0, track.shift), track.bounds)));
+        moves.sort_unstable_by_key(|entry| entry.0);
+        moves.dedup_by(|later, first| {
+            let alike = later.0 == first.0;
+            first.1 = if alike { first.1.union(later.1) } else { first.1 };
+            alike
+        });
+        let in_step = |signature: Signature, shift| {
+            let found = moves.binary_search_by_key(&(signature.0, shift), |entry| entry.0);
+            found.is_ok_and(|at| moves[at].1.width.max(moves[at].1.height) > MAX_SIDE)
+        };
         for track in detector.associator.tracks.iter_mut().filter(|track| track.missed == 0) {
             track.notes.write(track.signature, track.bounds, track.shift, frame);
             if statistics.entries.len() == MOST_SIGNATURES
@@ -108,6 +131,10 @@ fn gather_clip<C: Clips>(
             }
             let entry = statistics.entries.entry(track.signature).or_default();
             entry.presence.mark(frame);
+            let old = std::mem::replace(&mut track.notes.fingerprint, track.fingerprint);
+            entry.response.count_look(&steers, track.age > 1 && old != track.fingerprint);
+            entry.in_step +=
+                u64::from(track.shift != [0; 2] && in_step(track.signature, track.shift));
             entry.area = Some(entry.area.map_or(track.bounds, |area| area.union(track.bounds)));
             entry.steps += u64::from(track.shift != [0; 2]);
             if let Some(gaps) = entry.gaps.get_mut(track.came_back_after as usize) {
@@ -130,6 +157,7 @@ fn gather_clip<C: Clips>(
         frame += 1;
     })?;
     detector.associator.tracks.iter().for_each(|track| statistics.close(track, model.lossy));
+    statistics.frames = frame;
     Ok(statistics)
 }
 
@@ -166,6 +194,7 @@ impl Entry {
         self.frames += more.frames;
         self.travelling_frames += more.travelling_frames;
         self.steps += more.steps;
+        self.in_step += more.in_step;
         self.area = self.area.into_iter().chain(more.area).reduce(Rect::union);
         self.attached += more.attached;
         add_counts(&mut self.within, more.within);
@@ -211,6 +240,7 @@ impl Statistics {
         }));
         self.tracklets.truncate(MOST_TRACKLETS);
         add_counts(&mut self.beneath, later.beneath);
+        self.frames += later.frames;
         for (signature, more) in later.entries {
             self.entries.entry(signature).or_default().add(more, offset);
         }
