@@ -56,14 +56,16 @@ impl OverlayArgs {
         overlay.layers.tracks = shown.contains(&Layer::Tracks);
         if let Some(model) = self.model.as_deref().map(GameModel::open).transpose()? {
             overlay.layers.predictions = true;
+            overlay.labels = model.tracker_model().labels();
             overlay.tracks = model.tracker_model().track(source)?;
             overlay.expectations = Expectation::all(model.model(), &overlay.tracks);
         } else if track {
-            overlay.tracks = TrackerModel::fit_appearance(
+            let tracker = TrackerModel::fit_appearance(
                 std::slice::from_ref(source),
                 &self.tracker.options(),
-            )?
-            .track(source)?;
+            )?;
+            overlay.labels = tracker.labels();
+            overlay.tracks = tracker.track(source)?;
         }
         Ok(overlay)
     }

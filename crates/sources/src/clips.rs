@@ -110,7 +110,8 @@ impl Clips for TrainingClips<'_> {
             watch(ClipFrame {
                 frame: &step.frame,
                 action,
-                cut: next.replace(number + 1) != Some(number),
+                cut: next.replace(number + 1) != Some(number)
+                    || clip.source.episodes().binary_search(&number).is_ok(),
             });
         })
     }

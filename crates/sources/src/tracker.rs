@@ -150,6 +150,11 @@ impl TrackerModel {
         }
     }
 
+    /// What a person would call each kind that is known before tracking starts.
+    pub fn labels(&self) -> Vec<String> {
+        self.live().layout().labels
+    }
+
     /// A tracker for live play, which is the one that every other method here runs.
     pub fn live(&self) -> OnlineTracker {
         let tracker: Box<dyn Tracker> = match (&self.tracker, &self.profile.hints) {
@@ -167,6 +172,8 @@ impl TrackerModel {
             action_set: None,
             scene: Scene::default(),
             blank: Status::default(),
+            first_id: 0,
+            last_id: 0,
         }
     }
 
@@ -212,6 +219,9 @@ impl TrackerModel {
     ) -> Result<OnlineTracker> {
         let mut online = self.online_for(source)?;
         source.read_range(0..end, |number, step: &Step| {
+            if number > 0 && source.episodes().binary_search(&number).is_ok() {
+                online.start_episode();
+            }
             online.see(&step.frame, &step.input);
             each(number, &online)
         })?;
@@ -243,6 +253,9 @@ pub struct OnlineTracker {
     scene: Scene,
     /// The status of a tracker that reads none.
     blank: Status,
+    /// The highest id of earlier episodes, and of all so far.
+    first_id: u32,
+    last_id: u32,
 }
 
 impl OnlineTracker {
@@ -251,6 +264,10 @@ impl OnlineTracker {
         let scene = self.tracker.see(frame, self.profile.action(input, self.action_set));
         self.scene.action = scene.action;
         self.scene.objects.clone_from(&scene.objects);
+        for object in &mut self.scene.objects {
+            object.id = object.id.saturating_add(self.first_id);
+            self.last_id = self.last_id.max(object.id);
+        }
         &self.scene
     }
 
@@ -280,6 +297,7 @@ impl OnlineTracker {
     /// Says that the next frame starts an episode. No track goes on into it.
     pub fn start_episode(&mut self) {
         self.tracker.start_episode();
+        self.first_id = self.last_id;
     }
 
     fn tracks(&self, scenes: Vec<Scene>, source: &Source) -> Tracks {

@@ -91,7 +91,7 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         .collect();
     let has = |meaning| layout.counters.iter().any(|counter| counter.meaning == meaning);
     let mut splitter = Splitter::new(header.frame_rate, has(Meaning::Score), has(Meaning::Lives));
-    let marks = [0];
+    let marks = source.episodes();
     model.follow(source, u64::MAX, |frame, online| {
         let (scene, status) = (online.scene(), online.status());
         let sighting = |&kind: &usize| {

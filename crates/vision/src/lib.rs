@@ -33,6 +33,7 @@ pub trait Tracker: Send {
     }
 
     /// Says that the next frame starts an episode, and does not follow on from the last.
+    /// Ids may then be used again.
     fn start_episode(&mut self) {}
 }
 

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use onlooker_draw::overlay::tracked_gif;
+use onlooker_draw::overlay::labelled_gif;
 use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_tracks::Role;
 use rayon::prelude::*;
@@ -93,12 +93,12 @@ fn run(context: &Context) -> Result<Outcome> {
 fn judge(clip: &Clip, game: Option<&str>, reach: f64, animate: bool) -> Result<Option<Scored>> {
     let track = |tracker| {
         let options = TrackerOptions::new(game, Some(tracker));
-        TrackerModel::fit_appearance(std::slice::from_ref(&clip.source), &options)?
-            .track(&clip.source)
+        let model = TrackerModel::fit_appearance(std::slice::from_ref(&clip.source), &options)?;
+        anyhow::Ok((model.track(&clip.source)?, model.labels()))
     };
     let score = |found: &score::Marks| score::score(&clip.truth, found, reach);
-    let tracks = track(TrackerKind::Sprite)?;
-    let difference = score(&score::of_tracks(&track(TrackerKind::Difference)?, |_| true));
+    let (tracks, labels) = track(TrackerKind::Sprite)?;
+    let difference = score(&score::of_tracks(&track(TrackerKind::Difference)?.0, |_| true));
     let Some((sprite, difference)) = score(&score::of_tracks(&tracks, |_| true)).zip(difference)
     else {
         return Ok(None);
@@ -124,7 +124,7 @@ fn judge(clip: &Clip, game: Option<&str>, reach: f64, animate: bool) -> Result<O
         controlled: score::best_followed(&clip.truth, &steered, reach)
             .map(|(true_id, recall)| Controlled { true_id, recall }),
         animation: animate
-            .then(|| tracked_gif(&clip.source, &tracks, middle..middle + ANIMATED_FRAMES))
+            .then(|| labelled_gif(&clip.source, &tracks, &labels, middle..middle + ANIMATED_FRAMES))
             .transpose()?,
     }))
 }

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use onlooker_files::output::Output;
@@ -37,8 +37,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let inputs = files_read(&self.files, &[self.game.as_deref().map(std::path::Path::new)]);
-        let claim = |path: &PathBuf| Output::claim(path, existing(self.force), &inputs);
+        let read = files_read(&self.files, &[self.game.as_deref().map(Path::new)]);
+        let claim = |path: &PathBuf| Output::claim(path, existing(self.force), &read);
         let output = self.output.as_ref().map(claim).transpose()?;
         let (sources, bar) = open_sources(&self.files, self.game.as_deref(), 1)?;
         let summary = summarise(&sources, self.game.as_deref())?;

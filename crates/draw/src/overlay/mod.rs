@@ -50,6 +50,8 @@ pub struct Overlay {
     pub layers: Layers,
     pub aspect: Option<f64>,
     pub tracks: Tracks,
+    /// What to write beside each kind. One that has none gets its name.
+    pub labels: Vec<String>,
     /// In order of frame.
     pub expectations: Vec<Expectation>,
 }
@@ -71,7 +73,7 @@ impl Overlay {
         let mut canvas =
             Canvas::new(difference.as_ref().unwrap_or(&step.frame), self.aspect, size, lines);
         if self.layers.tracks {
-            draw_tracks(&mut canvas, &self.tracks, number);
+            draw_tracks(&mut canvas, &self.tracks, &self.labels, number);
         }
         let first = self.expectations.partition_point(|expected| expected.frame < number);
         let expected = self.expectations[first..].iter().take_while(|e| e.frame == number);
@@ -125,11 +127,22 @@ impl Overlay {
 
 /// An animation of some frames with their tracks, names and inputs.
 pub fn tracked_gif(source: &Source, tracks: &Tracks, frames: Range<usize>) -> Result<Vec<u8>> {
+    labelled_gif(source, tracks, &[], frames)
+}
+
+/// Like [`tracked_gif`], with the kinds' labels for their names.
+pub fn labelled_gif(
+    source: &Source,
+    tracks: &Tracks,
+    labels: &[String],
+    frames: Range<usize>,
+) -> Result<Vec<u8>> {
     let layers = Layers { inputs: true, tracks: true, ..Layers::default() };
     let overlay = Overlay {
         layers,
         aspect: source.header().aspect,
         tracks: tracks.clone(),
+        labels: labels.to_vec(),
         ..Overlay::default()
     };
     let mut bytes = Vec::new();
@@ -151,7 +164,7 @@ fn difference_image(before: &Frame, after: &Frame) -> Frame {
     Frame::from_parts(after.width(), after.height(), palette, indices).expect("a frame's own size")
 }
 
-fn draw_tracks(canvas: &mut Canvas, tracks: &Tracks, number: usize) {
+fn draw_tracks(canvas: &mut Canvas, tracks: &Tracks, labels: &[String], number: usize) {
     let Some(scene) = tracks.scenes.get(number) else { return };
     for object in &scene.objects {
         let (kind, colour) =
@@ -170,13 +183,14 @@ fn draw_tracks(canvas: &mut Canvas, tracks: &Tracks, number: usize) {
         canvas.outline(place, colour);
         // One name for a formation is enough.
         if scene.of_kind(object.kind).is_some_and(|first| first.id == object.id) {
-            let length = kind.name.chars().count() as i32 * LETTER[0];
+            let label = labels.get(object.kind).unwrap_or(&kind.name);
+            let length = label.chars().count() as i32 * LETTER[0];
             let above = [
                 place.left.min(canvas.image().width() as i32 - length).max(0),
                 place.top - LETTER[1],
             ];
             let beside = [place.right() + 3, place.top.max(0) + 2];
-            canvas.text(&kind.name, if above[1] < 0 { beside } else { above }, colour);
+            canvas.text(label, if above[1] < 0 { beside } else { above }, colour);
         }
     }
 }

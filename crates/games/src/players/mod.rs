@@ -1,6 +1,7 @@
 //! Whoever holds the controller.
 
 mod answers;
+mod lookout;
 mod random;
 mod scripted;
 mod steering;

@@ -10,23 +10,33 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Player;
 use super::answers::Answers;
+use super::lookout::Lookout;
 use super::switches::{RESTART, startup};
 use crate::profile::Profile;
 
 const HOLD_FRAMES: std::ops::RangeInclusive<u32> = 6..=18;
 
-/// Starts the game, and starts it again whenever the picture stops answering its inputs.
+/// Starts the game, and starts it again when it is seen to be over or stops answering inputs.
 pub struct RandomPlayer {
     inputs: RandomInputs,
     /// The buttons to come, and for how many frames each.
     plan: VecDeque<(Buttons, u32)>,
     answers: Answers,
+    lookout: Lookout,
+    /// Whether the game has been seen to be over.
+    over: bool,
 }
 
 impl RandomPlayer {
     pub fn new(profile: &Profile, seed: u64) -> Self {
         let plan = startup(profile).iter().copied().collect();
-        Self { inputs: RandomInputs::new(seed), plan, answers: Answers::default() }
+        Self {
+            inputs: RandomInputs::new(seed),
+            plan,
+            answers: Answers::default(),
+            lookout: Lookout::default(),
+            over: false,
+        }
     }
 }
 
@@ -43,7 +53,9 @@ impl Player for RandomPlayer {
                     *frames -= 1;
                     return Ok(Some((*buttons).into()));
                 }
-                None if self.answers.have_stopped() => {
+                None if self.over || self.answers.have_stopped() => {
+                    self.over = false;
+                    self.lookout.learn()?;
                     self.answers = Answers::default();
                     self.plan.extend(RESTART);
                 }
@@ -56,6 +68,7 @@ impl Player for RandomPlayer {
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
         self.answers.watch(&step.frame, step.input.buttons());
+        self.over |= self.lookout.watch(step)?;
         Ok(())
     }
 }

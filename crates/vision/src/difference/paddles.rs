@@ -232,6 +232,10 @@ impl Entity {
 }
 
 impl Tracker for PaddleTracker {
+    fn start_episode(&mut self) {
+        self.differ = Differ::default();
+    }
+
     fn see(&mut self, frame: &Frame, action: Action) -> &Scene {
         let cut = !self.differ.push(frame) || self.differ.is_cut();
         if cut {

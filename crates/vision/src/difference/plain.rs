@@ -33,6 +33,10 @@ impl Default for PlainTracker {
 }
 
 impl Tracker for PlainTracker {
+    fn start_episode(&mut self) {
+        *self = Self::default();
+    }
+
     fn see(&mut self, frame: &Frame, action: Action) -> &Scene {
         self.followed.retain_mut(|(object, unseen)| {
             (object.sighted, *unseen) = (false, *unseen + 1);

@@ -219,11 +219,12 @@ impl<T: Default> Associator<T> {
         })
     }
 
-    /// Whether a track of just this size is due about there.
+    /// Whether a track of this size is due about there.
     pub fn expects_whole(&self, place: Rect) -> bool {
         let fits = |track: &Track<T>| {
-            (track.bounds.width, track.bounds.height) == (place.width, place.height)
-                && track.expected().grown(REACH as i32 / 2).overlaps(place)
+            track.bounds.width == place.width
+                && place.height as f32 <= track.full_size[1] + 1.0
+                && track.bounds.union(track.expected()).grown(REACH as i32 / 2).overlaps(place)
         };
         self.revised && self.tracks.iter().any(fits)
     }

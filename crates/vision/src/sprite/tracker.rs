@@ -379,6 +379,7 @@ impl Tracker for SpriteTracker {
     fn start_episode(&mut self) {
         self.detector = Detector::new(&self.model);
         self.leavers.clear();
+        self.next_id = self.kinds.len() as u32 + 1;
         self.hud = Hud::new(&self.model);
     }
 }

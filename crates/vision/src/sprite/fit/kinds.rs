@@ -234,10 +234,11 @@ fn join_recoloured<'a>(families: Vec<Members<'a>>, tracklets: &[Tracklet]) -> Ve
                 && near(height, other.2)
                 && (width == other.1 || height == other.2);
             let meeting = presence.share_with(theirs);
+            let recoloured = shapes.first().is_some_and(|usual| known.contains(usual));
+            let in_turns = || is_single(&travellers(kind.iter().chain(&members), tracklets));
             home(kind).overlaps(home(&members))
-                && ((shapes.first().is_some_and(|usual| known.contains(usual))
-                    && meeting < MOST_MEETING)
-                    || (resized && is_single(&travellers(kind.iter().chain(&members), tracklets))))
+                && ((recoloured && meeting < MOST_MEETING)
+                    || ((recoloured || resized) && in_turns()))
         });
         match same {
             Some((kind, _, theirs)) => {

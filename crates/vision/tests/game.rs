@@ -1,0 +1,269 @@
+//! The sprite tracker on a drawn game whose every brick, point and life is known.
+
+use std::collections::BTreeSet;
+
+use onlooker_frame::{Buttons, Frame, Rect, Rgb};
+use onlooker_tracks::{Action, Role, Scene, Status};
+use onlooker_vision::Tracker;
+use onlooker_vision::sprite::{AppearanceModel, Art, ClipFrame, Clips, Doubt, SpriteTracker, fit};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+const PALETTE: [Rgb; 6] =
+    [[20, 30, 90], [150; 3], [220, 70, 60], [80, 200, 90], [240, 230, 70], [240; 3]];
+/// A bold font with serifs that is none of the reader's prototypes. Each byte is a row.
+const FONT: [[u8; 8]; 10] = [
+    [0x3c, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x3c],
+    [0x18, 0x38, 0x18, 0x18, 0x18, 0x18, 0x18, 0x3c],
+    [0x3c, 0x66, 0x06, 0x0c, 0x18, 0x30, 0x60, 0x7e],
+    [0x3c, 0x66, 0x06, 0x1c, 0x06, 0x06, 0x66, 0x3c],
+    [0x0c, 0x1c, 0x2c, 0x4c, 0x4c, 0x7e, 0x0c, 0x0c],
+    [0x7e, 0x60, 0x60, 0x7c, 0x06, 0x06, 0x66, 0x3c],
+    [0x1c, 0x30, 0x60, 0x7c, 0x66, 0x66, 0x66, 0x3c],
+    [0x7e, 0x06, 0x06, 0x0c, 0x0c, 0x18, 0x18, 0x18],
+    [0x3c, 0x66, 0x66, 0x3c, 0x66, 0x66, 0x66, 0x3c],
+    [0x3c, 0x66, 0x66, 0x66, 0x3e, 0x06, 0x0c, 0x38],
+];
+const HEART: [u8; 8] = [0x66, 0xff, 0xff, 0xff, 0x7e, 0x3c, 0x18, 0x18];
+const SHIP: [u8; 8] = [0x18, 0x18, 0x3c, 0x3c, 0x7e, 0xff, 0xdb, 0x81];
+/// The frames of one game. A life goes every 300, and a brick every 50.
+const GAME: i32 = 900;
+
+struct Canvas(Vec<u8>);
+
+impl Canvas {
+    fn new() -> Self {
+        Self(vec![0; 160 * 210])
+    }
+
+    fn fill(&mut self, area: Rect, colour: u8) {
+        for y in area.top..area.bottom() {
+            self.0[(y * 160 + area.left) as usize..][..area.width as usize].fill(colour);
+        }
+    }
+
+    fn sprite(&mut self, [left, top]: [i32; 2], rows: [u8; 8], colour: u8) {
+        for (y, bits) in (top..).zip(rows) {
+            (0..8)
+                .filter(|x| bits << x & 0x80 != 0)
+                .for_each(|x| self.fill(Rect::new(left + x, y, 1, 1), colour));
+        }
+    }
+
+    fn frame(self) -> Frame {
+        Frame::from_parts(160, 210, PALETTE.into(), self.0).unwrap()
+    }
+}
+
+fn swing(step: i32, most: i32) -> i32 {
+    most - (step % (2 * most) - most).abs()
+}
+
+fn brick(number: i32) -> Rect {
+    Rect::new(8 + number % 18 * 8, 50 + number / 18 * 6, 8, 6)
+}
+
+/// The bricks that are gone. Only those of the lower row ever go.
+fn broken(time: i32) -> Vec<Rect> {
+    (0..time % GAME / 50).map(|turn| brick(18 + turn * 7 % 18)).collect()
+}
+
+struct Play(Vec<(Frame, Action)>);
+
+impl Play {
+    /// `draw` gives all but the ship, which the joystick steers at `speed`.
+    fn new(frames: i32, speed: i32, draw: impl Fn(&mut Canvas, i32)) -> Self {
+        let (mut random, mut ship, mut buttons) = (ChaCha8Rng::seed_from_u64(1), 76, Buttons::NONE);
+        let frame = |time| {
+            if random.random_bool(0.15) {
+                buttons = [Buttons::LEFT, Buttons::NONE, Buttons::RIGHT][random.random_range(0..3)];
+            }
+            ship = (ship + speed * buttons.direction()[0]).clamp(10, 140);
+            let mut canvas = Canvas::new();
+            draw(&mut canvas, time);
+            canvas.sprite([ship, 180], SHIP, 4);
+            (canvas.frame(), Action { buttons, pointer: None })
+        };
+        Self((0..frames).map(frame).collect())
+    }
+
+    fn of_bricks(frames: i32, worth: i32) -> Self {
+        Self::new(frames, 1, |canvas, time| {
+            canvas.fill(Rect::new(0, 26, 160, 8), 1);
+            (0..36).for_each(|number| canvas.fill(brick(number), 2 + number as u8 / 18));
+            broken(time).into_iter().for_each(|hole| canvas.fill(hole, 0));
+            let score = (broken(time).len() as i32 * worth).to_string();
+            for (place, digit) in (0..).zip(score.bytes().rev()) {
+                canvas.sprite([72 - 8 * place, 8], FONT[usize::from(digit - b'0')], 5);
+            }
+            (0..2 - time % GAME / 300)
+                .for_each(|life| canvas.sprite([110 + 12 * life, 9], HEART, 2));
+            canvas.fill(Rect::new(10 + swing(time, 130), 70 + swing(time, 90), 2, 4), 5);
+        })
+    }
+
+    fn model(&self) -> AppearanceModel {
+        fit(self, None).unwrap()
+    }
+
+    fn follow(&self, model: &AppearanceModel) -> Vec<(Scene, Status)> {
+        let mut tracker = SpriteTracker::new(model.clone());
+        let see = |(frame, action): &(Frame, Action)| {
+            (tracker.see(frame, *action).clone(), tracker.status().unwrap().clone())
+        };
+        self.0.iter().map(see).collect()
+    }
+
+    /// The ids of the moving objects, and the objects in all frames together.
+    fn moving(&self, model: &AppearanceModel) -> (usize, usize) {
+        let kinds = model.kinds();
+        let objects = self.follow(model).into_iter().flat_map(|(scene, _)| scene.objects);
+        let ids: Vec<u32> = objects
+            .filter(|object| kinds[object.kind].role == Role::Moving)
+            .map(|object| object.id)
+            .collect();
+        (BTreeSet::from_iter(&ids).len(), ids.len())
+    }
+}
+
+impl Clips for Play {
+    type Error = ();
+
+    fn is_lossy(&self) -> bool {
+        false
+    }
+
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn show(&self, _: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
+        for (at, (frame, action)) in self.0.iter().enumerate() {
+            watch(ClipFrame { frame, action: *action, cut: at == 0 });
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn bricks_points_lives_and_episodes_are_read_and_drawn_again() {
+    let play = Play::of_bricks(2 * GAME, 7);
+    let model = play.model();
+    let (layout, art, seen) = (model.layout(), Art::of(&model).unwrap(), play.follow(&model));
+    assert_eq!(
+        BTreeSet::from_iter(layout.labels.iter().map(String::as_str)),
+        ["lives", "other", "player", "score", "white 2x4"].into()
+    );
+    assert_eq!(layout.pieces.len(), 36, "the row that never broke has the other's grid");
+    assert!(layout.walls.is_solid(5, 30) && !layout.walls.meets(brick(3)));
+    for (time, (scene, status)) in (0..).zip(&seen) {
+        let gone = layout.pieces.iter().zip(&*status.pieces).filter(|(_, there)| !**there);
+        let gone = BTreeSet::from_iter(gone.map(|(piece, _)| piece.bounds.left));
+        assert_eq!(gone, broken(time).iter().map(|hole| hole.left).collect(), "{time}");
+        assert_eq!(status.score, Some(7 * gone.len() as i64), "{time}");
+        assert!(time % 37 != 5 || art.render(scene, status) == play.0[time as usize].0, "{time}");
+    }
+    let when = |holds: fn(&Status) -> bool| {
+        Vec::from_iter((0..seen.len()).filter(|&at| holds(&seen[at].1)))
+    };
+    assert_eq!(when(|status| status.started), [0, 900]);
+    assert_eq!(when(|status| status.life_lost), [311, 611, 1211, 1511]);
+}
+
+#[test]
+fn numbers_that_fitting_never_saw_are_read() {
+    // These show only 0 and 1, in at most two places.
+    let model = Play::of_bricks(140, 5).model();
+    let seen = Play::of_bricks(GAME, 4783).follow(&model);
+    for (time, (_, status)) in (0..).zip(&seen) {
+        assert_eq!(status.score, Some(4783 * broken(time).len() as i64), "{time}");
+    }
+}
+
+#[test]
+fn a_ship_that_jumps_several_times_its_size_keeps_its_track() {
+    let play = Play::new(400, 30, |_, _| {});
+    assert_eq!(play.moving(&play.model()), (1, 400));
+}
+
+#[test]
+fn the_maximum_or_the_mean_of_two_frames_gives_the_same_objects() {
+    let play = Play::new(600, 2, |canvas, time| {
+        canvas.fill(Rect::new(10 + swing(time, 130), 70 + swing(time, 90), 4, 4), 2);
+    });
+    let mixes: [fn(u8, u8) -> u8; 2] = [u8::max, u8::midpoint];
+    for mix in mixes {
+        let pool = |pair: &[(Frame, Action)]| {
+            let rgb = Vec::from_iter(
+                pair[0].0.to_rgb().into_iter().zip(pair[1].0.to_rgb()).map(|(a, b)| mix(a, b)),
+            );
+            (Frame::from_rgb(160, 210, &rgb).unwrap(), pair[1].1)
+        };
+        let pooled = Play(play.0.chunks(2).map(pool).collect());
+        assert_eq!(pooled.moving(&pooled.model()), (2, 600));
+    }
+}
+
+#[test]
+fn a_kind_that_was_single_in_fitting_can_turn_out_plural() {
+    let bombs = |count: i32| {
+        Play::new(140, 1, move |canvas, time| {
+            (0..count).for_each(|at| canvas.sprite([20 + 30 * at, 20 + time], HEART, 2))
+        })
+    };
+    let (ids, objects) = bombs(4).moving(&bombs(1).model());
+    assert!(ids == 5 && objects > 5 * 130, "{ids} {objects}");
+}
+
+#[test]
+fn small_scenery_that_scrolls_with_the_road_is_no_object() {
+    let play = Play::new(400, 1, |canvas, time| {
+        for y in 32..176 {
+            let ahead = y - time + 4000;
+            canvas.fill(Rect::new(0, y, 160, 1), u8::from(ahead / 6 % 4 == 0));
+            if ahead % 24 > 12 {
+                (0..5).for_each(|bush| canvas.fill(Rect::new(8 + 30 * bush, y, 10, 1), 3));
+            }
+        }
+    });
+    assert_eq!(play.moving(&play.model()), (1, 400));
+}
+
+#[test]
+fn a_player_that_seldom_moves_is_no_background() {
+    let frame = |time: i32| {
+        let mut canvas = Canvas::new();
+        canvas.sprite([20 + (time - 1160).max(0), 100], SHIP, 4);
+        (canvas.frame(), Action::default())
+    };
+    let play = Play((0..1200).map(frame).collect());
+    assert_eq!(play.moving(&play.model()), (1, 1200));
+}
+
+#[test]
+fn a_new_room_is_noticed_and_known_again_but_a_flash_is_none() {
+    let play = Play::new(500, 1, |canvas, time| match time {
+        100..200 | 400.. => canvas.fill(Rect::new(0, 100, 160, 60), 3),
+        300..304 => canvas.fill(Rect::new(0, 0, 160, 170), 5),
+        _ => canvas.fill(Rect::new(0, 20, 160, 60), 1),
+    });
+    let mut rooms =
+        Vec::from_iter(play.follow(&play.model()).iter().map(|(_, status)| status.room));
+    rooms.dedup();
+    assert_eq!(rooms, [0, 1, 0, 1]);
+}
+
+#[test]
+fn noise_is_refused_and_thin_evidence_is_named() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let noise = Play(Vec::from_iter((0..20).map(|_| {
+        (
+            Canvas((0..160 * 210).map(|_| random.random_range(0..6)).collect()).frame(),
+            Action::default(),
+        )
+    })));
+    assert_eq!(noise.model().doubts(), [Doubt::NoSprites]);
+    let unsteered =
+        Play::new(600, 0, |canvas, time| canvas.sprite([10 + swing(time, 130), 60], HEART, 2));
+    assert!(matches!(unsteered.model().doubts(), [Doubt::NoControl(1200..)]));
+}

@@ -1,0 +1,108 @@
+//! Scores, lives and episodes from the pixels of real games, against the console's memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use onlooker_frame::Buttons;
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+
+fn episodes(scratch: &Scratch, file: &str) -> Vec<Value> {
+    scratch.json(&format!("summary {file} --json"))["sessions"][0]["episodes"]
+        .as_array()
+        .unwrap()
+        .clone()
+}
+
+/// The rows of `track`'s CSV, by column.
+fn rows(scratch: &Scratch, file: &str) -> Vec<BTreeMap<String, String>> {
+    scratch.ok(&format!("track {file} -o tracks.csv --force"));
+    let text = scratch.text("tracks.csv");
+    let mut lines = text.lines().map(|line| Vec::from_iter(line.split(',').map(String::from)));
+    let header = lines.next().unwrap();
+    assert_eq!(header[14..], ["pointer", "label", "value"]);
+    lines.map(|cells| header.iter().cloned().zip(cells).collect()).collect()
+}
+
+#[test]
+fn breakout_s_games_have_the_scores_in_memory_and_the_random_player_soon_starts_the_next() {
+    let scratch = Scratch::new();
+    scratch.ok("record breakout -o play.olr --player random --frames 6000 --seed 1 --ram");
+    let (steps, found) = (scratch.steps("play.olr"), episodes(&scratch, "play.olr"));
+    let reset = |frame: usize| steps[frame].input.buttons().contains(Buttons::RESET);
+    let restarts = Vec::from_iter((100..steps.len()).filter(|&at| reset(at) && !reset(at - 1)));
+    assert!(found.len() == restarts.len() + 1 && found.len() > 3, "{found:?} {restarts:?}");
+    for (number, (episode, &next)) in found.iter().zip(&restarts).enumerate() {
+        // The score is in binary-coded decimal.
+        let points = steps[next - 1].ram[77];
+        assert_eq!(episode["score"], points / 16 * 10 + points % 16, "{episode}");
+        assert_eq!(episode["lives_lost"], 5, "{episode}");
+        let wait = next as u64 - episode["end"].as_u64().unwrap();
+        assert!(number == 0 || wait < 60, "{episode} is followed at {next}");
+    }
+    let labels =
+        BTreeSet::from_iter(rows(&scratch, "play.olr").iter().map(|row| row["label"].clone()));
+    assert_eq!(Vec::from_iter(labels), ["lives", "player", "red 2x4", "score"]);
+}
+
+#[test]
+fn pong_s_score_is_the_player_s_less_the_computer_s_in_every_format() {
+    let scratch = Scratch::new();
+    scratch.ok("record pong -o play.olr --player random --frames 1500 --ram --participant =P1");
+    let ram = scratch.steps("play.olr").pop().unwrap().ram;
+    let (own, other) = (i64::from(ram[14]), i64::from(ram[13]));
+    assert!(other > own);
+    assert_eq!(
+        episodes(&scratch, "play.olr"),
+        [json!({"start": 0, "end": 1500, "score": own - other, "lives_lost": null})]
+    );
+    let csv = scratch.ok("summary play.olr play.olr --csv -o out.csv").stdout;
+    assert_eq!(csv.trim(), scratch.text("out.csv").trim());
+    assert_eq!(
+        csv.matches(&format!("play.olr,'=P1,1,0,1500,25.0,{},,", own - other)).count(),
+        2,
+        "{csv}"
+    );
+    scratch.fails("summary play.olr -o out.csv", &["--force"]);
+    let rows = rows(&scratch, "play.olr");
+    let last =
+        |label: &str| rows.iter().rfind(|row| row["label"] == label).unwrap()["value"].clone();
+    assert_eq!(
+        [last("score"), last("opponent's score"), last("ball")],
+        [own.to_string(), other.to_string(), String::new()]
+    );
+}
+
+#[test]
+fn a_game_that_is_cut_before_its_last_point_is_drawn_still_counts_it() {
+    let scratch = Scratch::new();
+    scratch.ok("record pong -o play.olr --player random --frames 2000 --ram");
+    let steps = scratch.steps("play.olr");
+    let scored = (1..steps.len()).rfind(|&at| steps[at].ram[13] > steps[at - 1].ram[13]).unwrap();
+    let points = i64::from(steps[scored].ram[14]) - i64::from(steps[scored].ram[13]);
+    for (end, score) in [(scored, points), (scored - 25, points + 1)] {
+        scratch.ok(&format!("export play.olr -o cut.olr --frames ..{end} --force"));
+        assert_eq!(episodes(&scratch, "cut.olr")[0]["score"], score, "cut at {end}");
+    }
+}
+
+#[test]
+fn kaboom_has_several_bombs_at_once() {
+    let scratch = Scratch::new();
+    scratch.ok("record kaboom -o play.olr --player random --frames 1200 --seed 1");
+    let rows = rows(&scratch, "play.olr");
+    let bombs = rows.iter().filter(|row| {
+        row["frame"] == "250" && row["role"] == "moving" && row["width"].parse::<u8>().unwrap() <= 6
+    });
+    assert_eq!(bombs.count(), 4);
+}
+
+#[test]
+fn a_ship_that_turns_on_the_spot_is_the_player() {
+    let scratch = Scratch::new();
+    scratch.ok("record asteroids -o play.olr --player random --frames 1800 --seed 1");
+    let rows = rows(&scratch, "play.olr");
+    let player = rows.iter().find(|row| row["label"] == "player").unwrap();
+    let [x, y] = ["x", "y"].map(|axis| player[axis].parse::<i32>().unwrap());
+    assert!((x - 80).abs() < 12 && (y - 105).abs() < 16, "{player:?}");
+}
