@@ -26,6 +26,7 @@ pub use {
     onlooker_files as files, onlooker_games as games, onlooker_gas as gas,
     onlooker_imitation as imitation, onlooker_maps as maps, onlooker_mechanics as mechanics,
     onlooker_models as models, onlooker_recording as recording, onlooker_sources as sources,
+    onlooker_study as study,
     onlooker_tracks as tracks,
 };
 
@@ -38,6 +39,17 @@ pub use {
 /// ```
 pub fn open(path: impl AsRef<Path>) -> Result<Play> {
     Play::open(path.as_ref()).map_err(typed(Error::Read))
+}
+
+/// Each episode's length, score and lives lost, read from the pixels.
+///
+/// ```
+/// let summary = onlooker::summarise(&[onlooker::open("recordings/pong-scripted-1.olr")?])?;
+/// assert!(summary.sessions[0].episodes[0].score.is_some());
+/// # Ok::<(), onlooker::Error>(())
+/// ```
+pub fn summarise(plays: &[Play]) -> Result<study::Summary> {
+    study::summarise(plays, None).map_err(typed(Error::Read))
 }
 
 /// Records random play of a game, given by its name or its ROM's path, into a new file. The

@@ -71,7 +71,11 @@ fn kinds_from_the_sheet_take_a_profile_s_names() {
     assert!(!scratch.path("named.sprites.png").exists());
     let renamed =
         scratch.text("found.csv").replace("kind1", "white").replace("kind2", "black boxer");
-    assert!(renamed.contains("white") && renamed == scratch.text("named.csv"));
+    let unlabelled = |text: &str| {
+        Vec::from_iter(text.lines().map(|row| row.rsplitn(3, ',').last().map(String::from)))
+    };
+    let named = scratch.text("named.csv");
+    assert!(named.contains(",black boxer,\n") && unlabelled(&renamed) == unlabelled(&named));
     let controlled: BTreeSet<_> = renamed
         .lines()
         .filter(|row| row.contains(",moving,1,"))

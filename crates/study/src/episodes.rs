@@ -32,6 +32,8 @@ struct Current {
     start: u64,
     /// Whether the source marked its start. It may then begin with points from before.
     marked: bool,
+    /// The frame of the latest sign of its start, and what the score showed then.
+    opened: u64,
     opening: Option<i64>,
     over: Option<u64>,
     points: Option<i64>,
@@ -80,9 +82,9 @@ impl Splitter {
             } else {
                 start = self.current.start;
             }
-            self.current = Current { start, marked, ..Current::default() };
+            self.current = Current { start, marked, opened: self.frame, ..Current::default() };
         }
-        if self.seconds() <= OPENING_SECONDS {
+        if (self.frame - self.current.opened) as f64 <= OPENING_SECONDS * self.frame_rate {
             self.current.opening = self
                 .current
                 .opening
@@ -110,7 +112,8 @@ impl Splitter {
 
     /// `followed` says whether another episode comes after it.
     fn close(&mut self, followed: bool) {
-        let Current { start, marked, opening, over, points, lives_lost, last_life } = self.current;
+        let Current { start, marked, opening, over, points, lives_lost, last_life, .. } =
+            self.current;
         let first = *self.first_opening.get_or_insert(opening.unwrap_or(0));
         // A score may be blank until the first points, and then its first number is no opening.
         let opening =

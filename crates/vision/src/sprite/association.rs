@@ -16,6 +16,8 @@ const MAX_AGE: u32 = 24;
 const REACH: f32 = 12.0;
 /// How far it may leap to a new blob of its very look, as a paddle does when frames are skipped.
 const LEAP: i32 = 48;
+/// How far from its last place a thing that bounces off another is looked for.
+const TURN: i32 = 5;
 /// Steps that a sprite must take, shape unchanged, before its track counts as travelling.
 const STEPS_TO_TRAVEL: u32 = 3;
 
@@ -95,7 +97,7 @@ impl<T> Track<T> {
     }
 
     /// Where it should be in the frame that is being matched.
-    fn expected(&self) -> Rect {
+    pub fn expected(&self) -> Rect {
         let [dx, dy] =
             self.velocity.map(|speed| (speed * (self.missed + 1).min(8) as f32).round() as i32);
         Rect { left: self.bounds.left + dx, top: self.bounds.top + dy, ..self.bounds }
@@ -181,6 +183,22 @@ impl<T> Track<T> {
         });
         let (overlap, _, place) = fits.max_by_key(|&(overlap, nearness, _)| (overlap, nearness))?;
         (10 * overlap >= 6 * self.area).then_some(place)
+    }
+
+    /// A small thing fits anywhere inside a large one. So it is put where it explains most of
+    /// `rest`, the pixels that the large one leaves over, even if it has turned round to get there.
+    fn find_beside(&self, blob: &Blob, shape: &Mask, rest: &Mask) -> Option<Rect> {
+        let offsets = (-TURN..=TURN).flat_map(|dy| (-TURN..=TURN).map(move |dx| (dx, dy)));
+        let expected = self.expected();
+        let fits = offsets.map(|(dx, dy)| {
+            let place =
+                Rect { left: self.bounds.left + dx, top: self.bounds.top + dy, ..self.bounds };
+            let corner = [place.left - blob.bounds.left, place.top - blob.bounds.top];
+            let away = (place.left - expected.left).abs() + (place.top - expected.top).abs();
+            ((rest.overlap(&self.mask, corner), shape.overlap(&self.mask, corner), -away), place)
+        });
+        let ((explained, overlap, _), place) = fits.max_by_key(|fit| fit.0)?;
+        (explained > 0 && overlap as i32 == self.area).then_some(place)
     }
 }
 
@@ -277,7 +295,10 @@ impl<T: Default> Associator<T> {
     fn leap(&mut self, blobs: &Blobs, merged: &[(usize, Rect)]) {
         self.candidates.clear();
         for (at, track) in self.tracks.iter().enumerate() {
-            if track.blob.is_some()
+            // What flickers is only unseen, and a like thing nearby is another.
+            let steady = track.age > 1 && track.came_back_after == 0;
+            if !steady
+                || track.blob.is_some()
                 || track.missed > 0
                 || track.area < 4
                 || merged.iter().any(|found| found.0 == at)
@@ -294,9 +315,7 @@ impl<T: Default> Associator<T> {
                 let slid = found.signature.0 == track.signature.0
                     && ((dx == 0 && found.bounds.width == expected.width)
                         || (dy == 0 && found.bounds.height == expected.height));
-                if dx + dy <= LEAP
-                    && (found.fingerprint == track.fingerprint || (slid && track.age > 1))
-                {
+                if dx + dy <= LEAP && (found.fingerprint == track.fingerprint || slid) {
                     self.candidates.push(((dx + dy) as f32, at, blob));
                 }
             }
@@ -360,6 +379,15 @@ impl<T: Default> Associator<T> {
                     if let Some((one, other)) =
                         lost.find_within(blob, &shape).zip(host.find_within(blob, &shape))
                     {
+                        let rest = shape.without(
+                            &host.mask,
+                            [other.left - blob.bounds.left, other.top - blob.bounds.top],
+                        );
+                        let is_small = self.revised && 4 * lost.area <= host.area;
+                        let one = is_small
+                            .then(|| lost.find_beside(blob, &shape, &rest))
+                            .flatten()
+                            .unwrap_or(one);
                         places.extend([(at, one), (owner, other)]);
                         break;
                     }

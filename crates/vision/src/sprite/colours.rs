@@ -50,7 +50,7 @@ pub struct Picture {
     pub width: usize,
     pub height: usize,
     pub cells: Vec<u8>,
-    /// The rows that the latest frame changed.
+    /// The rows that the latest frame changed, from the top down.
     pub changed: Vec<usize>,
     pub palette: Palette,
     previous: Frame,
@@ -85,7 +85,8 @@ impl Picture {
             (area.top..area.bottom())
                 .map(|y| &self.row(y as usize)[area.left as usize..area.right() as usize])
         };
-        let touched = self.changed.iter().any(|&y| (area.top..area.bottom()).contains(&(y as i32)));
+        let first = self.changed.partition_point(|&y| (y as i32) < area.top);
+        let touched = self.changed.get(first).is_some_and(|&y| (y as i32) < area.bottom());
         if !copy.is_empty() && (!touched || rows().eq(copy.chunks(area.width as usize))) {
             return false;
         }

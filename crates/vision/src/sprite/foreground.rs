@@ -7,7 +7,7 @@ use onlooker_frame::{Rect, differences};
 
 use super::AppearanceModel;
 use super::appearance::Scroll;
-use super::colours::{CLEAR, Picture};
+use super::colours::{CLEAR, ColourSet, Picture};
 use super::parts::{Labeller, Part, Span};
 use super::pieces::Pieces;
 
@@ -27,6 +27,8 @@ pub struct Foreground {
     pub learned: Vec<u8>,
     pub pieces: Pieces,
     scrolls: Vec<Scroll>,
+    /// For each row, every colour that its background has had.
+    row_colours: Vec<ColourSet>,
     /// In order of their top rows.
     pub parts: Vec<Part>,
     /// Grouped by part.
@@ -51,6 +53,15 @@ impl Foreground {
             piece.cells.iter().for_each(|&cell| self.background[cell] = piece.colour);
         }
         self.learned.clone_from(&self.background);
+        let colours = |row: &[u8]| {
+            if learned.is_some() { row.iter().copied().collect() } else { ColourSet::default() }
+        };
+        self.row_colours = self.background.chunks(picture.width).map(colours).collect();
+        for piece in self.pieces.all.iter().filter(|_| fits) {
+            let rows =
+                &mut self.row_colours[piece.bounds.top as usize..piece.bounds.bottom() as usize];
+            rows.iter_mut().for_each(|row| row.insert(piece.ground));
+        }
         self.rows = vec![Vec::new(); picture.height];
         self.labeller.stale_rows = vec![true; picture.height];
     }
@@ -75,6 +86,7 @@ impl Foreground {
         }
         if self.rows.iter().map(Vec::len).sum::<usize>() > MOST_SPANS {
             self.background.clone_from(&picture.cells);
+            self.row_colours.fill((0..=u8::MAX).collect());
             self.rows.iter_mut().for_each(Vec::clear);
             self.labeller.stale_rows.fill(true);
         }
@@ -112,6 +124,15 @@ impl Foreground {
 
     fn is_scenery(&mut self, picture: &Picture, part: &Part) -> bool {
         let Part { colour, bounds, .. } = *part;
+        let blanked = (bounds.left, bounds.width) == (0, BLANKED_COLUMNS)
+            && part.area == bounds.area()
+            && picture.palette.colours[usize::from(colour)] == [0; 3];
+        // Every other test needs the colour to be in the background nearby, as a sprite's seldom is.
+        let near =
+            (bounds.top.max(1) - 1) as usize..picture.height.min(bounds.bottom() as usize + 1);
+        if blanked || !self.row_colours[near].iter().any(|row| row.contains(colour)) {
+            return blanked;
+        }
         let spans = &self.spans[part.spans.clone()];
         let behind =
             |y: i32| self.background.get(y as usize * picture.width..)?.get(..picture.width);
@@ -144,11 +165,7 @@ impl Foreground {
             let has = |x: i32| row.get(x as usize) == Some(&colour);
             (span.start..span.end).all(has) && !has(span.start - 1) && !has(span.end)
         };
-        let blanked = (bounds.left, bounds.width) == (0, BLANKED_COLUMNS)
-            && part.area == bounds.area()
-            && picture.palette.colours[usize::from(colour)] == [0; 3];
-        blanked
-            || spans.iter().all(is_back)
+        spans.iter().all(is_back)
             || (is_ground(&spans[0]) && is_ground(&spans[spans.len() - 1]))
             || (spans.iter().any(joins_background) && self.flood.is_large(picture, spans[0]))
     }
@@ -159,6 +176,7 @@ impl Foreground {
             let row = span.row as usize;
             self.background[row * picture.width..][span.start as usize..span.end as usize]
                 .fill(span.colour);
+            self.row_colours[row].insert(span.colour);
             self.rows[row].retain(|other| other != span);
             self.labeller.stale_rows[row] = true;
         }

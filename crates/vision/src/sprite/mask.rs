@@ -29,14 +29,20 @@ impl Mask {
         }
     }
 
+    /// This shape less the pixels of `other`, whose corner is at `[x, y]` of this one.
+    pub fn without(mut self, other: &Self, [x, y]: [i32; 2]) -> Self {
+        for at in y.max(0)..(y + other.size[1].min(MAX_SIDE)).min(MAX_SIDE) {
+            self.rows[at as usize] &= !shifted(other.rows[(at - y) as usize], x);
+        }
+        self
+    }
+
     /// The pixels in both, with `other`'s corner at `[x, y]` of this one.
     pub fn overlap(&self, other: &Self, [x, y]: [i32; 2]) -> u32 {
         let rows = y.max(0)..(y + other.size[1].min(MAX_SIDE)).min(self.size[1]).min(MAX_SIDE);
-        let shifted = |row: u64| {
-            if x < 0 { row.unbounded_shr(-x as u32) } else { row.unbounded_shl(x as u32) }
-        };
+
         rows.map(|at| {
-            (self.rows[at as usize] & shifted(other.rows[(at - y) as usize])).count_ones()
+            (self.rows[at as usize] & shifted(other.rows[(at - y) as usize], x)).count_ones()
         })
         .sum()
     }
@@ -55,4 +61,8 @@ impl Mask {
         };
         places.max_by_key(merit).unwrap_or_default()
     }
+}
+
+fn shifted(row: u64, x: i32) -> u64 {
+    if x < 0 { row.unbounded_shr(-x as u32) } else { row.unbounded_shl(x as u32) }
 }

@@ -21,6 +21,9 @@ const MOST_DOUBT: u32 = 16;
 /// A thing that leaves by one edge and enters by the other within this many frames has wrapped.
 const WRAP_FRAMES: u64 = 40;
 const EDGE: i32 = 12;
+/// A lone ball or shot that runs into scenery is kept for so many frames, since it may bounce.
+const HIDDEN_FRAMES: u32 = 4;
+const LARGEST_HIDDEN: i32 = 16;
 /// Frames for which two of a single kind must travel apart before both are believed.
 const TWIN_FRAMES: u32 = 4;
 
@@ -64,6 +67,8 @@ struct Identity {
     doubt: u32,
     /// Frames in a row on which another has had its id.
     twinned: u32,
+    /// Whether it went out of sight by running into scenery.
+    hidden: bool,
     /// How it was last reported.
     object: Option<Object>,
     fingerprint: u64,
@@ -232,7 +237,12 @@ impl SpriteTracker {
         if track.missed > 0 {
             let Some(last) = track.notes.object else { return };
             let flicker = self.model.kinds.get(last.kind).map_or(0, |kind| kind.flicker);
-            if track.missed <= flicker.into() {
+            if track.missed == 1 {
+                track.notes.hidden = self.is_hidden(track, last.kind);
+            }
+            if track.missed <= flicker.into()
+                || (track.notes.hidden && track.missed <= HIDDEN_FRAMES)
+            {
                 self.scene.objects.push(Object { sighted: false, ..last });
             } else if !self.is_single(last.kind) && !self.inner().overlaps(last.bounds) {
                 self.leavers.push((last, self.frame));
@@ -288,6 +298,26 @@ impl SpriteTracker {
                 }
             }
         }
+    }
+
+    fn is_hidden(&self, track: &Track<Identity>, kind: usize) -> bool {
+        let Detector { picture, foreground, .. } = &self.detector;
+        let place = track.expected();
+        let solid = |x: i32, y: i32| {
+            let behind = picture
+                .at(x, y)
+                .map(|_| foreground.background[y as usize * picture.width + x as usize]);
+            behind.is_some_and(|colour| !self.catalogue.ground.contains(colour))
+        };
+        let pixels = || {
+            (place.top..place.bottom())
+                .flat_map(|y| (place.left..place.right()).map(move |x| (x, y)))
+        };
+        self.model.revision > 0
+            && !self.model.committed
+            && self.is_single(kind)
+            && place.area() <= LARGEST_HIDDEN
+            && 2 * pixels().filter(|&(x, y)| solid(x, y)).count() as i32 >= place.area()
     }
 
     fn is_single(&self, kind: usize) -> bool {

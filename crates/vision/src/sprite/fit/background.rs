@@ -1,6 +1,6 @@
 //! The background as a weighted temporal mode: what each pixel shows when no sprite is on it.
 
-use onlooker_frame::{Frame, Rect};
+use onlooker_frame::{Frame, Rect, differences};
 
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{CLEAR, ColourSet};
@@ -24,38 +24,34 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
         foreground.update(&picture, |_| false);
         views.push([picture.cells.clone(), std::mem::take(&mut foreground.background)]);
     }
-    let mut cells = Vec::with_capacity(picture.cells.len());
+    let (width, [usual, usual_large]) = (picture.width, &views[0]);
+    let (mut cells, mut disputed) = (usual.clone(), vec![false; usual.len()]);
+    let mut large: Vec<ColourSet> = usual_large
+        .chunks(width)
+        .map(|row| row.iter().copied().filter(|&colour| colour != CLEAR).collect())
+        .collect();
+    for [shown, own_large] in &views {
+        differences(shown, usual, |stretch| disputed[stretch].fill(true));
+        differences(own_large, usual_large, |stretch| {
+            stretch
+                .filter(|&at| own_large[at] != CLEAR)
+                .for_each(|at| large[at / width].insert(own_large[at]));
+        });
+    }
     let mut votes = [0u32; 256];
-    for (row, shown) in views[0][0].chunks(picture.width).enumerate() {
-        let row = row * picture.width..(row + 1) * picture.width;
-        if views.iter().all(|[other, _]| other[row.clone()] == *shown) {
-            cells.extend(shown);
-            continue;
+    for at in (0..cells.len()).filter(|&at| disputed[at]) {
+        let mut best = (0, CLEAR);
+        for [shown, large] in &views {
+            let tally = &mut votes[usize::from(shown[at])];
+            *tally += if large[at] == CLEAR { 1 } else { LARGE_WEIGHT };
+            best = best.max((*tally, shown[at]));
         }
-        for at in row {
-            let mut best = (0, CLEAR);
-            for [shown, large] in &views {
-                let tally = &mut votes[usize::from(shown[at])];
-                *tally += if large[at] == CLEAR { 1 } else { LARGE_WEIGHT };
-                best = best.max((*tally, shown[at]));
-            }
-            views.iter().for_each(|[shown, _]| votes[usize::from(shown[at])] = 0);
-            cells.push(best.1);
-        }
+        views.iter().for_each(|[shown, _]| votes[usize::from(shown[at])] = 0);
+        cells[at] = best.1;
     }
     model.background = Some(Drawing { width: first.width(), cells });
     model.palette = picture.palette.colours;
-    let large_in = |y: usize| {
-        let rows = views.iter().map(|[_, large]| &large[y * picture.width..][..picture.width]);
-        let mut rows: Vec<&[u8]> = rows.collect();
-        rows.dedup();
-        rows.iter()
-            .flat_map(|row| row.chunk_by(|a, b| a == b))
-            .map(|run| run[0])
-            .filter(|&colour| colour != CLEAR)
-            .collect()
-    };
-    (0..picture.height).map(large_in).collect()
+    large
 }
 
 /// Takes out of the background any sprite that stood still for so long that it got in.

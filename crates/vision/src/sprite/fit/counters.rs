@@ -161,12 +161,13 @@ pub fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
             let mut places = BTreeMap::<i32, usize>::new();
             members.iter().for_each(|(area, _)| *places.entry(area.right()).or_default() += 1);
             let votes = places.values().copied().max().unwrap_or(0);
-            // Nor is a bar or the like that is always there of any use.
+            // Nor is a bare bar of any use, or one shape that is always there.
             let plain = icon.is_none()
                 && members
                     .iter()
                     .all(|(_, glyph)| *glyph == members[0].1 && scanner.digit(*glyph) != Some(0));
-            let fixed = plain && 4 * votes > 3 * searched.len();
+            let is_bar = |glyph: Glyph| glyph.area() == glyph.width * glyph.height;
+            let fixed = plain && (4 * votes > 3 * searched.len() || is_bar(members[0].1));
             if !fixed && places.len() <= 2 * votes + 2 && area.width <= 7 * (gap + 3).max(WIDEST) {
                 let icon = icon.map(|icon| icon.to_string());
                 proposals.push((
@@ -307,10 +308,11 @@ impl Candidate {
         self.numbers().pop_last().unwrap_or(0)
     }
 
-    /// A clock takes like steps at like intervals.
+    /// A clock counts down, or up by one, at like intervals.
     fn is_clock(&self) -> bool {
         let mut steps = BTreeMap::<(u32, i64), usize>::new();
         self.changes()
+            .filter(|(_, from, to)| to - from <= 1)
             .for_each(|(wait, from, to)| *steps.entry((wait, to - from)).or_default() += 1);
         let like = |&(wait, step): &(u32, i64)| -> usize {
             (wait.saturating_sub(1)..=wait + 1).filter_map(|wait| steps.get(&(wait, step))).sum()

@@ -11,11 +11,15 @@ const FLAT: i32 = 30 * 30;
 /// Colours this close are one.
 const SAME: i32 = 70 * 70;
 const MOST_COLOURS: usize = 32;
+/// A bound on the work. It is more than the stills of a console's picture hold.
+const MOST_PIXELS: usize = 4 << 20;
 
 pub fn fit(stills: &[Frame]) -> Vec<Rgb> {
+    let pixels: usize = stills.iter().map(|still| still.width() * still.height()).sum();
+    let stills = Vec::from_iter(stills.iter().step_by(pixels.div_ceil(MOST_PIXELS).max(1)));
     // For each coarse colour, its pixels and their sum.
     let mut bins = BTreeMap::<Rgb, (u64, [u64; 3])>::new();
-    for still in stills {
+    for still in &stills {
         let rgb = still.to_rgb();
         let rows: Vec<&[Rgb]> = rgb.as_chunks().0.chunks(still.width()).collect();
         for rows in rows.windows(3) {
