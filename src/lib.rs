@@ -26,8 +26,7 @@ pub use {
     onlooker_files as files, onlooker_games as games, onlooker_gas as gas,
     onlooker_imitation as imitation, onlooker_maps as maps, onlooker_mechanics as mechanics,
     onlooker_models as models, onlooker_recording as recording, onlooker_sources as sources,
-    onlooker_study as study,
-    onlooker_tracks as tracks,
+    onlooker_study as study, onlooker_tracks as tracks,
 };
 
 /// Opens a recording, or anything that can be imported: arrays, PNG frames, a GIF or a video.

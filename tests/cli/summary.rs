@@ -40,8 +40,10 @@ fn breakout_s_games_have_the_scores_in_memory_and_the_random_player_soon_starts_
         let wait = next as u64 - episode["end"].as_u64().unwrap();
         assert!(number == 0 || wait < 60, "{episode} is followed at {next}");
     }
-    let labels =
-        BTreeSet::from_iter(rows(&scratch, "play.olr").iter().map(|row| row["label"].clone()));
+    // The first game ends with a long show of colours.
+    let rows = rows(&scratch, "play.olr");
+    let later = rows.iter().filter(|row| row["frame"].parse::<usize>().unwrap() > restarts[0] + 10);
+    let labels = BTreeSet::from_iter(later.map(|row| row["label"].clone()));
     assert_eq!(Vec::from_iter(labels), ["grey display", "lives", "player", "red 2x4", "score"]);
 }
 

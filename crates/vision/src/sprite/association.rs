@@ -16,6 +16,8 @@ const MAX_AGE: u32 = 24;
 const REACH: f32 = 12.0;
 /// How far it may leap to a new blob of its very look, as a paddle does when frames are skipped.
 const LEAP: i32 = 48;
+/// Anything smaller is a shot, and a like one that has just come is the next shot.
+const SMALLEST_LEAPER: i32 = 12;
 /// How far from its last place a thing that bounces off another is looked for.
 const TURN: i32 = 5;
 /// Steps that a sprite must take, shape unchanged, before its track counts as travelling.
@@ -300,7 +302,7 @@ impl<T: Default> Associator<T> {
             if !steady
                 || track.blob.is_some()
                 || track.missed > 0
-                || track.area < 4
+                || track.area < SMALLEST_LEAPER
                 || merged.iter().any(|found| found.0 == at)
             {
                 continue;

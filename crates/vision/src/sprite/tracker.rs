@@ -24,6 +24,7 @@ const EDGE: i32 = 12;
 /// A lone ball or shot that runs into scenery is kept for so many frames, since it may bounce.
 const HIDDEN_FRAMES: u32 = 4;
 const LARGEST_HIDDEN: i32 = 16;
+const WALL_REACH: i32 = 16;
 /// Frames for which two of a single kind must travel apart before both are believed.
 const TWIN_FRAMES: u32 = 4;
 
@@ -303,12 +304,16 @@ impl SpriteTracker {
     fn is_hidden(&self, track: &Track<Identity>, kind: usize) -> bool {
         let Detector { picture, foreground, .. } = &self.detector;
         let place = track.expected();
-        let solid = |x: i32, y: i32| {
-            let behind = picture
+        let behind = |x: i32, y: i32| {
+            let colour = picture
                 .at(x, y)
                 .map(|_| foreground.background[y as usize * picture.width + x as usize]);
-            behind.is_some_and(|colour| !self.catalogue.ground.contains(colour))
+            colour.filter(|&colour| !self.catalogue.ground.contains(colour))
         };
+        // What goes behind something low, such as a net, is not stopped by it.
+        let is_wall =
+            |x, y| [-WALL_REACH, 0, WALL_REACH].iter().all(|dy| behind(x, y + dy).is_some());
+        let solid = |x, y| behind(x, y) == Some(track.signature.0) || is_wall(x, y);
         let pixels = || {
             (place.top..place.bottom())
                 .flat_map(|y| (place.left..place.right()).map(move |x| (x, y)))

@@ -234,11 +234,8 @@ fn join_recoloured<'a>(families: Vec<Members<'a>>, tracklets: &[Tracklet]) -> Ve
                 && near(height, other.2)
                 && (width == other.1 || height == other.2);
             let meeting = presence.share_with(theirs);
-            let has_usual = |own: &[Mask], other: &[Mask]| {
-                other.first().is_some_and(|usual| own.contains(usual))
-            };
-            let recoloured = has_usual(known, &shapes);
-            let akin = recoloured || resized || has_usual(&shapes, known);
+            let recoloured = shapes.first().is_some_and(|usual| known.contains(usual));
+            let akin = recoloured || resized;
             let in_turns = || is_single(&travellers(kind.iter().chain(&members), tracklets));
             home(kind).overlaps(home(&members))
                 && ((recoloured && meeting < MOST_MEETING) || (akin && in_turns()))

@@ -35,6 +35,7 @@ const TOGETHER_FRAMES: u32 = 16;
 const LARGEST_LOSS: usize = 500;
 /// No piece has a longer side.
 const LARGEST: i32 = 32;
+const FEWEST_PIECES: usize = 3;
 const MOST_LOSSES: usize = 1 << 19;
 
 /// How a colour left a pixel.
@@ -399,7 +400,8 @@ fn cut_up(background: &Drawing, losses: &[Loss], taken: &[Rect]) -> Vec<PieceMod
         }
     }
     // So many are no pieces, but scenery that shifts.
-    if count > MOST_PIECES { Vec::new() } else { models }
+    // One or two are likelier a ball or its shadow, waiting for a serve.
+    if (FEWEST_PIECES..=MOST_PIECES).contains(&count) { models } else { Vec::new() }
 }
 
 /// The widest spacing, and its phase, that nearly all of the edges keep to.
