@@ -18,6 +18,8 @@ const REACH: f32 = 12.0;
 const LEAP: i32 = 48;
 /// Anything smaller is a shot, and a like one that has just come is the next shot.
 const SMALLEST_LEAPER: i32 = 12;
+/// The side up to which a sprite may grow by taking in pieces.
+const LARGEST_REJOINED: i32 = 24;
 /// How far from its last place a thing that bounces off another is looked for.
 const TURN: i32 = 5;
 /// Steps that a sprite must take, shape unchanged, before its track counts as travelling.
@@ -165,8 +167,12 @@ impl<T> Track<T> {
             self.mask = blobs.mask(blob);
         }
         for (full, side) in self.full_size.iter_mut().zip([blob.bounds.width, blob.bounds.height]) {
-            // Were a rejoined size to count, a sprite would swallow whatever it drops, bit by bit.
-            *full = (*full - 0.05).max(if revised && blob.rejoined { 0.0 } else { side as f32 });
+            // Were any rejoined size to count, a sprite would swallow whatever it drops, bit by bit.
+            *full = (*full - 0.05).max(if revised && blob.rejoined && side > LARGEST_REJOINED {
+                0.0
+            } else {
+                side as f32
+            });
         }
         (self.signature, self.fingerprint, self.area) =
             (blob.signature, blob.fingerprint, blob.area);

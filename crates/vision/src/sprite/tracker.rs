@@ -308,7 +308,10 @@ impl SpriteTracker {
             let colour = picture
                 .at(x, y)
                 .map(|_| foreground.background[y as usize * picture.width + x as usize]);
-            colour.filter(|&colour| !self.catalogue.ground.contains(colour))
+            // Black is the picture's border, by which things leave.
+            let is_black =
+                |colour: u8| picture.palette.colours.get(usize::from(colour)) == Some(&[0; 3]);
+            colour.filter(|&colour| !self.catalogue.ground.contains(colour) && !is_black(colour))
         };
         // What goes behind something low, such as a net, is not stopped by it.
         let is_wall =

@@ -61,15 +61,15 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
             |&(frames, share): &(u64, f64)| travelling >= frames && share_of(travelling) >= share;
         ENOUGH_TRAVEL.iter().any(enough)
             && share_of(total(members, |entry| entry.steps)) >= LEAST_STEPS
-            && !is_ripple(members, model)
     };
     let (mut moving, still): (Vec<_>, Vec<_>) = families(statistics).into_iter().partition(moves);
     let is_scrap = |members: &mut Members| {
         total(members, |entry| entry.attached) as f64
             >= SCRAP_SHARE * total(members, |e| e.frames) as f64
+            || is_ripple(members, model)
     };
-    let scraps = moving.extract_if(.., is_scrap).flatten();
-    model.scraps = scraps.take(MOST_STILL).map(|(signature, _)| signature).collect();
+    let scraps: Members = moving.extract_if(.., is_scrap).flatten().collect();
+    model.scraps = scraps.into_iter().take(MOST_STILL).map(|(signature, _)| signature).collect();
     moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
     moving.truncate(4 * MOST_KINDS);
     let mut moving = join_recoloured(moving, &statistics.tracklets);
