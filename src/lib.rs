@@ -3,11 +3,17 @@
 #![doc = include_str!("../docs/library.md")]
 #![deny(missing_docs)]
 
+mod commands;
+mod console;
 mod error;
+mod interrupt;
+mod window;
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
+#[doc(hidden)]
+pub use commands::run as run_command;
 use error::typed;
 pub use error::{Error, Result};
 use files::output::{Existing, Output};
@@ -23,9 +29,10 @@ pub use sources::source::Source as Play;
 pub use sources::tracker::TrackerModel;
 pub use {
     onlooker_bayes as bayes, onlooker_behaviour as behaviour, onlooker_draw as draw,
-    onlooker_files as files, onlooker_games as games, onlooker_gas as gas,
-    onlooker_imitation as imitation, onlooker_maps as maps, onlooker_mechanics as mechanics,
-    onlooker_models as models, onlooker_recording as recording, onlooker_sources as sources,
+    onlooker_experiments as experiments, onlooker_files as files, onlooker_games as games,
+    onlooker_gas as gas, onlooker_host as host, onlooker_imitation as imitation,
+    onlooker_maps as maps, onlooker_mechanics as mechanics, onlooker_models as models,
+    onlooker_recording as recording, onlooker_report as report, onlooker_sources as sources,
     onlooker_study as study, onlooker_tracks as tracks,
 };
 

@@ -1,22 +1,8 @@
 //! The `onlooker` command.
 
-mod commands;
-mod console;
-mod interrupt;
-mod window;
-
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    onlooker_host::serve_if_child();
-    interrupt::listen();
-    match commands::Cli::parse().run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            console::note(format_args!("error: {error:#}"));
-            ExitCode::FAILURE
-        }
-    }
+    onlooker::host::serve_if_child();
+    onlooker::run_command(&Vec::from_iter(std::env::args_os())).into()
 }

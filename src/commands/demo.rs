@@ -35,8 +35,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
-        let mut options = Options::new(&self.out);
+    pub fn run(self, arguments: &[std::ffi::OsString]) -> Result<()> {
+        let mut options = Options::new(&self.out).with_command(arguments);
         (options.seed, options.quick, options.existing) = (self.seed, true, existing(self.force));
         let seeds =
             (1..=SESSIONS).map(|session| self.seed.wrapping_mul(SESSIONS).wrapping_add(session));

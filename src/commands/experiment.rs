@@ -44,11 +44,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, arguments: &[std::ffi::OsString]) -> Result<()> {
         if self.name == "list" {
             return list(self.json);
         }
-        let mut options = Options::new(&self.out);
+        let mut options = Options::new(&self.out).with_command(arguments);
         options.data = self.data;
         options.game = self.game;
         options.seed = self.seed;

@@ -10,10 +10,13 @@ mod overlays;
 mod players;
 mod sessions;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use onlooker_files::output::{Existing, Output};
+
+use crate::{console, interrupt};
 
 /// Watches a game being played and learns how its characters behave.
 #[derive(clap::Parser)]
@@ -44,14 +47,24 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// Runs the `onlooker` command, for its two launchers: the program, and the Python package's
+/// script. The first argument is the launcher. Gives the exit status.
+pub fn run(arguments: &[OsString]) -> u8 {
+    onlooker_host::serve_if_asked(arguments);
+    interrupt::listen();
+    let Err(error) = <Cli as clap::Parser>::parse_from(arguments).run(arguments) else { return 0 };
+    console::note(format_args!("error: {error:#}"));
+    1
+}
+
 impl Cli {
-    pub fn run(self) -> Result<()> {
+    fn run(self, arguments: &[OsString]) -> Result<()> {
         match self.command {
-            Command::Demo(args) => args.run(),
+            Command::Demo(args) => args.run(arguments),
             Command::Sessions(command) => command.run(),
             Command::Behaviour(command) => command.run(),
             Command::Players(command) => command.run(),
-            Command::Experiment(args) => args.run(),
+            Command::Experiment(args) => args.run(arguments),
             Command::Bench(args) => args.run(),
             Command::Completions(args) => args.run(),
         }

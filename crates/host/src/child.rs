@@ -1,5 +1,6 @@
 //! The child process: it runs the core and answers the host.
 
+use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
@@ -19,8 +20,13 @@ pub const ARGUMENT: &str = "--serve-libretro-core";
 /// Hosts a core and exits, if this process was started for that. Otherwise it returns at once.
 pub fn serve_if_child() {
     crate::program::SERVES.store(true, std::sync::atomic::Ordering::Relaxed);
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
-        let saves = std::env::args_os().nth(2).unwrap_or_default();
+    serve_if_asked(&Vec::from_iter(std::env::args_os()));
+}
+
+/// The same for a command that an interpreter runs, whose arguments are not the process's.
+pub fn serve_if_asked(arguments: &[OsString]) {
+    if arguments.get(1).is_some_and(|argument| argument == ARGUMENT) {
+        let saves = arguments.get(2).cloned().unwrap_or_default();
         frontend().save_folder = shown(&saves);
         // It ends when the host hangs up, which is the normal way.
         let hung_up = serve().is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof);

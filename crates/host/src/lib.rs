@@ -2,7 +2,8 @@
 //!
 //! A core keeps global state and can crash, so each runs in a child process. That is the program
 //! in [`Config::program`]; else this one, if its `main` began with [`serve_if_child`]; else the
-//! `onlooker` program, found by `ONLOOKER_PROGRAM`, beside this one, or on the `PATH`.
+//! `onlooker` program, found by `ONLOOKER_PROGRAM`, by [`set_program`], beside this one, or on the
+//! `PATH`.
 
 mod callbacks;
 mod child;
@@ -15,8 +16,9 @@ mod protocol;
 mod services;
 mod wiring;
 
-pub use child::serve_if_child;
+pub use child::{serve_if_asked, serve_if_child};
 pub use error::Error;
+pub use program::set_program;
 pub use protocol::{Config, CoreInfo, JOYPAD};
 pub use wiring::Wiring;
 

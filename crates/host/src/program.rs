@@ -2,12 +2,19 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Config, Error};
 
 /// Whether this program has shown, by calling [`crate::serve_if_child`], that it can serve.
 pub static SERVES: AtomicBool = AtomicBool::new(false);
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Says where the `onlooker` program was installed. Only the first call counts.
+pub fn set_program(path: PathBuf) {
+    PROGRAM.get_or_init(|| path);
+}
 
 pub fn find(config: &Config) -> Result<PathBuf, Error> {
     let own = env::current_exe().ok();
@@ -22,6 +29,7 @@ pub fn find(config: &Config) -> Result<PathBuf, Error> {
     (config.program.clone())
         .or_else(|| own.clone().filter(|_| SERVES.load(Ordering::Relaxed)))
         .or_else(|| chosen().map(PathBuf::from))
+        .or_else(|| PROGRAM.get().cloned())
         .or_else(installed)
         .ok_or_else(|| Error::NoProgram { cause: "`onlooker` is not on the PATH".into() })
 }

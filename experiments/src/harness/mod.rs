@@ -5,6 +5,7 @@ mod data;
 mod outcome;
 mod record;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -39,7 +40,6 @@ pub struct Options {
 
 impl Options {
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        let words = std::env::args_os().skip(1).map(|word| shell_word(&word.to_string_lossy()));
         Self {
             out: out.into(),
             data: Vec::new(),
@@ -48,8 +48,15 @@ impl Options {
             quick: false,
             settings: None,
             existing: Existing::Keep,
-            command: words.fold("onlooker".to_owned(), |line, word| line + " " + &word),
+            command: String::new(),
         }
+        .with_command(&Vec::from_iter(std::env::args_os()))
+    }
+
+    /// Has the page show these arguments, of which the first is the program.
+    pub fn with_command(self, arguments: &[OsString]) -> Self {
+        let words = arguments.iter().skip(1).map(|word| shell_word(&word.to_string_lossy()));
+        Self { command: words.fold("onlooker".to_owned(), |line, word| line + " " + &word), ..self }
     }
 }
 

@@ -63,10 +63,9 @@ fn sgng(effort: Effort) -> Result<f64> {
 }
 
 fn learned_game(effort: Effort) -> Result<f64> {
-    let samples = &onlooker::Play::samples()[..if effort.quick { 1 } else { 3 }];
-    let mut game = onlooker::simulate(onlooker::learn(samples)?, 1)?;
-    let holds =
-        Vec::from_iter(onlooker::games::players::RandomInputs::new(1).take(effort.size(5000)));
+    let samples = &crate::Play::samples()[..if effort.quick { 1 } else { 3 }];
+    let mut game = crate::simulate(crate::learn(samples)?, 1)?;
+    let holds = Vec::from_iter(crate::games::players::RandomInputs::new(1).take(effort.size(5000)));
     let seconds = effort.fastest(|| {
         for &(buttons, frames) in &holds {
             for _ in 0..frames {

@@ -67,7 +67,13 @@ impl Source {
         Ok(Origin::Copy(file.into()))
     }
 
-    pub(super) fn write_to(&self, out: impl Write, header: &Header) -> Result<()> {
+    /// The bytes of a recording of it, which [`Self::from_bytes`] reads.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes, &self.header).map(|()| bytes)
+    }
+
+    fn write_to(&self, out: impl Write, header: &Header) -> Result<()> {
         let (mut writer, mut outcomes) = (Writer::new(out, header)?, self.outcomes()?.into_iter());
         self.read(|step| Ok(writer.push_with(step, outcomes.next().unwrap_or_default())?))?;
         Ok(writer.finish().map(drop)?)

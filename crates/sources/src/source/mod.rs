@@ -143,8 +143,7 @@ impl Source {
         let contents = import.contents().clone();
         let arrays = Self::of_import(name.as_ref(), name.as_ref(), import, contents, options)?;
         // A recording is far smaller, and can seek.
-        let mut recording = Vec::new();
-        arrays.write_to(&mut recording, &arrays.header)?;
+        let recording = arrays.to_bytes()?;
         Ok(Self { warnings: arrays.warnings, ..Self::from_bytes(name, recording)? })
     }
 

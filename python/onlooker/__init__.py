@@ -1,0 +1,57 @@
+"""Watches a game being played and learns how its characters behave.
+
+>>> model = onlooker.learn([onlooker.open("me.olr")])
+>>> env = gymnasium.make("onlooker/Learned-v0", model=model)
+
+Importing this registers the environment `onlooker/Learned-v0`.
+"""
+
+import gymnasium
+
+from _onlooker import Error, MissingFile, native
+
+from ._env import LearnedEnv, State, TrackedObjects
+from ._jobs import Notice
+from ._minari import from_minari, to_minari
+from ._model import Model, learn, load
+from ._play import Play, from_arrays, open, samples
+from ._players import Imitator, Map, imitate, map
+from ._record import Record, record
+from ._study import audit, episodes, experiment, experiments, summary
+from ._tracker import LiveTracker, Object, Status, Tracker
+
+__version__ = native.VERSION
+__all__ = [
+    "Error",
+    "Imitator",
+    "LearnedEnv",
+    "LiveTracker",
+    "Map",
+    "MissingFile",
+    "Model",
+    "Notice",
+    "Object",
+    "Play",
+    "Record",
+    "State",
+    "Status",
+    "TrackedObjects",
+    "Tracker",
+    "audit",
+    "episodes",
+    "experiment",
+    "experiments",
+    "from_arrays",
+    "from_minari",
+    "imitate",
+    "learn",
+    "load",
+    "map",
+    "open",
+    "record",
+    "samples",
+    "summary",
+    "to_minari",
+]
+
+gymnasium.register("onlooker/Learned-v0", entry_point="onlooker:LearnedEnv")

@@ -1,0 +1,200 @@
+"""Play, from files and from arrays."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from _onlooker import Error, native
+
+from ._arrays import Frame, npz, picture
+from ._jobs import run
+
+Path: TypeAlias = str | os.PathLike[str]
+ActionSet: TypeAlias = Literal["full", "minimal"]
+Align: TypeAlias = Literal["led-to", "taken-on"]
+
+
+class Play:
+    """Frames, and the action that led to each.
+
+    `play[i]` is an H×W×3 array of uint8, decoded when it is asked for. A slice or a list of
+    indices gives N×H×W×3, and so does `numpy.asarray(play)`.
+    """
+
+    def __init__(self, inner: native.Play) -> None:
+        self._native, facts = inner, json.loads(inner.facts())
+        self._length: int = facts["frames"]
+        self._minimal_actions: list[int] | None = facts["minimal_actions"]
+        self.name: str = facts["name"]
+        self.game: str | None = facts["game"]
+        self.frame_rate: float = facts["frame_rate"]
+        """Pictures a second."""
+        self.frame_skip: int = facts["frame_skip"]
+        """How many of the console's frames each picture stands for."""
+        self.action_set: ActionSet = facts["action_set"]
+        """Which of ALE's numberings `actions` follows."""
+        self.episodes: list[int] = facts["episodes"]
+        """The first frame of each episode that the source marked, or `[0]`."""
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: SupportsIndex | slice | Sequence[int] | NDArray[Any]) -> Frame:
+        if isinstance(index, tuple):
+            raise TypeError("choose frames first and then their pixels, as in play[:10][:, 34:]")
+        if isinstance(index, slice) or np.ndim(index):  # type: ignore[arg-type]
+            chosen = np.arange(len(self))[index]
+            shape = self[chosen.flat[0] if chosen.size else 0].shape
+            frames = np.empty((*chosen.shape, *shape), np.uint8)
+            for at, one in np.ndenumerate(chosen):
+                if (frame := self[one]).shape != shape:
+                    raise Error(f"{self.name}: frame {one} has another size; take it alone")
+                frames[at] = frame
+            return frames
+        number = operator.index(index)  # type: ignore[arg-type]
+        if not -len(self) <= number < len(self):
+            raise IndexError(f"{self.name} has {len(self)} frames, so no frame {number}")
+        return picture(self._native.frame(number % len(self)))
+
+    def __iter__(self) -> Iterator[Frame]:
+        return (self[number] for number in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self[:], dtype)
+
+    def __repr__(self) -> str:
+        return f"<Play {self.name}: {len(self)} frames of {self.game or 'an unnamed game'}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.name, run(self._native.to_bytes(), "packing"))
+
+    @cached_property
+    def _steps(self) -> tuple[bytes, list[float | None], bytes, bytes]:
+        return run(self._native.steps(), "reading")
+
+    @cached_property
+    def actions(self) -> NDArray[np.int64]:
+        """For each frame, the action that led to it. An episode's first frame has 0."""
+        return np.frombuffer(self._steps[0], np.uint8).astype(np.int64)
+
+    @cached_property
+    def rewards(self) -> NDArray[np.float64] | None:
+        """For each frame, the reward that came with it. None where the source gave none."""
+        rewards = np.array(self._steps[1], np.float64)
+        return None if np.isnan(rewards).all() else rewards
+
+    @cached_property
+    def terminations(self) -> NDArray[np.bool_]:
+        """For each frame, whether the source marked it as a game's last."""
+        return np.frombuffer(self._steps[2] or bytes(len(self)), np.uint8).astype(np.bool_)
+
+    @cached_property
+    def truncations(self) -> NDArray[np.bool_]:
+        """For each frame, whether the source marked it as the last of an episode cut short."""
+        return np.frombuffer(self._steps[3] or bytes(len(self)), np.uint8).astype(np.bool_)
+
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Writes .olr, .npz, .gif, .mp4, a .csv of inputs, or PNG frames into a folder."""
+        run(self._native.save(path, force), "writing")
+
+
+Plays: TypeAlias = Play | Path | Iterable[Play | Path]
+
+
+def _unpickle(name: str, recording: bytes) -> Play:
+    return Play(native.Play.from_bytes(name, recording))
+
+
+def open(
+    path: Path,
+    *,
+    game: str | None = None,
+    action_set: ActionSet | None = None,
+    actions: Path | None = None,
+    frame_skip: int | None = None,
+    frame_rate: float | None = None,
+    align: Align | None = None,
+    lossy: bool = False,
+    crop: tuple[int, int, int, int] | None = None,
+    resize: tuple[int, int] | None = None,
+) -> Play:
+    """Opens a recording, or anything that `onlooker import` reads, with that command's settings.
+
+    `actions` is a CSV file, `crop` is left, top, width and height, and `resize` width and height.
+    """
+    return Play(run(native.Play.open(path, locals()), "opening"))
+
+
+def from_arrays(
+    frames: Sequence[ArrayLike] | NDArray[Any],
+    actions: ArrayLike | None = None,
+    *,
+    rewards: ArrayLike | None = None,
+    terminations: ArrayLike | None = None,
+    truncations: ArrayLike | None = None,
+    game: str | None = None,
+    action_set: ActionSet | None = None,
+    frame_skip: int | None = None,
+    align: Align | None = None,
+    lossy: bool = False,
+) -> Play:
+    """Play from memory, read as `onlooker import` reads the same arrays in an .npz file.
+
+    Frames may be RGB, grey or stacked, with the colours first or last. There is one action, reward
+    and end for each frame, or one fewer in the play or in each episode. For a Gymnasium loop give
+    `align="taken-on"`, `action_set="minimal"` and the environment's `frame_skip`.
+    """
+    try:
+        count = len(frames)
+    except TypeError:
+        raise Error("`frames` has no length; give an array or a list of frames") from None
+    steps = {
+        "actions": actions,
+        "rewards": rewards,
+        "terminations": terminations,
+        "truncations": truncations,
+    }
+    settings = {"game": game, "action_set": action_set, "frame_skip": frame_skip, "align": align}
+    return from_npz("the arrays", npz(frames, count, steps), lossy=lossy, **settings)
+
+
+def from_npz(name: str, archive: bytes, **settings: object) -> Play:
+    usual = open.__kwdefaults__ or {}
+    return Play(run(native.Play.from_npz(name, archive, usual | settings), "importing"))
+
+
+def samples() -> list[Play]:
+    """The four bundled recordings of scripted Pong."""
+    return [Play(inner) for inner in native.Play.samples()]
+
+
+def listed(items: Any) -> list[Any]:
+    """One play, path, name or table, or several, as a list."""
+    is_one = isinstance(items, Play | str | os.PathLike) or hasattr(items, "to_csv")
+    return [items] if is_one else list(items)
+
+
+def opened(plays: Plays, game: str | None = None, *, may_be_empty: bool = False) -> list[Play]:
+    if isinstance(plays, np.ndarray):
+        raise TypeError("`plays` is an array; make it play with onlooker.from_arrays")
+    items = listed(plays)
+    if not items and not may_be_empty:
+        raise Error("`plays` is empty; give at least one")
+    for item in items:
+        if not isinstance(item, Play | str | os.PathLike):
+            raise TypeError(f"`plays` holds {type(item).__name__}; give each as a Play or a path")
+    return [item if isinstance(item, Play) else open(item, game=game) for item in items]
+
+
+def natives(
+    plays: Plays, game: str | None = None, *, may_be_empty: bool = False
+) -> list[native.Play]:
+    return [play._native for play in opened(plays, game, may_be_empty=may_be_empty)]

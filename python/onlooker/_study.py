@@ -1,0 +1,57 @@
+"""Findings about play: summaries, the audit and the experiments."""
+
+import json
+from collections.abc import Iterable
+
+from _onlooker import find_program, native
+
+from ._jobs import Json, run_json
+from ._play import Path, Plays, listed, natives
+
+
+def summary(plays: Plays, *, game: str | None = None) -> Json:
+    """What `onlooker summary --json` prints: each session's episodes, read from its pixels."""
+    return run_json(native.summary(natives(plays, game), game), "summarising")
+
+
+def episodes(plays: Plays, *, game: str | None = None) -> list[Json]:
+    """The `summary` as a table, with a row for each episode."""
+    return [
+        {key: value for key, value in session.items() if not isinstance(value, list)} | episode
+        for session in summary(plays, game=game)["sessions"]
+        for episode in session["episodes"]
+    ]
+
+
+def audit(plays: Plays, *, against: Plays = (), game: str | None = None, seed: int = 0) -> Json:
+    """What `onlooker audit --json` prints: what each character reacts to, and if it cheats."""
+    later = natives(against, game, may_be_empty=True)
+    return run_json(native.audit(natives(plays, game), later, game, seed), "auditing")
+
+
+def experiments() -> list[Json]:
+    """A table of the experiments: name, title, and the sorts of data that each takes."""
+    return list(json.loads(native.list_experiments()))
+
+
+def experiment(
+    name: str,
+    *,
+    out: Path = "onlooker-results",
+    data: Path | Iterable[Path] = (),
+    game: str | None = None,
+    seed: int = 0,
+    settings: Path | None = None,
+    quick: bool = False,
+    force: bool = False,
+) -> Json:
+    """Runs one experiment into the folder `out`, as `onlooker experiment` does.
+
+    Gives its results, or for the name `all` each one's by its name.
+    """
+    options = locals() | {"data": listed(data)}
+    del options["name"]
+    shown = ", ".join(f"{key}={value!r}" for key, value in options.items() if value)
+    options["command"] = f"onlooker.experiment({name!r}, {shown})"
+    find_program()
+    return run_json(native.experiment(name, options), name)

@@ -1,0 +1,256 @@
+//! Play with random access, and frames and actions between Python and the library.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, anyhow, bail};
+use onlooker::draw::export::Export;
+use onlooker::games::profile::Profile;
+use onlooker::recording::import::Scale;
+use onlooker::recording::{ActionSet, End, Reader};
+use onlooker::sources::source::{ImportOptions, Source};
+use onlooker::tracks::Rect;
+use onlooker::{Frame, Input};
+use pyo3::buffer::PyBuffer;
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+use serde_json::json;
+
+use crate::job::Job;
+use crate::{Result, existing, lock, to_json};
+
+/// Three bytes a pixel, the height and the width.
+pub type Picture<'py> = (Bound<'py, PyByteArray>, usize, usize);
+
+pub fn picture<'py>(py: Python<'py>, frame: &Frame) -> Picture<'py> {
+    (PyByteArray::new(py, &frame.to_rgb()), frame.height(), frame.width())
+}
+
+/// Takes one array after another, and indexes only the rows that changed.
+#[derive(Default)]
+pub struct Screen {
+    shown: Vec<u8>,
+    next: Vec<u8>,
+}
+
+impl Screen {
+    /// `frame` must be the one that it last wrote, if any.
+    pub fn read(&mut self, py: Python, array: &PyBuffer<u8>, frame: &mut Frame) -> Result<()> {
+        let &[height, width, 3] = array.shape() else {
+            return Err(anyhow!("`frame` has shape {:?}; give H×W×3", array.shape()).into());
+        };
+        Frame::check_size(width, height)?;
+        self.next.resize(array.item_count(), 0);
+        array.copy_to_slice(py, &mut self.next)?;
+        if !self.shown.is_empty() && (frame.width(), frame.height()) == (width, height) {
+            frame.update(&self.shown, &self.next);
+        } else {
+            *frame = Frame::from_rgb(width, height, &self.next)?;
+        }
+        std::mem::swap(&mut self.shown, &mut self.next);
+        Ok(())
+    }
+}
+
+/// The input that each number of an action set stands for.
+pub struct Actions(Vec<Input>);
+
+impl Actions {
+    pub fn new(profile: &Profile, set: ActionSet) -> Self {
+        let input =
+            |code| Some(Input { code: Some(code), ..profile.buttons_of(code, set)?.into() });
+        Self((0..).map_while(input).collect())
+    }
+
+    /// An environment's actions, given in codes of the full set, and the set that numbers them.
+    pub fn of_codes(profile: &Profile, codes: &[u8]) -> anyhow::Result<(Self, ActionSet)> {
+        let full = Self::new(profile, ActionSet::Full);
+        if codes.len() < full.0.len() && profile.minimal_actions() == Some(codes) {
+            return Ok((Self::new(profile, ActionSet::Minimal), ActionSet::Minimal));
+        }
+        let inputs = codes.iter().map(|&code| full.get(code.into()));
+        Ok((Self(inputs.collect::<anyhow::Result<_>>()?), ActionSet::Full))
+    }
+
+    pub fn get(&self, action: i64) -> anyhow::Result<Input> {
+        let input = usize::try_from(action).ok().and_then(|at| self.0.get(at));
+        input.copied().with_context(|| {
+            format!("`action` is {action}, outside the action set of 0 to {}", self.0.len() - 1)
+        })
+    }
+}
+
+pub fn action_set(name: &str) -> anyhow::Result<ActionSet> {
+    match name {
+        "full" => Ok(ActionSet::Full),
+        "minimal" => Ok(ActionSet::Minimal),
+        _ => bail!("`action_set` is {name:?}; the sets are `full` and `minimal`"),
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct ImportSettings {
+    game: Option<String>,
+    action_set: Option<String>,
+    actions: Option<PathBuf>,
+    frame_skip: Option<u32>,
+    frame_rate: Option<f64>,
+    align: Option<String>,
+    lossy: bool,
+    crop: Option<[u16; 4]>,
+    resize: Option<[u16; 2]>,
+}
+
+impl ImportSettings {
+    fn options(self) -> anyhow::Result<ImportOptions> {
+        let mut sides =
+            self.crop.iter().flat_map(|it| &it[2..]).chain(self.resize.iter().flatten());
+        anyhow::ensure!(sides.all(|&side| side > 0), "`crop` and `resize` need sides above 0");
+        let mut options = ImportOptions::default();
+        options.game = self.game;
+        options.action_set = self.action_set.as_deref().map(action_set).transpose()?;
+        options.actions = self.actions;
+        options.frame_skip = self.frame_skip;
+        options.frame_rate = self.frame_rate;
+        options.align = self.align.map(|name| name.parse()).transpose()?;
+        options.lossy = self.lossy;
+        let crop = self.crop.map(|sides| sides.map(i32::from));
+        options.reshape.crop = crop.map(|[x, y, width, height]| Rect::new(x, y, width, height));
+        let resize = self.resize.map(|size| Scale::Resize(size.map(usize::from)));
+        options.reshape.scale = resize.unwrap_or_default();
+        Ok(options)
+    }
+}
+
+/// Always a recording, so that it can seek.
+#[pyclass(frozen)]
+pub struct Play {
+    pub source: Source,
+    /// With the process that opened it, since a fork would share its place in the file.
+    reader: Mutex<Option<(u32, Reader)>>,
+}
+
+impl Play {
+    pub fn new(source: Source) -> Self {
+        Self { source, reader: Mutex::default() }
+    }
+}
+
+pub fn sources(plays: &[PyRef<Play>]) -> Vec<Source> {
+    plays.iter().map(|play| play.source.clone()).collect()
+}
+
+#[pymethods]
+impl Play {
+    #[staticmethod]
+    fn open(path: PathBuf, settings: ImportSettings) -> Result<Job> {
+        let options = settings.options()?;
+        Job::start(move |watch| {
+            let source = Source::open_with(&path, &options)?;
+            source.warnings().iter().for_each(|text| watch.note(text));
+            if source.is_recording() {
+                return Ok(Self::new(source));
+            }
+            let bytes = watch.reading(vec![source])[0].to_bytes()?;
+            Source::from_bytes(&path.to_string_lossy(), bytes).map(Self::new)
+        })
+    }
+
+    #[staticmethod]
+    fn from_npz(name: String, bytes: &[u8], settings: ImportSettings) -> Result<Job> {
+        let (options, bytes) = (settings.options()?, Arc::<[u8]>::from(bytes));
+        Job::start(move |watch| {
+            let source = Source::from_npz(&name, bytes, &options)?;
+            source.warnings().iter().for_each(|text| watch.note(text));
+            Ok(Self::new(source))
+        })
+    }
+
+    #[staticmethod]
+    fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        Ok(Self::new(Source::from_bytes(name, bytes)?))
+    }
+
+    #[staticmethod]
+    fn samples() -> Vec<Self> {
+        Source::samples().into_iter().map(Self::new).collect()
+    }
+
+    fn to_bytes(&self) -> Result<Job> {
+        let source = self.source.clone();
+        Job::start(move |watch| watch.reading(vec![source])[0].to_bytes())
+    }
+
+    fn facts(&self) -> String {
+        let (source, header) = (&self.source, self.source.header());
+        let facts = json!({
+            "name": source.path().to_string_lossy(),
+            "frames": source.frames(),
+            "episodes": source.episodes(),
+            "game": header.game,
+            "frame_rate": header.frame_rate,
+            "frame_skip": header.frame_skip,
+            "action_set": header.action_set.unwrap_or(ActionSet::Full),
+            "minimal_actions": Export::of(source).profile.minimal_actions(),
+        });
+        facts.to_string()
+    }
+
+    fn frame<'py>(&self, py: Python<'py>, number: u64) -> Result<Picture<'py>> {
+        let frame = py.detach(|| {
+            let (mut slot, process) = (lock(&self.reader), std::process::id());
+            slot.take_if(|(opener, _)| *opener != process);
+            let (_, reader) = match &mut *slot {
+                Some(opened) => opened,
+                none => none.insert((process, self.source.reader()?.context("it cannot seek")?)),
+            };
+            let step = reader.step_at(number)?.context("the recording has become shorter")?;
+            anyhow::Ok(step.frame.clone())
+        })?;
+        Ok(picture(py, &frame))
+    }
+
+    /// Each frame's action; and its reward and whether it terminates or truncates, if any has those.
+    fn steps(&self) -> Result<Job> {
+        let source = self.source.clone();
+        Job::start(move |watch| {
+            let (profile, mut actions) = (Export::of(&source).profile, Vec::new());
+            let outcomes = source.outcomes()?;
+            if source.frames() != Some(0) {
+                watch.reading(vec![source])[0].read(|step| {
+                    actions.push(profile.code_of(&step.input));
+                    Ok(())
+                })?;
+            }
+            let rewards = Vec::from_iter(outcomes.iter().map(|it| it.reward));
+            let ends =
+                |end| Vec::from_iter(outcomes.iter().map(|it| u8::from(it.end == Some(end))));
+            Ok((actions, rewards, ends(End::Terminated), ends(End::Truncated)))
+        })
+    }
+
+    fn save(&self, target: PathBuf, force: bool) -> Result<Job> {
+        let source = self.source.clone();
+        Job::start(move |watch| {
+            Export::of(&watch.reading(vec![source])[0]).to(&target, existing(force))
+        })
+    }
+}
+
+#[pyfunction]
+pub fn is_play(path: PathBuf) -> bool {
+    Source::is_play(&path)
+}
+
+#[pyfunction]
+pub fn summary(plays: Vec<PyRef<Play>>, game: Option<String>) -> Result<Job> {
+    let plays = sources(&plays);
+    Job::start(move |watch| {
+        let summary = onlooker::study::summarise(&watch.reading(plays), game.as_deref())?;
+        for session in &summary.sessions {
+            session.warnings.iter().for_each(|it| watch.note(&format!("{}: {it}", session.file)));
+        }
+        to_json(&summary)
+    })
+}

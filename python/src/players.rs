@@ -1,0 +1,220 @@
+//! Where players go and how they decide: maps and imitation.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow};
+use onlooker::bayes::{self, Family, Focus};
+use onlooker::gas::{self, Point, Router, Ways};
+use onlooker::imitation::judge::Hearing;
+use onlooker::imitation::{self, Schema, SenseOptions, Senses, pickups_for};
+use onlooker::maps::{self, Plan, Subject, TrainingOptions, TrainingSet};
+use onlooker::sources::source::Source;
+use onlooker::tracks::table::read_text;
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::job::{Job, Watch};
+use crate::play::{Play, sources};
+use crate::{Result, to_json, tracker};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct MapSettings {
+    nodes: Option<usize>,
+    entities: Vec<String>,
+    players: Vec<String>,
+    rate: Option<f64>,
+    passes: Option<usize>,
+    game: Option<String>,
+}
+
+#[pyclass(frozen)]
+pub struct Map(onlooker::Map);
+
+#[pymethods]
+impl Map {
+    /// From the tables, if there are any. Gives the map and its figures.
+    #[staticmethod]
+    fn learn(plays: Vec<PyRef<Play>>, tables: Vec<PathBuf>, settings: MapSettings) -> Result<Job> {
+        let (plays, mut options) = (sources(&plays), TrainingOptions::default());
+        options.rate = settings.rate.unwrap_or(options.rate);
+        options.players = settings.players;
+        options.lens = tracker::options(settings.game, None)?;
+        options.subject = match &settings.entities[..] {
+            [] => Subject::Controlled,
+            [only] if only == "all" => Subject::AllMoving,
+            names => Subject::Named(names.to_vec()),
+        };
+        Job::start(move |watch| {
+            let training_set = match tables.is_empty() {
+                true => TrainingSet::watch(&watch.reading(plays), &options)?,
+                false => TrainingSet::read(&tables, &options, &|text| watch.note(text))?,
+            };
+            watch.stage("growing the map", 0, None);
+            let mut plan = Plan::new(gas::Params::sgng());
+            plan.nodes = settings.nodes.or(plan.usual_nodes(&training_set));
+            plan.passes = settings.passes;
+            let learned = maps::learn(&training_set, &plan)?;
+            Ok((Self(learned.map), to_json(&learned.summary)?))
+        })
+    }
+
+    #[staticmethod]
+    fn open(path: PathBuf) -> Result<Self> {
+        Ok(Self(onlooker::Map::open(&path)?))
+    }
+
+    #[staticmethod]
+    fn from_json(text: &str) -> Result<Self> {
+        Ok(Self(onlooker::Map::from_json(text)?))
+    }
+
+    fn to_json(&self) -> Result<String> {
+        Ok(self.0.to_json()?)
+    }
+
+    fn route(&self, from: Point, to: Point, all_edges: bool) -> Result<String> {
+        let router =
+            Router::new(&self.0.walks, if all_edges { Ways::Learned } else { Ways::Walked });
+        let is_place = |place: &Point| place.iter().all(|x| x.abs() <= gas::MAX_COORDINATE);
+        let snap = |place| {
+            let node = Some(place).filter(is_place).and_then(|place| router.snap(place));
+            node.with_context(|| format!("{place:?} is not a place on this map"))
+        };
+        let ((from, first_gap), (to, last_gap)) = (snap(from)?, snap(to)?);
+        let route = router.route(from, to).with_context(|| {
+            let hint = if all_edges { "" } else { ", or try `all_edges=true`" };
+            format!("no edges lead from node {from} to node {to}; map more play{hint}")
+        })?;
+        let places = Vec::from_iter(route.positions.iter().map(|it| &it[..self.0.dimensions]));
+        let route = json!({
+            "nodes": route.nodes,
+            "positions": places,
+            "length": route.length,
+            "seconds": route.seconds,
+            "snap_distances": [first_gap, last_gap],
+        });
+        Ok(route.to_string())
+    }
+}
+
+/// Recordings, or else tables and the players to take from them.
+struct Data(Vec<Source>, Vec<PathBuf>, Vec<String>);
+
+impl Data {
+    fn read(self, schema: &Schema, watch: &Arc<Watch>) -> anyhow::Result<imitation::Play> {
+        let Self(plays, tables, players) = self;
+        if tables.is_empty() {
+            anyhow::ensure!(players.is_empty(), "`players` picks from traces, not from recordings");
+            return Ok(imitation::Play::Recordings(watch.reading(plays)));
+        }
+        let play = imitation::Play::read_tables(&tables, schema, &players)?;
+        for (path, notes) in tables.iter().zip(play.notes()) {
+            notes.iter().for_each(|text| watch.note(&format!("{}: {text}", path.display())));
+        }
+        Ok(play)
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct ImitateSettings {
+    model: String,
+    decisions: Option<usize>,
+    restarts: Option<usize>,
+    iterations: Option<usize>,
+    seed: u64,
+    schema: Option<PathBuf>,
+    actions: Vec<String>,
+    players: Vec<String>,
+    nodes: Option<usize>,
+    shoves: Option<f64>,
+    game: Option<String>,
+}
+
+/// With the text that it was read from. A file rounds its tables, so a new model is read back from
+/// its text, and then gives the very figures that the command gives for its file.
+#[pyclass(frozen)]
+pub struct Imitator(pub Arc<onlooker::Imitator>, String);
+
+#[pymethods]
+impl Imitator {
+    #[staticmethod]
+    fn learn(
+        plays: Vec<PyRef<Play>>,
+        tables: Vec<PathBuf>,
+        settings: ImitateSettings,
+    ) -> Result<Job> {
+        let mut options = SenseOptions::default();
+        options.schema =
+            settings.schema.as_deref().map(Schema::open).transpose()?.unwrap_or_default();
+        if !settings.actions.is_empty() {
+            options.schema = options.schema.with_motion(settings.actions);
+        }
+        options.lens = tracker::options(settings.game, None)?;
+        options.nodes = settings.nodes;
+        options.shoves = settings.shoves;
+        options.seed = settings.seed;
+        options.pickups = tables.first().map(|it| pickups_for(it)).filter(|path| path.is_file());
+        let mut params = bayes::Params::new(match settings.model.as_str() {
+            "chameleon" => Family::Chameleon,
+            "lehy" => Family::LeHy,
+            other => Err(anyhow!("`model` is {other:?}; the models are `chameleon` and `lehy`"))?,
+        });
+        params.focus = if options.schema.sets_focus() { Focus::Hand } else { Focus::Learned };
+        params.decisions = settings.decisions;
+        params.restarts = settings.restarts.unwrap_or(params.restarts);
+        params.iterations = settings.iterations.unwrap_or(params.iterations);
+        params.seed = settings.seed;
+        params.check()?;
+        let data = Data(sources(&plays), tables, settings.players);
+        Job::start(move |watch| {
+            let (senses, steps) = Senses::fit(&data.read(&options.schema, watch)?, &options)?;
+            watch.stage("iterations", 0, None);
+            let learned = onlooker::Imitator::learn(senses, &steps, &params, &|_| watch.tick(1))?;
+            Self::from_text(learned.0.to_text()?).map_err(|failure| failure.0)
+        })
+    }
+
+    #[staticmethod]
+    fn open(path: PathBuf) -> Result<Self> {
+        Ok(Self(onlooker::Imitator::open(&path)?.into(), read_text(&path)?))
+    }
+
+    #[staticmethod]
+    fn from_text(text: String) -> Result<Self> {
+        Ok(Self(onlooker::Imitator::from_text(&text)?.into(), text))
+    }
+
+    fn to_text(&self) -> &str {
+        &self.1
+    }
+
+    /// Its game's name, its sensors, and how many decisions it has.
+    fn facts(&self) -> (Option<&str>, Vec<String>, usize) {
+        let game = self.0.senses().profile().map(|it| it.name.as_str()).filter(|it| !it.is_empty());
+        (game, self.0.senses().names(), self.0.model().decisions())
+    }
+
+    fn score(
+        &self,
+        plays: Vec<PyRef<Play>>,
+        tables: Vec<PathBuf>,
+        players: Vec<String>,
+    ) -> Result<Job> {
+        let (imitator, data) = (self.0.clone(), Data(sources(&plays), tables, players));
+        Job::start(move |watch| {
+            let play = data.read(imitator.senses().schema(), watch)?;
+            to_json(&imitator.score(&imitator.senses().steps(&play, &|text| watch.note(text))?)?)
+        })
+    }
+
+    fn judge(&self, teacher: Vec<PyRef<Play>>, played: Vec<PyRef<Play>>, seed: u64) -> Result<Job> {
+        let (imitator, teacher, played) = (self.0.clone(), sources(&teacher), sources(&played));
+        Job::start(move |watch| {
+            let (teacher, played) = (watch.reading(teacher), watch.reading(played));
+            to_json(&Hearing::of_played(&imitator, teacher, played, seed)?.judgement())
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! Recording: an environment's steps as they come, or an automatic player on the emulator.
+
+use std::fs::File;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::{Context, anyhow, bail};
+use onlooker::Frame;
+use onlooker::files::output::Output;
+use onlooker::games::game::{Game, GameOptions};
+use onlooker::games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker::games::profile::Profile;
+use onlooker::games::setup::Cache;
+use onlooker::imitation::ModelPlayer;
+use onlooker::models::planner::PlannerPlayer;
+use onlooker::recording::{Header, Outcome, PlayerKind, Step, Writer};
+use onlooker::sources::source::Source;
+use pyo3::buffer::PyBuffer;
+use pyo3::prelude::*;
+
+use crate::job::Job;
+use crate::model::Model;
+use crate::play::{Actions, Play, Screen};
+use crate::players::Imitator;
+use crate::{Result, claim};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Environment {
+    game: Option<String>,
+    /// Each action in ALE's full set.
+    codes: Vec<u8>,
+    frame_rate: f64,
+    frame_skip: u32,
+    notes: String,
+}
+
+/// Holds the latest step back, since only the next shows whether it was its episode's last.
+#[pyclass]
+pub struct Recorder {
+    output: Output,
+    header: Header,
+    actions: Actions,
+    /// Made with the first frame, so that a game that never starts replaces no file.
+    writer: Option<Mutex<Writer<File>>>,
+    screen: Screen,
+    newest: Frame,
+    step: Step,
+    outcome: Option<Outcome>,
+}
+
+impl Recorder {
+    fn write_held(&mut self, is_last: bool) -> anyhow::Result<()> {
+        let Some(mut outcome) = self.outcome.take() else { return Ok(()) };
+        if is_last && outcome.end.is_none() {
+            outcome = Outcome::new(outcome.reward, false, true);
+        }
+        let writer = self.writer.as_ref().context("the recording is closed")?;
+        crate::lock(writer)
+            .push_with(&self.step, outcome)
+            .with_context(|| self.output.cannot_write())
+    }
+}
+
+#[pymethods]
+impl Recorder {
+    #[new]
+    fn new(path: PathBuf, force: bool, environment: Environment) -> Result<Self> {
+        let profile = Profile::of(environment.game.as_deref().unwrap_or_default());
+        let (actions, set) = Actions::of_codes(&profile, &environment.codes)?;
+        let mut header = Header::new(PlayerKind::Imported, environment.frame_rate);
+        header.game = environment.game;
+        header.action_set = Some(set);
+        header.frame_skip = environment.frame_skip;
+        header.notes = environment.notes;
+        let (output, (screen, newest, step)) = (claim(&path, force)?, Default::default());
+        Ok(Self { output, header, actions, writer: None, screen, newest, step, outcome: None })
+    }
+
+    /// A frame that no action led to starts an episode.
+    fn push(
+        &mut self,
+        py: Python,
+        frame: PyBuffer<u8>,
+        action: Option<i64>,
+        outcome: (f64, bool, bool),
+    ) -> Result<()> {
+        let input = self.actions.get(action.unwrap_or(0))?;
+        self.screen.read(py, &frame, &mut self.newest)?;
+        if self.writer.is_none() {
+            let (file, draft) = self.output.draft()?;
+            let writer =
+                Writer::new(file, &self.header).with_context(|| self.output.cannot_write());
+            self.writer = Some(writer?.into());
+            self.output.publish(draft)?;
+        }
+        self.write_held(action.is_none())?;
+        self.step.frame.clone_from(&self.newest);
+        self.step.input = input;
+        self.outcome = Some(Outcome::new(Some(outcome.0), outcome.1, outcome.2));
+        Ok(())
+    }
+
+    fn close(&mut self) -> Result<()> {
+        self.write_held(true)?;
+        if let Some(writer) = self.writer.take() {
+            let writer = writer.into_inner().map_err(|_| anyhow!("the recording has failed"))?;
+            writer.finish().with_context(|| self.output.cannot_write())?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct RecordSettings {
+    frames: u64,
+    seed: u64,
+    core: Option<PathBuf>,
+    force: bool,
+}
+
+/// `name` is the player where there is no model.
+#[pyfunction]
+pub fn record(
+    game: PathBuf,
+    path: PathBuf,
+    name: String,
+    model: Option<&Model>,
+    imitator: Option<&Imitator>,
+    settings: RecordSettings,
+) -> Result<Job> {
+    let (model, imitator) = (model.map(|it| it.0.clone()), imitator.map(|it| it.0.clone()));
+    let RecordSettings { frames, seed, core, force } = settings;
+    let inputs = Vec::from_iter(core.iter().chain([&game]).cloned());
+    let output = Output::claim(&path, crate::existing(force), &inputs)?;
+    Job::start(move |watch| {
+        let mut options = GameOptions::default();
+        options.core = core;
+        let mut game = Game::find(&game, &options, &Cache::new(&|text| watch.note(text))?)?;
+        let learned = imitator.as_ref().and_then(|imitator| imitator.senses().profile());
+        if let Some(profile) = learned.filter(|it| ["", &it.name].contains(&&*game.profile.name)) {
+            // It may be the user's own, with a start-up that the built-in one lacks.
+            game.profile = profile.clone();
+        }
+        let (mut player, kind): (Box<dyn Player>, _) = match (&model, &imitator, name.as_str()) {
+            (Some(model), ..) => {
+                (Box::new(PlannerPlayer::new(model, &game, seed)?), PlayerKind::Model)
+            }
+            (_, Some(imitator), _) => {
+                (Box::new(ModelPlayer::new(imitator, &game, seed)?), PlayerKind::Model)
+            }
+            (.., "random") => {
+                (Box::new(RandomPlayer::new(&game.profile, seed)), PlayerKind::Random)
+            }
+            (.., "scripted") => (Box::new(ScriptedPlayer::new(&game, seed)?), PlayerKind::Scripted),
+            _ => bail!("`player` is {name:?}; give `random`, `scripted`, a model or an imitator"),
+        };
+        let mut core = game.start()?;
+        let mut header = game.header(core.info(), kind)?;
+        header.seed = Some(seed);
+        watch.stage("frames played", 0, Some(frames));
+        // A recording that is cancelled is completed, and keeps what was played.
+        let progress = |_| {
+            watch.advance(1);
+            if watch.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let limit = Some(frames);
+        onlooker::games::record::record(
+            &mut core,
+            &mut *player,
+            &header,
+            &output,
+            limit,
+            progress,
+        )?;
+        Source::open(&path).map(Play::new)
+    })
+}
