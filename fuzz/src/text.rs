@@ -16,6 +16,7 @@ use crate::{Target, file, fixture, project_file};
 pub const TARGETS: &[Target] = &[
     Target { name: "pairs", read: behaviour, seeds: || vec![fixture("pairs-v1.toml")] },
     Target { name: "rules", read: rules, seeds: || vec![fixture("rules-v1.toml")] },
+    Target { name: "mechanics", read: rules, seeds: || vec![fixture("rules-v2.toml")] },
     Target { name: "graph", read: graph, seeds: || vec![fixture("map-v1.json")] },
     Target { name: "traces", read: traces, seeds: trace_files },
     Target { name: "settings", read: settings, seeds: setting_files },

@@ -114,8 +114,8 @@ fn bad_models_and_flags_are_refused() {
     let text = scratch.text("m.toml");
     for (changed, words) in [
         (
-            text.replacen("version = 1", "version = 2\nnovel = true", 1),
-            &["version 2", "upgrade"][..],
+            text.replacen("version = 1", "version = 9\nnovel = true", 1),
+            &["version 9", "upgrade"][..],
         ),
         (text.replacen("position=1", "position=-1", 1), &["line", "position=-1"]),
         (text.replacen("position=1", "bat.position=1", 1), &["bat", "ball"]),

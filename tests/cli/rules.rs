@@ -123,7 +123,15 @@ fn learning_repeats_on_any_number_of_threads_and_needs_no_profile() {
 fn explain_gives_each_rule_its_evidence_and_clips() {
     let scratch = learned();
     let rules = |line: &str| {
-        scratch.json(line)["entities"]["computer"]["rules"].as_array().unwrap().clone()
+        let mut rules =
+            scratch.json(line)["entities"]["computer"]["rules"].as_array().unwrap().clone();
+        // Its decision list alone.
+        rules.retain(|it| {
+            ["if ", "otherwise "]
+                .iter()
+                .any(|start| it["rule"].as_str().unwrap().starts_with(start))
+        });
+        rules
     };
     let kept = rules("explain m.toml --json");
     let printed = scratch.ok("explain m.toml --entity computer").stdout;
@@ -132,6 +140,21 @@ fn explain_gives_each_rule_its_evidence_and_clips() {
         assert!(printed.contains(words) && scratch.text("m.toml").contains(words));
         assert!(number(&rule["support"]) > 0.0);
     }
+    let brief = scratch.ok("explain m.toml --no-page").stdout;
+    assert!(
+        brief.lines().count() <= 24 && brief.contains("it follows the ball up and down"),
+        "{brief}"
+    );
+    let ball = &scratch.json("explain m.toml --json")["entities"]["ball"];
+    let main = ball["main"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|at| &ball["rules"][at.as_u64().unwrap() as usize]["rule"]);
+    assert!(
+        (3..=5).contains(&main.clone().count())
+            && String::from_iter(main.map(Value::to_string)).contains("score rises")
+    );
     let main = kept.iter().max_by_key(|rule| rule["support"].as_u64()).unwrap();
     assert!(number(&main["held_out_accuracy"]) > 0.98 && number(&main["held_out_support"]) > 500.0);
     let page = scratch.text("m.rules.html");
@@ -173,6 +196,58 @@ fn the_first_version_of_the_rules_file_still_reads() {
     accuracies(&scratch.json("eval m.toml 4.olr --json")).hold("rules_of_version_1");
     scratch.ok("explain m.toml");
     assert!(scratch.text("m.rules.html").contains("data:image/gif"));
+    let played = scratch.json("simulate m.toml --player random --json");
+    assert!(number(&played["entities"]["ball"]["appearances"]) > 5.0, "{played}");
+}
+
+#[test]
+fn the_second_version_reads_and_its_mechanics_can_be_edited() {
+    let scratch = Scratch::new();
+    let text = std::fs::read_to_string(project("tests/fixtures/rules-v2.toml")).unwrap();
+    let play = |text: &str| {
+        scratch.write("m.toml", text);
+        scratch.json("simulate m.toml --player random --frames 18000 --json")
+    };
+    let played = play(&text);
+    assert!(
+        ["points", "lives_lost", "episodes"].iter().all(|key| number(&played[key]) > 0.0),
+        "{played}"
+    );
+    let immortal = play(&text.replacen("; a life is lost\n", "\n", 1));
+    assert!(immortal["lives_lost"] == 0 && immortal["episodes"] == 0, "{immortal}");
+    let line = text[..text.find("it goes straight on").unwrap()].lines().count();
+    scratch.write("m.toml", text.replacen("it goes straight on", "it goes astray", 1));
+    scratch.fails("explain m.toml", &["m.toml", &format!("line {line}:"), "a motion such as"]);
+}
+
+#[test]
+fn breakout_is_learned_from_random_play_and_the_planner_plays_it_better() {
+    let scratch = Scratch::new();
+    scratch.ok("record breakout -o random.olr --player random --frames 14400 --seed 1");
+    let trial = &scratch.json("learn random.olr -o m.toml --json")["trial"];
+    assert_eq!(trial["warnings"], serde_json::json!([]));
+    let brief = scratch.ok("explain m.toml --no-page").stdout;
+    for words in
+        ["fire is held, one appears", "the piece vanishes and the score rises", "a life is lost"]
+    {
+        assert!(brief.contains(words), "{brief}");
+    }
+    scratch
+        .ok("record breakout -o plan.olr --player planner --model m.toml --games 1 --frames 2400");
+    scratch.ok("verify plan.olr");
+    let events = &scratch.json("eval m.toml plan.olr --json")["events"];
+    Scores::default()
+        .at_least("the planner's awards in 40 seconds", events["points"]["happened"].clone())
+        .at_least("awards foretold", events["points"]["right"].clone())
+        .hold("mechanics_random_breakout");
+    scratch.fails("record pong -o x.olr --player planner --model m.toml", &["breakout", "pong"]);
+}
+
+#[test]
+fn learn_says_when_its_game_never_scores() {
+    let scratch = Scratch::new().with_samples();
+    scratch.ok("export 1.olr -o rally.olr --frames 300..500");
+    assert!(scratch.ok("learn rally.olr -o m.toml").stderr.contains("never scores"));
 }
 
 #[test]
@@ -238,6 +313,8 @@ fn the_experiments_set_rules_beside_trivial_guesses() {
         scores.at_most(game["game"].as_str().unwrap(), game["ratio"].clone());
     }
     scores.hold("rules_error_over_baseline");
+    let mechanics = scratch.json("experiment mechanics --quick --json");
+    assert!(number(&mechanics["learned"]["points_a_minute"]) < -10.0, "{mechanics}");
     let runs = &scratch.json("experiment rules-free-run --quick --json")["runs"];
     let median = |at: usize| number(&runs[at]["median"]);
     assert!(runs[0]["model"] == "rules" && median(0) > 2.0 * median(1).max(median(2)), "{runs}");

@@ -27,6 +27,10 @@ impl<'a> Runs<'a> {
         Self { play, starts: starts.map(start).collect() }
     }
 
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
     /// How long each run lasts, by a setup that may differ in its rules from the one that watched.
     pub fn lengths(&self, setup: &Setup) -> impl Iterator<Item = usize> {
         self.starts.iter().map(move |(frame, id, game)| {

@@ -151,6 +151,11 @@ impl Rule {
         Self { trigger, conditions: Vec::new(), chance, effects, cases: Vec::new() }
     }
 
+    /// Whether touching a piece of scenery triggers it.
+    pub fn is_of_pieces(&self) -> bool {
+        matches!(&self.trigger, Trigger::Touches { others, .. } if others.is_empty())
+    }
+
     /// The axis along which it makes an object bounce, if it does.
     pub fn bounce(&self) -> Option<usize> {
         AXES.into_iter().find(|axis| self.effects.contains(&Effect::Bounce(*axis)))

@@ -12,8 +12,10 @@ use crate::model::{Effect, Motion, Pair, Trigger};
 /// Long enough for a ball to cross the screen and come back.
 const HORIZON: usize = 240;
 const REPLAN: usize = 4;
-/// Mutations tried at each replanning, and how many where the plan in hand loses something.
-const MUTATIONS: usize = 6;
+/// Mutations tried at each replanning; fewer where decision lists run, which are slower; and more
+/// where the plan in hand loses something.
+const MUTATIONS: usize = 16;
+const SLOW_MUTATIONS: usize = 6;
 const URGENT_MUTATIONS: usize = 48;
 const DISCOUNT: f32 = 0.995;
 /// A life is worth this many of the game's usual awards.
@@ -93,8 +95,10 @@ impl Planner {
     fn improve(&mut self) {
         let (now, seed) = (self.game.without_trails(), self.random.random());
         let mut best = self.values(&now, &self.plan, seed, None);
+        let is_slow = now.setup().mechanics.entities.iter().any(|it| it.exact);
+        let usual = if is_slow { SLOW_MUTATIONS } else { MUTATIONS };
         for tried in 0..URGENT_MUTATIONS {
-            if tried >= MUTATIONS && best.iter().sum::<f32>() > -0.1 {
+            if tried >= usual && best.iter().sum::<f32>() > -0.1 {
                 break;
             }
             let plan = self.mutation();

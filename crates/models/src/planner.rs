@@ -56,7 +56,13 @@ impl PlannerPlayer {
     pub fn new(model: &GameModel, game: &Game, seed: u64) -> Result<Self> {
         let mut player = Self::at_random(model, game, seed)?;
         let mut rules = model.rules()?.clone();
-        if (0..rules.entities().len()).any(|entity| rules.dial(entity).is_some()) {
+        let runs = |name: &str| model.mechanics().is_some_and(|it| it.is_exact(name));
+        if rules
+            .entities()
+            .iter()
+            .enumerate()
+            .any(|(at, it)| rules.dial(at).is_some() && runs(&it.name))
+        {
             let (mut tracker, mut tracks) = (model.tracker.live(), Tracks::default());
             play(
                 &mut game.start()?,

@@ -144,6 +144,12 @@ impl Rules {
             .collect()
     }
 
+    /// Whether the rules of one entity speak of another.
+    pub fn reads(&self, entity: usize, other: usize) -> bool {
+        let mut terms = self.characters[entity].rules.iter().flat_map(Rule::terms);
+        terms.any(|it| matches!(it, Term::Theirs(of, _) | Term::Between(of, _) | Term::Count(of) if of == other))
+    }
+
     /// Measures each dial again on play from another emulator, whose paddles may turn at another
     /// pace or by another stick. Exceptions to a dial that proves to differ are dropped.
     pub fn remeasure_dials(&mut self, tracks: &Tracks) {

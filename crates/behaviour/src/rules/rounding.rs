@@ -17,6 +17,8 @@ const ROUNDS: usize = 4;
 /// Rounding must account for this many changes of velocity, and this share of them all.
 const FEWEST_SAVED: usize = 20;
 const LEAST_SHARE_SAVED: f32 = 0.25;
+/// A velocity below a pixel also gives uneven steps, but rounding leaves more frames than this bent.
+const MOST_SHARE_BENT: f32 = 0.1;
 
 /// The cheapest paths up to one frame, by whether the object was drawn short in the frame before,
 /// and then by whether it is now.
@@ -123,8 +125,11 @@ pub(crate) fn hindsight(paths: &[Vec<Option<[i32; 2]>>], axis: usize) -> Option<
             }
         }
     }
-    let saved = plain.saturating_sub(bends(paths, &shorts, axis));
-    (saved >= FEWEST_SAVED && saved as f32 >= LEAST_SHARE_SAVED * plain as f32).then_some(shorts)
+    let (left, frames) = (bends(paths, &shorts, axis), paths.iter().flatten().flatten().count());
+    let saved = plain.saturating_sub(left);
+    let is_straight = left as f32 <= MOST_SHARE_BENT * frames as f32;
+    (is_straight && saved >= FEWEST_SAVED && saved as f32 >= LEAST_SHARE_SAVED * plain as f32)
+        .then_some(shorts)
 }
 
 /// The Viterbi path through one unbroken run of drawn places, each with the cost of a shortfall.

@@ -7,7 +7,7 @@ use onlooker_tracks::Buttons;
 use rand::Rng;
 use rand::seq::IteratorRandom;
 
-use super::{Body, Game, Setup, draw};
+use super::{Body, FURTHEST, Game, Setup, draw};
 use crate::model::{
     AXES, CERTAIN, Contact, Effect, FINE, MOST_OBJECTS, Motion, Odds, Pair, Rule, Side, Start,
     Trigger, minus, touch,
@@ -158,8 +158,10 @@ impl Game {
                             body.rebound[axis] = matches!(other, Other::Piece(_));
                         }
                         Effect::Shift(by) => {
-                            body.place =
-                                AXES.map(|axis| body.place[axis].saturating_add(by[axis] * FINE))
+                            body.place = AXES.map(|axis| {
+                                (body.place[axis] + by[axis] * FINE)
+                                    .clamp(-FURTHEST * FINE, FURTHEST * FINE)
+                            })
                         }
                         Effect::Heads(side) => {
                             body.velocity[side.axis] = body.velocity[side.axis].abs() * side.sign()

@@ -21,6 +21,8 @@ use watch::Trail;
 
 /// Ids from here on are the game's own, which no tracker will have given out.
 const FIRST_ID: u32 = 3 << 30;
+/// No body gets further from the corner of the picture, so that no sum of places overflows.
+const FURTHEST: i32 = 30_000;
 
 /// What one frame brought.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -64,7 +66,7 @@ pub(crate) struct Setup {
     /// For each entity: its place among `kinds`, and among the decision lists' entities.
     kind_of: Vec<Option<usize>>,
     list_of: Vec<Option<usize>>,
-    /// For each decision list, whether it runs. Displays' do, since other lists may read them.
+    /// For each decision list, whether it runs. A display's does if another reads it.
     runs: Vec<bool>,
     lists: Option<Simulation<'static>>,
     mazes: Vec<Option<Arc<Maze>>>,
@@ -101,7 +103,7 @@ struct Body {
 impl Body {
     /// In the middle of its pixel.
     fn new(id: u32, Start { position, velocity, symbol }: Start) -> Self {
-        let place = position.map(|at| at.clamp(-30_000, 30_000) * FINE + FINE / 2);
+        let place = position.map(|at| at.clamp(-FURTHEST, FURTHEST) * FINE + FINE / 2);
         Self { id, place, velocity, symbol: symbol as u32, origin: position[1], ..Self::default() }
     }
 
@@ -128,20 +130,22 @@ impl Game {
         let (entities, lists) = (&mechanics.entities, rules.entities());
         let kind_of = |it: &Entity| kinds.iter().position(|kind| kind.name == it.kind);
         let list_of = |it: &Entity| lists.iter().position(|list| list.name == it.kind);
-        let runs = |name: &String| entities.iter().all(|it| it.exact || it.kind != *name);
+        let exact = Vec::from_iter(entities.iter().filter(|it| it.exact).filter_map(list_of));
+        let is_read = |list: usize| exact.iter().any(|it| rules.reads(*it, list));
+        let runs = |at: usize| {
+            exact.contains(&at)
+                || is_read(at) && entities.iter().all(|it| it.kind != lists[at].name)
+        };
         let maze = |it: &Entity| Some(Maze::new(&layout.walls, it, it.clearance?).into());
-        let is_exact = |it: &Entity| it.exact && list_of(it).is_some();
+
         let setup = Setup {
             mechanics: mechanics.clone(),
             kinds: kinds.to_vec(),
             layout: layout.clone(),
             kind_of: entities.iter().map(kind_of).collect(),
             list_of: entities.iter().map(list_of).collect(),
-            runs: lists.iter().map(|list| runs(&list.name)).collect(),
-            lists: entities
-                .iter()
-                .any(is_exact)
-                .then(|| Simulation::new(rules, scenery).into_owned()),
+            runs: (0..lists.len()).map(runs).collect(),
+            lists: (!exact.is_empty()).then(|| Simulation::new(rules, scenery).into_owned()),
             mazes: entities.iter().map(maze).collect(),
             grid: PieceGrid::new(&layout.pieces).into(),
         };

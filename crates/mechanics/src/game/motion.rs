@@ -77,7 +77,7 @@ impl Game {
 
 impl Body {
     /// Rules can lead where the play never went. Then the range stops a body, turns it back, or
-    /// removes it if another can take its place.
+    /// removes it if it never bounces and another can take its place.
     fn go(&mut self, entity: &Entity) {
         let is_free = matches!(entity.motion, Motion::Straight | Motion::Marches(_));
         let slack = if is_free { OVERSHOOT } else { 0 };
@@ -86,8 +86,11 @@ impl Body {
             let wanted = self.place[axis].saturating_add(self.velocity[axis]);
             self.place[axis] = wanted.clamp((least - slack) * FINE, (most + slack + 1) * FINE - 1);
             if is_free && self.place[axis] != wanted {
-                self.gone |=
+                let is_replaced =
                     entity.rules.iter().any(|it| matches!(it.trigger, Trigger::Fewer { .. }));
+                let bounces = entity.motion == Motion::Straight
+                    && entity.rules.iter().any(|it| it.bounce() == Some(axis));
+                self.gone |= is_replaced && !bounces;
                 self.velocity[axis] *= -1;
             }
         }

@@ -34,6 +34,14 @@ pub(super) fn fit(timeline: &Timeline, happenings: &Happenings, entities: &mut [
             let mut found =
                 occurrences::find(timeline, happenings, entities, entity, &rule.trigger);
             found.retain(|it| it.contact.meets(&rule.conditions));
+            if rule.effects.contains(&Effect::Remove) {
+                // A graze that removed nothing would be credited with the effects of the next hit.
+                let window = happenings.usual_window(&found, Sort::Remove);
+                let mut removed = happenings
+                    .following(&found, Sort::Remove, window, &BTreeSet::new())
+                    .into_iter();
+                found.retain(|_| removed.next().flatten().is_some());
+            }
             let hits = |sort: Sort| {
                 let window = happenings.usual_window(&found, sort);
                 let followed = happenings.following(&found, sort, window, &BTreeSet::new());

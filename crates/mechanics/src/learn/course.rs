@@ -4,7 +4,7 @@ use onlooker_tracks::{Meaning, Observations, Status};
 
 use super::timeline::{Episode, OPENING, Timeline};
 use super::{median, share, tally};
-use crate::model::{Course, Entity, MOST_OBJECTS, Motion, Pair, Start, apart};
+use crate::model::{Course, Entity, MOST_OBJECTS, Pair, Start, apart};
 
 /// After a lost life, an object this near to where it began has gone back there.
 const NEAR_START: i32 = 10;
@@ -12,6 +12,8 @@ const NEAR_START: i32 = 10;
 const SETTLING: usize = 8;
 /// Pieces are read this far into an episode, when its picture is whole.
 const DRAWN: usize = 20;
+/// A shorter standstill is only the gap between the steps of something slow.
+const SHORTEST_WAIT: i32 = 40;
 
 pub(super) fn fit(
     timeline: &Timeline,
@@ -27,8 +29,11 @@ pub(super) fn fit(
         let last = statuses(episode).position(|it| it.last_life)?;
         Some(1 + statuses(episode).take(last + 1).filter(|it| it.life_lost).count() as i32)
     };
-    let shown =
-        timeline.episodes.iter().filter_map(|it| statuses(it).find_map(|it| it.lives)).max();
+    let shown = timeline
+        .episodes
+        .iter()
+        .filter_map(|it| statuses(it).take(OPENING).filter_map(|it| it.lives).max())
+        .max();
     let shown = shown.map(|lives| lives.clamp(0, 99) as i32);
     course.lives = timeline
         .episodes
@@ -67,37 +72,22 @@ pub(super) fn fit(
         .filter(|it| is_shared(it.0) && !is_cut && course.lives.or(course.points).is_none())
         .map(|it| it.1.min(30_000));
 
-    if let Some(player) = entities.iter().position(|it| matches!(it.motion, Motion::Steered { .. }))
-    {
-        // A person only adds to a wait, so the shortest is the game's own.
-        let next_move = |from: usize| {
-            let moves = |frame: &usize| {
-                timeline
-                    .at(*frame, player)
-                    .any(|it| it.start + 2 < *frame && it.at(frame - 1) != it.at(*frame))
-            };
-            (from..timeline.present.len()).take(2 * OPENING).find(moves)
+    // The game stands still until something moves. A person only adds to that, so the shortest counts.
+    let next_move = |from: usize| {
+        let moves = |frame: &usize| {
+            let mut present = timeline.present[*frame].iter().map(|at| &timeline.tracklets[*at]);
+            present.any(|it| {
+                it.start + SETTLING < *frame && apart(it.at(frame - 1), it.at(*frame)) > 0
+            })
         };
-        let is_frozen = |[from, to]: [usize; 2]| {
-            let others = timeline.present[from].iter().map(|at| &timeline.tracklets[*at]);
-            share(others.map(|it| it.at(from + SETTLING) == it.at(to))) > 0.5
-        };
-        let wait = |from: usize, after: usize| {
-            Some([from, next_move(after)?])
-                .filter(|it| it[1] > from + SETTLING && is_frozen([from, it[1] - SETTLING]))
-        };
-        let length = |it: Option<[usize; 2]>| it.map_or(0, |[from, to]| (to - from) as i32);
-        course.wait = timeline
-            .episodes
-            .iter()
-            .map(|it| length(wait(it.frames.start + 2, it.frames.start)))
-            .min()
-            .unwrap_or(0);
-        let pauses = fatal
-            .iter()
-            .filter_map(|&[from, loss]| Some((next_move(loss.max(from))? - from) as i32));
-        course.pause = pauses.min().unwrap_or(0);
-    }
+        (from..timeline.present.len()).take(2 * OPENING).find(moves)
+    };
+    let stillness = |from: usize, until: usize| Some((next_move(until)? - from) as i32);
+    let waits =
+        timeline.episodes.iter().filter_map(|it| stillness(it.frames.start, it.frames.start));
+    course.wait = waits.min().filter(|it| *it > SHORTEST_WAIT).unwrap_or(0);
+    let pauses = fatal.iter().filter_map(|&[from, loss]| stillness(from, loss.max(from)));
+    course.pause = pauses.min().filter(|it| *it > SHORTEST_WAIT).unwrap_or(0);
 
     for (at, entity) in entities.iter_mut().enumerate() {
         let first = timeline.of(at).next().map(|it| it.path[0]).filter(|_| timeline.opens(at));

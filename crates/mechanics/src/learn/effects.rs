@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use onlooker_tracks::{Piece, Rect};
+
 use super::happenings::{AT_ONCE, Happening, Happenings, Sort, What, Window};
 use super::occurrences::{self, FLIGHT, Occurrence};
 use super::timeline::Timeline;
@@ -22,6 +24,8 @@ const MARGINS: [Pair; 4] = [[1, 1], [0, 0], [-1, -1], [-2, -2]];
 const FEWEST_BY_CHANCE: usize = 12;
 /// Turns or ends within this many pixels of the outermost are at the same limit.
 const BAND: i32 = 6;
+/// A touch that always comes at one place is the likelier cause, so the place counts for less.
+const PLACE_DISCOUNT: f64 = 0.5;
 
 /// A trigger that may become a rule.
 struct Candidate {
@@ -60,8 +64,16 @@ pub(super) fn fit(
                 .filter_map(|at| Some((*at, learner.offer(&candidates[*at], sort, &taken)?)));
             let offers = Vec::from_iter(offers);
             open = offers.iter().map(|it| it.0).collect();
+            let merit = |(at, (saved, _)): &(usize, (f64, _))| {
+                saved
+                    * if matches!(candidates[*at].trigger, Trigger::Reaches(..)) {
+                        PLACE_DISCOUNT
+                    } else {
+                        1.0
+                    }
+            };
             let Some((at, (_, followed))) =
-                offers.into_iter().max_by(|a, b| a.1.0.total_cmp(&b.1.0))
+                offers.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))
             else {
                 break;
             };
@@ -76,6 +88,7 @@ pub(super) fn fit(
     );
     rules.into_iter().for_each(|(entity, rule)| entities[entity].rules.push(rule));
     share_obstacles(entities);
+    entities.iter_mut().for_each(|entity| reach_all_pieces(entity, timeline.pieces));
     let mut fatal = Vec::new();
     for candidate in &candidates {
         for (_, followed) in candidate.won.iter().filter(|won| won.0 == Sort::LoseLife) {
@@ -88,22 +101,33 @@ pub(super) fn fit(
             );
         }
     }
-    fatal.dedup_by_key(|it| it[1]);
+
     fatal
+}
+
+/// What bounces off pieces can get to them all, and behind them, though the play may not have.
+fn reach_all_pieces(entity: &mut Entity, pieces: &[Piece]) {
+    if entity.rules.iter().any(|rule| rule.is_of_pieces() && rule.bounce().is_some()) {
+        let all = pieces.iter().map(|piece| piece.bounds).reduce(Rect::union).unwrap_or_default();
+        for (axis, [least, most]) in
+            [[all.left, all.right()], [all.top, all.bottom()]].into_iter().enumerate()
+        {
+            let range = &mut entity.range[axis];
+            *range = [range[0].min(least - entity.size[axis]), range[1].max(most)];
+        }
+    }
 }
 
 /// People avoid shooting their own shields, so pieces that stop a kind going one way are taken to
 /// stop it going the other.
 fn share_obstacles(entities: &mut [Entity]) {
-    let is_of_pieces = |rule: &&Rule| matches!(&rule.trigger, Trigger::Touches { others, .. } if others.is_empty());
     for at in 0..entities.len() {
         let siblings = entities.iter().filter(|it| it.kind == entities[at].kind);
         let stops = siblings
             .flat_map(|it| &it.rules)
-            .filter(is_of_pieces)
+            .filter(|it| it.is_of_pieces())
             .find(|it| it.effects.contains(&Effect::Vanish));
-        let shared =
-            stops.filter(|_| !entities[at].rules.iter().any(|it| is_of_pieces(&it))).cloned();
+        let shared = stops.filter(|_| !entities[at].rules.iter().any(Rule::is_of_pieces)).cloned();
         entities[at].rules.extend(shared);
     }
 }
@@ -129,22 +153,13 @@ impl Learner<'_> {
                 sorts.retain(|sort| *sort != Sort::Remove);
             }
 
-            let touches = |margin: &Pair| {
-                self.candidate(
-                    entity,
-                    Trigger::Touches { others: others.clone(), margin: *margin },
-                    &sorts,
-                )
-            };
-            let worth = |it: &Candidate| -> f64 {
-                // A margin is the better the more it explains, and the more surely.
-                let offers =
-                    it.sorts.iter().filter_map(|sort| self.offer(it, *sort, &BTreeSet::new()));
-                offers.map(|(saved, followed)| saved * rate(&followed)).sum()
-            };
-            found.extend(
-                MARGINS.iter().map(touches).rev().max_by(|a, b| worth(a).total_cmp(&worth(b))),
-            );
+            // A life may be lost at a closer touch than the rest needs, so it has its own margin.
+            let (fatal, rest): (Vec<_>, Vec<_>) =
+                sorts.iter().partition(|sort| own.is_player() && **sort == Sort::LoseLife);
+            for sorts in [fatal, rest].into_iter().filter(|sorts| !sorts.is_empty()) {
+                let touches = |margin| Trigger::Touches { others: others.clone(), margin };
+                found.extend(self.best_of(entity, MARGINS.map(touches), &sorts));
+            }
         }
         for side in Side::ALL.into_iter().filter(|_| own.clearance.is_none()) {
             let own = self.timeline.of(entity);
@@ -158,20 +173,42 @@ impl Learner<'_> {
                 self.timeline.vanishes(it)
                     && minus(it.at(it.end()), it.at(it.end() - 12))[side.axis] * side.sign() > 0
             });
-            let ends = limit(leaving.map(|it| it.at(it.end())), side);
+            let ends = Vec::from_iter(leaving.map(|it| it.at(it.end())));
             let edge = self.entities[entity].range[side.axis][usize::from(side.onward)];
             let leaves = !matches!(self.entities[entity].motion, Motion::Marches(_));
-            let limits =
-                [limit(turns, side), ends.filter(|it| leaves && (it - edge).abs() <= 3 * BAND)];
-            let sorts: [&[Sort]; 2] =
-                [&[Sort::Bounce(side.axis)], &[Sort::Vanish, Sort::Points, Sort::LoseLife]];
-            let reaches = |(limit, sorts)| {
-                Some(self.candidate(entity, Trigger::Reaches(side, limit?), sorts))
-            };
-            found.extend(limits.into_iter().zip(sorts).filter_map(reaches));
+            let exits =
+                [0.1, 0.5].into_iter().filter_map(|share| limit(ends.iter().copied(), side, share));
+            let exits = exits.filter(|it| leaves && (it - edge).abs() <= 3 * BAND);
+            let reaches = |limit| Trigger::Reaches(side, limit);
+            found.extend(self.best_of(
+                entity,
+                limit(turns, side, 0.1).map(reaches),
+                &[Sort::Bounce(side.axis)],
+            ));
+            found.extend(self.best_of(
+                entity,
+                exits.map(reaches),
+                &[Sort::Vanish, Sort::Points, Sort::LoseLife],
+            ));
         }
         found.retain(|it| it.occurrences.len() >= 2);
         found
+    }
+
+    /// Of some forms of one trigger, the first of those that explain the most, and the most surely.
+    fn best_of(
+        &self,
+        entity: usize,
+        triggers: impl IntoIterator<Item = Trigger>,
+        sorts: &[Sort],
+    ) -> Option<Candidate> {
+        let weighed = triggers.into_iter().map(|trigger| {
+            let candidate = self.candidate(entity, trigger, sorts);
+            let offers =
+                sorts.iter().filter_map(|sort| self.offer(&candidate, *sort, &BTreeSet::new()));
+            (offers.map(|(saved, followed)| saved * rate(&followed)).sum::<f64>(), candidate)
+        });
+        weighed.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
     }
 
     /// The sets of others that one rule may speak of; the empty set is the pieces. Those of the
@@ -236,7 +273,10 @@ impl Learner<'_> {
                 -if followed.is_some() { chance } else { 1.0 - chance }.ln()
             };
             let mut trials = Vec::from_iter(candidate.occurrences.iter().zip(&followed));
-            trials.dedup_by(|a, b| a.1.is_some() && a.1 == b.1);
+            // A death scene can hold more touches, which say nothing.
+            trials.dedup_by(|later, earlier| {
+                sort == Sort::LoseLife && earlier.1.is_some_and(|loss| later.0.frame < loss.1)
+            });
             let hits = trials.iter().filter(|it| it.1.is_some()).count();
             let saved = trials.iter().copied().map(surprise).sum::<f64>()
                 - code_length(&[hits, trials.len() - hits]);
@@ -369,9 +409,9 @@ fn rate(followed: &[Option<Happening>]) -> f64 {
     super::share(followed.iter().map(Option::is_some))
 }
 
-/// The coordinate at which the outermost of some places gather, which nearly all of those reach.
-fn limit(places: impl Iterator<Item = Pair>, side: Side) -> Option<i32> {
+/// The coordinate at which the outermost of some places gather: that which `share` of those fall short of.
+fn limit(places: impl Iterator<Item = Pair>, side: Side, share: f64) -> Option<i32> {
     let outward = Vec::from_iter(places.map(|it| it[side.axis] * side.sign()));
     let outermost = quantile(outward.iter().copied(), 0.97)?;
-    Some(quantile(outward.into_iter().filter(|it| *it >= outermost - BAND), 0.1)? * side.sign())
+    Some(quantile(outward.into_iter().filter(|it| *it >= outermost - BAND), share)? * side.sign())
 }

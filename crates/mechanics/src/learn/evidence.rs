@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::happenings::{Happening, Happenings, Sort, What};
 use super::occurrences::{self, FLIGHT, Occurrence};
 use super::timeline::Timeline;
-use crate::model::{CERTAIN, Effect, Mechanics, Odds, Rule, apart};
+use crate::model::{CERTAIN, Effect, Mechanics, Motion, Odds, Rule, apart};
 
 /// The share of the probability that is kept for outcomes that a rule does not list.
 const UNLISTED: f64 = 0.02;
@@ -86,10 +86,15 @@ impl Mechanics {
             judge.evidence.rules.push(counts);
         }
         let Judge { mut evidence, surprises, taken, .. } = judge;
+        let is_marching = |at: usize| {
+            matches!(self.entities[timeline.tracklets[at].entity].motion, Motion::Marches(_))
+        };
         for happening in happenings.all() {
             let name = match happening.0 {
                 // Most ends are of things that leave the screen, so only those put down to a hit count.
                 What::End(_) if !taken.contains(&happening) => continue,
+                // A formation turns as one, and is counted by the member that reached the edge.
+                What::Turn(at, _) if is_marching(at) && !taken.contains(&happening) => continue,
                 What::Points => "points",
                 What::LifeLost => "deaths",
                 _ => "hits",

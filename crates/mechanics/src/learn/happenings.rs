@@ -189,8 +189,7 @@ impl Happenings {
             let found = *near
                 .filter(|it| !taken.contains(it) && !used.contains(*it))
                 .min_by_key(|it| it.1)?;
-            // A death scene can hold many touches, so those share their loss.
-            used.extend((sort != Sort::LoseLife).then_some(found));
+            used.insert(found);
             Some(found)
         };
         occurrences.iter().map(first).collect()

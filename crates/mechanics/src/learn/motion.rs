@@ -34,9 +34,12 @@ pub(super) fn fit(
     for at in 0..entities.len() {
         let list = rules.entities().iter().position(|it| it.name == entities[at].kind);
         let clearance = clearance(timeline, at, &entities[at], &play.layout.walls);
-        let motion = if list.is_some_and(|list| rules.dial(list).is_some()) {
+        let has_dial = list.is_some_and(|list| rules.dial(list).is_some());
+        let is_player = is_controlled(&entities[at]) || player.is_none() && has_dial;
+        let motion = if is_player && has_dial && clearance.is_none() && !has_one_pace(timeline, at)
+        {
             Motion::Dial
-        } else if is_controlled(&entities[at]) {
+        } else if is_player {
             steering(timeline, at)
         } else if clearance.is_some() {
             let chance = player.map_or(0, |player| pursuit(timeline, at, player));
@@ -88,6 +91,18 @@ fn cruising_speed(timeline: &Timeline, entity: usize) -> Pair {
     AXES.map(|axis| {
         speed(moves(timeline, entity).filter(|it| it.1[1 - axis] == 0).map(|it| it.1[axis]))
     })
+}
+
+/// Whether it mostly moves at one speed. A dial can mimic that, but a real one glides.
+fn has_one_pace(timeline: &Timeline, entity: usize) -> bool {
+    let paces = timeline
+        .of(entity)
+        .flat_map(|it| it.moves(2))
+        .map(|it| apart(it.1, [0; 2]))
+        .filter(|by| *by > 0);
+    let paces = Vec::from_iter(paces);
+    let usual = super::median(paces.iter().copied()).unwrap_or(0);
+    share(paces.iter().map(|by| (by - usual).abs() <= 1)) >= 0.7
 }
 
 fn steering(timeline: &Timeline, entity: usize) -> Motion {

@@ -179,8 +179,11 @@ impl Finder<'_> {
 
     /// Each is at the furthest point of one stay beyond the limit.
     fn reaching(&self, side: Side, limit: i32) -> Vec<Occurrence> {
-        let beyond = |frame: &usize| (self.tracklet.at(*frame)[side.axis] - limit) * side.sign();
-        let frames = Vec::from_iter(self.tracklet.start..self.tracklet.end());
+        let beyond = |frame: &usize| {
+            let bounds = self.bounds(self.tracklet, *frame);
+            ([bounds.left, bounds.top][side.axis] - limit) * side.sign()
+        };
+        let frames = Vec::from_iter(self.tracklet.start..=self.tracklet.end());
         let stays = frames.chunk_by(|a, b| (beyond(a) >= 0) == (beyond(b) >= 0)).skip(1);
         let furthest = stays.filter_map(|stay| stay.iter().copied().max_by_key(beyond));
         furthest.filter(|frame| beyond(frame) >= 0).map(|frame| self.occurrence(frame)).collect()

@@ -6,10 +6,12 @@ use onlooker_tracks::{Observations, in_parallel};
 
 use crate::Game;
 use crate::horizon::Runs;
-use crate::model::{Effect, Mechanics, Motion, Trigger};
+use crate::model::{Effect, Mechanics, Motion, Rule, Trigger};
 
 /// About how many runs judge one setting.
 const RUNS: usize = 120;
+/// Fewer would fit a margin to their own accidents.
+const FEWEST_RUNS: usize = 30;
 /// The shifts in pixels that are tried for each margin and limit.
 const SHIFTS: [i32; 6] = [-1, 1, -2, 2, -3, 3];
 /// A decision list is slower to run and harder to read, so it must keep up this many times as long,
@@ -69,6 +71,9 @@ pub(super) fn margins(mechanics: &mut Mechanics, rules: &Rules, plays: &[Observa
         }
         let runs = runs(mechanics, rules, plays, &entity.kind);
         let length = |mechanics: &Mechanics| mean_length(&runs, &game(mechanics, rules, &plays[0]));
+        if runs.iter().map(Runs::count).sum::<usize>() < FEWEST_RUNS {
+            continue;
+        }
         let mut best = length(mechanics);
         for &(rule, axis) in knobs.iter().rev().chain(&knobs) {
             let from = mechanics.clone();
@@ -100,7 +105,12 @@ pub(super) fn choose_exact(mechanics: &mut Mechanics, rules: &Rules, plays: &[Ob
         let has_part = entity.rules.iter().any(|it| {
             it.effects.contains(&Effect::Remove) || it.effects.contains(&Effect::LoseLife)
         });
-        is_lone
+        // What only flies straight or obeys the stick has no exceptions worth a list.
+        let turns = |it: &Rule| it.bounce().is_some() || it.trigger == Trigger::EachFrame;
+        let is_subtle =
+            matches!(entity.motion, Motion::Follows { .. }) || entity.rules.iter().any(turns);
+        is_subtle
+            && is_lone
             && !has_part
             && !entity.exact
             && entity.heading.is_none()

@@ -8,7 +8,7 @@ use std::fmt;
 use onlooker_behaviour::rules::Count;
 
 use crate::Evidence;
-use crate::model::{Effect, Feature, Mechanics, Motion, Rule, Trigger};
+use crate::model::{Effect, Feature, Mechanics, Motion, Rule};
 use write::Words;
 
 /// In the order of `Side::ALL`.
@@ -101,17 +101,11 @@ impl Mechanics {
                 let rank = if entity.motion == Motion::Straight { 4 } else { 0 };
                 add(rank, full.motion(entity), Some(brief.motion(entity)), None);
             }
-            let bounces_off_edge = |rule: &&Rule| {
-                matches!(rule.trigger, Trigger::Reaches(..)) && rule.bounce().is_some()
-            };
-            let edges = Vec::from_iter(entity.rules.iter().filter(bounces_off_edge));
             for (number, rule) in entity.rules.iter().enumerate() {
-                // One sentence tells of all the edges that it bounces off.
-                let summary = match edges.iter().position(|it| std::ptr::eq(*it, rule)) {
-                    Some(0) => Some(brief.edges(&edges)),
-                    Some(_) => None,
-                    None => Some(brief.rule(rule)),
-                };
+                // One sentence tells of all the rules that differ only in what is met.
+                let alike =
+                    Vec::from_iter(entity.rules.iter().filter(|it| brief.are_alike(it, rule)));
+                let summary = std::ptr::eq(alike[0], rule).then(|| brief.rules(&alike));
                 let support = evidence.and_then(|it| *it.rules.get(at)?.get(number)?);
                 add(rank(rule), full.rule(rule), summary, support);
                 rule.cases.iter().for_each(|case| add(0, full.case(case), None, None));

@@ -136,41 +136,63 @@ impl Words<'_> {
     }
 
     pub fn rule(self, rule: &Rule) -> String {
+        self.sentence(&rule.trigger, rule)
+    }
+
+    /// Whether two rules have the same effects on meeting different edges, or different objects.
+    pub fn are_alike(self, a: &Rule, b: &Rule) -> bool {
+        let meet_alike = match (&a.trigger, &b.trigger) {
+            (Trigger::Reaches(..), Trigger::Reaches(..)) => true,
+            (Trigger::Touches { others: a, .. }, Trigger::Touches { others: b, .. }) => {
+                a.is_empty() == b.is_empty()
+            }
+            _ => std::ptr::eq(a, b),
+        };
+        meet_alike && self.outcome(a) == self.outcome(b)
+    }
+
+    /// Some rules that are alike, as one.
+    pub fn rules(self, rules: &[&Rule]) -> String {
+        let (mut edges, mut others) = (Vec::new(), Vec::new());
+        for rule in rules {
+            match &rule.trigger {
+                Trigger::Reaches(side, _) => edges.push(EDGES[side.index()].into()),
+                Trigger::Touches { others: more, .. } => others.extend(more),
+                _ => {}
+            }
+        }
+        match (edges.is_empty(), others.is_empty()) {
+            (false, _) => {
+                format!("when it reaches the {} edge{}", list(edges, "or"), self.outcome(rules[0]))
+            }
+            (_, false) => self.sentence(&Trigger::Touches { others, margin: [0; 2] }, rules[0]),
+            _ => self.rule(rules[0]),
+        }
+    }
+
+    fn sentence(self, trigger: &Trigger, rule: &Rule) -> String {
         let conditions =
             rule.conditions.iter().map(|it| self.detail(format!(" and {}", condition(it))));
+        format!(
+            "when {}{}{}",
+            self.trigger(trigger),
+            String::from_iter(conditions),
+            self.outcome(rule)
+        )
+    }
+
+    fn outcome(self, rule: &Rule) -> String {
         let chance = match rule.chance {
             CERTAIN => String::new(),
             _ if self.brief => ", now and then".into(),
             chance => format!(", {}% of the time", decimal(chance)),
         };
         let effects = Vec::from_iter(rule.effects.iter().map(|it| self.effect(it, &rule.trigger)));
-        let effects = if self.brief {
-            format!(", {}", list(effects, "and"))
+        if self.brief {
+            format!("{chance}, {}", list(effects, "and"))
         } else {
-            format!(": {}", effects.join("; "))
-        };
-        format!(
-            "when {}{}{chance}{effects}",
-            self.trigger(&rule.trigger),
-            String::from_iter(conditions)
-        )
-    }
-
-    /// Some rules of bouncing off edges, as one.
-    pub fn edges(self, rules: &[&Rule]) -> String {
-        let edge = |rule: &&Rule| {
-            if let Trigger::Reaches(side, _) = rule.trigger {
-                EDGES[side.index()].into()
-            } else {
-                String::new()
-            }
-        };
-        let effects = rules[0].effects.iter().map(|it| self.effect(it, &rules[0].trigger));
-        format!(
-            "when it reaches the {} edge, {}",
-            list(rules.iter().map(edge).collect(), "or"),
-            list(effects.collect(), "and")
-        )
+            format!("{chance}: {}", effects.join("; "))
+        }
     }
 
     pub fn case(self, case: &Case) -> String {
@@ -193,9 +215,7 @@ impl Words<'_> {
                 };
                 format!("it touches {others}{}", self.detail(format!(" within {x} {y}")))
             }
-            Trigger::Reaches(side, _) if self.brief => {
-                format!("it reaches the {} edge", EDGES[side.index()])
-            }
+
             Trigger::Reaches(side, limit) => {
                 format!("it reaches the {} at {limit}", EDGES[side.index()])
             }
@@ -216,13 +236,15 @@ impl Words<'_> {
     fn effect(self, effect: &Effect, trigger: &Trigger) -> String {
         match effect {
             Effect::Vanish => "it vanishes".into(),
-            Effect::Remove
-                if self.brief
-                    && matches!(trigger, Trigger::Touches { others, .. } if others.is_empty()) =>
-            {
-                "the piece vanishes".into()
-            }
-            Effect::Remove => "the other vanishes".into(),
+            Effect::Remove => match trigger {
+                Trigger::Touches { others, .. } if self.brief && others.len() < 2 => {
+                    format!(
+                        "{} vanishes",
+                        others.first().map_or("the piece".into(), |it| self.name(*it))
+                    )
+                }
+                _ => "the other vanishes".into(),
+            },
             Effect::Bounce(axis) => {
                 format!("it bounces{}", self.detail(format!(" in {}", AXIS_NAMES[*axis])))
             }

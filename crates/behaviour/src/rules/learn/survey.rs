@@ -68,10 +68,17 @@ impl Survey {
     /// Every kind that shows, in the order of deciding: what the player steers, then the steadiest.
     pub fn all(plays: &[Play]) -> Vec<Self> {
         let mut surveys: Vec<Self> = Vec::new();
+        let has_player =
+            plays.iter().flat_map(|play| &play.tracks.kinds).any(|kind| kind.controlled);
         for kind in plays.iter().flat_map(|play| &play.tracks.kinds) {
             if surveys.iter().all(|known| known.character.name != kind.name) {
                 let character = Character::new(kind.name.clone(), kind.role);
-                surveys.extend(Self::of(plays, character, kind.controlled));
+                surveys.extend(Self::of(
+                    plays,
+                    character,
+                    kind.controlled,
+                    kind.controlled || !has_player,
+                ));
             }
         }
         surveys.sort_by(|a, b| b.presence.total_cmp(&a.presence));
@@ -83,7 +90,12 @@ impl Survey {
         surveys
     }
 
-    fn of(plays: &[Play], mut character: Character, controlled: bool) -> Option<Self> {
+    fn of(
+        plays: &[Play],
+        mut character: Character,
+        controlled: bool,
+        may_have_dial: bool,
+    ) -> Option<Self> {
         let (mut sizes, mut changes) =
             (BTreeMap::new(), BTreeMap::<i16, BTreeMap<i16, usize>>::new());
         let (mut frames, mut shown, mut crowded, mut steps, mut unrest) = (0, 0, 0, 0, [0; 2]);
@@ -137,7 +149,7 @@ impl Survey {
             let paths =
                 plays.iter().map(|play| sightings(play, &character.name).map(sighting).collect());
             let paths: Vec<Vec<Sighting>> = paths.collect();
-            character.dial = Dial::fit(&paths);
+            character.dial = may_have_dial.then(|| Dial::fit(&paths)).flatten();
             let places =
                 Vec::from_iter(paths.iter().map(|path| path.iter().map(|seen| seen.1).collect()));
             let free = AXES
