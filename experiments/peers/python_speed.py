@@ -28,9 +28,14 @@ def stepping(env: gymnasium.Env[Any, Any], actions: list[int]) -> Work:
     env.reset(seed=0)
 
     def work() -> int:
+        points = 0
         for action in actions:
-            if env.step(action)[2]:
+            _, reward, terminated, _, _ = env.step(action)
+            points += reward != 0
+            if terminated:
                 env.reset()
+        if points < len(actions) / 1000:
+            raise SystemExit(f"few points are played in {env}, so its time would mean nothing")
         return len(actions)
 
     return work
@@ -38,7 +43,11 @@ def stepping(env: gymnasium.Env[Any, Any], actions: list[int]) -> Work:
 
 def tracking(play: onlooker.Play) -> tuple[Work, Work]:
     """Both get ALE's frames as arrays. OCAtari does not look for the scores, and Onlooker does."""
-    frames, actions, tracker = play[:], play.actions.tolist(), onlooker.Tracker.fit([play])
+    frames, actions, tracker = (
+        play[:FRAMES],
+        play.actions[:FRAMES].tolist(),
+        onlooker.Tracker.fit([play]),
+    )
 
     def ours() -> int:
         live = tracker.start()
@@ -67,6 +76,7 @@ def rate(work: Work) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--model", help="of Pong; by default, learned from a bundled recording")
     args = parser.parse_args()
     actions = np.random.default_rng(0).integers(6, size=FRAMES // 6).repeat(6).tolist()
     with tempfile.TemporaryDirectory() as folder:
@@ -74,10 +84,11 @@ def main() -> None:
         with onlooker.Record(env, Path(folder, "pong.olr")) as env:
             stepping(env, actions)()
         live = tracking(onlooker.open(Path(folder, "pong.olr")))
-    learned = gymnasium.make("onlooker/Learned-v0", model=onlooker.learn(onlooker.samples()[:3]))
-    real = gymnasium.make("ALE/Pong-v5", frameskip=1, obs_type="ram")
+    model = args.model or onlooker.learn(onlooker.samples()[0])
+    learned = stepping(gymnasium.make("onlooker/Learned-v0", model=model), actions * 10)
+    real = stepping(gymnasium.make("ALE/Pong-v5", frameskip=1, obs_type="ram"), actions)
     rows = [
-        ("Steps of Pong", stepping(learned, actions * 10), "ALE", stepping(real, actions), 10),
+        ("Steps of Pong", learned, "ALE", real, 10),
         ("Live tracking", live[0], "OCAtari", live[1], 3),
     ]
     print("| Stage | Onlooker | Peer | Ratio | Target |\n|---|---|---|---|---|")

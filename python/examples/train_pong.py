@@ -115,7 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="a model of ALE's Pong, in place of learning one")
     parser.add_argument("--frames", type=int, default=30_000, help="of play to learn the game from")
-    parser.add_argument("--generations", type=int, default=80)
+    parser.add_argument("--generations", type=int, default=50)
     parser.add_argument("--games", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()

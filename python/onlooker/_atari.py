@@ -38,7 +38,7 @@ def frame_skip_of(frameskip: Any) -> int:
     if isinstance(frameskip, int):
         return frameskip
     low, end = frameskip
-    mean = round((low + end - 1) / 2)
+    mean: int = round((low + end - 1) / 2)
     notify(f"each step skips {low} to {end - 1} frames, which is read as {mean}; v5 skips evenly")
     return mean
 
