@@ -13,11 +13,13 @@
 //! ```
 
 mod animation;
+mod interval;
 mod page;
 mod plot;
 mod table;
 
 pub use animation::Animation;
+pub use interval::Estimate;
 pub use page::{GENERATOR_TAG, Page, Section, data_url, escape_html};
 pub use plot::{Figure, Plot, Spread};
 pub use table::{Table, format_number};

@@ -116,6 +116,16 @@ impl Section {
         self
     }
 
+    /// Its tables in order, folded ones too.
+    pub fn tables(&self) -> Vec<&Table> {
+        let tables = self.blocks.iter().flat_map(|block| match block {
+            Block::Table { table, .. } => vec![table],
+            Block::Folded(section) => section.tables(),
+            _ => Vec::new(),
+        });
+        tables.collect()
+    }
+
     fn add(&mut self, block: Block) -> &mut Self {
         self.blocks.push(block);
         self

@@ -193,6 +193,7 @@ impl Job {
             }
         }
 
+        outcome.write_other_tables();
         outcome.file("settings.toml", self.settings.as_str());
         let mut results =
             json!({"version": VERSION, "experiment": name, "seed": options.seed, "inputs": inputs});

@@ -29,10 +29,22 @@ impl Outcome {
         self
     }
 
-    /// Shows a table on the page, and writes it as `STEM.csv`.
+    /// Shows a table on the page, and writes it as `STEM.csv` and `STEM.tex`.
     pub fn table(&mut self, stem: &str, caption: &str, table: &Table) -> &mut Self {
         self.page.table(caption, table);
         self.file(&format!("{stem}.csv"), table.to_csv())
+            .file(&format!("{stem}.tex"), table.to_latex())
+    }
+
+    /// Writes the page's tables that have no name as `table-N.csv` and `table-N.tex`.
+    pub(super) fn write_other_tables(&mut self) {
+        for (number, table) in (1..).zip(self.page.tables()) {
+            let latex = table.to_latex().into_bytes();
+            if self.files.iter().all(|file| file.1 != latex) {
+                self.files.push((format!("table-{number}.csv"), table.to_csv().into()));
+                self.files.push((format!("table-{number}.tex"), latex));
+            }
+        }
     }
 
     /// Shows a figure on the page, and writes it as `STEM.svg` and `STEM.png`.

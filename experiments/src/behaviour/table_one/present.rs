@@ -19,13 +19,18 @@ pub fn outcome(
     let largest = rows.chunk_by(|a, b| a[0].protocol == b[0].protocol);
     let largest = Vec::from_iter(largest.filter_map(|rows| rows.last().copied()));
 
+    let shown = results.recordings.last().map_or("", |recording| &recording.name);
+    outcome.picture("tracked-play.gif", &format!("Tracked play from {shown}."), animation);
+    rules.iter().for_each(|row| row.introduce(&mut outcome));
+
     let (main, caption) = (table_one(&rows, &results.rules), caption(results));
     let protocols = protocols(results);
     outcome.summary = format!("{caption}\n\n{}\n\n{}", main.to_text(), protocols.join("\n"));
-    outcome.page.table(caption.replace('\n', " "), &main);
+    outcome.page.heading("Table I").table(caption.replace('\n', " "), &main);
+    outcome.file("table-one.tex", main.to_latex());
     outcome.file("table-one.csv", tidy(&results.cells, |cell| std::slice::from_ref(&cell.best)));
     for protocol in &protocols {
-        outcome.page.text(protocol);
+        outcome.page.text(protocol.replace('\n', " "));
     }
     outcome.page.text(
         "A prediction is right when visibility and the whole-pixel move both match. The baseline \
@@ -38,8 +43,6 @@ pub fn outcome(
     rules.iter().for_each(|row| row.present(&mut outcome));
 
     outcome.page.heading("What the tracker saw").table("", &recordings(results));
-    let shown = results.recordings.last().map_or("", |recording| &recording.name);
-    outcome.picture("tracked-play.gif", &format!("Tracked play from {shown}."), animation);
 
     outcome.page.heading("Accuracy against size");
     let plots = largest.iter().flat_map(|row| row.iter().map(size_plot));
@@ -69,8 +72,9 @@ fn caption(results: &Results) -> String {
     players.sort_unstable();
     players.dedup();
     format!(
-        "Accuracy in percent on {} play: the best of no reduction and {} reduction methods,\n\
-         beside the best trivial guess and the figure that the paper published.",
+        "Accuracy in percent on {} play.\n\
+         Ours is the best of no reduction and {} reduction methods, base is the best\n\
+         trivial guess, and paper is the figure that the paper published.",
         players.join(" and "),
         results.cells[0].methods.len() - 1
     )
@@ -83,7 +87,7 @@ fn protocols(results: &Results) -> [String; 2] {
         format!("paper: {folds} random folds of interpolated frames, which show the future."),
         match held_out {
             Some(test) => format!(
-                "held-out: past frames only, tested on {}. The rules are Onlooker's own learner.",
+                "held-out: past frames only, tested on {}.\nThe rules are Onlooker's own learner.",
                 test.name
             ),
             None => "held-out: left out, since it needs a second recording.".into(),
@@ -92,8 +96,10 @@ fn protocols(results: &Results) -> [String; 2] {
 }
 
 fn table_one(rows: &[&[Cell]], rules: &[RulesCell]) -> Table {
-    let columns = rows[0].iter().flat_map(|cell| [&cell.entity, "baseline", "paper's"]);
-    let mut table = Table::new(["protocol", "row"].into_iter().chain(columns));
+    let columns = rows[0]
+        .iter()
+        .flat_map(|cell| ["ours", "base", "paper"].map(|name| Table::grouped(&cell.entity, name)));
+    let mut table = Table::new(["protocol", "row"].map(String::from).into_iter().chain(columns));
     for row in rows {
         let figures = row.iter().flat_map(|cell| {
             let published = cell.published.filter(|_| cell.protocol == Protocol::Paper);
@@ -140,8 +146,10 @@ fn size_plot(cell: &Cell) -> Plot {
 }
 
 fn methods(row: &[Cell]) -> Table {
-    let columns = row.iter().flat_map(|cell| [&cell.entity, "kept"]);
-    let mut table = Table::new(["method"].into_iter().chain(columns));
+    let columns = row
+        .iter()
+        .flat_map(|cell| ["right", "kept"].map(|name| Table::grouped(&cell.entity, name)));
+    let mut table = Table::new(["method".to_owned()].into_iter().chain(columns));
     for (at, first) in row[0].methods.iter().enumerate() {
         let scores = row.iter().map(|cell| cell.methods[at]);
         let figures = scores.flat_map(|score| [score.accuracy, score.retained]).map(percent);
@@ -168,8 +176,9 @@ fn tidy(cells: &[Cell], chosen: fn(&Cell) -> &[MethodScore]) -> String {
 fn readings(readings: &[Reading]) -> Table {
     let rows =
         Vec::from_iter(readings.chunk_by(|a, b| (a.protocol, &a.row) == (b.protocol, &b.row)));
-    let columns = rows[0].iter().flat_map(|reading| [&reading.entity, "baseline"]);
-    let mut table = Table::new(["reading", "row"].into_iter().chain(columns));
+    let columns =
+        rows[0].iter().flat_map(|it| ["ours", "base"].map(|name| Table::grouped(&it.entity, name)));
+    let mut table = Table::new(["reading", "row"].map(String::from).into_iter().chain(columns));
     for row in rows {
         let figures = row.iter().flat_map(|reading| [reading.accuracy, reading.baseline]);
         let names = [row[0].protocol.description().into(), row[0].row.clone()];
