@@ -128,13 +128,17 @@ fn the_judge_tells_random_play_apart_and_scores_what_its_page_saves() {
     assert!(players[1]["return_share"].as_f64() > players[2]["return_share"].as_f64());
     scratch.fails(line, &["--force"]);
 
-    // A script stands in for a judge who takes every clip for the model's.
-    let judge = "<script>HTMLAnchorElement.prototype.click = function () { \
+    // A script stands in for a judge who knows who played the clip that is shown.
+    let key: Value = serde_json::from_str(&scratch.text("v/key.json")).unwrap();
+    let judge = format!("<script>const key = {key};</script>")
+        + "<script>HTMLAnchorElement.prototype.click = function () { \
                  document.title = 'saved:' + this.href.split(',')[1] + ':saved'; }; \
-                 for (const _ of clips) element('model').click(); element('save').click();</script>";
+                 for (const _ of clips) \
+                 element(key.clips[clips.indexOf(element('clip').src)].player).click(); \
+                 element('save').click();</script>";
     let page = scratch.text("v/blind-test.html");
     assert!(!page.contains(".olr"));
-    scratch.write("test.html", page + judge);
+    scratch.write("test.html", page + &judge);
     let flags = "--headless --no-sandbox --disable-gpu --disable-background-networking \
                  --user-data-dir=browser --dump-dom test.html";
     let shown = succeeds(scratch.program("chromium").args(flags.split_whitespace())).stdout;
@@ -146,7 +150,7 @@ fn the_judge_tells_random_play_apart_and_scores_what_its_page_saves() {
     };
     scratch.write("saved.json", parts.fold(start, decode));
     let overall = &scratch.json("imitate judge --out v --answers saved.json --json")["overall"];
-    assert_eq!((&overall["answered"], &overall["accuracy"]), (&4.into(), &0.5.into()));
+    assert_eq!((&overall["answered"], &overall["accuracy"]), (&4.into(), &1.0.into()));
     assert_eq!(overall["model_believed"], 0.0);
 }
 

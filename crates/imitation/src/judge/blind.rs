@@ -1,11 +1,9 @@
 //! A page on which people judge unlabelled clips, and the scoring of what they save.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use image::RgbImage;
-use onlooker_report::{Animation, GENERATOR_TAG, Table, data_url, format_number};
+use onlooker_report::{GENERATOR_TAG, Table, data_url, format_number};
 use onlooker_tracks::table::read_text;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -16,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 use super::Trajectory;
+use super::film::{Camera, Clip};
 use onlooker_files::hash;
 use onlooker_files::versioned::Format;
 use onlooker_sources::source::Source;
@@ -25,8 +24,8 @@ const KEY_FORMAT: &str = "onlooker-blind-key";
 const ANSWERS_FORMAT: &str = "onlooker-blind-answers";
 const VERSION: u64 = 1;
 const CLIP_SECONDS: f64 = 8.0;
-/// An odd stride still shows sprites that are drawn on alternate frames.
-const STRIDE: u64 = 3;
+/// The most clips of the teacher that are shown as such.
+const REFERENCE_CLIPS: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,19 +66,21 @@ pub struct BlindTest {
     /// One HTML file that needs no other.
     pub page: String,
     pub key: Key,
+    /// What was done to the recorded frames, so that no emulator gives its player away.
+    pub changes: Vec<String>,
 }
 
 impl BlindTest {
     /// Draws up to `each` clips from the teacher's sessions and as many from the model's.
     pub fn new(
-        tracker: &TrackerModel,
+        _: &TrackerModel,
         sides: [(&[Source], &[Trajectory]); 2],
         each: usize,
         seed: u64,
     ) -> Result<Self> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let offers = sides.map(|(sources, sessions)| {
-            let mut clips = Vec::new();
+            let mut clips: Vec<Clip> = Vec::new();
             for (source, session) in sources.iter().zip(sessions) {
                 let length = (CLIP_SECONDS * session.frame_rate).ceil() as u64;
                 let count = session.moments.len() as u64 / length;
@@ -92,7 +93,9 @@ impl BlindTest {
             clips.shuffle(&mut random);
             clips
         });
-        let each = each.min(offers[0].len()).min(offers[1].len());
+        // One of the teacher's is kept back for reference, unless it is the only one.
+        let each =
+            each.min(offers[0].len() - usize::from(offers[0].len() > 1)).min(offers[1].len());
         ensure!(
             each > 0,
             "a blind test needs {CLIP_SECONDS} seconds of play in one piece from each side; give longer play"
@@ -102,50 +105,30 @@ impl BlindTest {
             sides.flat_map(|(who, it)| it[..each].iter().map(move |clip| (who, clip))).collect();
         clips.shuffle(&mut random);
 
-        // Another emulator's colours or borders would give its player away.
-        let core =
-            |source: &Source| source.header().emulation.as_ref().map(|it| it.core_sha256.clone());
-        let redraws = clips.iter().any(|clip| core(clip.1.0) != core(clips[0].1.0));
-        let films: Vec<_> = clips
-            .par_iter()
-            .map(|(_, (source, frames))| film(tracker, source, frames, redraws))
-            .collect();
-        let urls: Vec<String> =
-            films.into_iter().map(|film| Ok(data_url(&film?))).collect::<Result<_>>()?;
+        let reference = &offers[0][each..offers[0].len().min(each + REFERENCE_CLIPS)];
+        let camera = Camera::new([&offers[0][..each + reference.len()], &offers[1][..each]])?;
+        let shown = clips.iter().copied().chain(reference.iter().map(|clip| (Who::Teacher, clip)));
+        let film = |&(who, clip): &(Who, &Clip)| Ok(data_url(&camera.film(who as usize, clip)?));
+        let mut urls: Vec<String> =
+            Vec::from_iter(shown).par_iter().map(film).collect::<Result<_>>()?;
+        let reference = urls.split_off(clips.len());
         let test = hash::of_bytes(urls.concat().as_bytes())[..16].to_owned();
-        let data = serde_json::json!({"format": ANSWERS_FORMAT, "version": VERSION, "test": test, "clips": urls});
+        let data = serde_json::json!({
+            "format": ANSWERS_FORMAT, "version": VERSION, "test": test,
+            "clips": urls, "reference": reference, "changes": camera.changes,
+        });
         let page = include_str!("blind.html")
             .replace("<!--generator-->", GENERATOR_TAG)
             .replace("/*test*/ null", &data.to_string());
-        let origin = |&(player, (source, frames)): &(Who, &(&Source, std::ops::Range<u64>))| {
-            Origin { player, recording: source.name(), first_frame: frames.start }
+        let origin = |&(player, (source, frames)): &(Who, &Clip)| Origin {
+            player,
+            recording: source.name(),
+            first_frame: source.start() + frames.start,
         };
         let clips = clips.iter().map(origin).collect();
-        Ok(Self { page, key: Key { format: KEY_FORMAT.into(), version: VERSION, test, clips } })
+        let key = Key { format: KEY_FORMAT.into(), version: VERSION, test, clips };
+        Ok(Self { page, key, changes: camera.changes })
     }
-}
-
-/// A GIF of some frames, as they were or redrawn from the learned sprites.
-fn film(
-    tracker: &TrackerModel,
-    source: &Source,
-    frames: &std::ops::Range<u64>,
-    redraws: bool,
-) -> Result<Vec<u8>> {
-    let (mut online, mut animation) = (tracker.online_for(source)?, Animation::new());
-    let art = tracker.art().filter(|_| redraws);
-    let delay = Duration::from_secs_f64(STRIDE as f64 / source.header().frame_rate);
-    source.read_range(frames.clone(), |number, step| {
-        let drawn = art.as_ref().map(|art| art.draw(online.see(&step.frame, &step.input)));
-        if number.is_multiple_of(STRIDE) {
-            let frame = drawn.as_ref().unwrap_or(&step.frame);
-            let picture =
-                RgbImage::from_raw(frame.width() as u32, frame.height() as u32, frame.to_rgb());
-            animation.push(&picture.context("a frame is not whole")?, delay)?;
-        }
-        Ok(())
-    })?;
-    Ok(animation.finish()?)
 }
 
 /// How some answers fell.
@@ -155,11 +138,19 @@ struct Tally {
     answered: usize,
     /// The share of the answers that were right. Guessing gives 0.5.
     accuracy: Option<f64>,
+    /// Its 95% interval, by Wilson's method.
+    accuracy_interval: Option<[f64; 2]>,
     /// The chance that guessing does at least as well.
     p_value: f64,
     /// The shares of each player's clips that were taken for the teacher's.
     model_believed: Option<f64>,
     teacher_believed: Option<f64>,
+}
+
+fn wilson(right: f64, count: f64) -> [f64; 2] {
+    const Z: f64 = 1.96;
+    let reach = Z * (right * (count - right) / count + Z * Z / 4.0).sqrt();
+    [-reach, reach].map(|reach| ((right + Z * Z / 2.0 + reach) / (count + Z * Z)).clamp(0.0, 1.0))
 }
 
 impl Tally {
@@ -177,6 +168,7 @@ impl Tally {
             judge: judge.to_owned(),
             answered,
             accuracy: share(right, answered),
+            accuracy_interval: (answered > 0).then(|| wilson(right as f64, answered as f64)),
             p_value,
             model_believed: believed(Who::Model),
             teacher_believed: believed(Who::Teacher),
@@ -189,6 +181,8 @@ impl Tally {
 pub struct Verdicts {
     judges: Vec<Tally>,
     overall: Tally,
+    /// The files that were left out, since their judge had been counted.
+    repeats: Vec<String>,
 }
 
 fn parse<T: DeserializeOwned>(text: &str, name: &'static str, what: &'static str) -> Result<T> {
@@ -201,9 +195,11 @@ impl Key {
             .with_context(|| format!("cannot use the key {}", path.display()))
     }
 
-    /// Scores files that the page saved.
+    /// Scores files that the page saved. A judge counts once: by name, or with no name to go by,
+    /// by giving the very same answers.
     pub fn score(&self, files: &[PathBuf]) -> Result<Verdicts> {
-        let (mut judges, mut all) = (Vec::new(), Vec::new());
+        let (mut judges, mut all, mut repeats) = (Vec::new(), Vec::new(), Vec::new());
+        let mut counted: Vec<(String, Vec<Option<Who>>)> = Vec::new();
         for path in files {
             let (name, text) = (&path.display().to_string(), &read_text(path)?);
             let Answers { test, judge, answers } =
@@ -213,6 +209,17 @@ impl Key {
                 test == self.test && answers.len() == self.clips.len(),
                 "{name} answers another blind test; give the key that was written with its page"
             );
+            let who = Vec::from_iter(judge.split_whitespace()).join(" ").to_lowercase();
+            let is_repeat = |(other, theirs): &(String, _)| match who.is_empty() || other.is_empty()
+            {
+                true => *theirs == answers,
+                false => *other == who,
+            };
+            if counted.iter().any(is_repeat) {
+                repeats.push(name.clone());
+                continue;
+            }
+            counted.push((who, answers.clone()));
             let pairs = self
                 .clips
                 .iter()
@@ -222,22 +229,31 @@ impl Key {
             judges.push(Tally::of(if judge.trim().is_empty() { name } else { &judge }, &pairs));
             all.extend(pairs);
         }
-        Ok(Verdicts { judges, overall: Tally::of("all", &all) })
+        Ok(Verdicts { judges, overall: Tally::of("all", &all), repeats })
     }
 }
 
 impl Verdicts {
+    /// The files that were left out, since their judge had been counted.
+    pub fn repeats(&self) -> &[String] {
+        &self.repeats
+    }
+
     pub fn table(&self) -> Table {
         let mut table = Table::new([
             "judge",
             "answers",
             "right",
+            "95% low",
+            "95% high",
             "p",
             "model taken for teacher",
             "teacher taken for teacher",
         ]);
         for it in self.judges.iter().chain([&self.overall]) {
-            let numbers = [it.accuracy, Some(it.p_value), it.model_believed, it.teacher_believed];
+            let [low, high] = [0, 1].map(|end| it.accuracy_interval.map(|ends| ends[end]));
+            let numbers =
+                [it.accuracy, low, high, Some(it.p_value), it.model_believed, it.teacher_believed];
             let numbers = numbers.map(|number| format_number(number.unwrap_or(f64::NAN)));
             table.push([it.judge.clone(), it.answered.to_string()].into_iter().chain(numbers));
         }

@@ -1,6 +1,7 @@
 //! Tells two players' clips apart: logistic regression, tested on play that it has not seen.
 
 use onlooker_frame::Buttons;
+use onlooker_report::{Estimate, Spread};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -75,13 +76,13 @@ fn groups(sessions: &[Trajectory]) -> Vec<Vec<Clip>> {
 }
 
 /// One side against another.
-pub fn auc(a: &[Trajectory], b: &[Trajectory], seed: u64) -> Option<f64> {
+pub fn auc(a: &[Trajectory], b: &[Trajectory], seed: u64) -> Option<Estimate> {
     let sides = [groups(a), groups(b)];
     over_deals(seed, |random| sides.each_ref().map(|side| shuffled(side, random)))
 }
 
 /// Half of one player's groups against the other half.
-pub fn control(sessions: &[Trajectory], seed: u64) -> Option<f64> {
+pub fn control(sessions: &[Trajectory], seed: u64) -> Option<Estimate> {
     let all = groups(sessions);
     over_deals(seed, |random| {
         let mut first = shuffled(&all, random);
@@ -100,7 +101,7 @@ fn shuffled<'a>(groups: &'a [Vec<Clip>], random: &mut ChaCha8Rng) -> Vec<&'a [Cl
 fn over_deals<'a>(
     seed: u64,
     deal: impl Fn(&mut ChaCha8Rng) -> [Vec<&'a [Clip]>; 2] + Sync,
-) -> Option<f64> {
+) -> Option<Estimate> {
     let test = |round: u64| {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(round);
@@ -123,10 +124,14 @@ fn over_deals<'a>(
                 .flat_map(|low| high.iter().map(move |high| high.total_cmp(low) as i32 + 1));
             f64::from(wins.sum::<i32>()) / (2 * low.len() * high.len()) as f64
         };
-        Some((0..folds).map(fold_auc).sum::<f64>() / folds as f64)
+        Some(Vec::from_iter((0..folds).map(fold_auc)))
     };
-    let aucs: Option<Vec<f64>> = (0..DEALS).into_par_iter().map(test).collect();
-    Some(aucs?.iter().sum::<f64>() / DEALS as f64)
+    let deals: Vec<Vec<f64>> = (0..DEALS).into_par_iter().map(test).collect::<Option<_>>()?;
+    let (folds, aucs) = (deals[0].len() as f64, deals.concat());
+    let (count, spread) = (aucs.len() as f64, Spread::of(aucs));
+    // Folds share their play, so the error is widened by Nadeau and Bengio's correction.
+    let error = spread.deviation * (1.0 / count + 1.0 / (folds - 1.0)).sqrt();
+    Some(Estimate::new(spread.mean, error, count - 1.0).within(0.0, 1.0))
 }
 
 /// A score that is higher for the second side. Each feature enters with its distance from the
@@ -171,9 +176,9 @@ mod tests {
     #[test]
     fn only_different_players_are_told_apart() {
         let teacher = sessions(0.1, 1);
-        assert!((auc(&teacher, &sessions(0.1, 2), 0).unwrap() - 0.5).abs() < 0.08);
-        assert!((control(&teacher, 0).unwrap() - 0.5).abs() < 0.08);
-        assert!(auc(&teacher, &sessions(0.16, 3), 0).unwrap() > 0.9);
+        assert!((auc(&teacher, &sessions(0.1, 2), 0).unwrap().value - 0.5).abs() < 0.08);
+        assert!((control(&teacher, 0).unwrap().value - 0.5).abs() < 0.08);
+        assert!(auc(&teacher, &sessions(0.16, 3), 0).unwrap().value > 0.9);
         assert_eq!(auc(&teacher, &[], 0), None);
     }
 }

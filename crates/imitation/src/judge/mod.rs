@@ -2,12 +2,14 @@
 
 mod blind;
 mod classifier;
+mod film;
 mod habits;
 mod logistic;
 mod present;
 mod protocol;
 mod trajectory;
 
+use onlooker_report::Estimate;
 use serde::Serialize;
 
 pub use blind::{BlindTest, Key, Verdicts};
@@ -24,6 +26,8 @@ pub struct Standing {
     /// always. For the teacher it is the control, half of its play against the other half. Absent
     /// where there are too few clips.
     pub auc: Option<f64>,
+    /// Its 95% interval, over folds of whole stretches of play.
+    pub auc_interval: Option<[f64; 2]>,
     /// Its share of balls returned, over the teacher's.
     pub return_ratio: Option<f64>,
     /// Distances from the teacher's distributions, from 0 to 1.
@@ -45,14 +49,15 @@ impl Judgement {
     /// Compares sessions. The seed deals the clips out for training and testing the classifier.
     pub fn of(teacher: &[Trajectory], rivals: &[(&str, &[Trajectory])], seed: u64) -> Self {
         let model = Habits::of(teacher);
-        let standing = |name: &str, sessions: &[Trajectory], auc| {
+        let standing = |name: &str, sessions: &[Trajectory], auc: Option<Estimate>| {
             let habits = Habits::of(sessions);
             let [hold_distance, action_distance, position_distance] = habits.distances(&model);
             let shares = habits.return_share.zip(model.return_share.filter(|&share| share > 0.0));
             let return_ratio = shares.map(|(own, teachers)| own / teachers);
             Standing {
                 name: name.into(),
-                auc,
+                auc: auc.map(|it| it.value),
+                auc_interval: auc.and_then(|it| it.interval),
                 return_ratio,
                 hold_distance,
                 action_distance,

@@ -29,6 +29,8 @@ impl Judgement {
             }
         };
         row("AUC", &|it, _| it.auc.or(Some(f64::NAN)));
+        row("AUC, 95% low", &|it, _| Some(it.auc_interval?[0]));
+        row("AUC, 95% high", &|it, _| Some(it.auc_interval?[1]));
         row("sessions", &|_, it| Some(it.sessions as f64));
         row("minutes", &|_, it| Some(it.minutes));
         row("share of balls returned", &|_, it| it.return_share);

@@ -42,6 +42,7 @@ struct Side {
 
 impl Side {
     fn of(tracker: &TrackerModel, sources: Vec<Source>) -> Result<Self> {
+        let sources = Source::split(&sources)?;
         let trajectories = in_parallel(&sources, |source| Trajectory::of(tracker, source))?;
         Ok(Self { sources, trajectories })
     }

@@ -11,12 +11,14 @@ use crate::commands::inputs::open_sources;
 use crate::commands::sessions::PAPER_FRAMES;
 use crate::console;
 
-const FILES: [&str; 4] = ["index.html", "results.json", "blind-test.html", "key.json"];
+const FILES: [&str; 6] =
+    ["index.html", "results.json", "blind-test.html", "key.json", "measures.csv", "measures.tex"];
 
 /// Test how believable a model's play is, beside its teacher's and random play
 ///
-/// It writes index.html and results.json, the model's games, and blind-test.html for people to
-/// judge, with its key.json. Give judges the blind test alone, and score the files that they save
+/// It writes index.html, results.json, measures.csv and measures.tex, the model's games, and
+/// blind-test.html for people to judge, with its key.json.
+/// Give judges the blind test alone, and score the files that they save
 /// with --answers.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -51,6 +53,9 @@ pub struct Args {
     /// Score files that the blind test saved
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["model", "played"])]
     answers: Vec<PathBuf>,
+    /// With --answers: also write the table as verdicts.csv and verdicts.tex in the folder
+    #[arg(long, requires = "answers")]
+    tables: bool,
     /// The seed of the games, the classifier's folds and the choice of clips
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -65,6 +70,18 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let Some(model) = &self.model else {
             let verdicts = Key::open(&self.out.join("key.json"))?.score(&self.answers)?;
+            for file in verdicts.repeats() {
+                console::note(format_args!(
+                    "warning: {file} is left out, since its judge is already counted"
+                ));
+            }
+            if self.tables {
+                let claim =
+                    |name| Output::claim(&self.out.join(name), existing(self.force), &self.answers);
+                let (csv, latex) = (claim("verdicts.csv")?, claim("verdicts.tex")?);
+                csv.write(verdicts.table().to_csv())?;
+                latex.write(verdicts.table().to_latex())?;
+            }
             return if self.json {
                 console::print_json(&verdicts)
             } else {
@@ -95,7 +112,10 @@ impl Args {
             serde_json::to_string_pretty(&judgement)? + "\n",
             blind.page,
             serde_json::to_string_pretty(&blind.key)? + "\n",
+            judgement.table().to_csv(),
+            judgement.table().to_latex(),
         ];
+        blind.changes.iter().for_each(|change| console::note(format_args!("blind test: {change}")));
         files.iter().zip(contents).try_for_each(|(file, text)| file.write(text))?;
         let (page, test) = (files[0].path().display(), files[2].path().display());
         console::note(format_args!("see {page}; give judges {test} alone"));
