@@ -1,53 +1,78 @@
-//! Reaction time, as the peak of a peri-event time histogram of changes of input.
+//! Reaction time: the median wait from a cue to the first push of a player who was at rest.
 //!
-//! A cue is a sharp turn of something that the player does not steer, such as a ball's bounce.
+//! A cue is something turning toward a player who moves along one line, as a ball does.
 
 use crate::ending::Moment;
 
-/// People take from a tenth of a second to two thirds of one.
-const QUICKEST_SECONDS: f64 = 0.1;
-const SLOWEST_SECONDS: f64 = 0.67;
-/// Lags are pooled over this long, since no two reactions take the same time.
-const SPREAD_SECONDS: f64 = 0.1;
-/// Frames over which a heading is measured, since slow things do not move on every frame.
-const HEADING_FRAMES: usize = 4;
-const FEWEST_CUES: usize = 20;
-/// Standard deviations by which the peak must beat chance. Many kinds and lags are tried.
-const SIGNIFICANT: f64 = 4.0;
+/// An earlier push was on its way before the cue, and a later one does not answer it.
+const QUICKEST_SECONDS: f64 = 0.08;
+const SLOWEST_SECONDS: f64 = 0.75;
+/// A thing must go one way for this long before a turn, and the other way after it.
+const STEADY_SECONDS: f64 = 0.1;
+/// A heading is taken over this long, since positions are whole pixels and jitter by one.
+const HEADING_SECONDS: f64 = 0.033;
+/// Pixels a second. What is faster has jumped, or is another thing of the same kind.
+const FASTEST: f64 = 720.0;
+/// A player moves along one line if its travel that way is this many times that across.
+const ALONG_ONE_LINE: i32 = 4;
+const FEWEST_ANSWERS: usize = 5;
 
-/// The frames from a cue to the answering push of the joystick, if any kind is a cue.
-pub fn frames(play: &[Moment], kinds: impl Iterator<Item = usize>, frame_rate: f64) -> Option<f64> {
-    let pushes =
-        |frame: usize| play[frame].steer != [0; 2] && play[frame].steer != play[frame - 1].steer;
-    let rate = (1..play.len()).filter(|&frame| pushes(frame)).count() as f64 / play.len() as f64;
-    let [quickest, slowest, spread] = [QUICKEST_SECONDS, SLOWEST_SECONDS, SPREAD_SECONDS]
-        .map(|seconds| ((seconds * frame_rate).round() as usize).clamp(1, 600));
-    let peak = |(kind, axis): (usize, usize)| {
-        let place = |frame: usize| Some(play[frame].of(kind)?.position[axis]);
-        let heading = |from: usize, to: usize| Some((place(to)? - place(from)?).signum());
-        let turns = |&frame: &usize| {
-            let turned =
-                heading(frame - 1, frame).zip(heading(frame - 1 - HEADING_FRAMES, frame - 1));
-            turned.is_some_and(|(now, before)| now * before < 0)
-        };
-        let mut cues: Vec<usize> = (HEADING_FRAMES + 1
-            ..play.len().saturating_sub(slowest + spread))
-            .filter(turns)
-            .collect();
-        cues.dedup_by(|later, earlier| *later - *earlier <= slowest);
-        let counts: Vec<f64> = (quickest..slowest + spread)
-            .map(|lag| cues.iter().filter(|&&cue| pushes(cue + lag)).count() as f64)
-            .collect();
-        let sums = counts.windows(spread).map(|window| window.iter().sum::<f64>());
-        let (first, most) = sums.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let chance = rate * (cues.len() * spread) as f64;
-        let excess = (most - chance) / chance.max(1.0).sqrt();
-        let lag =
-            (first..first + spread).map(|at| (quickest + at) as f64 * counts[at]).sum::<f64>()
-                / most;
-        (cues.len() >= FEWEST_CUES && excess >= SIGNIFICANT)
-            .then_some((excess, (10.0 * lag).round() / 10.0))
+/// Times are in frames.
+pub struct Reaction {
+    pub median: f64,
+    pub answers: usize,
+    /// The same measure from every frame of rest, cue or no cue.
+    pub by_chance: f64,
+}
+
+fn median(mut values: Vec<usize>) -> f64 {
+    values.sort_unstable();
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) as f64 / 2.0
+}
+
+/// Of the kind that gives the most answers.
+pub fn measure(play: &[Moment], player: usize, kinds: usize, frame_rate: f64) -> Option<Reaction> {
+    let [quickest, slowest, steady, heading] =
+        [QUICKEST_SECONDS, SLOWEST_SECONDS, STEADY_SECONDS, HEADING_SECONDS]
+            .map(|seconds| ((seconds * frame_rate).round() as usize).clamp(1, 600));
+    let place =
+        |kind: usize, frame: usize, axis: usize| Some(play.get(frame)?.of(kind)?.position[axis]);
+    let step = |kind, frame: usize, axis| {
+        Some((place(kind, frame, axis)? - place(kind, frame - 1, axis)?).abs())
+            .filter(|&step| f64::from(step) <= FASTEST / frame_rate)
     };
-    let peaks = kinds.flat_map(|kind| [(kind, 0), (kind, 1)]).filter_map(peak);
-    peaks.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, lag)| lag)
+    let travel = |axis| (1..play.len()).filter_map(|frame| step(player, frame, axis)).sum::<i32>();
+    let across = (0..2).find(|&axis| ALONG_ONE_LINE * travel(axis) < travel(1 - axis))?;
+    let line = median(Vec::from_iter(
+        (0..play.len()).filter_map(|frame| Some(place(player, frame, across)?.max(0) as usize)),
+    )) as i32;
+
+    // An input is stored with the frame that it led to, so it was chosen on seeing the one before.
+    let wait = |cue: usize| {
+        let pushed = play[cue..].iter().take(slowest + 2).position(|it| it.steer != [0; 2])?;
+        pushed.checked_sub(1).filter(|&wait| wait >= quickest)
+    };
+    let answers = |kind: usize| {
+        let nearing = |from: usize, to: usize| {
+            let gap = |frame| Some((place(kind, frame, across)? - line).abs());
+            Some(gap(from)? - gap(to)?)
+        };
+        let turns = |&frame: &usize| {
+            let side = |frame| place(kind, frame, across).map(|at| at < line);
+            nearing(frame - heading, frame) > Some(0)
+                && nearing(frame - heading - steady, frame - heading).is_some_and(|by| by < 0)
+                && nearing(frame, frame + steady) > Some(0)
+                && side(frame - heading - steady) == side(frame + steady)
+                && (frame - steady..=frame + steady).all(|at| step(kind, at, across).is_some())
+        };
+        let mut cues = Vec::from_iter((heading + steady..play.len()).filter(turns));
+        cues.dedup_by(|later, earlier| *later - *earlier <= 2 * steady);
+        Vec::from_iter(cues.into_iter().filter_map(wait))
+    };
+    let waits = (0..kinds).filter(|&kind| kind != player).map(answers).max_by_key(Vec::len)?;
+    (waits.len() >= FEWEST_ANSWERS).then(|| Reaction {
+        answers: waits.len(),
+        median: median(waits),
+        by_chance: median((0..play.len()).filter_map(wait).collect()),
+    })
 }

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use crate::ending::{Moment, Sighting};
 use crate::episodes::{Episode, Splitter};
-use crate::reaction;
+use crate::people::{Comparison, Participant, participants};
+use crate::{presses, reaction};
 
 /// Kinds come busiest first. The rest are seldom cues, and would take memory.
 const MOST_KINDS: usize = 12;
@@ -19,11 +20,24 @@ const MOST_KINDS: usize = 12;
 pub struct Session {
     pub file: String,
     pub participant: String,
+    /// Empty where it is not known.
+    pub game: String,
+    pub date: Option<String>,
+    pub late_frames: Option<u64>,
     /// Frames a second.
     pub frame_rate: f64,
-    /// From a sharp turn of something on the screen to the push that answers it. Absent where
-    /// pushes follow no such cue.
+    /// The median wait from something turning toward the player to the push that answers it.
+    /// Absent where there is no such cue.
     pub reaction_frames: Option<f64>,
+    /// How many answers that is the median of.
+    pub reaction_answers: usize,
+    /// The same wait from any moment of rest, which is what a player who ignored the cues would get.
+    pub reaction_by_chance_frames: Option<f64>,
+    pub presses_a_minute: f64,
+    /// The mean length of a press.
+    pub press_seconds: Option<f64>,
+    /// The length of each life that was lost.
+    pub life_seconds: Vec<f64>,
     pub episodes: Vec<Episode>,
     /// What could not be read, or is in doubt.
     pub warnings: Vec<String>,
@@ -34,6 +48,10 @@ pub struct Session {
 #[non_exhaustive]
 pub struct Summary {
     pub sessions: Vec<Session>,
+    pub participants: Vec<Participant>,
+    /// Absent until [`Self::compare`] is called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
 }
 
 impl Summary {
@@ -78,7 +96,15 @@ impl Summary {
 /// Each is fitted by itself, so they may be of different games. `game` names the game or a
 /// profile where the sources do not.
 pub fn summarise(sources: &[Source], game: Option<&str>) -> Result<Summary> {
-    Ok(Summary { sessions: in_parallel(sources, |source| session(source, game))? })
+    let sessions = in_parallel(sources, |source| session(source, game))?;
+    Ok(Summary { participants: participants(&sessions), sessions, comparison: None })
+}
+
+/// The frames of each life of an episode. Its last may end unseen, with the episode.
+fn lives(episode: &Episode, losses: &[u64]) -> Vec<u64> {
+    let seen = losses.iter().copied().filter(|frame| (episode.start..episode.end).contains(frame));
+    let ends = seen.chain([episode.end]).take(episode.lives_lost.unwrap_or(0) as usize);
+    ends.scan(episode.start, |start, end| Some(end - std::mem::replace(start, end))).collect()
 }
 
 fn session(source: &Source, game: Option<&str>) -> Result<Session> {
@@ -91,7 +117,7 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         .collect();
     let has = |meaning| layout.counters.iter().any(|counter| counter.meaning == meaning);
     let mut splitter = Splitter::new(header.frame_rate, has(Meaning::Score), has(Meaning::Lives));
-    let marks = source.episodes();
+    let (marks, mut losses) = (source.episodes(), Vec::new());
     model.follow(source, u64::MAX, |frame, online| {
         let (scene, status) = (online.scene(), online.status());
         let sighting = |&kind: &usize| {
@@ -107,10 +133,16 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         let marked = marks.binary_search(&frame).is_ok();
         // A source that marks its episodes knows better than the pictures.
         moment.started = marked || (status.started && marks.len() <= 1);
+        losses.extend(status.life_lost.then_some(frame));
         splitter.push(moment, status, marked);
         Ok(())
     })?;
-    let cues = (0..moving.len()).filter(|&at| !kinds[moving[at]].controlled);
+    let player = moving.iter().position(|&kind| kinds[kind].controlled);
+    let reaction = player
+        .and_then(|it| reaction::measure(&splitter.play, it, moving.len(), header.frame_rate));
+    let (presses_a_minute, press_seconds) = presses::measure(source, &model)?;
+    let episodes = splitter.finish();
+    let lives = episodes.iter().flat_map(|episode| lives(episode, &losses));
     let mut warnings = Vec::new();
     warnings.extend(model.warnings().into_iter().filter(|_| !has(Meaning::Score)));
     warnings.extend((!has(Meaning::Score)).then(|| "no score was found on the screen".to_owned()));
@@ -118,8 +150,16 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         file: source.path().display().to_string(),
         participant: header.participant.clone(),
         frame_rate: header.frame_rate,
-        reaction_frames: reaction::frames(&splitter.play, cues, header.frame_rate),
-        episodes: splitter.finish(),
+        game: model.profile().name.clone(),
+        date: header.date.clone(),
+        late_frames: header.late_frames,
+        reaction_frames: reaction.as_ref().map(|it| it.median),
+        reaction_answers: reaction.as_ref().map_or(0, |it| it.answers),
+        reaction_by_chance_frames: reaction.map(|it| it.by_chance),
+        presses_a_minute,
+        press_seconds,
+        life_seconds: lives.map(|frames| frames as f64 / header.frame_rate).collect(),
+        episodes,
         warnings,
     })
 }

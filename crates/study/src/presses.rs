@@ -1,0 +1,25 @@
+//! How often and how long a player holds the controls.
+
+use anyhow::Result;
+use onlooker_frame::Buttons;
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::TrackerModel;
+
+/// The presses a minute, and their mean length in seconds.
+pub fn measure(source: &Source, model: &TrackerModel) -> Result<(f64, Option<f64>)> {
+    let controls = Buttons::FIRE | Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT;
+    let (header, mut last) = (source.header(), 0);
+    let (mut frames, mut presses, mut held) = (0.0, 0.0, 0.0);
+    source.read(|step| {
+        // Under the mouse, the directions are the steering's and not the person's.
+        let own = if step.input.pointer.is_some() { Buttons::FIRE } else { controls };
+        let now = model.profile().action(&step.input, header.action_set).buttons.0 & own.0;
+        frames += 1.0;
+        presses += f64::from((now & !last).count_ones());
+        held += f64::from(now.count_ones());
+        last = now;
+        Ok(())
+    })?;
+    let minutes = f64::max(frames, 1.0) / header.frame_rate / 60.0;
+    Ok((presses / minutes, (presses > 0.0).then(|| held / presses / header.frame_rate)))
+}
