@@ -3,13 +3,17 @@
 use anyhow::Result;
 use onlooker_frame::{Buttons, Event, Input};
 use onlooker_games::game::Game;
-use onlooker_games::players::{Player, Steering};
+use onlooker_games::players::{Player, Steering, Umpire};
 use onlooker_games::profile::Profile;
 use onlooker_recording::Step;
 
+use super::briefing::Briefing;
 use super::pacer::Pace;
 use super::seat::{Caption, Hands, Seat};
 use crate::console;
+
+const JOYSTICK: [Buttons; 5] =
+    [Buttons::UP, Buttons::DOWN, Buttons::LEFT, Buttons::RIGHT, Buttons::FIRE];
 
 pub struct HumanPlayer {
     seat: Seat,
@@ -19,6 +23,13 @@ pub struct HumanPlayer {
     /// Where the mouse lay when the keys took the paddle. It takes over again by moving.
     parked: Option<Option<[i16; 2]>>,
     frames: u64,
+    /// Present where the session ends after so many games.
+    umpire: Option<(Umpire, usize)>,
+    /// Present in a study.
+    briefing: Option<Briefing>,
+    games_begun: usize,
+    /// Whether the umpire holds the console's switches, which is not shown.
+    is_starting: bool,
 }
 
 impl HumanPlayer {
@@ -26,24 +37,55 @@ impl HumanPlayer {
         let warn = |error: &anyhow::Error| {
             console::note(format_args!("warning: keys only, no mouse: {error:#}"))
         };
-        let steering =
-            game.profile.paddle.and_then(|_| Steering::calibrate(game).inspect_err(warn).ok());
-        Self { seat, profile: game.profile.clone(), steering, parked: None, frames: 0 }
+        Self {
+            seat,
+            profile: game.profile.clone(),
+            steering: Steering::for_mouse(game).inspect_err(warn).ok(),
+            parked: None,
+            frames: 0,
+            umpire: None,
+            briefing: None,
+            games_begun: 0,
+            is_starting: false,
+        }
+    }
+
+    /// Starts each game for the person, and ends the session after the last.
+    pub fn for_games(self, game: &Game, games: usize, briefing: Option<Briefing>) -> Result<Self> {
+        let umpire = Umpire::new(game)?;
+        if !umpire.sees_lives() {
+            console::note(
+                "no lives were found on the screen, so a game ends when play has stopped for four seconds or the score for a minute",
+            );
+        }
+        Ok(Self { umpire: Some((umpire, games)), briefing, ..self })
     }
 
     pub fn pace(&self) -> Pace {
         self.seat.pace()
     }
 
-    fn input(&mut self, Hands { buttons, pointer }: Hands) -> Input {
+    fn controls(&self) -> String {
+        let has_switches = self.briefing.is_none();
+        let mouse = match (&self.steering, has_switches) {
+            (Some(_), _) => "Mouse: paddle   ",
+            (None, true) => "",
+            (None, false) => "The mouse does not steer   ",
+        };
+        format!("{mouse}{}", self.seat.joystick_hints(has_switches))
+    }
+
+    fn input(&mut self, Hands { mut buttons, pointer }: Hands) -> Input {
+        if self.briefing.is_some() {
+            buttons = Buttons(JOYSTICK.iter().fold(0, |all, it| all | (it.0 & buttons.0)));
+        }
+        let turns = self.steering.as_ref().map_or(Buttons::UP | Buttons::DOWN, Steering::buttons);
         if let Some(startup) = self.profile.startup_input(self.frames) {
             // The knob is counted from where the start-up leaves it, so only the switches get through.
-            return (startup | Buttons(buttons.0 & !(Buttons::UP | Buttons::DOWN).0)).into();
+            return (startup | Buttons(buttons.0 & !turns.0)).into();
         }
-        let Some((steering, axis)) = self.steering.as_mut().zip(self.profile.paddle) else {
-            return buttons.into();
-        };
-        if buttons.contains(Buttons::UP) || buttons.contains(Buttons::DOWN) {
+        let Some(steering) = &mut self.steering else { return buttons.into() };
+        if buttons.0 & turns.0 != 0 {
             self.parked = Some(pointer);
         }
         self.parked = self.parked.filter(|parked| *parked == pointer);
@@ -51,25 +93,58 @@ impl HumanPlayer {
             return steering.by_hand(buttons).into();
         };
         let mut input = Input { pointer, ..Input::default() };
-        input.pads[0] = steering.toward(f32::from(place[axis as usize]) + 0.5);
+        input.pads[0] = steering.toward(f32::from(place[steering.axis() as usize]) + 0.5);
         input.pads[0].buttons = input.pads[0].buttons | buttons;
         input
+    }
+
+    /// Sees the person into the next game, if one has just ended. False ends the session.
+    fn goes_on(&mut self) -> Result<bool> {
+        let Some((umpire, games)) = &self.umpire else { return Ok(true) };
+        let (ended, games) = (umpire.games(), *games);
+        if ended < self.games_begun {
+            return Ok(true);
+        }
+        self.games_begun = ended + 1;
+        let controls = format!("{}{}", self.controls(), self.seat.session_hints());
+        match &self.briefing {
+            Some(briefing) if ended < games => {
+                briefing.before(&mut self.seat, &controls, ended + 1, games)
+            }
+            Some(briefing) => briefing.after(&mut self.seat).map(|()| false),
+            None => Ok(ended < games),
+        }
     }
 }
 
 impl Player for HumanPlayer {
     fn act(&mut self, events: &mut Vec<Event>) -> Result<Option<Input>> {
-        Ok(self.seat.next_hands(events)?.map(|hands| self.input(hands)))
+        if !self.goes_on()? {
+            return Ok(None);
+        }
+        let press = self.umpire.as_mut().and_then(|(umpire, _)| umpire.press());
+        self.is_starting = press.is_some();
+        match press {
+            Some(buttons) => Ok(Some(buttons.into())),
+            None => Ok(self.seat.next_hands(events)?.map(|hands| self.input(hands))),
+        }
     }
 
     fn watch(&mut self, step: &Step, sound: &[i16]) -> Result<()> {
         self.frames += 1;
-        let pace = self.pace();
-        let seconds = (self.frames as f64 / pace.target) as u64;
-        let late = if pace.late > 0 { format!("   {} late", pace.late) } else { String::new() };
-        let status = format!("frame {}   {}:{:02}{late}", self.frames, seconds / 60, seconds % 60);
-        let mouse = if self.steering.is_some() { "Mouse: paddle   " } else { "" };
-        let controls = format!("{mouse}{}", self.seat.joystick_hints());
-        self.seat.show(&step.frame, sound, Caption { recording: true, status, controls })
+        self.umpire.iter_mut().for_each(|(umpire, _)| umpire.watch(step));
+        if self.is_starting {
+            return Ok(());
+        }
+        let mut caption = Caption { controls: self.controls(), ..Caption::default() };
+        if self.briefing.is_none() {
+            let pace = self.pace();
+            let seconds = (self.frames as f64 / pace.target) as u64;
+            let late = if pace.late > 0 { format!("   {} late", pace.late) } else { String::new() };
+            caption.status =
+                format!("frame {}   {}:{:02}{late}", self.frames, seconds / 60, seconds % 60);
+            caption.recording = true;
+        }
+        self.seat.show(&step.frame, sound, caption)
     }
 }

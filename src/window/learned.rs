@@ -34,7 +34,7 @@ pub fn play_learned(
         step.frame = session.step(&step.input);
         each(&step)?;
         let mouse = if session.steer([0; 2]).is_some() { "Mouse: paddle   " } else { "" };
-        let controls = format!("{mouse}{}", seat.joystick_hints());
+        let controls = format!("{mouse}{}", seat.joystick_hints(true));
         let status = format!("learned game, no emulator   frame {frame}");
         seat.show(&step.frame, &[], Caption { recording: false, status, controls })?;
     }

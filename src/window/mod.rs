@@ -1,5 +1,6 @@
 //! The window: playing in it, and reviewing in it.
 
+mod briefing;
 #[cfg(feature = "gamepad")]
 mod gamepad;
 mod human;
@@ -13,6 +14,7 @@ mod sound;
 mod spectator;
 mod viewer;
 
+pub use briefing::Briefing;
 pub use human::HumanPlayer;
 pub use keymap::Keymap;
 pub use learned::play_learned;

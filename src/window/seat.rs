@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use minifb::Key;
-use onlooker_draw::overlay::{ALERT, Canvas, FAINT, TEXT};
+use onlooker_draw::overlay::{ALERT, Canvas, FAINT, LETTER, TEXT};
 use onlooker_frame::{Buttons, Event, EventKind, Frame, Rect};
 use onlooker_host::CoreInfo;
 
+use super::briefing::wrap;
 use super::keymap::{Control, Keymap};
 use super::pacer::{Pace, Pacer};
 use super::screen::Screen;
@@ -16,6 +17,8 @@ use super::screen::Screen;
 const FOOTER_LINES: u32 = 2;
 /// The picture's height when the window opens: three times Pong's, which fits a laptop.
 const PICTURE_HEIGHT: u32 = 630;
+/// Around the words of an announcement.
+const MARGIN: u32 = 60;
 const PAUSED_POLL: Duration = Duration::from_millis(15);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -197,22 +200,60 @@ impl Seat {
             at = canvas.text("  REC  ", at, ALERT);
         }
         canvas.text(&self.caption.status, at, TEXT);
-        let hints = format!(
-            "{}{}: pause   Esc: end",
-            self.caption.controls,
-            self.keymap.key(Control::Pause)
-        );
+        let hints = format!("{}{}", self.caption.controls, self.session_hints());
         canvas.text(&hints, canvas.footer_line(1), FAINT);
         self.screen.show(self.canvas.insert(canvas))
     }
 
-    /// The joystick's and console's keys, for a [`Caption`].
-    pub fn joystick_hints(&self) -> String {
+    /// Shows words in place of the game, a page at a time, for a while or else until a key is
+    /// pressed. False if the person ends the session. Nothing that they do meanwhile is recorded.
+    pub fn announce(&mut self, text: &str, time: Option<Duration>) -> Result<bool> {
+        let (blank, line_height) = (Frame::filled(160, 210, [0; 3])?, LETTER[1] as u32 + 6);
+        let room = self.screen.size().map(|side| side.saturating_sub(2 * MARGIN));
+        let lines = wrap(text, (room[0] / LETTER[0] as u32) as usize);
+        self.screen.set_title(if time.is_some() { "Onlooker" } else { "Onlooker: press any key" });
+        for page in lines.chunks((room[1] / line_height).max(1) as usize) {
+            let (began, mut events) = (Instant::now(), Vec::new());
+            let is_press = |event: &Event| matches!(event.kind, EventKind::Press(_));
+            while time.map_or(!events.iter().any(is_press), |time| began.elapsed() < time) {
+                let mut canvas =
+                    Canvas::new(&blank, Some(self.aspect), self.screen.size(), FOOTER_LINES);
+                for (row, line) in (0..).zip(page) {
+                    canvas.text(line, [MARGIN as i32, (MARGIN + row * line_height) as i32], TEXT);
+                }
+                if time.is_none() {
+                    canvas.text("Press any key to go on.", canvas.footer_line(0), TEXT);
+                }
+                self.screen.show(&canvas)?;
+                std::thread::sleep(PAUSED_POLL);
+                events.clear();
+                if self.read_devices(&mut events).is_none() {
+                    return Ok(false);
+                }
+            }
+        }
+        if self.paused == Paused::ByKey {
+            self.paused = Paused::No;
+        }
+        self.pacer.pause();
+        Ok(true)
+    }
+
+    pub fn session_hints(&self) -> String {
+        format!("{}: pause   Esc: end", self.keymap.key(Control::Pause))
+    }
+
+    /// The joystick's keys, and perhaps the console's, for a [`Caption`].
+    pub fn joystick_hints(&self, with_switches: bool) -> String {
         let key = |button| self.keymap.key(Control::Hold(button));
         let directions =
             [Buttons::UP, Buttons::DOWN, Buttons::LEFT, Buttons::RIGHT].map(key).join("/");
         let [fire, select, reset] = [Buttons::FIRE, Buttons::SELECT, Buttons::RESET].map(key);
-        format!("{directions}: move   {fire}: fire   {select}: select   {reset}: reset   ")
+        let switches = format!("{select}: select   {reset}: reset   ");
+        format!(
+            "{directions}: move   {fire}: fire   {}",
+            if with_switches { &switches } else { "" }
+        )
     }
 
     pub fn pace(&self) -> Pace {

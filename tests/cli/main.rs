@@ -15,6 +15,7 @@ mod rules;
 mod scores;
 mod setup;
 mod sprites;
+mod study;
 mod summary;
 mod support;
 mod track;

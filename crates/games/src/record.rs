@@ -91,11 +91,18 @@ pub fn record(
 
 /// A recording has one rate, so one whose core changed it is written again with the last.
 fn restate_rate(output: &Output, rate: f64) -> Result<()> {
+    restate(output, |header| {
+        let news = format!("The core changed its rate from {:.2} during play.", header.frame_rate);
+        header.notes = format!("{}\n{news}", header.notes).trim_start().into();
+        header.frame_rate = rate;
+    })
+}
+
+/// Writes a finished recording again, with what is known only at its end in its header.
+pub fn restate(output: &Output, change: impl FnOnce(&mut Header)) -> Result<()> {
     let mut reader = Reader::open(output.path())?;
     let mut header = reader.header().clone();
-    let news = format!("The core changed its rate from {:.2} during play.", header.frame_rate);
-    header.notes = format!("{}\n{news}", header.notes).trim_start().into();
-    header.frame_rate = rate;
+    change(&mut header);
     Output::claim(output.path(), Existing::Replace, &[])?.write_with(|file| {
         let mut writer = Writer::new(file, &header)?;
         while let Some(step) = reader.next_step()? {

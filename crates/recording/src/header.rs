@@ -69,6 +69,12 @@ pub struct Header {
     /// How many of the console's frames each frame stands for.
     #[serde(skip, default = "every_frame")]
     pub frame_skip: u32,
+    /// When a person began to play, in UTC, as `2007-04-01T09:30:00Z`.
+    #[serde(skip)]
+    pub date: Option<String>,
+    /// How many frames a person was shown late. Absent until the session has ended.
+    #[serde(skip)]
+    pub late_frames: Option<u64>,
 }
 
 fn every_frame() -> u32 {
@@ -89,12 +95,28 @@ impl Header {
             participant: String::new(),
             notes: String::new(),
             frame_skip: 1,
+            date: None,
+            late_frames: None,
+        }
+    }
+
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
+        let frame_skip = self.frame_skip.max(1);
+        match (&self.date, self.late_frames) {
+            (None, None) => crate::format::encode(&(self, frame_skip), out),
+            session => crate::format::encode(&(self, frame_skip, session), out),
         }
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let (header, frame_skip): (Self, _) = crate::format::decode(bytes)?;
-        let header = Self { frame_skip: frame_skip.unwrap_or(1), ..header };
+        let header = match crate::format::decode::<(Self, u32), _>(bytes) {
+            Ok(((header, frame_skip), session)) => {
+                let (date, late_frames) = session.unwrap_or((None, None));
+                Self { frame_skip, date, late_frames, ..header }
+            }
+            // Version 1 ends before the frame skip.
+            Err(_) => crate::format::decode::<Self, ()>(bytes)?.0,
+        };
         let possible = Self::plausible_rate(header.frame_rate) && header.frame_skip > 0;
         if possible { Ok(header) } else { Err("its frame rate is impossible".into()) }
     }

@@ -40,7 +40,7 @@ impl<W: Write> Writer<W> {
             packer: Packer::new()?,
             plain: Vec::new(),
         };
-        format::encode(&(header, header.frame_skip.max(1)), &mut writer.plain);
+        header.encode(&mut writer.plain);
         let block = writer.packer.pack(block::HEADER, 0..0, &writer.plain)?;
         writer.put(&[&format::MAGIC[..], &format::VERSION.to_le_bytes(), &block].concat())?;
         Ok(writer)

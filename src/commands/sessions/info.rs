@@ -55,6 +55,8 @@ impl Args {
             "action_set": header.action_set,
             "seed": header.seed,
             "participant": header.participant,
+            "date": header.date,
+            "late_frames": header.late_frames,
             "notes": header.notes,
             "emulation": header.emulation,
         });

@@ -1,27 +1,30 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use onlooker_files::output::Output;
 use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::{Player, RandomPlayer, ScriptedPlayer};
-use onlooker_games::record::record;
+use onlooker_games::players::{ForGames, Player, RandomPlayer, ScriptedPlayer};
+use onlooker_games::record::{record, restate};
 use onlooker_host::Core;
 use onlooker_models::GameModel;
 use onlooker_models::planner::PlannerPlayer;
 use onlooker_recording::PlayerKind;
+use onlooker_tracks::table::read_text;
 use serde_json::json;
 
 use super::{LabelArgs, PAPER_FRAMES};
 use crate::commands::OutputArgs;
 use crate::commands::inputs::files_read;
-use crate::window::{self, HumanPlayer, Keymap};
+use crate::window::{self, Briefing, HumanPlayer, Keymap};
 use crate::{console, interrupt};
 
 /// Play a game and record every frame and input
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   onlooker record pong -o me.olr --participant P01
+  onlooker record breakout -o study/P01-1.olr --participant P01 --study --games 3
   onlooker record pong -o bot.olr --player scripted --seed 7
   onlooker record ms_pacman -o maze.olr --player random --frames 36000
   onlooker record breakout -o plan.olr --player planner --model breakout.toml --games 5")]
@@ -46,6 +49,12 @@ pub struct Args {
     /// End after this many games
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     games: Option<u16>,
+    /// For a participant: brief them, count down, start the game and end at game over
+    #[arg(long)]
+    study: bool,
+    /// A text file of your own instructions, shown before the first game of a study
+    #[arg(long, value_name = "FILE", requires = "study")]
+    instructions: Option<PathBuf>,
     /// A libretro core in place of the pinned Stella
     #[arg(long, value_name = "PATH")]
     core: Option<PathBuf>,
@@ -85,6 +94,11 @@ fn key_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().to_owned(), value.trim().to_owned()))
 }
 
+fn now() -> Option<String> {
+    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs();
+    Some(format!("{:?}", chrono::DateTime::from_timestamp(seconds as i64, 0)?))
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
         const NO_WINDOW: &str = "a person needs a window to play in; without one, use --player scripted or --player random";
@@ -97,6 +111,7 @@ impl Args {
                 self.model.as_deref(),
                 profile,
                 self.config.as_deref(),
+                self.instructions.as_deref(),
             ],
         );
         let output = self.output.claim(&inputs)?;
@@ -105,9 +120,13 @@ impl Args {
             "--model is for --player planner"
         );
         ensure!(
-            self.games.is_none() || self.player == Who::Planner,
-            "--games is for --player planner"
+            !self.study || self.player == Who::Human,
+            "--study is for a person; leave out --player"
         );
+        let instructions = self.instructions.as_deref().map(read_text).transpose()?;
+        let briefing =
+            self.study.then(|| Briefing { instructions: instructions.unwrap_or_default() });
+        let games = self.games.map(usize::from).or(self.study.then_some(1));
         let model = self.model.as_deref().map(GameModel::open).transpose()?;
         let mut keymap = None;
         if self.player == Who::Human {
@@ -119,12 +138,17 @@ impl Args {
         let report = if let Some(keymap) = keymap {
             let seat = window::Seat::open("Onlooker", core.info(), keymap).context(NO_WINDOW)?;
             let mut player = HumanPlayer::new(&game, seat);
+            if let Some(games) = games {
+                player = player.for_games(&game, games, briefing)?;
+            }
             let frames = self.record(&game, &mut core, &mut player, PlayerKind::Human, &output)?;
             let pace = player.pace();
+            drop(player);
+            restate(&output, |header| header.late_frames = Some(pace.late))?;
             console::note(&pace);
             json!({"frames": frames, "late_frames": pace.late, "fps": pace.fps, "target_fps": pace.target})
         } else if let Some(model) = model {
-            let games = self.games.map_or(usize::MAX, usize::from);
+            let games = games.unwrap_or(usize::MAX);
             let mut player = PlannerPlayer::new(&model, &game, self.seed)?.for_games(games);
             let frames = self.record(&game, &mut core, &mut player, PlayerKind::Model, &output)?;
             let scores = Vec::from_iter(player.results().iter().map(|it| it.score));
@@ -139,6 +163,9 @@ impl Args {
                 }
                 _ => (Box::new(RandomPlayer::new(&game.profile, self.seed)), PlayerKind::Random),
             };
+            if let Some(games) = games {
+                player = Box::new(ForGames::new(player, &game, games)?);
+            }
             json!({"frames": self.record(&game, &mut core, &mut *player, kind, &output)?})
         };
         if self.json { console::print_json(&report) } else { Ok(()) }
@@ -166,6 +193,7 @@ impl Args {
         let automatic = kind != PlayerKind::Human;
         let mut header = game.header(core.info(), kind)?;
         header.seed = automatic.then_some(self.seed);
+        header.date = now().filter(|_| !automatic);
         self.labels.apply(&mut header);
         let frames = self.frames.or((automatic && self.games.is_none()).then_some(PAPER_FRAMES));
         let bar = console::progress("recording", frames);

@@ -1,12 +1,16 @@
 //! Seeing that a game is over, by a tracker that is fitted to the first game of the session.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anyhow::Result;
 use onlooker_recording::{Header, PlayerKind, Reader, Step, Writer};
 use onlooker_tracks::{Action, Meaning};
 use onlooker_vision::Tracker;
-use onlooker_vision::sprite::{ClipFrame, Clips, SpriteTracker, fit};
+use onlooker_vision::sprite::{AppearanceModel, ClipFrame, Clips, SpriteTracker, fit};
+
+use super::RandomPlayer;
+use crate::record::play;
 
 /// Enough of a first game to fit to, and a bound on its memory.
 const MOST_FRAMES: u64 = 7200;
@@ -24,7 +28,7 @@ pub enum Lookout {
     Blind,
 }
 
-fn action(step: &Step) -> Action {
+pub fn action(step: &Step) -> Action {
     Action { buttons: step.input.buttons(), pointer: None }
 }
 
@@ -69,6 +73,20 @@ impl Lookout {
         };
         Ok(())
     }
+}
+
+/// What a game looks like, from random play on a console of its own.
+pub fn rehearse(game: &crate::game::Game, frames: u64) -> Result<AppearanceModel> {
+    let mut played = Writer::new(Vec::new(), &Header::new(PlayerKind::Random, 60.0))?;
+    play(&mut game.start()?, &mut RandomPlayer::new(&game.profile, 1), Some(frames), |step| {
+        played.push(step)?;
+        Ok(if played.bytes() < MOST_BYTES {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        })
+    })?;
+    Ok(fit(&Game(played.finish()?.into()), None)?)
 }
 
 /// A recording in memory.

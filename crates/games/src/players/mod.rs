@@ -6,6 +6,7 @@ mod random;
 mod scripted;
 mod steering;
 pub mod switches;
+mod umpire;
 
 use anyhow::Result;
 use onlooker_frame::{Event, Input};
@@ -13,6 +14,7 @@ use onlooker_recording::Step;
 pub use random::{RandomInputs, RandomPlayer};
 pub use scripted::ScriptedPlayer;
 pub use steering::Steering;
+pub use umpire::{ForGames, Umpire};
 
 /// Chooses each frame's input, from the pictures that it has been shown.
 pub trait Player {

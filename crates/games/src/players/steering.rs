@@ -1,13 +1,17 @@
 //! Moves a paddle to where a pointer is, on any core.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use onlooker_frame::{Buttons, Input, Pad};
 use onlooker_host::{Core, Wiring};
 use onlooker_tracks::Action;
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{PaddleTracker, Symbols};
+use onlooker_vision::sprite::{AppearanceModel, SpriteTracker};
 
+use super::lookout::rehearse;
+use super::switches::startup;
 use crate::game::Game;
+use crate::profile::Axis;
 
 /// Frames for the paddle to come to rest after a small change, and after any change.
 const SETTLE: [usize; 2] = [14, 40];
@@ -20,9 +24,18 @@ const WOBBLE: i16 = 12;
 const PIXELS_A_TURN: f32 = 5.15;
 /// A paddle that two opposite buttons move by fewer pixels than this does not answer them.
 const LEAST_SWING: f32 = 8.0;
+/// The pinned core's first turns are shorter than the rest, so they are always made upward.
+const FIRST_TURNS: i32 = 8;
+/// Random play shows which object is the player within this many frames.
+const REHEARSAL_FRAMES: u64 = 1500;
+/// A knob takes its paddle further than this while it settles, and a joystick seldom does.
+const LEAST_TRAVEL: f32 = 64.0;
+/// A paddle that comes to rest further than this from a place that was measured is not steered.
+const WIDEST_MISS: f32 = 4.0;
+const UP_AND_DOWN: [Buttons; 2] = [Buttons::UP, Buttons::DOWN];
 
 /// Steers by the left stick where the core makes that an absolute paddle, and otherwise by
-/// counting turns of the virtual knob that Up and Down move.
+/// counting turns of the virtual knob that two opposite buttons move.
 ///
 /// Cores and games differ in their scales, so it measures where each setting puts the paddle.
 #[derive(Debug, Clone)]
@@ -33,6 +46,9 @@ pub struct Steering {
     knob: Option<i32>,
     /// Pong ignores the knob until it has once been turned this far. Absent after that.
     wake_at: Option<i32>,
+    /// The buttons that turn the knob up and down.
+    turns: [Buttons; 2],
+    axis: Axis,
 }
 
 impl Steering {
@@ -41,13 +57,68 @@ impl Steering {
         let mut probe = Probe::start(game)?;
         let steering = match probe.has_absolute_stick()? {
             true => Self::of_stick(probe)?,
-            false => Self::of_knob(Probe::start(game)?)?,
+            false => Self::of_knob(&|| Probe::start(game), UP_AND_DOWN)?,
         };
         ensure!(
             steering.stops.len() >= 4,
             "the paddle does not answer this core's stick or its Up and Down; try the pinned core"
         );
         Ok(steering)
+    }
+
+    /// Finds the paddle of any game, with or without a profile, and tries the steering out.
+    pub fn for_mouse(game: &Game) -> Result<Self> {
+        if let Ok(steering) = Self::calibrate(game)
+            && steering.clone().works(Probe::start(game)?)?
+        {
+            return Ok(steering);
+        }
+        let model = rehearse(game, REHEARSAL_FRAMES)?;
+        let [up, down, left, right] = [Buttons::UP, Buttons::DOWN, Buttons::LEFT, Buttons::RIGHT];
+        for turns in [[left, right], [right, left], [up, down], [down, up]] {
+            for axis in [Axis::X, Axis::Y] {
+                let start = || Probe::of_sprites(game, &model, axis);
+                let mut probe = start()?;
+                let from = probe.hold(Pad::default(), SETTLE[0])?;
+                let to = probe.hold(Input::from(turns[0]).pads[0], SETTLE[1])?;
+                if from.zip(to).is_some_and(|(from, to)| (from - to).abs() >= LEAST_TRAVEL) {
+                    let steering = Self::of_knob(&start, turns)?;
+                    if steering.clone().works(start()?)? {
+                        return Ok(steering);
+                    }
+                }
+            }
+        }
+        bail!("nothing in this game moves as a paddle does")
+    }
+
+    /// Whether it takes the paddle to places across a long travel, on a console just started.
+    fn works(mut self, mut probe: Probe) -> Result<bool> {
+        let mut places = Vec::from_iter(self.stops.iter().map(|stop| stop.1));
+        places.sort_by(f32::total_cmp);
+        if places.len() < 4 || places[places.len() - 1] - places[0] < LEAST_TRAVEL {
+            return Ok(false);
+        }
+        for quarter in [3, 1, 2] {
+            let (target, mut middle) = (places[places.len() * quarter / 4], None);
+            for _ in 0..MOST_TURNS {
+                middle = probe.hold(self.toward(target), 1)?;
+            }
+            if middle.is_none_or(|middle| (middle - target).abs() > WIDEST_MISS) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The axis along which the paddle moves.
+    pub fn axis(&self) -> Axis {
+        self.axis
+    }
+
+    /// The two buttons that turn the knob.
+    pub fn buttons(&self) -> Buttons {
+        self.turns[0] | self.turns[1]
     }
 
     /// Finds what moves the paddle on a core that the user brings.
@@ -92,22 +163,31 @@ impl Steering {
         }
         // To a wired knob, a stick at its centre is no move at all.
         stops.retain(|stop| stop.0 != 0 || probe.wiring == Wiring::Direct);
-        Ok(Self { stops, knob: None, wake_at: None })
+        Ok(Self { stops, knob: None, wake_at: None, turns: UP_AND_DOWN, axis: probe.axis })
     }
 
     /// Turns up until the paddle has moved and stopped again, and measures on the way back down.
-    /// It never presses on against the knob's end, where the core would stop counting.
-    fn of_knob(mut probe: Probe) -> Result<Self> {
+    /// The last turn may meet the knob's end, where the core stops counting, so the way down
+    /// starts afresh without it.
+    fn of_knob(start: &dyn Fn() -> Result<Probe>, turns: [Buttons; 2]) -> Result<Self> {
+        let mut probe = start()?;
         let mut last = probe.hold(Pad::default(), SETTLE[1])?;
         let (mut knob, mut wake_at, mut stops) = (0, None, Vec::new());
-        for (button, turn) in [(Buttons::UP, 1), (Buttons::DOWN, -1)] {
+        for (button, turn) in [(turns[0], 1), (turns[1], -1)] {
+            if turn < 0 {
+                (probe, knob) = (start()?, knob - 1);
+                probe.hold(Pad::default(), SETTLE[1])?;
+                probe.hold(Input::from(turns[0]).pads[0], knob as usize)?;
+                last = probe.hold(Pad::default(), SETTLE[1])?;
+                stops.extend(last.map(|middle| (knob, middle)));
+            }
             let mut moved = false;
             for _ in 0..MOST_TURNS {
                 probe.hold(Pad { buttons: button, sticks: [0; 4] }, 1)?;
                 knob += turn;
                 let middle = probe.hold(Pad::default(), SETTLE[0])?;
                 let changed = std::mem::replace(&mut last, middle) != middle;
-                if moved && !changed {
+                if moved && !changed && (turn < 0 || knob > FIRST_TURNS) {
                     break;
                 }
                 moved |= changed;
@@ -115,7 +195,9 @@ impl Steering {
                 stops.extend(middle.filter(|_| turn < 0).map(|middle| (knob, middle)));
             }
         }
-        Ok(Self { stops, knob: Some(0), wake_at })
+        // A paddle that moves within the first turns would otherwise be turned back among them.
+        let wake_at = wake_at.map(|at| if probe.is_hinted { at } else { at.max(FIRST_TURNS) });
+        Ok(Self { stops, knob: Some(0), wake_at, turns, axis: probe.axis })
     }
 
     /// The pad state that takes the paddle's middle toward `target`, for the next frame.
@@ -125,7 +207,7 @@ impl Steering {
         let setting = self.wake_at.or(nearest.map(|stop| stop.0)).unwrap_or(0);
         let Some(knob) = self.knob else { return stick(setting) };
         let turn =
-            [Buttons::DOWN, Buttons::NONE, Buttons::UP][((setting - knob).signum() + 1) as usize];
+            [self.turns[1], Buttons::NONE, self.turns[0]][((setting - knob).signum() + 1) as usize];
         Pad { buttons: self.by_hand(turn), sticks: [0; 4] }
     }
 
@@ -133,14 +215,15 @@ impl Steering {
     /// core might not count.
     pub fn by_hand(&mut self, held: Buttons) -> Buttons {
         let Some(knob) = &mut self.knob else { return held };
-        let turned = *knob - held.direction()[1];
+        let [up, down] = self.turns.map(|turn| i32::from(held.contains(turn)));
+        let turned = *knob + up - down;
         let settings = || self.stops.iter().map(|stop| stop.0).chain([0]);
         if turned != *knob && settings().min() <= Some(turned) && settings().max() >= Some(turned) {
             *knob = turned;
             self.wake_at = self.wake_at.filter(|&wake_at| turned < wake_at);
             held
         } else {
-            Buttons(held.0 & !(Buttons::UP | Buttons::DOWN).0)
+            Buttons(held.0 & !self.buttons().0)
         }
     }
 }
@@ -152,8 +235,10 @@ fn stick(x: i32) -> Pad {
 /// A started game, watched for the player's paddle.
 struct Probe {
     core: Core,
-    tracker: PaddleTracker,
-    axis: usize,
+    tracker: Box<dyn Tracker>,
+    /// Whether a profile describes the paddle.
+    is_hinted: bool,
+    axis: Axis,
     wiring: Wiring,
 }
 
@@ -161,10 +246,23 @@ impl Probe {
     fn start(game: &Game) -> Result<Self> {
         let hints = game.profile.hints.as_ref().zip(game.profile.paddle);
         let (hints, axis) = hints.context("this game's profile describes no paddle")?;
-        let tracker = PaddleTracker::new(hints, Symbols::default());
-        let mut probe =
-            Self { core: game.start()?, tracker, axis: axis as usize, wiring: game.config.wiring };
-        for &(buttons, frames) in &game.profile.startup {
+        let tracker = Box::new(PaddleTracker::new(hints, Symbols::default()));
+        Ok(Self { is_hinted: true, ..Self::with(game, tracker, axis, &game.profile.startup)? })
+    }
+
+    fn of_sprites(game: &Game, model: &AppearanceModel, axis: Axis) -> Result<Self> {
+        Self::with(game, Box::new(SpriteTracker::new(model.clone())), axis, startup(&game.profile))
+    }
+
+    fn with(
+        game: &Game,
+        tracker: Box<dyn Tracker>,
+        axis: Axis,
+        startup: &[(Buttons, u32)],
+    ) -> Result<Self> {
+        let wiring = game.config.wiring;
+        let mut probe = Self { core: game.start()?, tracker, is_hinted: false, axis, wiring };
+        for &(buttons, frames) in startup {
             probe.hold(Input::from(buttons).pads[0], frames as usize)?;
         }
         Ok(probe)
@@ -205,7 +303,7 @@ impl Probe {
                 let (start, length) = [
                     (paddle.bounds.left, paddle.bounds.width),
                     (paddle.bounds.top, paddle.bounds.height),
-                ][self.axis];
+                ][self.axis as usize];
                 start as f32 + length as f32 / 2.0
             });
         }
