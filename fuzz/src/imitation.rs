@@ -64,7 +64,12 @@ fn models() -> Vec<Vec<u8>> {
     let turns = play(turns, &Schema::default()).unwrap();
     let learned = [(turns, Family::LeHy), (Play::Recordings(vec![rally()]), Family::Chameleon)];
     let text = |(play, family)| learn(&play, Schema::default(), family).unwrap().to_text().unwrap();
-    learned.map(text).map(Vec::from).into_iter().chain([fixture("imitation-v1.toml")]).collect()
+    learned
+        .map(text)
+        .map(Vec::from)
+        .into_iter()
+        .chain(["imitation-v1.toml", "imitation-v3.toml"].map(fixture))
+        .collect()
 }
 
 fn blind(bytes: &[u8]) -> bool {

@@ -171,6 +171,9 @@ def imitate(
     players: Names = (),
     nodes: int | None = None,
     shoves: float | None = None,
+    forecast: bool = True,
+    delay: int | None = None,
+    calibrate: bool = True,
     game: str | None = None,
 ) -> Imitator:
     """Learns how a player decides, with the settings of `onlooker imitate learn`.

@@ -164,7 +164,7 @@ mod tests {
             ("[keys]\nfire = 'Banana'", "`Banana` is not a key"),
             ("[keys]\nfire = 'Q'\nup = 'q'", "Q is given to two"),
             ("fire = 'Q'", "[keys]"),
-            ("version = 2", "update Onlooker"),
+            ("version = 2", "newer than this Onlooker"),
             ("[keys]\nfire = Q", "line 2"),
         ] {
             let message = format!("{:#}", Keymap::parse(text).err().unwrap());

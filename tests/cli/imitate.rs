@@ -3,11 +3,14 @@
 use std::ops::ControlFlow;
 
 use onlooker_files::output::{Existing, Output};
+use onlooker_frame::{Event, Input};
 use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::Player;
+use onlooker_games::players::{Player, Steering};
 use onlooker_games::record::record;
 use onlooker_imitation::{Imitator, ModelPlayer, Play};
+use onlooker_recording::Step;
 use onlooker_sources::source::Source;
+use onlooker_sources::tracker::{OnlineTracker, TrackerModel};
 use serde_json::Value;
 
 use crate::scores::Scores;
@@ -68,34 +71,40 @@ fn a_model_of_the_scripted_player_predicts_it_and_returns_balls() {
 struct Noted<'a>(ModelPlayer<'a>, Vec<Vec<u16>>);
 
 impl Player for Noted<'_> {
-    fn act(
-        &mut self,
-        events: &mut Vec<onlooker_frame::Event>,
-    ) -> anyhow::Result<Option<onlooker_frame::Input>> {
+    fn act(&mut self, events: &mut Vec<Event>) -> anyhow::Result<Option<Input>> {
         let input = self.0.act(events);
         self.1.push(self.0.sensors().to_vec());
         input
     }
 
-    fn watch(&mut self, step: &onlooker_recording::Step, sound: &[i16]) -> anyhow::Result<()> {
+    fn watch(&mut self, step: &Step, sound: &[i16]) -> anyhow::Result<()> {
         self.0.watch(step, sound)
     }
 }
 
-#[test]
-fn live_play_senses_exactly_what_training_would() {
-    let (scratch, mut options) = (with_pong_model(), GameOptions::default());
+fn pong() -> Game {
+    let mut options = GameOptions::default();
     options.program = Some(BINARY.into());
-    let game = Game::find("pong".as_ref(), &options, &cache()).unwrap();
-    let imitator = Imitator::open(&scratch.path("m.toml")).unwrap();
-    let mut player = Noted(ModelPlayer::new(&imitator, &game, 1).unwrap(), Vec::new());
+    Game::find("pong".as_ref(), &options, &cache()).unwrap()
+}
+
+/// Writes `a.olr`.
+fn record_into(scratch: &Scratch, game: &Game, player: &mut dyn Player, frames: u64) {
     let mut core = game.start().unwrap();
     let header = game.header(core.info(), onlooker_recording::PlayerKind::Model).unwrap();
     let output = Output::claim(&scratch.path("a.olr"), Existing::Keep, &[]).unwrap();
-    record(&mut core, &mut player, &header, &output, Some(1500), |_| ControlFlow::Continue(()))
+    record(&mut core, player, &header, &output, Some(frames), |_| ControlFlow::Continue(()))
         .unwrap();
+}
 
-    let recording = Play::Recordings(vec![Source::open(output.path()).unwrap()]);
+#[test]
+fn live_play_senses_exactly_what_training_would() {
+    let (scratch, game) = (with_pong_model(), pong());
+    let imitator = Imitator::open(&scratch.path("m.toml")).unwrap();
+    let mut player = Noted(ModelPlayer::new(&imitator, &game, 1).unwrap(), Vec::new());
+    record_into(&scratch, &game, &mut player, 1500);
+
+    let recording = Play::Recordings(vec![Source::open(&scratch.path("a.olr")).unwrap()]);
     let steps = imitator.senses().steps(&recording, &|_| {}).unwrap();
     let sensors = steps.sequences().flatten().map(|step| &step[..steps.shape().sensors().len()]);
     assert!(sensors.eq(player.1.iter().map(Vec::as_slice)));
@@ -184,7 +193,7 @@ fn version_one_files_are_read_and_newer_ones_refused() {
     assert_eq!(verdicts["overall"]["accuracy"], 2.0 / 3.0);
     assert!((verdicts["overall"]["p_value"].as_f64().unwrap() - 0.5).abs() < 1e-9);
     for (name, line) in names.into_iter().zip(lines) {
-        let newer = scratch.text(name).replace("version = 1", "version = 3");
+        let newer = scratch.text(name).replace("version = 1", "version = 4");
         scratch.write(name, newer.replace("\"version\": 1", "\"version\": 2"));
         scratch.fails(line, &[name, "upgrade"]);
     }
@@ -194,6 +203,90 @@ fn version_one_files_are_read_and_newer_ones_refused() {
 fn a_model_of_version_two_keeps_its_rate() {
     let scratch = with_fixtures(&["imitation-v2.toml"]).with_samples();
     scratch.fails("imitate score imitation-v2.toml 1.olr", &["the model has 15"]);
+}
+
+#[test]
+fn a_model_of_version_three_plays_by_its_calibration_which_can_be_edited() {
+    let scratch = with_fixtures(&["imitation-v3.toml"]);
+    let text = scratch.text("imitation-v3.toml");
+    let power = text.lines().find(|line| line.starts_with("power = ")).unwrap();
+    let inputs = |text: &str| {
+        scratch.write("m.toml", text);
+        scratch.ok("imitate play m.toml -o a.olr --frames 900 --force");
+        Vec::from_iter(scratch.steps("a.olr").into_iter().map(|it| it.input))
+    };
+    assert_ne!(inputs(&text), inputs(&text.replace(power, "power = 0.2")));
+    scratch.write("m.toml", text.replace(power, "power = -1"));
+    scratch.fails("imitate play m.toml -o b.olr", &["m.toml", "`power`"]);
+}
+
+/// Glides a mouse toward where the ball was some frames ago, and serves.
+struct Mouse {
+    steering: Steering,
+    tracker: OnlineTracker,
+    balls: Vec<Option<i32>>,
+    place: i32,
+}
+
+const MOUSE_DELAY: usize = 8;
+
+impl Player for Mouse {
+    fn act(&mut self, _: &mut Vec<Event>) -> anyhow::Result<Option<Input>> {
+        let seen = self.balls.iter().rev().nth(MOUSE_DELAY).copied().flatten();
+        let gap = seen.map_or(0, |ball| ball - self.place);
+        self.place +=
+            [(12, 8), (5, 3), (2, 1)].iter().find(|it| gap.abs() >= it.0).map_or(0, |it| it.1)
+                * gap.signum();
+        let mut input = Input { pointer: Some([0, self.place as i16]), ..Input::default() };
+        input.pads[0] = self.steering.toward(self.place as f32 + 0.5);
+        Ok(Some(input))
+    }
+
+    fn watch(&mut self, step: &Step, _: &[i16]) -> anyhow::Result<()> {
+        let ball = self.tracker.kinds().iter().position(|it| it.name == "ball").unwrap();
+        let scene = self.tracker.see(&step.frame, &step.input);
+        self.balls.push(scene.of_kind(ball).map(|it| it.position[1] + 2));
+        Ok(())
+    }
+}
+
+#[test]
+fn a_scripted_mouse_is_imitated_with_a_mouse_and_its_delay_is_found() {
+    let (scratch, game) = (Scratch::new(), pong());
+    let tracker = TrackerModel::fit(&Source::samples()[..1], &Default::default()).unwrap().live();
+    let steering = Steering::for_mouse(&game).unwrap();
+    let mut mouse = Mouse { steering, tracker, balls: Vec::new(), place: 110 };
+    record_into(&scratch, &game, &mut mouse, 9000);
+    let learned = scratch.json(&format!("imitate learn a.olr -o m.toml --no-page --json {BRIEF}"));
+    assert!(learned["delay"].as_u64().unwrap().abs_diff(MOUSE_DELAY as u64) <= 2, "{learned}");
+    assert!(learned["decision_names"].to_string().contains("mouse"), "{learned}");
+    let players = &scratch
+        .json("imitate judge m.toml a.olr --games 2 --frames 3000 --clips 1 --json")["players"];
+    Scores::default()
+        .at_least("return ratio", players[1]["return_ratio"].clone())
+        .hold("judge_scripted_mouse");
+    assert!(players[1]["return_share"].as_f64() > players[2]["return_share"].as_f64());
+    scratch.ok("verify judgement/model-1.olr");
+    assert!(
+        scratch.steps("judgement/model-1.olr")[100..].iter().all(|it| it.input.pointer.is_some())
+    );
+}
+
+#[test]
+fn a_model_of_breakout_serves_each_ball_of_a_whole_game() {
+    let scratch = Scratch::new();
+    scratch.ok("record breakout -o a.olr --player random --frames 6000 --seed 1");
+    scratch.ok(&format!("imitate learn a.olr -o m.toml --no-page {BRIEF}"));
+    scratch.ok("imitate play m.toml -o b.olr --games 1");
+    let episodes = &scratch.json("summary b.olr --json")["sessions"][0]["episodes"];
+    assert_eq!(
+        (episodes.as_array().unwrap().len(), &episodes[0]["lives_lost"]),
+        (1, &5.into()),
+        "{episodes}"
+    );
+    let model =
+        &scratch.json("imitate judge m.toml a.olr --played b.olr --clips 1 --json")["players"][1];
+    assert_eq!(model["score"].as_f64(), episodes[0]["score"].as_f64());
 }
 
 #[test]

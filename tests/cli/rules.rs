@@ -213,7 +213,7 @@ fn the_second_version_reads_and_its_mechanics_can_be_edited() {
         ["points", "lives_lost", "episodes"].iter().all(|key| number(&played[key]) > 0.0),
         "{played}"
     );
-    let immortal = play(&text.replacen("; a life is lost\n", "\n", 1));
+    let immortal = play(&text.replace("; a life is lost\n", "\n"));
     assert!(immortal["lives_lost"] == 0 && immortal["episodes"] == 0, "{immortal}");
     let line = text[..text.find("it goes straight on").unwrap()].lines().count();
     scratch.write("m.toml", text.replacen("it goes straight on", "it goes astray", 1));

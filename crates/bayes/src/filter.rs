@@ -23,6 +23,56 @@ impl<'a> Filter<'a> {
         if fits { Ok(self.advance(step)) } else { Err(Error::Mismatch) }
     }
 
+    /// The probability that each of some actions, a value for each motor, is the next step's.
+    pub fn foresee(&self, sensors: &[u16], actions: &[Vec<u16>]) -> Result<Vec<f64>, Error> {
+        let (model, shape) = (self.model, self.model.shape());
+        let mut step = [sensors, &vec![0; shape.motors().len()]].concat();
+        let mut joined = Vec::with_capacity(actions.len());
+        for action in actions {
+            step.splice(sensors.len().., action.iter().copied());
+            if sensors.len() != shape.sensors().len()
+                || step.len() != shape.width()
+                || !shape.admits(&step)
+            {
+                return Err(Error::Mismatch);
+            }
+            joined.push(shape.join(&step));
+        }
+        if model.family() == Family::LeHy {
+            let odds = |action: &Vec<u16>| self.lehy(&[sensors, action].concat()).iter().sum();
+            return Ok(actions.iter().map(odds).collect());
+        }
+        let (mut odds, high) = (vec![0.0; actions.len()], shape.high().len());
+        let mut reflexes = vec![0.0; shape.actions(ActionKind::Reflexive)];
+        for decision in 0..self.belief.len() {
+            let row = |part, sensor: usize, row| model.table(part).row(sensors[sensor].into(), row);
+            let acts = |sensor, kind| row(Part::Action(sensor, kind), sensor, decision);
+            let weight = |sensor: usize| model.focus(sensor, sensors[sensor], decision);
+            let total =
+                (0..high).map(weight).sum::<f64>() * (high..sensors.len()).map(weight).sum::<f64>();
+            reflexes.fill(0.0);
+            for sensor in 0..high {
+                let from =
+                    |(last, belief)| belief * row(Part::Decision(sensor), sensor, last)[decision];
+                let chance: f64 = self.belief.iter().enumerate().map(from).sum();
+                add(
+                    &mut reflexes,
+                    acts(sensor, ActionKind::Reflexive),
+                    chance * weight(sensor) / total,
+                );
+            }
+            for sensor in high..sensors.len() {
+                let [moves, deeds] =
+                    [ActionKind::Motion, ActionKind::Interaction].map(|it| acts(sensor, it));
+                let weight = weight(sensor);
+                for (odds, [motion, interaction, reflex]) in odds.iter_mut().zip(&joined) {
+                    *odds += weight * moves[*motion] * deeds[*interaction] * reflexes[*reflex];
+                }
+            }
+        }
+        Ok(odds)
+    }
+
     /// The probability of each decision at the latest step.
     pub fn belief(&self) -> &[f64] {
         &self.belief

@@ -87,6 +87,27 @@ impl Model {
         Ok(model)
     }
 
+    /// The model with only some of its decisions.
+    pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
+        need(kept.iter().all(|it| *it < self.decisions), "decisions to keep", "its own")?;
+        let mut model = Self::uniform(self.family, self.shape.clone(), kept.len())?;
+        for part in self.parts() {
+            let (table, [values, rows, _]) = (self.table(part), model.size_of(part));
+            let is_by_decision = table.size()[1] == self.decisions;
+            for (value, at) in (0..values).flat_map(|value| (0..rows).map(move |at| (value, at))) {
+                let old = table.row(value, if is_by_decision { kept[at] } else { 0 });
+                let new = model.table_mut(part).row_mut(value, at);
+                if matches!(part, Part::Start | Part::Transition | Part::Decision(_)) {
+                    new.iter_mut().zip(kept).for_each(|(cell, next)| *cell = old[*next]);
+                    normalise(new);
+                } else {
+                    new.copy_from_slice(old);
+                }
+            }
+        }
+        Ok(model)
+    }
+
     pub fn family(&self) -> Family {
         self.family
     }

@@ -205,3 +205,25 @@ fn a_plain_hmm_climbs_for_exactly_the_iterations_asked() {
     let climb = PlainHmm::random(10, 20, 5000, 0).unwrap().run_em(12);
     assert!(climb.len() == 12 && climb.windows(2).all(|pair| pair[1] > pair[0]));
 }
+
+#[test]
+fn foreseen_odds_are_those_that_observing_gives_also_with_decisions_dropped() {
+    use onlooker_bayes::{ActionKind, Filter, Motor, Shape};
+    let motors = ActionKind::ALL.map(|kind| Motor { kind, values: 2 }).into();
+    let shape = Shape::new(vec![3, 2], vec![4, 2], motors).unwrap();
+    let actions = Vec::from_iter((0..8).map(|it| vec![it / 4, it / 2 % 2, it % 2]));
+    for family in [Family::Chameleon, Family::LeHy] {
+        let whole = Model::random(family, shape.clone(), 4, 1).unwrap();
+        let data = whole.simulate(1, 200, 2);
+        let reordered = whole.keeping(&[2, 0, 3, 1]).unwrap();
+        assert!((reordered.log_loss(&data).unwrap() - whole.log_loss(&data).unwrap()).abs() < 1e-6);
+        let model = whole.keeping(&[0, 3]).unwrap();
+        let mut filter = Filter::new(&model);
+        for step in data.sequences().flatten() {
+            let odds = filter.foresee(&step[..4], &actions).unwrap();
+            let done = actions.iter().position(|it| it[..] == step[4..]).unwrap();
+            assert!((odds.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+            assert!((odds[done] - filter.observe(step).unwrap()).abs() < 1e-9);
+        }
+    }
+}

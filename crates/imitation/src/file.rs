@@ -11,11 +11,11 @@ use onlooker_tracks::table::{MAX_BYTES, read_text};
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::{Imitator, Schema, Senses, World};
+use super::{Calibration, Imitator, Schema, Senses, World};
 
 const FORMAT: Format = Format {
     name: "onlooker-imitation",
-    version: 2,
+    version: 3,
     what: "a model that `onlooker imitate learn` wrote, first",
 };
 const LEGEND: &str = "\
@@ -37,6 +37,7 @@ struct Front<'a> {
 
 #[derive(Serialize)]
 struct Back<'a> {
+    calibration: Option<&'a Calibration>,
     baseline: Counts,
     world: &'a World,
 }
@@ -52,6 +53,7 @@ struct Document {
     decisions: Vec<String>,
     schema: Schema,
     tables: BTreeMap<String, Rows>,
+    calibration: Option<Calibration>,
     baseline: Counts,
     #[serde(default)]
     world: World,
@@ -151,9 +153,16 @@ impl Imitator {
         let counts = self.baseline.counts.iter().flat_map(|(before, row)| {
             row.iter().map(|(action, &count)| (before.clone(), action.clone(), count as u64))
         });
-        let back =
-            Back { baseline: Counts { counts: counts.collect() }, world: &self.senses.world };
-        write!(text, "\n# The rest is not for editing.\n{}", toml::to_string(&back)?)?;
+        let back = Back {
+            calibration: self.calibration.as_ref(),
+            baseline: Counts { counts: counts.collect() },
+            world: &self.senses.world,
+        };
+        write!(
+            text,
+            "\n# Of the rest, only a calibration's power is for editing: a higher one plays more surely.\n{}",
+            toml::to_string(&back)?
+        )?;
         ensure!(
             text.len() as u64 <= MAX_BYTES,
             "the model would be over the limit of {} MiB; use fewer decisions or sensor values",
@@ -169,7 +178,7 @@ impl Imitator {
     }
 
     pub fn from_text(text: &str) -> Result<Self> {
-        let Document { model, decisions, schema, mut tables, baseline, world, .. } =
+        let Document { model, decisions, schema, mut tables, calibration, baseline, world, .. } =
             FORMAT.parse_toml(text)?;
         schema.check()?;
         ensure!(
@@ -185,8 +194,13 @@ impl Imitator {
             "a name is over 1,000 bytes; shorten it"
         );
         let model = Model::uniform(model, schema.shape()?, decisions.len())?;
+        if let Some(calibration) = &calibration {
+            calibration.check(crate::policy::actions(model.shape())?.len())?;
+        }
         let mut read = Self {
-            senses: Senses { schema, world, perturbed: None },
+            calibration,
+            remeasures: true,
+            senses: Senses { schema, world, fitting: Default::default() },
             model,
             decisions,
             baseline: Baseline::default(),

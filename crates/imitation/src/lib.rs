@@ -3,23 +3,28 @@
 //! A *world* measures play as rows of readings, a [`Schema`] makes those discrete, and
 //! `onlooker_bayes` learns from the result.
 
+mod calibration;
+mod decisions;
 mod file;
 pub mod judge;
 mod page;
 mod player;
+mod policy;
 mod senses;
 mod worlds;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use onlooker_bayes::{Baseline, Data, Family, Fit, Model, Params, Progress};
 use serde::Serialize;
 
+use calibration::{Calibration, Practice};
+use decisions::Account;
 use onlooker_games::profile::Profile;
 use onlooker_maps::Map;
 use onlooker_sources::tracker::TrackerModel;
 pub use player::ModelPlayer;
 pub use senses::Schema;
-use senses::{Encoder, complete};
+use senses::{Encoder, LONGEST_LAG, Style, complete};
 use worlds::World;
 pub use worlds::{Play, SenseOptions, pickups_for};
 
@@ -28,24 +33,36 @@ pub use worlds::{Play, SenseOptions, pickups_for};
 pub struct Senses {
     schema: Schema,
     world: World,
-    /// How often the studied play was perturbed, with the baseline of that play as it was recorded.
-    perturbed: Option<(usize, Baseline)>,
+    fitting: Fitting,
+}
+
+/// What is known of the play that senses were fitted to, and is not kept in a file.
+#[derive(Debug, Clone, Default)]
+struct Fitting {
+    /// How often it was perturbed, with its steps as they were recorded.
+    perturbed: Option<(usize, Data)>,
+    delay: Option<usize>,
+    practice: Option<Practice>,
 }
 
 impl Senses {
     /// Learns how to sense such play, and gives its steps.
     pub fn fit(play: &Play, options: &SenseOptions) -> Result<(Self, Data)> {
+        ensure!(
+            options.delay <= Some(LONGEST_LAG),
+            "the delay must be from 0 to {LONGEST_LAG} steps"
+        );
         let mut schema = options.schema.clone();
-        let (world, readings) = World::fit(play, options, &mut schema)?;
+        let (world, readings, practice) = World::fit(play, options, &mut schema)?;
         let perturbed = world.perturb(&readings, options)?;
         let taught = perturbed.as_ref().map_or(&readings, |perturbed| &perturbed.0);
-        let schema = complete(schema, taught)?;
+        let style = Style { delay: options.delay, looks_ahead: !world.steers_closely(&readings) };
+        let (schema, delay) = complete(schema, taught, style)?;
         let encoder = Encoder::new(&schema, taught)?;
         let data = encoder.encode(taught)?;
-        // Shoves would only handicap the baseline.
-        let recorded = |(_, count)| anyhow::Ok((count, Baseline::fit(&encoder.encode(&readings)?)));
+        let recorded = |(_, count)| anyhow::Ok((count, encoder.encode(&readings)?));
         let perturbed = perturbed.map(recorded).transpose()?;
-        Ok((Self { schema, world, perturbed }, data))
+        Ok((Self { schema, world, fitting: Fitting { perturbed, delay, practice } }, data))
     }
 
     /// The steps of other play. Each step's sensors depend on nothing that came after its start.
@@ -85,7 +102,12 @@ impl Senses {
 
     /// How often [`Self::fit`] shoved the player aside in the steps that it gave.
     pub fn shoves(&self) -> usize {
-        self.perturbed.as_ref().map_or(0, |perturbed| perturbed.0)
+        self.fitting.perturbed.as_ref().map_or(0, |perturbed| perturbed.0)
+    }
+
+    /// How many steps late [`Self::fit`] found the player to see what it steers by.
+    pub fn delay(&self) -> Option<usize> {
+        self.fitting.delay
     }
 
     pub fn map(&self) -> Option<&Map> {
@@ -101,6 +123,8 @@ pub struct Imitator {
     /// A name for each decision.
     decisions: Vec<String>,
     baseline: Baseline,
+    calibration: Option<Calibration>,
+    remeasures: bool,
 }
 
 /// Nats a step on some play.
@@ -117,6 +141,7 @@ pub struct Score {
 
 impl Imitator {
     /// Learns from steps that `senses` gave. The schema's focus weights replace those of `params`.
+    /// Decisions that never occur are dropped.
     pub fn learn(
         senses: Senses,
         data: &Data,
@@ -125,14 +150,36 @@ impl Imitator {
     ) -> Result<(Self, Fit)> {
         let mut params = params.clone();
         params.weights = senses.schema.weights()?;
-        let fit = params.fit(data, watch)?;
-        let decisions = (1..=fit.model.decisions()).map(|number| format!("d{number}")).collect();
-        let baseline =
-            senses.perturbed.as_ref().map_or_else(|| Baseline::fit(data), |it| it.1.clone());
-        Ok((Self { senses, model: fit.model.clone(), decisions, baseline }, fit))
+        let mut fit = params.fit(data, watch)?;
+        let account = loop {
+            let account = Account::of(&fit.model, data)?;
+            let kept = account.occurring();
+            if kept.is_empty() || kept.len() == fit.model.decisions() {
+                break account;
+            }
+            params.start = Some(fit.model.keeping(&kept)?);
+            fit.model = params.fit(data, watch)?.model;
+        };
+        // Shoves would handicap the baseline, and are no part of the teacher's rhythm.
+        let recorded = senses.fitting.perturbed.as_ref().map_or(data, |it| &it.1);
+        let mut imitator = Self {
+            decisions: account.names(&senses.schema),
+            baseline: Baseline::fit(recorded),
+            senses: senses.clone(),
+            model: fit.model.clone(),
+            calibration: None,
+            remeasures: true,
+        };
+        let can_play =
+            |it: &&Practice| policy::Policy::new(&imitator, &senses.world, &it.kinds, 0).is_ok();
+        if let Some(practice) = senses.fitting.practice.as_ref().filter(can_play) {
+            imitator.calibration =
+                Some(Calibration::fit(&imitator, recorded, practice, params.seed)?);
+        }
+        Ok((imitator, fit))
     }
 
-    /// Goes on learning from this model's tables, with its senses and its decisions' names.
+    /// Goes on learning from this model's tables, with its senses, its decisions and its calibration.
     pub fn refine(
         &self,
         data: &Data,
@@ -140,10 +187,27 @@ impl Imitator {
         watch: &(dyn Fn(Progress) + Sync),
     ) -> Result<(Self, Fit)> {
         let mut params = params.clone();
-        params.start = Some(self.model.clone());
-        let senses = Senses { perturbed: None, ..self.senses.clone() };
-        let (refined, fit) = Self::learn(senses, data, &params, watch)?;
-        Ok((Self { decisions: self.decisions.clone(), ..refined }, fit))
+        (params.start, params.weights) = (Some(self.model.clone()), self.senses.schema.weights()?);
+        let fit = params.fit(data, watch)?;
+        let mut refined =
+            Self { model: fit.model.clone(), baseline: Baseline::fit(data), ..self.clone() };
+        refined.senses.fitting = Fitting::default();
+        Ok((refined, fit))
+    }
+
+    /// Whether it measures the controls again on another emulator than it learned from. By default it does.
+    pub fn remeasuring(self, remeasures: bool) -> Self {
+        Self { remeasures, ..self }
+    }
+
+    /// What each decision is called.
+    pub fn decisions(&self) -> &[String] {
+        &self.decisions
+    }
+
+    /// The power to which its odds are raised in play, if it was calibrated.
+    pub fn power(&self) -> Option<f64> {
+        self.calibration.as_ref().map(|it| it.power)
     }
 
     pub fn senses(&self) -> &Senses {

@@ -1,68 +1,15 @@
 //! The page that shows what a model has learned.
 
 use anyhow::Result;
-use onlooker_bayes::{Data, Family, Filter, Fit};
+use onlooker_bayes::{Data, Family, Fit};
 use onlooker_report::{Figure, Page, Plot, Section, Table, format_number};
 
-use super::Imitator;
+use super::{Account, Imitator};
 
-/// How many steps are followed to see what the decisions do, and how many are drawn over time.
-const FOLLOWED: usize = 100_000;
-const DRAWN: usize = 600;
 /// Steps that are averaged into one point of a curve over time.
 const BLUR: usize = 5;
 
-/// What a model makes of its training data.
-struct Account {
-    /// The expected steps in each decision.
-    time: Vec<f64>,
-    /// `[motor][decision][value]`, `[decision][next]` and `[decision][sensor]`, in expected steps.
-    acts: Vec<Vec<Vec<f64>>>,
-    follows: Vec<Vec<f64>>,
-    attends: Vec<Vec<f64>>,
-    /// The belief and the focus at each step of the middle of the longest sequence.
-    course: Vec<[Vec<f64>; 2]>,
-}
-
 impl Account {
-    fn of(imitator: &Imitator, data: &Data) -> Result<Self> {
-        let (model, data) = (&imitator.model, data.first(FOLLOWED));
-        let (decisions, sensors) = (model.decisions(), model.shape().sensors().len());
-        let zeros = |columns| vec![vec![0.0; columns]; decisions];
-        let mut account = Self {
-            time: vec![0.0; decisions],
-            acts: model.shape().motors().iter().map(|motor| zeros(motor.values)).collect(),
-            follows: zeros(decisions),
-            attends: zeros(sensors),
-            course: Vec::new(),
-        };
-        let longest = data.sequences().enumerate().max_by_key(|it| it.1.len()).map(|it| it.0);
-        for (number, steps) in data.sequences().enumerate() {
-            let (mut filter, mut last) = (Filter::new(model), None::<usize>);
-            let start = steps.len().saturating_sub(DRAWN) / 2;
-            for (at, step) in steps.enumerate() {
-                filter.observe(step)?;
-                let belief = filter.belief();
-                for (decision, &weight) in belief.iter().enumerate() {
-                    account.time[decision] += weight;
-                    for (acts, &value) in account.acts.iter_mut().zip(&step[sensors..]) {
-                        acts[decision][usize::from(value)] += weight;
-                    }
-                    let attends = account.attends[decision].iter_mut().zip(filter.focus());
-                    attends.for_each(|(sum, focus)| *sum += weight * focus);
-                }
-                let likeliest = (0..decisions).max_by(|&a, &b| belief[a].total_cmp(&belief[b]));
-                if let Some((from, to)) = std::mem::replace(&mut last, likeliest).zip(likeliest) {
-                    account.follows[from][to] += 1.0;
-                }
-                if Some(number) == longest && (start..start + DRAWN).contains(&at) {
-                    account.course.push([belief.to_vec(), filter.focus().to_vec()]);
-                }
-            }
-        }
-        Ok(account)
-    }
-
     /// Curves of the belief (0) or the focus (1), for the named entries from `first` on.
     fn over_time(&self, title: &str, which: usize, first: usize, names: &[String]) -> Plot {
         let plot = Plot::new(title).x("step").y("probability").y_range(0.0, 1.0);
@@ -110,7 +57,7 @@ impl Imitator {
 
     /// A whole HTML file about this model, as `fit` learned it from `data`.
     pub fn page(&self, title: &str, fit: &Fit, data: &Data) -> Result<String> {
-        let (account, score) = (Account::of(self, data)?, self.score(data)?);
+        let (account, score) = (Account::of(&self.model, data)?, self.score(data)?);
         let mut learning = Section::new("Learning");
         learning.text(format!(
             "{} with {} decisions, learned from {} steps in {} sequences. On those same steps its \
@@ -128,6 +75,14 @@ impl Imitator {
                  rewritten to take it back."
             ));
         }
+        if let Some(delay) = self.senses.delay() {
+            learning.text(format!("The player steers by what showed {delay} steps earlier."));
+        }
+        if let Some(power) = self.power() {
+            learning.text(format!(
+                "In play its odds are raised to the power {power}, and weighed to keep the teacher's rhythm."
+            ));
+        }
         learning.figure("The most likely restart is kept.", &Self::likelihood_figure(fit))?;
         let sections =
             vec![learning, self.decisions_section(&account)?, self.sensors_section(&account)?];
@@ -139,7 +94,10 @@ impl Imitator {
         let motors: Vec<&String> = schema.actions.motors().map(|motor| motor.1).collect();
         let labels: Vec<Vec<String>> =
             motors.iter().map(|name| schema.quantities[*name].labels()).collect();
-        let acts: Vec<_> = account.acts.iter().map(|counts| shares(counts)).collect();
+        let acts: Vec<_> = account.values[schema.sensors().count()..]
+            .iter()
+            .map(|counts| shares(counts))
+            .collect();
         let header = ["decision", "share of steps", "steps it lasts"].into_iter();
         let mut table = Table::new(header.chain(motors.iter().map(|name| name.as_str())));
         for (decision, name) in names.iter().enumerate() {

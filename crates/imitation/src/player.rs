@@ -1,105 +1,113 @@
 //! A model at the controller.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, ensure};
-use onlooker_bayes::{Agent, Choice};
 use onlooker_frame::{Buttons, Event, Input};
-use onlooker_recording::Step;
-use onlooker_sources::source::ATARI_FRAME_RATE;
-
-use super::Imitator;
-use super::senses::{Cell, Encoder, Memory};
-use super::worlds::screen::{self, FeatureExtractor};
 use onlooker_games::game::Game;
-use onlooker_games::players::switches::{RESTART, startup};
-use onlooker_games::players::{Player, Steering};
+use onlooker_games::players::switches::{RESTART, frame_by_frame, startup};
+use onlooker_games::players::{Ending, Player, Steering};
+use onlooker_games::record::play;
 use onlooker_maps::Map;
+use onlooker_recording::Step;
 use onlooker_sources::tracker::OnlineTracker;
 
-/// With nothing else moving for this many frames, or no ball, the game is over.
-const GAME_OVER: u32 = 300;
+use super::Imitator;
+use super::policy::Policy;
+use super::worlds::controls::{Sighting, response, sighting};
+use super::worlds::{World, screen};
+
+/// The steps of its own play on which the controls of another emulator are measured.
+const PROBE_STEPS: u64 = 3000;
 
 /// Plays from pixels, through the tracker and the sensors that the model was trained with.
 ///
-/// The model holds the stick and the button. Starting a game, and another after it, is done for it.
+/// The model holds the stick or the mouse, and the button. Starting a game, and another after it,
+/// is done for it.
 pub struct ModelPlayer<'a> {
     imitator: &'a Imitator,
-    agent: Agent<'a>,
+    policy: Policy<'a>,
     online: OnlineTracker,
-    features: FeatureExtractor,
-    encoder: Encoder,
-    memory: Memory,
-    /// The readings of the coming step, and the sensors' values that were made of them.
-    row: Vec<Cell>,
-    sensors: Vec<u16>,
-    choice: Option<Choice>,
-    /// The buttons for each value of each motor.
-    buttons: Vec<Vec<Buttons>>,
-    /// Keeps a paddle's knob from being turned past its ends, as it does for a person's keys.
+    chosen: (Buttons, Option<i16>),
+    /// Follows the mouse, or keeps a paddle's knob from being turned past its ends.
     steering: Option<Steering>,
     /// The console's switches to come, one for each frame.
     switches: VecDeque<Buttons>,
-    ball: Option<usize>,
+    ending: Ending,
+    /// How many games it has yet to end.
+    games: usize,
     map: Option<Map>,
     /// The frames between the map's training set, if it goes on learning.
     map_interval: Option<u64>,
     frames: u64,
     /// The console's frames in each of the model's steps.
     hold: u64,
-    lull: u32,
-}
-
-fn frame_by_frame(plan: &[(Buttons, u32)]) -> impl Iterator<Item = Buttons> {
-    plan.iter()
-        .flat_map(|&(buttons, frames)| std::iter::repeat_n(buttons, frames.min(36_000) as usize))
+    /// While it measures the controls.
+    sightings: Option<Vec<Sighting>>,
 }
 
 impl<'a> ModelPlayer<'a> {
+    /// On another emulator than it learned from, it first measures the controls on a console of its own.
     pub fn new(imitator: &'a Imitator, game: &Game, seed: u64) -> Result<Self> {
-        let (schema, profile) = (imitator.senses.schema(), &game.profile);
-        let tracker = imitator
-            .senses
-            .tracker_model()
-            .context("only a model learned from recordings can play")?;
-        let learned = &tracker.profile().name;
+        let mut world = imitator.senses.world.clone();
+        let (mut player, mut core) = (Self::in_world(imitator, &world, game, seed)?, game.start()?);
+        let name = Some(format!("{} {}", core.info().name, core.info().version));
+        let Some(controls) = world
+            .controls
+            .as_mut()
+            .filter(|it| imitator.remeasures && it.core != name && it.mouse.is_none())
+        else {
+            return Ok(player);
+        };
+        let frames = PROBE_STEPS * player.hold;
+        player.sightings = Some(Vec::new());
+        play(&mut core, &mut player, Some(frames), |_| Ok(ControlFlow::Continue(())))?;
+        let measured = response(player.sightings.as_slice());
+        // An axis that it never tried says nothing.
+        let tried =
+            controls.response.iter_mut().zip(measured).filter(|it| it.1.iter().any(|by| *by > 0.0));
+        tried.for_each(|(old, new)| *old = new);
+        Self::in_world(imitator, &world, game, seed)
+    }
+
+    fn in_world(imitator: &'a Imitator, world: &World, game: &Game, seed: u64) -> Result<Self> {
+        let tracker =
+            world.tracker.as_ref().context("only a model learned from recordings can play")?;
+        let (learned, profile) = (&tracker.profile().name, &game.profile);
         ensure!(
             learned.is_empty() || profile.name.is_empty() || *learned == profile.name,
             "the model was learned from {learned}, not {}; play that game",
             profile.name
         );
         let online = tracker.live();
-        let features = FeatureExtractor::new(online.kinds());
-        let buttons = |(_, name): (_, &String)| {
-            let labels = schema.quantity(name)?.labels();
-            let buttons: Option<_> =
-                labels.iter().map(|it| screen::buttons(schema.formula(name), it)).collect();
-            buttons.filter(|_| schema.quantities[name].values.is_some()).with_context(|| {
-                format!("the action `{name}` cannot be played; use the values of stick, fire, push.x or push.y")
-            })
+        let policy = Policy::new(imitator, world, online.kinds(), seed)?;
+        let steering = match policy.has_mouse() {
+            true => Some(
+                Steering::for_mouse(game).context("the model's mouse cannot steer on this core")?,
+            ),
+            false => profile.paddle.and_then(|_| Steering::calibrate(game).ok()),
         };
-        let rate = imitator.senses.world.frame_rate.unwrap_or(ATARI_FRAME_RATE);
-        let ball = tracker.profile().hints.as_ref().map(|hints| &hints.ball);
         Ok(Self {
             imitator,
-            agent: Agent::new(&imitator.model, seed),
-            encoder: Encoder::new(schema, &features.readings())?,
-            memory: Memory::default(),
-            row: features.blank(),
-            sensors: Vec::new(),
-            choice: None,
-            buttons: schema.actions.motors().map(buttons).collect::<Result<_>>()?,
-            steering: profile.paddle.and_then(|_| Steering::calibrate(game).ok()),
+            chosen: (Buttons::NONE, None),
             switches: frame_by_frame(startup(profile)).collect(),
-            ball: online.kinds().iter().position(|kind| Some(&kind.name) == ball),
-            map: imitator.senses.map().cloned(),
+            ending: world.ending(&online),
+            games: usize::MAX,
+            map: world.map.clone(),
             map_interval: None,
             frames: 0,
-            hold: (ATARI_FRAME_RATE / rate).round().max(1.0) as u64,
-            lull: 0,
+            hold: world.hold(),
+            sightings: None,
+            steering,
+            policy,
             online,
-            features,
         })
+    }
+
+    /// Ends the session after so many games.
+    pub fn for_games(self, games: usize) -> Self {
+        Self { games, ..self }
     }
 
     /// Lets the map go on learning from where the model goes, in a game of this frame rate.
@@ -117,34 +125,42 @@ impl<'a> ModelPlayer<'a> {
 
     /// The sensors' values that it last acted on.
     pub fn sensors(&self) -> &[u16] {
-        &self.sensors
+        &self.policy.sensors
     }
 
-    /// Its latest decision, and what the low-level sensor in focus reads.
+    /// Its likeliest decision, and what the low-level sensor in focus reads.
     pub fn thought(&self) -> String {
-        let Some(Choice { decision, focus, .. }) = &self.choice else { return String::new() };
+        let likeliest = |odds: &[f64]| (0..odds.len()).max_by(|a, b| odds[*a].total_cmp(&odds[*b]));
+        let (filter, high) = (&self.policy.filter, self.imitator.model.shape().high().len());
+        let focus = filter.focus().get(high..).and_then(likeliest);
         let focus =
-            focus.map(|[_, low]| format!("   focus: {}", self.imitator.senses.names()[low]));
-        self.imitator.decisions[*decision].clone() + &focus.unwrap_or_default()
+            focus.map(|low| format!("   focus: {}", self.imitator.senses.names()[high + low]));
+        self.imitator.decisions[likeliest(filter.belief()).unwrap_or(0)].clone()
+            + &focus.unwrap_or_default()
     }
 }
 
 impl Player for ModelPlayer<'_> {
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        let choice = match &mut self.choice {
-            Some(held) if !self.frames.is_multiple_of(self.hold) => held,
-            choice => {
-                self.sensors = self.encoder.sense(&self.row, &self.memory).collect();
-                choice.insert(self.agent.act(&self.sensors)?)
+        if self.games == 0 {
+            return Ok(None);
+        } else if self.frames.is_multiple_of(self.hold) {
+            self.chosen = self.policy.act(self.imitator.calibration.as_ref())?;
+        }
+        let (buttons, pointer) = self.switches.pop_front().map_or(self.chosen, |it| (it, None));
+        let mut input = Input::from(buttons);
+        match (&mut self.steering, pointer) {
+            (Some(steering), Some(place)) => {
+                input.pads[0] = steering.toward(f32::from(place) + 0.5);
+                input.pads[0].buttons = input.pads[0].buttons | buttons;
+                input.pointer = Some(
+                    [0, 1].map(|axis| if axis == steering.axis() as usize { place } else { 0 }),
+                );
             }
-        };
-        let pressed =
-            choice.motors.iter().zip(&self.buttons).map(|(&value, it)| it[usize::from(value)]);
-        let chosen = pressed.fold(Buttons::NONE, |all, buttons| all | buttons);
-        let buttons = self.switches.pop_front().unwrap_or(chosen);
-        Ok(Some(
-            self.steering.as_mut().map_or(buttons, |steering| steering.by_hand(buttons)).into(),
-        ))
+            (Some(steering), None) => input = steering.by_hand(buttons).into(),
+            (None, _) => {}
+        }
+        Ok(Some(input))
     }
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
@@ -152,22 +168,23 @@ impl Player for ModelPlayer<'_> {
         if !self.frames.is_multiple_of(self.hold) {
             return Ok(());
         }
-        screen::note_input(&mut self.row, self.online.see(&step.frame, &step.input).action.buttons);
-        self.memory.push(&self.row);
-        self.row = self.features.see(self.online.scene(), self.online.kinds());
+        self.online.see(&step.frame, &step.input);
+        let (scene, kinds) = (self.online.scene(), self.online.kinds());
         if let Some(map) = &mut self.map {
             let is_due =
                 self.map_interval.is_some_and(|interval| self.frames % interval < self.hold);
-            if let Some(place) = screen::own_place(&self.row).filter(|_| is_due) {
+            if let Some(place) = screen::own_place(&self.policy.row).filter(|_| is_due) {
                 map.gas.learn(place);
             }
-            screen::sense_nodes(&mut self.row, map.gas.positions());
         }
-        let is_alive =
-            self.features.sees_movement(|it| self.ball.is_none_or(|ball| it.kind == ball));
-        self.lull = if is_alive { 0 } else { self.lull + self.hold as u32 };
-        if self.lull >= GAME_OVER && self.switches.is_empty() {
-            self.lull = 0;
+        let nodes = self.map.as_ref().map_or(&[][..], |map| map.gas.positions());
+        self.policy.see(scene, kinds, self.policy.features.pointer(&step.input), nodes)?;
+        self.sightings.iter_mut().for_each(|it| it.push(sighting(scene, kinds)));
+        // A step stands for each of its frames.
+        let mut ends =
+            (0..self.hold).map(|_| self.ending.watch(scene, kinds, self.online.status()));
+        if self.switches.is_empty() && ends.any(|ends| ends) {
+            self.games -= 1;
             self.switches.extend(frame_by_frame(&RESTART));
         }
         Ok(())

@@ -7,6 +7,7 @@
 //! [`Mechanics`] print as text and parse from it. A [`Game`] runs them, and a [`Planner`] looks
 //! ahead in that.
 
+mod forecast;
 mod game;
 mod horizon;
 mod learn;
@@ -15,6 +16,7 @@ mod planner;
 mod text;
 mod velocity;
 
+pub use forecast::{Arrival, Forecast, Walls};
 pub use game::{Game, Outcome};
 pub use learn::{EventScore, Evidence};
 pub use model::Mechanics;

@@ -81,7 +81,7 @@ pub fn write_index(folder: &Path, index: &Output, listener: &dyn Fn(Progress)) -
     for (_, name, path) in found {
         match Record::read(&path) {
             Ok(record) => sections.push(record.into_section(&name)),
-            Err(error) => listener(Progress::Note(&format!("left off the page: {error}"))),
+            Err(error) => listener(Progress::Note(&format!("left off the page: {error:#}"))),
         }
     }
     index.write(Page::new("Onlooker results", sections).to_html())

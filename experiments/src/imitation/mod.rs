@@ -1,8 +1,9 @@
 //! The experiments about how players decide, after Tencé et al. (2012).
 //!
-//! All share one runner. Each one's settings name the variants of the learner that it compares.
+//! Those on prediction share one runner. Each one's settings name the variants of the learner that it compares.
 
 mod datasets;
+mod play;
 mod present;
 mod settings;
 mod trial;
@@ -61,6 +62,13 @@ pub const EXPERIMENTS: &[Experiment] = &[
         reads: PLAY,
         settings: include_str!("settings/sgng.toml"),
         run: |context| compare(context, datasets::played),
+    },
+    Experiment {
+        name: "imitation-play",
+        title: "CHAMELEON at play, with and without each addition",
+        reads: &[Sort::Recording],
+        settings: include_str!("settings/play.toml"),
+        run: play::run,
     },
 ];
 

@@ -116,16 +116,16 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Drops the rules of moves that rest on a few steps and were never right on held-out play.
+    /// Drops the rules of moves that rest on a few steps, and on held-out play were wrong as often and never right.
     /// Says whether there were any.
     fn prune(&mut self, evidence: &[Vec<Evidence>]) -> bool {
         let mut has_dropped = false;
         for (character, evidence) in self.characters.iter_mut().zip(evidence) {
             let mut evidence = evidence.iter();
             character.rules.retain(|rule| {
-                let is_unproved = evidence
-                    .next()
-                    .is_some_and(|it| it.held_out.right == 0 && it.support.right <= FEW_STEPS);
+                let is_unproved = evidence.next().is_some_and(|it| {
+                    it.held_out.right == 0 && it.support.right <= FEW_STEPS.min(it.held_out.steps)
+                });
                 let goes =
                     is_unproved && matches!(rule.aspect, Aspect::Move(_) | Aspect::Rounding(_));
                 has_dropped |= goes;

@@ -1,6 +1,7 @@
 //! Whoever holds the controller.
 
 mod answers;
+mod ending;
 mod lookout;
 mod random;
 mod scripted;
@@ -9,6 +10,7 @@ pub mod switches;
 mod umpire;
 
 use anyhow::Result;
+pub use ending::Ending;
 use onlooker_frame::{Event, Input};
 use onlooker_recording::Step;
 pub use random::{RandomInputs, RandomPlayer};

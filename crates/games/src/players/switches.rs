@@ -13,3 +13,8 @@ pub const RESTART: [(Buttons, u32); 2] = [(Buttons::NONE, 2), (Buttons::RESET, 4
 pub fn startup(profile: &Profile) -> &[(Buttons, u32)] {
     if profile.startup.is_empty() { &STARTUP } else { &profile.startup }
 }
+
+/// Some presses as the buttons of each frame.
+pub fn frame_by_frame(presses: &[(Buttons, u32)]) -> impl Iterator<Item = Buttons> {
+    presses.iter().flat_map(|&(buttons, frames)| (0..frames.min(36_000)).map(move |_| buttons))
+}

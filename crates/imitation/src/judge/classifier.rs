@@ -1,4 +1,4 @@
-//! Tells two players' clips apart: logistic regression, tested on play that it has not seen.
+//! Tells two players' clips apart: logistic regression and a forest, tested on play that they have not seen.
 
 use onlooker_frame::Buttons;
 use onlooker_report::{Estimate, Spread};
@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::trajectory::Moment;
-use super::{Trajectory, logistic};
+use super::{Trajectory, forest, logistic};
 
 pub const CLIP_SECONDS: f64 = 5.0;
 /// Sessions are cut until a side has this many groups. A group is never split between training
@@ -76,13 +76,13 @@ fn groups(sessions: &[Trajectory]) -> Vec<Vec<Clip>> {
 }
 
 /// One side against another.
-pub fn auc(a: &[Trajectory], b: &[Trajectory], seed: u64) -> Option<Estimate> {
+pub fn auc(a: &[Trajectory], b: &[Trajectory], seed: u64) -> Option<[Estimate; 2]> {
     let sides = [groups(a), groups(b)];
     over_deals(seed, |random| sides.each_ref().map(|side| shuffled(side, random)))
 }
 
 /// Half of one player's groups against the other half.
-pub fn control(sessions: &[Trajectory], seed: u64) -> Option<Estimate> {
+pub fn control(sessions: &[Trajectory], seed: u64) -> Option<[Estimate; 2]> {
     let all = groups(sessions);
     over_deals(seed, |random| {
         let mut first = shuffled(&all, random);
@@ -101,7 +101,7 @@ fn shuffled<'a>(groups: &'a [Vec<Clip>], random: &mut ChaCha8Rng) -> Vec<&'a [Cl
 fn over_deals<'a>(
     seed: u64,
     deal: impl Fn(&mut ChaCha8Rng) -> [Vec<&'a [Clip]>; 2] + Sync,
-) -> Option<Estimate> {
+) -> Option<[Estimate; 2]> {
     let test = |round: u64| {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(round);
@@ -116,22 +116,27 @@ fn over_deals<'a>(
                     groups.flat_map(|(_, group)| *group).collect::<Vec<&Clip>>()
                 })
             });
-            let score = train(&training);
-            let [low, high] =
-                held_out.map(|clips| clips.into_iter().map(&score).collect::<Vec<_>>());
-            let wins = low
-                .iter()
-                .flat_map(|low| high.iter().map(move |high| high.total_cmp(low) as i32 + 1));
-            f64::from(wins.sum::<i32>()) / (2 * low.len() * high.len()) as f64
+            let scores: [&dyn Fn(&Clip) -> f64; 2] = [&train(&training), &forest::train(&training)];
+            scores.map(|score| {
+                let [low, high] = held_out
+                    .each_ref()
+                    .map(|clips| Vec::from_iter(clips.iter().map(|it| score(it))));
+                let wins = low
+                    .iter()
+                    .flat_map(|low| high.iter().map(move |high| high.total_cmp(low) as i32 + 1));
+                f64::from(wins.sum::<i32>()) / (2 * low.len() * high.len()) as f64
+            })
         };
         Some(Vec::from_iter((0..folds).map(fold_auc)))
     };
-    let deals: Vec<Vec<f64>> = (0..DEALS).into_par_iter().map(test).collect::<Option<_>>()?;
+    let deals: Vec<Vec<[f64; 2]>> = (0..DEALS).into_par_iter().map(test).collect::<Option<_>>()?;
     let (folds, aucs) = (deals[0].len() as f64, deals.concat());
-    let (count, spread) = (aucs.len() as f64, Spread::of(aucs));
-    // Folds share their play, so the error is widened by Nadeau and Bengio's correction.
-    let error = spread.deviation * (1.0 / count + 1.0 / (folds - 1.0)).sqrt();
-    Some(Estimate::new(spread.mean, error, count - 1.0).within(0.0, 1.0))
+    Some([0, 1].map(|classifier| {
+        let (count, spread) = (aucs.len() as f64, Spread::of(aucs.iter().map(|it| it[classifier])));
+        // Folds share their play, so the error is widened by Nadeau and Bengio's correction.
+        let error = spread.deviation * (1.0 / count + 1.0 / (folds - 1.0)).sqrt();
+        Estimate::new(spread.mean, error, count - 1.0).within(0.0, 1.0)
+    }))
 }
 
 /// A score that is higher for the second side. Each feature enters with its distance from the
@@ -176,9 +181,9 @@ mod tests {
     #[test]
     fn only_different_players_are_told_apart() {
         let teacher = sessions(0.1, 1);
-        assert!((auc(&teacher, &sessions(0.1, 2), 0).unwrap().value - 0.5).abs() < 0.08);
-        assert!((control(&teacher, 0).unwrap().value - 0.5).abs() < 0.08);
-        assert!(auc(&teacher, &sessions(0.16, 3), 0).unwrap().value > 0.9);
+        let alike = [auc(&teacher, &sessions(0.1, 2), 0), control(&teacher, 0)].map(Option::unwrap);
+        assert!(alike.as_flattened().iter().all(|it| (it.value - 0.5).abs() < 0.08));
+        assert!(auc(&teacher, &sessions(0.16, 3), 0).unwrap().iter().all(|it| it.value > 0.9));
         assert_eq!(auc(&teacher, &[], 0), None);
     }
 }

@@ -111,15 +111,15 @@ impl Camera {
 
     fn make_alike(&mut self, looks: [Look; 2]) {
         let [teacher, model] = &looks;
-        for &own in model.colours.difference(&teacher.colours) {
-            // Two of the model's colours are never made one.
-            let taken = &self.sides[1].colours;
-            let free = teacher.colours.difference(&model.colours).copied();
-            let near = free.filter(|&it| {
-                distance(it, own) < SAME_COLOUR && !taken.values().any(|to| *to == it)
-            });
-            let nearest = near.min_by_key(|&it| distance(it, own));
-            self.sides[1].colours.extend(nearest.map(|to| (own, to)));
+        let theirs = || teacher.colours.difference(&model.colours);
+        let pairs = model.colours.difference(&teacher.colours);
+        let pairs = pairs.flat_map(|&own| theirs().map(move |&to| (distance(own, to), own, to)));
+        let (colours, mut taken) = (&mut self.sides[1].colours, BTreeSet::new());
+        // The nearest pairs come first, and two of the model's colours are never made one.
+        for (_, own, to) in BTreeSet::from_iter(pairs.filter(|it| it.0 < SAME_COLOUR)) {
+            if !colours.contains_key(&own) && taken.insert(to) {
+                colours.insert(own, to);
+            }
         }
         let recoloured = self.sides[1].colours.len();
         self.changes.extend((recoloured > 0).then(|| {

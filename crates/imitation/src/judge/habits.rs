@@ -22,6 +22,10 @@ pub struct Habits {
     pub mean_pause: Option<f64>,
     pub rallies: Option<Rallies>,
     pub return_share: Option<f64>,
+    /// The mean over games, as read from the screen, of the player's points less the opponent's.
+    pub score: Option<f64>,
+    pub points_a_minute: Option<f64>,
+    pub lives_lost_a_minute: Option<f64>,
     /// For each display, such as a score.
     pub changes_a_minute: BTreeMap<String, f64>,
     #[serde(skip)]
@@ -83,7 +87,13 @@ impl Habits {
         for (name, &count) in sessions.iter().flat_map(|session| &session.changes) {
             *changes_a_minute.entry(name.clone()).or_default() += rate(count as usize);
         }
+        let scores = Vec::from_iter(sessions.iter().flat_map(|it| &it.scores).map(|it| *it as f64));
+        let points = scores.iter().copied().reduce(|a, b| a + b);
+        let lives_lost = sessions.iter().filter_map(|it| it.lives_lost).reduce(|a, b| a + b);
         Self {
+            score: points.map(|points| points / scores.len() as f64),
+            points_a_minute: points.map(|points| points * rate(1)),
+            lives_lost_a_minute: lives_lost.map(|count| rate(count as usize)),
             sessions: sessions.len(),
             minutes,
             actions: shares(moments().map(|moment| moment.buttons)),

@@ -3,6 +3,7 @@
 mod blind;
 mod classifier;
 mod film;
+mod forest;
 mod habits;
 mod logistic;
 mod present;
@@ -24,8 +25,11 @@ pub struct Standing {
     pub name: String,
     /// How well a classifier tells its held-out clips from the teacher's: 0.5 is not at all, and 1
     /// always. For the teacher it is the control, half of its play against the other half. Absent
-    /// where there are too few clips.
+    /// where there are too few clips. It is the higher of the next two.
     pub auc: Option<f64>,
+    /// Of logistic regression, and of extremely randomised trees.
+    pub auc_logistic: Option<f64>,
+    pub auc_trees: Option<f64>,
     /// Its 95% interval, over folds of whole stretches of play.
     pub auc_interval: Option<[f64; 2]>,
     /// Its share of balls returned, over the teacher's.
@@ -49,7 +53,8 @@ impl Judgement {
     /// Compares sessions. The seed deals the clips out for training and testing the classifier.
     pub fn of(teacher: &[Trajectory], rivals: &[(&str, &[Trajectory])], seed: u64) -> Self {
         let model = Habits::of(teacher);
-        let standing = |name: &str, sessions: &[Trajectory], auc: Option<Estimate>| {
+        let standing = |name: &str, sessions: &[Trajectory], aucs: Option<[Estimate; 2]>| {
+            let auc = aucs.map(|[a, b]| if a.value >= b.value { a } else { b });
             let habits = Habits::of(sessions);
             let [hold_distance, action_distance, position_distance] = habits.distances(&model);
             let shares = habits.return_share.zip(model.return_share.filter(|&share| share > 0.0));
@@ -57,6 +62,8 @@ impl Judgement {
             Standing {
                 name: name.into(),
                 auc: auc.map(|it| it.value),
+                auc_logistic: aucs.map(|it| it[0].value),
+                auc_trees: aucs.map(|it| it[1].value),
                 auc_interval: auc.and_then(|it| it.interval),
                 return_ratio,
                 hold_distance,

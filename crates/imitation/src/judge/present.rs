@@ -10,7 +10,7 @@ impl Judgement {
     /// What the figures of [`Self::table`] mean.
     pub fn legend() -> String {
         format!(
-            "AUC is that of a classifier on held-out clips of {CLIP_SECONDS} seconds: 0.5 is no \
+            "AUC is the higher of two classifiers' on held-out clips of {CLIP_SECONDS} seconds: 0.5 is no \
              difference, and 1 is always told from the teacher. Under the teacher stands the \
              control, half of its play against the other half. Distances from the teacher run from \
              0 to 1."
@@ -31,14 +31,24 @@ impl Judgement {
         row("AUC", &|it, _| it.auc.or(Some(f64::NAN)));
         row("AUC, 95% low", &|it, _| Some(it.auc_interval?[0]));
         row("AUC, 95% high", &|it, _| Some(it.auc_interval?[1]));
+        row("AUC of logistic regression", &|it, _| it.auc_logistic);
+        row("AUC of trees", &|it, _| it.auc_trees);
         row("sessions", &|_, it| Some(it.sessions as f64));
         row("minutes", &|_, it| Some(it.minutes));
+        row("score of a game", &|_, it| it.score);
+        row("points a minute", &|_, it| it.points_a_minute);
+        row("lives lost a minute", &|_, it| it.lives_lost_a_minute);
         row("share of balls returned", &|_, it| it.return_share);
         row("the same over the teacher's", &|it, _| it.return_ratio);
         row("points won a minute", &|_, it| Some(f64::from(it.rallies?.points_won) / it.minutes));
         row("points lost a minute", &|_, it| Some(f64::from(it.rallies?.points_lost) / it.minutes));
         let teacher = &self.players[0].habits;
-        for name in teacher.changes_a_minute.keys().filter(|_| teacher.rallies.is_none()).take(12) {
+        for name in teacher
+            .changes_a_minute
+            .keys()
+            .filter(|_| teacher.rallies.is_none() && teacher.score.is_none())
+            .take(12)
+        {
             let label = format!("changes of {name} a minute");
             row(&label, &|_, it| it.changes_a_minute.get(name).copied().or(Some(0.0)));
         }

@@ -16,11 +16,16 @@ use onlooker_tracks::in_parallel;
 use super::{BlindTest, Judgement, Trajectory};
 use crate::{Imitator, ModelPlayer};
 
+/// A whole game is cut off at this many times the teacher's longest session, and no sooner than
+/// after this many frames.
+const LONGEST: [u64; 2] = [2, 4561];
+
 /// Games for a model to play. The random player plays as many, with the same seeds.
 pub struct NewGames<'a> {
     pub game: &'a Game,
     /// Where each of the model's games is recorded.
     pub outputs: &'a [Output],
+    /// The length of each session. With 0, each is one whole game.
     pub frames: u64,
     /// Called for each frame that the model plays.
     pub progress: &'a (dyn Fn() + Sync),
@@ -71,9 +76,14 @@ impl<'a> Hearing<'a> {
     ) -> Result<Self> {
         let hearing = Self::of_played(imitator, teacher, Vec::new(), seed)?;
         let &NewGames { game, outputs, frames, progress } = games;
+        let (world, is_whole) = (&imitator.senses.world, frames == 0);
+        let longest = hearing.teacher.trajectories.iter().map(|it| it.moments.len() as u64).max();
+        let whole = (LONGEST[0] * longest.unwrap_or(0) * world.hold()).max(LONGEST[1]);
+        let (frames, games) = if is_whole { (whole, 1) } else { (frames, usize::MAX) };
         let play = |at: usize| {
             let seed = seed.wrapping_mul(1000).wrapping_add(at as u64 + 1);
-            let (mut player, mut core) = (ModelPlayer::new(imitator, game, seed)?, game.start()?);
+            let (mut player, mut core) =
+                (ModelPlayer::new(imitator, game, seed)?.for_games(games), game.start()?);
             let mut header = game.header(core.info(), PlayerKind::Model)?;
             header.seed = Some(seed);
             record(&mut core, &mut player, &header, &outputs[at], Some(frames), |_| {
@@ -81,7 +91,8 @@ impl<'a> Hearing<'a> {
                 ControlFlow::Continue(())
             })?;
             let mut random = RandomPlayer::new(&game.profile, seed);
-            let random = Trajectory::of_new_game(hearing.tracker, game, &mut random, frames)?;
+            let ending = is_whole.then(|| world.ending(&hearing.tracker.live()));
+            let random = Trajectory::until(hearing.tracker, game, &mut random, frames, ending)?;
             anyhow::Ok((Source::open(outputs[at].path())?, random))
         };
         let (played, random) = in_parallel(0..outputs.len(), play)?.into_iter().unzip();

@@ -6,12 +6,13 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use onlooker_frame::Buttons;
 use onlooker_recording::Step;
-use onlooker_tracks::Role;
+use onlooker_tracks::{Meaning, Role};
 use serde::Serialize;
 
+use crate::worlds::World;
 use crate::worlds::screen::{FeatureExtractor, nearest_offset, own_place};
 use onlooker_games::game::Game;
-use onlooker_games::players::Player;
+use onlooker_games::players::{Ending, Player};
 use onlooker_games::record::play;
 use onlooker_sources::source::Source;
 use onlooker_sources::tracker::{OnlineTracker, TrackerModel};
@@ -20,6 +21,8 @@ use onlooker_sources::tracker::{OnlineTracker, TrackerModel};
 const OUT_FRAMES: u32 = 12;
 /// A ball has turned once it is this many pixels back from its furthest point.
 const TURNED: i32 = 6;
+
+const OPENING_SECONDS: f64 = 5.0;
 
 /// How balls ended, in a game whose profile names a ball and a paddle.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -47,6 +50,10 @@ pub struct Trajectory {
     /// How often each display, such as a score, changed.
     pub(super) changes: BTreeMap<String, u32>,
     pub(super) rallies: Option<Rallies>,
+    /// Of each game, as the screen last showed it: the player's points less the opponent's.
+    pub(super) scores: Vec<i64>,
+    /// Absent where no lives show.
+    pub(super) lives_lost: Option<u32>,
 }
 
 impl Trajectory {
@@ -68,11 +75,26 @@ impl Trajectory {
         player: &mut dyn Player,
         frames: u64,
     ) -> Result<Self> {
+        Self::until(tracker, game, player, frames, None)
+    }
+
+    /// The same, cut short where `ending` sees the game end.
+    pub(super) fn until(
+        tracker: &TrackerModel,
+        game: &Game,
+        player: &mut dyn Player,
+        frames: u64,
+        mut ending: Option<Ending>,
+    ) -> Result<Self> {
         let mut core = game.start()?;
         let mut observer = Observer::new(tracker, tracker.live(), core.info().frame_rate);
         play(&mut core, player, Some(frames), |step| {
             observer.see(step);
-            Ok(ControlFlow::Continue(()))
+            let online = &observer.online;
+            let ends = ending
+                .as_mut()
+                .is_some_and(|it| it.watch(online.scene(), online.kinds(), online.status()));
+            Ok(if ends { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok(observer.trajectory)
     }
@@ -81,7 +103,7 @@ impl Trajectory {
     pub(super) fn at_rate(&self, rate: f64) -> Self {
         let skip = (self.frame_rate / rate).round().max(1.0);
         let moments = self.moments.iter().copied().step_by(skip as usize).collect();
-        Self { moments, frame_rate: self.frame_rate / skip, changes: self.changes.clone(), ..*self }
+        Self { moments, frame_rate: self.frame_rate / skip, ..self.clone() }
     }
 
     pub fn rallies(&self) -> Option<Rallies> {
@@ -102,6 +124,8 @@ struct Observer {
     /// The furthest that the ball in play has got toward the player, or away, and which of those.
     flight: Option<(i32, Option<bool>)>,
     unseen: u32,
+    /// The frames of the game in progress.
+    age: f64,
     /// The symbols that each kind of display last showed.
     shown: BTreeMap<usize, Vec<u32>>,
     trajectory: Trajectory,
@@ -118,14 +142,21 @@ impl Observer {
         let trajectory = Trajectory {
             frame_rate,
             rallies: ball.map(|_| Rallies::default()),
+            lives_lost: online
+                .layout()
+                .counters
+                .iter()
+                .any(|it| it.meaning == Meaning::Lives)
+                .then_some(0),
             ..Trajectory::default()
         };
         Self {
-            features: FeatureExtractor::new(kinds),
+            features: FeatureExtractor::new(kinds, &World::default()),
             online,
             ball,
             flight: None,
             unseen: 0,
+            age: 0.0,
             shown: BTreeMap::new(),
             trajectory,
         }
@@ -140,6 +171,8 @@ impl Observer {
         let buttons = Buttons(scene.action.buttons.0 & played.0);
         self.trajectory.moments.push(Moment { buttons, place, nearest: nearest_offset(&row) });
 
+        self.follow_score();
+        let (scene, kinds) = (self.online.scene(), self.online.kinds());
         for (kind, about) in kinds.iter().enumerate().filter(|it| it.1.role == Role::Display) {
             let symbols: Vec<u32> =
                 scene.objects.iter().filter(|it| it.kind == kind).map(|it| it.symbol).collect();
@@ -153,6 +186,25 @@ impl Observer {
             let middle = [step.frame.width(), step.frame.height()][axis] as f32 / 2.0;
             let side = if place[axis] < middle { -1 } else { 1 };
             self.follow_ball(scene.of_kind(kind).map(|ball| side * ball.position[axis]));
+        }
+    }
+
+    fn follow_score(&mut self) {
+        let (status, Trajectory { scores, lives_lost, frame_rate, .. }) =
+            (self.online.status(), &mut self.trajectory);
+        lives_lost.iter_mut().for_each(|count| *count += u32::from(status.life_lost));
+        let is_reset =
+            status.started || self.online.scene().action.buttons.contains(Buttons::RESET);
+        self.age = if is_reset { 0.0 } else { self.age + 1.0 };
+        // The moments before a start, or after the last one, are no game.
+        let opening = (OPENING_SECONDS * *frame_rate).ceil();
+        match status.points() {
+            points if self.age == opening => scores.extend(points.or(status.score)),
+            Some(points) if self.age > opening => {
+                scores.pop();
+                scores.push(points);
+            }
+            _ => {}
         }
     }
 

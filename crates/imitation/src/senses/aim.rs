@@ -1,74 +1,125 @@
-//! Finds what a player steers by.
+//! Finds what a player steers by, and how late.
 //!
-//! A player compares where a thing will be with where the pushes already made will take the
-//! player. So an *aim* is an offset, plus some frames of the thing's velocity, less that drift.
-
-use std::fmt::Write;
+//! A player compares where a thing will be, as it looked a moment ago, with where the pushes
+//! already made will take the player. In an *aim* the thing flies on for some frames. In a *miss*
+//! it flies on until it reaches the player, as the learned rules foretell.
 
 use rayon::prelude::*;
 
 use super::discretise::series;
 use super::formula::Formula;
-use super::readings::Readings;
-use super::response::{LAGS, response};
+use super::readings::{LONGEST_LAG, Readings};
 use super::schema::Quantity;
-use super::survey::Survey;
+use super::survey::{Forecast, Survey};
 
-/// The most offsets that are worked into aims.
+/// The most things and axes that are worked into aims.
 const MOST_AIMS: usize = 4;
-/// A push's remaining effect is left out once it is under this share of its whole effect.
-const SPENT: f64 = 0.1;
-/// The frames of look-ahead that are tried.
+/// The steps of look-ahead and of delay that are tried.
 const LEADS: [u8; 7] = [0, 2, 4, 6, 8, 12, 16];
+const DELAYS: [usize; 11] = [0, 2, 4, 6, 8, 10, 12, 14, 17, 20, 24];
 const RANGES: usize = 9;
 
-/// Names and formulas. There are none but for play on a screen.
-pub fn formulas(readings: &Readings, survey: &Survey) -> Vec<(String, Option<String>)> {
-    let ranged = |text: &str, ranges| {
-        let cells = Formula::parse(text, readings).ok()?.read_all(readings);
-        let quantity =
-            Quantity { edges: Some(survey.edges(&cells, ranges)), ..Quantity::default() };
-        Some(series(&quantity, &cells, readings))
-    };
-    let mut aims = Vec::new();
-    for (axis, across) in [("x", "y"), ("y", "x")] {
-        let Some(drift) = drift(readings, axis) else { continue };
-        let search = |thing: &str| {
-            let known = survey.forecast([&ranged(&format!("{thing}.v{across}"), 2)?]);
-            let tried = LEADS.into_iter().filter_map(|lead| {
-                let formula = match lead {
-                    0 => format!("{thing}.{axis}{drift}"),
-                    _ => format!("{thing}.{axis} + {lead} * {thing}.v{axis}{drift}"),
-                };
-                Some((survey.extend(&known, &ranged(&formula, RANGES)?).loss, formula))
-            });
-            let (loss, formula) = tried.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            Some((loss, format!("{thing}.aim_{axis}"), formula))
-        };
-        let things = readings
-            .columns
-            .par_iter()
-            .filter(|it| !it.is_spare)
-            .filter_map(|it| it.name.strip_suffix(".distance"));
-        aims.par_extend(things.filter_map(search));
-    }
-    aims.sort_by(|a, b| a.0.total_cmp(&b.0));
-    aims.into_iter().take(MOST_AIMS).map(|(_, name, formula)| (name, Some(formula))).collect()
+/// A thing, and an axis along which the player is steered.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    thing: &'a str,
+    axis: &'a str,
+    /// Whether the thing's forecast is along that axis.
+    is_foreseen: bool,
 }
 
-/// The terms that take off what past pushes have yet to move the player. None on an axis along
-/// which the player never pushes.
-///
-/// They come from how the player's object answers pushes, and not from what the player does next,
-/// which would fit the player's rhythm in place of the game.
-fn drift(readings: &Readings, axis: &str) -> Option<String> {
-    let answers = response(readings, axis)?;
-    let mut terms = String::new();
-    for lag in 1..LAGS {
-        let left: f64 = answers[lag..].iter().sum();
-        if left > (SPENT * answers.iter().sum::<f64>()).max(0.25) {
-            let _ = write!(terms, " - {left:.1} * push.{axis}[-{lag}]");
+/// A name, a formula and its cross-validated loss.
+type Aim = (String, String, f64);
+
+pub fn slower(delay: usize) -> usize {
+    (delay + delay.div_ceil(3)).min(LONGEST_LAG)
+}
+
+/// A reading as it was some steps ago.
+pub fn delayed(name: &str, delay: usize) -> String {
+    if delay == 0 { name.to_owned() } else { format!("{name}[-{delay}]") }
+}
+
+impl Target<'_> {
+    /// Its miss where there is no `lead`.
+    fn formula(&self, lead: Option<u8>, delay: usize) -> String {
+        let Self { thing, axis, .. } = self;
+        let seen = |name: String| delayed(&name, delay);
+        let offset = seen(format!("{thing}.{axis}"));
+        let mut sum = match (lead, delay) {
+            (None, _) => format!("{} - self.{axis}", seen(format!("{thing}.meet"))),
+            (_, 0) => offset,
+            _ => format!("{offset} + {} - self.{axis}", seen(format!("self.{axis}"))),
+        };
+        if let Some(lead @ 1..) = lead {
+            sum += &format!(" + {lead} * {}", seen(format!("{thing}.v{axis}")));
         }
+        format!("{sum} - self.drift_{axis}")
     }
-    Some(terms)
+}
+
+struct Search<'a> {
+    readings: &'a Readings,
+    survey: &'a Survey,
+    /// The last action, so that an aim is judged by the changes that it foretells.
+    known: Forecast,
+}
+
+impl Search<'_> {
+    fn judge(&self, name: String, formula: String) -> Option<Aim> {
+        let cells = Formula::parse(&formula, self.readings).ok()?.read_all(self.readings);
+        let quantity =
+            Quantity { edges: Some(self.survey.edges(&cells, RANGES)), ..Quantity::default() };
+        let series = series(&quantity, &cells, self.readings);
+        series.varies().then(|| (name, formula, self.survey.extend(&self.known, &series).loss))
+    }
+
+    /// A target's best aim among some leads, and its miss.
+    fn aims(&self, target: Target, leads: &[u8], delay: usize) -> Vec<Aim> {
+        let Target { thing, axis, is_foreseen } = target;
+        let aim = |lead: &u8| {
+            self.judge(format!("{thing}.aim_{axis}"), target.formula(Some(*lead), delay))
+        };
+        let aim = leads.par_iter().filter_map(aim).min_by(|a, b| a.2.total_cmp(&b.2));
+        let miss =
+            is_foreseen.then(|| self.judge(format!("{thing}.miss"), target.formula(None, delay)));
+        aim.into_iter().chain(miss.flatten()).collect()
+    }
+
+    fn loss(&self, target: Target, leads: &[u8], delay: usize) -> f64 {
+        self.aims(target, leads, delay).iter().map(|aim| aim.2).fold(f64::MAX, f64::min)
+    }
+}
+
+/// Names and formulas, with their delay if there are any. A delay that is `given` is not searched for.
+pub fn formulas(
+    readings: &Readings,
+    survey: &Survey,
+    given: Option<usize>,
+) -> (Vec<(String, Option<String>)>, Option<usize>) {
+    let search = Search { readings, survey, known: survey.of_last_action() };
+    let things = readings.columns.iter().filter(|it| !it.is_spare);
+    let things = things.filter_map(|it| it.name.strip_suffix(".distance"));
+    let targets = things.flat_map(|thing| {
+        readings.steered.iter().enumerate().map(move |(nth, axis)| Target {
+            thing,
+            axis,
+            is_foreseen: nth == 0,
+        })
+    });
+    let targets = Vec::from_iter(targets).into_par_iter();
+    let rough = |target| (search.loss(target, &[0, 8], given.unwrap_or(4)), target);
+    let mut targets: Vec<_> = targets.map(rough).filter(|it| it.0 < f64::MAX).collect();
+    targets.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some(&(_, first)) = targets.first() else { return (Vec::new(), None) };
+    let delay = given.unwrap_or_else(|| {
+        let losses = DELAYS.par_iter().map(|&delay| (search.loss(first, &LEADS, delay), delay));
+        losses.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
+    });
+    let aims = targets.iter().take(MOST_AIMS).flat_map(|it| search.aims(it.1, &LEADS, delay));
+    // A reaction is sometimes slower.
+    let late = search.aims(first, &LEADS, slower(delay)).into_iter().take(usize::from(delay > 0));
+    let aims =
+        aims.chain(late.map(|(name, formula, loss)| (format!("late {name}"), formula, loss)));
+    (aims.map(|(name, formula, _)| (name, Some(formula))).collect(), Some(delay))
 }

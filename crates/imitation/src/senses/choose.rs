@@ -4,6 +4,7 @@
 //! to be in one sensor. Each grows greedily while its cross-validated loss falls.
 
 use anyhow::Result;
+use onlooker_bayes::MAX_VALUES;
 use onlooker_tracks::in_parallel;
 use rayon::prelude::*;
 
@@ -13,17 +14,21 @@ use super::encoder::formula;
 use super::formula::Formula;
 use super::readings::Readings;
 use super::schema::{Quantity, Schema, Sensor};
-use super::survey::{Forecast, Series, Survey};
+use super::survey::{Forecast, Series, Survey, quantiles};
 
 /// The most ranges of a quantity's fine form and of its rough one.
 const FINE: usize = 9;
 const ROUGH: usize = 3;
+/// An aim is offered in this many ranges of equal counts too.
+const EVEN: usize = 10;
 /// A quantity joins a sensor only if it lowers the loss by this share.
 const WORTHWHILE: f64 = 0.004;
 /// Players and frame-skipping programs may act only every so many steps.
 const BEATS: std::ops::RangeInclusive<usize> = 2..=5;
-/// Players react late, so velocities are offered as they were this many steps ago too.
-const REACTION: usize = 8;
+/// A player steers by the forecast if it lowers the loss by this share.
+const FORESEEING: f64 = 0.02;
+/// A beat that lowers the loss by this share is part of every sensor that steers.
+const STRONG_BEAT: f64 = 0.1;
 /// The most things, such as kinds of object, that get a sensor only because they have none.
 const MOST_LEFT_OUT: usize = 6;
 
@@ -33,7 +38,17 @@ struct Budget {
     values: usize,
 }
 const LOW: Budget = Budget { sensors: 3, values: 400 };
+const STEERING_VALUES: usize = 700;
 const HIGH: Budget = Budget { sensors: 3, values: 48 };
+
+/// What is known beforehand of how the player steers.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// In steps. If absent it is learned.
+    pub delay: Option<usize>,
+    /// Whether to build the first sensors around a forecast, where there is one.
+    pub looks_ahead: bool,
+}
 
 struct Candidate {
     name: String,
@@ -43,40 +58,68 @@ struct Candidate {
     series: Series,
     /// Whether it is a motor's last value.
     is_last: bool,
+    /// Whether it tells what the player has been doing, and so foretells more of the same.
+    is_own: bool,
 }
 
 impl Candidate {
     fn is_aim(&self) -> bool {
-        self.measure.contains(".aim_")
+        self.measure.contains(".aim_") || self.measure.ends_with(".miss")
     }
 }
 
-/// Fills each level of `schema` that has no sensor. Its actions must be complete.
-pub fn sensors(schema: &mut Schema, readings: &Readings, survey: &Survey) -> Result<()> {
-    let chooser = Chooser { candidates: candidates(schema, readings, survey)?, survey };
+/// Fills each level of `schema` that has no sensor. Its actions must be complete. Gives the
+/// player's delay, where there is something to steer by.
+pub fn sensors(
+    schema: &mut Schema,
+    readings: &Readings,
+    survey: &Survey,
+    style: Style,
+) -> Result<Option<usize>> {
+    let (aims, delay) = aim::formulas(readings, survey, style.delay);
+    // The best aim comes first, and then its miss if it has one.
+    let names = aims.get(..2).filter(|it| style.looks_ahead && it[1].0.ends_with(".miss"));
+    let cores = names.map_or(Vec::new(), |it| {
+        let time = aim::delayed(&it[1].0.replace(".miss", ".time"), delay.unwrap_or(0));
+        vec![
+            vec![it[1].0.clone(), time],
+            vec![it[0].0.clone()],
+            vec![format!("self.{}", readings.steered[0])],
+        ]
+    });
+    let candidates = candidates(schema, readings, survey, aims, delay.unwrap_or(0))?;
+    let chooser = Chooser { candidates, survey };
     let nothing = survey.forecast([]);
     // A decision can remember the last action, so a high-level sensor should add to that.
-    let last = chooser.grow(&nothing, 100, |candidate| candidate.is_last);
+    let last = chooser.grow(&nothing, 100, &[], |candidate| candidate.is_last);
     let remembered = chooser.combine(&nothing, &last);
+    let mut low = chooser.steering(&cores, &last);
+    let steers = !low.is_empty();
     if schema.low.is_empty() {
-        let mut low = chooser.level(&LOW, &nothing, |_| true);
+        let budget = Budget { sensors: LOW.sensors + usize::from(steers) - low.len(), ..LOW };
+        low.extend(chooser.level(&budget, &nothing, |_| true));
         low.extend(chooser.left_out(&low, last.first().copied()));
         schema.low = chooser.declare(low, schema);
     }
     if schema.high.is_empty() {
-        let high = chooser.level(&HIGH, &remembered, |candidate| !candidate.is_last);
+        let high = chooser.level(&HIGH, &remembered, |it| !(it.is_last || it.is_own && steers));
         schema.high = chooser.declare(high, schema);
     }
-    Ok(())
+    Ok(delay)
 }
 
-fn candidates(schema: &Schema, readings: &Readings, survey: &Survey) -> Result<Vec<Candidate>> {
+/// Each of the `measures` is a name, with a formula where that is something else.
+fn candidates(
+    schema: &Schema,
+    readings: &Readings,
+    survey: &Survey,
+    mut measures: Vec<(String, Option<String>)>,
+    delay: usize,
+) -> Result<Vec<Candidate>> {
     let mut acted = Vec::new();
     for (_, name) in schema.actions.motors() {
         acted.extend(formula(schema, name, readings)?.present_columns());
     }
-    // Each is a name, with a formula where that is something else.
-    let mut measures: Vec<(String, Option<String>)> = aim::formulas(readings, survey);
     for (at, column) in readings.columns.iter().enumerate() {
         let name = &column.name;
         if acted.contains(&at) {
@@ -87,30 +130,54 @@ fn candidates(schema: &Schema, readings: &Readings, survey: &Survey) -> Result<V
             measures.push((name.clone(), None));
             if let Some(axis) = [".vx", ".vy"].into_iter().find(|axis| name.ends_with(axis)) {
                 measures.push((format!("{name} - self{axis}"), None));
-                measures.push((format!("{name}[-{REACTION}]"), None));
             }
+            let is_speed = name.ends_with(".vx") || name.ends_with(".vy");
+            let delays =
+                [(is_speed || name.ends_with(".time"), delay), (is_speed, aim::slower(delay))];
+            let delays = delays.into_iter().filter(|it| it.0 && delay > 0);
+            measures.extend(delays.map(|it| (aim::delayed(name, it.1), None)));
         }
     }
     let forms = |(measure, reads): &(String, Option<String>)| -> Result<Vec<Candidate>> {
-        let given = Quantity { reads: reads.clone(), ..Quantity::default() };
+        // On a screen a past input is absent only at the start, which is not worth a value.
+        let is_input = acted.iter().any(|at| measure.contains(&readings.columns[*at].name));
+        let other = (is_input && !readings.steered.is_empty()).then_some(false);
+        let given = Quantity { reads: reads.clone(), other, ..Quantity::default() };
         let given = schema.quantities.get(measure).cloned().unwrap_or(given);
         let text = given.reads.clone().unwrap_or(measure.clone());
         let Ok(formula) = Formula::parse(&text, readings) else { return Ok(Vec::new()) };
         let cells = formula.read_all(readings);
         let mut asked = vec![(measure.clone(), given)];
         if cells.iter().all(|cell| cell.word().is_none()) && !measure.contains('%') {
-            let rough = Quantity { reads: Some(text), bins: Some(ROUGH), ..Quantity::default() };
+            let rough =
+                Quantity { reads: Some(text), bins: Some(ROUGH), other, ..Quantity::default() };
             asked.push((format!("rough {measure}"), rough));
         }
+        if reads.is_some() && !schema.quantities.contains_key(measure) {
+            let edges = Some(quantiles(&cells, EVEN));
+            asked.push((
+                format!("even {measure}"),
+                Quantity { reads: reads.clone(), edges, ..Quantity::default() },
+            ));
+        }
+        let is_own = is_input || measure.contains("self.v");
         let mut forms = Vec::<Candidate>::new();
         for (name, given) in asked {
             let cut = |ranges: Option<usize>| survey.edges(&cells, ranges.unwrap_or(FINE));
             let quantity = discretise(&name, given, &cells, readings, FEW_NUMBERS, cut)?;
-            let is_new = forms.iter().all(|fine| quantity.count() < fine.quantity.count());
+            let is_new = name.starts_with("even ")
+                || forms.iter().all(|fine| quantity.count() < fine.quantity.count());
             let series = series(&quantity, &cells, readings);
             if is_new && quantity.count() <= LOW.values && series.varies() {
                 let is_last = name.ends_with("[-1]");
-                forms.push(Candidate { name, measure: measure.clone(), quantity, series, is_last });
+                forms.push(Candidate {
+                    name,
+                    measure: measure.clone(),
+                    quantity,
+                    series,
+                    is_last,
+                    is_own,
+                });
             }
         }
         Ok(forms)
@@ -145,18 +212,48 @@ impl Chooser<'_> {
         losses.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
     }
 
-    /// One sensor of at most `values` values, which adds to what is `known`.
+    /// A sensor grown around the `last` action and each of some `cores`, from the game alone: what the
+    /// player has been doing predicts better, but corrects no mistake in play. There are none unless
+    /// the first core, which is the forecast, foretells the action.
+    fn steering(&self, cores: &[Vec<String>], last: &[usize]) -> Vec<Vec<usize>> {
+        let named = |name: &str| self.candidates.iter().position(|it| it.name == name);
+        let form = |measure: &String| named(&format!("even {measure}")).or(named(measure));
+        let cores: Option<Vec<Vec<usize>>> =
+            cores.iter().map(|it| it.iter().map(form).collect()).collect();
+        let Some(cores) = cores.filter(|it| !it.is_empty()) else { return Vec::new() };
+        let nothing = self.survey.forecast([]);
+        let mut known = self.combine(&nothing, last);
+        let mut last = last.to_vec();
+        let beat = self.best(&known, |it| it.measure.contains('%'));
+        if let Some((_, beat)) = beat.filter(|it| it.0 < known.loss * (1.0 - STRONG_BEAT)) {
+            known = self.combine(&known, &[beat]);
+            last.push(beat);
+        }
+        if self.size(&last) * self.size(&cores[0]) > MAX_VALUES
+            || self.combine(&known, &cores[0]).loss > known.loss * (1.0 - FORESEEING)
+        {
+            return Vec::new();
+        }
+        let cores = cores.iter().map(|core| [&last[..], core].concat());
+        let grow = |core: Vec<usize>| {
+            self.grow(&nothing, STEERING_VALUES, &core, |it| !it.is_own && !it.is_aim())
+        };
+        cores.filter(|core| self.size(core) <= STEERING_VALUES).map(grow).collect()
+    }
+
+    /// One sensor of at most `values` values, which keeps its `core` and adds to what is `known`.
     fn grow(
         &self,
         known: &Forecast,
         values: usize,
+        core: &[usize],
         is_allowed: impl Fn(&Candidate) -> bool + Sync,
     ) -> Vec<usize> {
-        let (mut loss, mut members) = (known.loss, Vec::<usize>::new());
+        let (mut loss, mut members) = (self.combine(known, core).loss, core.to_vec());
         loop {
             // Adds a candidate, perhaps in place of a member or after making a member rough.
             let mut starts = vec![members.clone()];
-            for at in 0..members.len() {
+            for at in core.len()..members.len() {
                 let (mut without, mut rougher) = (members.clone(), members.clone());
                 let member: &Candidate = &self.candidates[without.remove(at)];
                 rougher[at] += 1;
@@ -164,7 +261,7 @@ impl Chooser<'_> {
                 if self
                     .candidates
                     .get(rougher[at])
-                    .is_some_and(|next| next.measure == member.measure)
+                    .is_some_and(|next| next.name == format!("rough {}", member.name))
                 {
                     starts.push(rougher);
                 }
@@ -199,7 +296,7 @@ impl Chooser<'_> {
             let is_free = |it: &Candidate| {
                 it.is_last || it.is_aim() || used().all(|used| used.measure != it.measure)
             };
-            let sensor = self.grow(known, budget.values, |it| is_allowed(it) && is_free(it));
+            let sensor = self.grow(known, budget.values, &[], |it| is_allowed(it) && is_free(it));
             if sensors.contains(&sensor) || sensor.is_empty() && !sensors.is_empty() {
                 break;
             }

@@ -18,7 +18,12 @@ const FEW_ACTION_NUMBERS: usize = 64;
 const ACTION_RANGES: usize = 7;
 
 /// Gives every quantity its values, and chooses the sensors of a level that has none.
-pub fn complete(mut schema: Schema, readings: &Readings) -> Result<Schema> {
+/// With them comes the player's delay.
+pub fn complete(
+    mut schema: Schema,
+    readings: &Readings,
+    style: choose::Style,
+) -> Result<(Schema, Option<usize>)> {
     schema.check()?;
     let excerpt = readings.excerpt(SURVEYED_STEPS);
     let names: Vec<String> = schema.actions.motors().map(|motor| motor.1.clone()).collect();
@@ -47,12 +52,13 @@ pub fn complete(mut schema: Schema, readings: &Readings) -> Result<Schema> {
         })?;
         schema.quantities.insert(name.clone(), quantity);
     }
-    if schema.high.is_empty() || schema.low.is_empty() {
-        choose::sensors(&mut schema, &excerpt, &survey)?;
-    }
+    let delay = match schema.high.is_empty() || schema.low.is_empty() {
+        true => choose::sensors(&mut schema, &excerpt, &survey, style)?,
+        false => None,
+    };
     let used: Vec<String> = schema.sensors().flat_map(|s| s.reads.clone()).chain(names).collect();
     schema.quantities.retain(|name, _| used.contains(name));
-    Ok(schema)
+    Ok((schema, delay))
 }
 
 fn given(schema: &Schema, name: &str) -> Quantity {
@@ -72,14 +78,20 @@ mod tests {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let row = |_| {
             let [a, b, noise] = [0; 3].map(|_| random.random_range(0..3));
-            [(a + b).min(3), a, b, noise].map(|value: i32| Cell::of(value.into()))
+            [(a + b).min(3) + 4 * i32::from(random.random_ratio(1, 5)), a, b, noise]
+                .map(|value: i32| Cell::of(value.into()))
         };
         let mut columns = vec![Column::outcome("act")];
         columns.extend(["a", "b", "noise"].map(Column::sensed));
         let sequences = vec![(0..3000).flat_map(row).collect()];
-        let readings = Readings { columns, words: Vec::new(), sequences };
-        let schema =
-            complete(Schema::default().with_motion(vec!["act".into()]), &readings).unwrap();
+        let readings = Readings { columns, sequences, ..Readings::default() };
+        let schema = complete(
+            Schema::default().with_motion(vec!["act".into()]),
+            &readings,
+            Default::default(),
+        )
+        .unwrap()
+        .0;
         let mut first = schema.low[0].reads.clone();
         first.sort();
         assert_eq!(first, ["a", "b"]);

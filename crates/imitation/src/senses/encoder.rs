@@ -181,6 +181,11 @@ impl Encoder {
         })
     }
 
+    /// Each motor's value, once `row` has its outcomes.
+    pub fn motors<'a>(&'a self, row: &'a [Cell], memory: &'a Memory) -> impl Iterator<Item = u16> {
+        self.motors.iter().map(|it| it.scale.sense(it.formula.read(row, memory)))
+    }
+
     /// A sentence for each quantity that takes values which it does not list.
     pub fn unlisted(&self, readings: &Readings) -> BTreeSet<String> {
         let tell = |Gauge { name, formula, scale }: &Gauge| {

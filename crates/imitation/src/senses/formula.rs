@@ -136,7 +136,7 @@ mod tests {
     fn formulas_read_the_present_and_the_past() {
         let rows = [1.0, 10.0, 1.0, 20.0, 1.0, 30.0, 2.0, 40.0].map(Cell::of).to_vec();
         let columns = vec![Column::sensed("a"), Column::sensed("Top Speed (m/s)")];
-        let readings = Readings { columns, words: Vec::new(), sequences: vec![rows] };
+        let readings = Readings { columns, sequences: vec![rows], ..Readings::default() };
         let last =
             |text| Formula::parse(text, &readings).map(|f| f.read_all(&readings)[3].number());
         for (text, value) in [

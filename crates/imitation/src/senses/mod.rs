@@ -7,13 +7,12 @@ mod discretise;
 mod encoder;
 mod formula;
 mod readings;
-mod response;
 mod schema;
 mod survey;
 
+pub(super) use choose::Style;
 pub(super) use complete::complete;
 pub(super) use encoder::Encoder;
-pub(super) use readings::{Cell, Column, Memory, Readings, identifier};
-pub(super) use response::{LAGS, response};
+pub(super) use readings::{Cell, Column, LONGEST_LAG, Memory, Readings, identifier};
 pub use schema::Schema;
 pub(super) use schema::{Actions, Quantity, Sensor};

@@ -70,6 +70,8 @@ pub struct Readings {
     pub words: Vec<String>,
     /// Each sequence's rows, end to end.
     pub sequences: Vec<Vec<Cell>>,
+    /// On a screen, the axes along which the player is steered, the main one first.
+    pub steered: Vec<&'static str>,
 }
 
 impl Readings {
@@ -110,7 +112,8 @@ impl Readings {
             0 | 1 => self.sequences.clone(),
             one_in => stretches.step_by(one_in).map(<[Cell]>::to_vec).collect(),
         };
-        Self { columns: self.columns.clone(), words: self.words.clone(), sequences }
+        let (columns, words) = (self.columns.clone(), self.words.clone());
+        Self { columns, words, sequences, steered: self.steered.clone() }
     }
 }
 

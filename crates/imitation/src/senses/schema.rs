@@ -124,6 +124,11 @@ impl Schema {
         self.quantities.get(name).and_then(|quantity| quantity.reads.as_deref()).unwrap_or(name)
     }
 
+    /// Whether an action is this column.
+    pub(crate) fn acts_by(&self, column: &str) -> bool {
+        self.actions.motors().any(|(_, name)| identifier(self.formula(name)) == column)
+    }
+
     /// Whether a sensor or an action reads this column.
     pub(crate) fn mentions(&self, column: &str) -> bool {
         let names =

@@ -99,6 +99,10 @@ impl Survey {
         all.into_iter().fold(self.extend(&blind, &nothing), |known, more| self.extend(&known, more))
     }
 
+    pub fn of_last_action(&self) -> Forecast {
+        self.forecast([&self.action.delayed()])
+    }
+
     /// Adds a series. As in a model's tables, a rare combination is foretold by its parts.
     pub fn extend(&self, before: &Forecast, more: &Series) -> Forecast {
         let (known, actions) = (before.known.with(more), self.action.count);

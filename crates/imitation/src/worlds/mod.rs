@@ -1,6 +1,8 @@
 //! The three sorts of play that can be imitated, and how each is measured.
 
+pub mod controls;
 mod perturbation;
+mod practice;
 pub mod screen;
 mod tables;
 mod traces;
@@ -14,10 +16,16 @@ use onlooker_tracks::table::Table;
 use onlooker_tracks::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
 use serde::{Deserialize, Serialize};
 
+use super::calibration::Practice;
 use super::senses::{Readings, Schema};
+use controls::Controls;
+use onlooker_games::players::Ending;
 use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_mechanics::Walls;
+use onlooker_sources::source::{ATARI_FRAME_RATE, Source};
+use onlooker_sources::tracker::{OnlineTracker, TrackerModel, TrackerOptions};
+use practice::Excerpt;
+pub use practice::Tally;
 use traces::Arena;
 
 /// The nodes of a learned map, unless a number is given.
@@ -92,8 +100,14 @@ pub struct SenseOptions {
     /// The size of a learned map. With 0 there is none.
     pub nodes: Option<usize>,
     /// The share of a recording's steering frames in which the player is shoved aside, so that the
-    /// model learns to recover. By default there are some for a paddle, and else none.
+    /// model learns to recover. By default there are none, but for a paddle that is steered closely.
     pub shoves: Option<f64>,
+    /// Whether to sense where and when things will reach the player.
+    pub forecast: bool,
+    /// How many steps late the player sees things. By default it is learned.
+    pub delay: Option<usize>,
+    /// Whether to match the teacher's skill and rhythm, by playing the learned game.
+    pub calibrate: bool,
     /// The seed of the shoves.
     pub seed: u64,
 }
@@ -109,6 +123,9 @@ impl Default for SenseOptions {
             map: None,
             nodes: None,
             shoves: None,
+            forecast: true,
+            delay: None,
+            calibrate: true,
             seed: 0,
         }
     }
@@ -120,6 +137,12 @@ impl Default for SenseOptions {
 pub(crate) struct World {
     /// Of the recordings that it was learned from. Version 1 of the file does not say.
     pub frame_rate: Option<f64>,
+    /// The score and the steps at which a game ends. These four are absent before version 3.
+    last_point: Option<i64>,
+    last_step: Option<i64>,
+    pub controls: Option<Controls>,
+    /// Absent where it does not look ahead.
+    pub walls: Option<Walls>,
     arena: Option<Arena>,
     pub map: Option<Map>,
     #[serde(rename = "lens")]
@@ -127,25 +150,40 @@ pub(crate) struct World {
 }
 
 impl World {
-    /// Learns the looks and the map, and gives `schema` the actions that suit the play.
+    /// Learns the looks, the game and the map, and gives `schema` the actions that suit the play.
     pub fn fit(
         play: &Play,
         options: &SenseOptions,
         schema: &mut Schema,
-    ) -> Result<(Self, Readings)> {
+    ) -> Result<(Self, Readings, Option<Practice>)> {
         let mut world = Self { map: options.map.clone(), ..Self::default() };
+        let mut practice = None;
         let readings = match play {
             Play::Recordings(sources) => {
                 world.frame_rate = Source::common_rate(sources)?;
                 let sources = &Source::split(sources)?;
-                let tracker = world.tracker.insert(TrackerModel::fit(sources, &options.lens)?);
-                let mut readings = watch(tracker, sources)?;
+                let tracker = TrackerModel::fit(sources, &options.lens)?;
+                let excerpt = Excerpt::of(&tracker, sources)?;
+                let learns_game =
+                    tracker.art().is_some() && (options.forecast || options.calibrate);
+                let (mechanics, game) = learns_game.then(|| excerpt.learn_game()).flatten().unzip();
+                [world.last_point, world.last_step] =
+                    mechanics.as_ref().map_or([None; 2], |it| it.limits());
+                world.walls = mechanics.filter(|_| options.forecast).map(|it| it.walls());
+                screen::suggest(schema, world.controls.insert(excerpt.controls));
+                let (mut readings, teacher) = world.watch(&tracker, sources)?;
+                let kinds = tracker.live().kinds().to_vec();
+                practice = game.filter(|_| options.calibrate).map(|game| Practice {
+                    game,
+                    kinds,
+                    teacher,
+                });
+                world.tracker = Some(tracker);
                 if world.map.is_none() {
                     let walks = own_walks(&readings, sources);
                     world.map = learn_map(&walks, SCREEN_MAP_RATE, options.nodes, SCREEN_NODES)?;
                 }
                 world.sense_nodes(&mut readings);
-                screen::suggest(schema);
                 readings
             }
             Play::Traces(sessions, players) => {
@@ -172,7 +210,14 @@ impl World {
                 readings
             }
         };
-        Ok((world, readings))
+        Ok((world, readings, practice))
+    }
+
+    /// Whether keys keep a paddle so near its place that the play shows no recovery from a mistake.
+    pub fn steers_closely(&self, readings: &Readings) -> bool {
+        let has_paddle = self.tracker.as_ref().is_some_and(|it| it.profile().paddle.is_some());
+        let keys = self.controls.as_ref().filter(|it| has_paddle && it.mouse.is_none());
+        keys.is_some_and(|it| perturbation::steers_closely(readings, it.axis()))
     }
 
     /// The readings with the player shoved aside now and then, and how often. None if never.
@@ -181,13 +226,14 @@ impl World {
         readings: &Readings,
         options: &SenseOptions,
     ) -> Result<Option<(Readings, usize)>> {
-        let Some(tracker) = &self.tracker else { return Ok(None) };
-        let share =
-            options.shoves.or(tracker.profile().paddle.map(|_| PADDLE_SHOVES)).unwrap_or(0.0);
+        let share = options.shoves.or(self.steers_closely(readings).then_some(PADDLE_SHOVES));
+        let Some((controls, share)) = self.controls.as_ref().zip(share) else {
+            return Ok(None);
+        };
         ensure!((0.0..=1.0).contains(&share), "the share of shoves must be from 0 to 1");
         let perturbed = (share > 0.0).then(|| {
             let mut perturbed = readings.clone();
-            let count = perturbation::perturb(&mut perturbed, share, options.seed);
+            let count = perturbation::perturb(&mut perturbed, controls, share, options.seed);
             self.sense_nodes(&mut perturbed);
             (perturbed, count)
         });
@@ -200,7 +246,7 @@ impl World {
                 if let Some(rate) = self.frame_rate {
                     sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
                 }
-                let mut readings = watch(tracker, &Source::split(sources)?)?;
+                let mut readings = self.watch(tracker, &Source::split(sources)?)?.0;
                 self.sense_nodes(&mut readings);
                 readings
             }
@@ -225,7 +271,19 @@ impl World {
         Ok(readings)
     }
 
-    fn nodes(&self) -> &[Point] {
+    /// The console's frames in each step.
+    pub fn hold(&self) -> u64 {
+        (ATARI_FRAME_RATE / self.frame_rate.unwrap_or(ATARI_FRAME_RATE)).round().max(1.0) as u64
+    }
+
+    /// What sees a game end, frame by frame.
+    pub fn ending(&self, online: &OnlineTracker) -> Ending {
+        let frames =
+            self.last_step.map(|steps| steps.clamp(0, 1 << 32) * self.hold().min(1 << 20) as i64);
+        Ending::new(&online.layout(), [self.last_point, frames])
+    }
+
+    pub fn nodes(&self) -> &[Point] {
         self.map.as_ref().map_or(&[], |map| map.gas.positions())
     }
 
@@ -234,30 +292,36 @@ impl World {
         let rows = readings.sequences.iter_mut().flat_map(|rows| rows.chunks_mut(width));
         rows.for_each(|row| screen::sense_nodes(row, self.nodes()));
     }
-}
 
-/// One sequence for each episode.
-fn watch(tracker: &TrackerModel, episodes: &[Source]) -> Result<Readings> {
-    let mut readings = screen::FeatureExtractor::new(tracker.live().kinds()).readings();
-    readings.sequences = in_parallel(episodes, |episode| screen::rows(tracker, episode))?;
-    let (all, width) = (&readings.sequences, readings.columns.len());
-    let shows =
-        |row: &[_]| screen::own_place(row).is_some() || screen::nearest_offset(row).is_some();
-    if let Some(source) = Source::first_without(episodes, |at| screen::has_inputs(&all[at], width))
-    {
-        bail!(
-            "{} has no inputs: the stick and the button are never used; leave it out, or import \
+    /// One sequence for each episode.
+    fn watch(&self, tracker: &TrackerModel, episodes: &[Source]) -> Result<(Readings, Tally)> {
+        let mut readings = screen::FeatureExtractor::new(tracker.live().kinds(), self).readings();
+        let tallies: Vec<Tally>;
+        (readings.sequences, tallies) =
+            in_parallel(episodes, |episode| screen::rows(self, tracker, episode))?
+                .into_iter()
+                .unzip();
+        let (all, width) = (&readings.sequences, readings.columns.len());
+        let shows =
+            |row: &[_]| screen::own_place(row).is_some() || screen::nearest_offset(row).is_some();
+        if let Some(source) =
+            Source::first_without(episodes, |at| screen::has_inputs(&all[at], width))
+        {
+            bail!(
+                "{} has no inputs: the stick and the button are never used; leave it out, or import \
              it with its actions",
-            source.path().display()
-        );
+                source.path().display()
+            );
+        }
+        if let Some(source) = Source::first_without(episodes, |at| all[at].chunks(width).any(shows))
+        {
+            bail!(
+                "nothing that moves ever shows in {}; give play of the model's game, while it runs",
+                source.path().display()
+            );
+        }
+        Ok((readings, tallies.into_iter().fold(Tally::default(), Tally::plus)))
     }
-    if let Some(source) = Source::first_without(episodes, |at| all[at].chunks(width).any(shows)) {
-        bail!(
-            "nothing that moves ever shows in {}; give play of the model's game, while it runs",
-            source.path().display()
-        );
-    }
-    Ok(readings)
 }
 
 /// Where the player's object went in each recording.

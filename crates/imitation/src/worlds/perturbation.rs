@@ -9,20 +9,40 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::controls::{Controls, LAGS};
 use super::screen::{self, VELOCITY_FRAMES};
-use crate::senses::{Cell, LAGS, Readings, response};
+use crate::senses::{Cell, Readings};
 
 /// A player who begins a push within this many frames, both before and after, is steering closely.
 const STEERING: usize = 8;
 /// The sizes of shoves, in the pushes that it takes to undo them.
 const SIZES: std::ops::RangeInclusive<i32> = 3..=8;
 
+/// A teacher who steers closely for this share of the time leaves no mistakes to learn from.
+const CLOSE: f64 = 0.15;
+
+fn is_steering(pushes: &[i32], at: usize) -> bool {
+    let around =
+        [&pushes[at.saturating_sub(STEERING)..at], &pushes[at..pushes.len().min(at + STEERING)]];
+    let begins = |pair: &[i32]| pair[1] != 0 && pair[1] != pair[0];
+    around.iter().all(|pushes| pushes.windows(2).any(begins))
+}
+
+/// Whether the teacher follows things in a stream of small pushes, as programs do and people do not.
+pub fn steers_closely(readings: &Readings, axis: usize) -> bool {
+    let count = |rows: &Vec<Cell>| {
+        let pushes =
+            Vec::from_iter(rows.chunks(readings.columns.len()).map(|row| screen::push(row, axis)));
+        (0..pushes.len()).filter(|at| is_steering(&pushes, *at)).count()
+    };
+    readings.sequences.iter().map(count).sum::<usize>() as f64 > CLOSE * readings.steps() as f64
+}
+
 /// Shoves on this share of the frames in which the player is steering. Gives how many it made.
-pub fn perturb(readings: &mut Readings, share: f64, seed: u64) -> usize {
+pub fn perturb(readings: &mut Readings, controls: &Controls, share: f64, seed: u64) -> usize {
     let (mut random, width) = (ChaCha8Rng::seed_from_u64(seed), readings.columns.len());
     let mut count = 0;
-    for (axis, name) in ["x", "y"].into_iter().enumerate() {
-        let Some(answers) = response(readings, name) else { continue };
+    for (axis, answers) in controls.response.into_iter().enumerate() {
         let place = |row: &[Cell]| screen::own_place(row).map(|place| place[axis]);
         let places =
             readings.sequences.iter().flat_map(|rows| rows.chunks(width)).filter_map(place);
@@ -32,13 +52,7 @@ pub fn perturb(readings: &mut Readings, share: f64, seed: u64) -> usize {
             let mut detour = Detour::default();
             for (at, row) in rows.chunks_mut(width).enumerate() {
                 detour.advance(&answers);
-                let around = [
-                    &taught[at.saturating_sub(STEERING)..at],
-                    &taught[at..taught.len().min(at + STEERING)],
-                ];
-                let begins = |pair: &[i32]| pair[1] != 0 && pair[1] != pair[0];
-                let is_steering = around.iter().all(|pushes| pushes.windows(2).any(begins));
-                if is_steering && detour.owed == 0 && random.random_bool(share) {
+                if is_steering(&taught, at) && detour.owed == 0 && random.random_bool(share) {
                     let pushes = random.random_range(SIZES) * if random.random() { 1 } else { -1 };
                     let offset = detour.offset - f64::from(pushes) * answers.iter().sum::<f64>();
                     if place(row).is_some_and(|place| (low..=high).contains(&(place + offset))) {
@@ -47,7 +61,13 @@ pub fn perturb(readings: &mut Readings, share: f64, seed: u64) -> usize {
                     }
                 }
                 let speed = detour.moves.iter().sum::<f64>().round() / VELOCITY_FRAMES as f64;
-                screen::displace(row, axis, detour.offset.round(), speed, detour.push(taught[at]));
+                let drift = controls.drift(axis, detour.pushes.into_iter());
+                screen::displace(
+                    row,
+                    axis,
+                    [detour.offset.round(), speed, drift],
+                    detour.push(taught[at]),
+                );
             }
         }
     }

@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use onlooker_frame::Buttons;
+use onlooker_frame::{Buttons, Input};
 use onlooker_gas::{Point, distance};
+use onlooker_mechanics::Forecast;
 use onlooker_tracks::{Kind, Object, Role, Scene};
 
+use super::controls::{Controls, LAGS};
+use super::{Tally, World};
 use crate::senses::{Cell, Column, Quantity, Readings, Schema, identifier};
 use onlooker_sources::source::Source;
 use onlooker_sources::tracker::TrackerModel;
@@ -31,13 +34,21 @@ const WORDS: [&str; 11] = [
     "no",
     "yes",
 ];
-const OUTCOMES: [&str; 4] = ["stick", "fire", "push.x", "push.y"];
+const OUTCOMES: [&str; 5] = ["stick", "fire", "push.x", "push.y", "mouse"];
 const OWN: [&str; 5] = ["self.x", "self.y", "self.vx", "self.vy", "self.seen"];
+const DRIFTS: [&str; 2] = ["self.drift_x", "self.drift_y"];
 const NODES: [&str; 4] = ["node.x", "node.y", "node.next_x", "node.next_y"];
-const OF_KIND: [&str; 5] = ["x", "y", "vx", "vy", "distance"];
+const OF_KIND: [&str; 7] = ["x", "y", "vx", "vy", "distance", "meet", "time"];
 const PUSH_AT: usize = 2;
+const MOUSE_AT: usize = 4;
 const OWN_AT: usize = OUTCOMES.len();
-const NODES_AT: usize = OWN_AT + OWN.len();
+const DRIFTS_AT: usize = OWN_AT + OWN.len();
+const NODES_AT: usize = DRIFTS_AT + DRIFTS.len();
+/// A mouse's move in one step is taken as the nearest of these pixels.
+const MOUSE_MOVES: [i16; 7] = [0, -1, 1, -3, 3, -8, 8];
+
+/// Buttons, and how far a mouse moves.
+pub type Gesture = (Buttons, i16);
 
 /// Follows the scenes of one session, in training and in live play alike.
 pub struct FeatureExtractor {
@@ -48,15 +59,23 @@ pub struct FeatureExtractor {
     recent: VecDeque<Vec<Object>>,
     /// The player's object as last seen.
     own: Option<Object>,
+    controls: Controls,
+    /// For each of `kinds`, where the model looks ahead.
+    forecasts: Vec<Forecast>,
+    /// The stick in the latest frames, the newest first.
+    pushes: [[i32; 2]; LAGS],
+    pointer: Option<i16>,
 }
 
 impl FeatureExtractor {
-    pub fn new(all: &[Kind]) -> Self {
+    pub fn new(all: &[Kind], world: &World) -> Self {
         let moving = (0..all.len()).filter(|&kind| all[kind].role == Role::Moving);
         let kinds: Vec<usize> =
             moving.filter(|&kind| !all[kind].controlled).take(MOST_KINDS).collect();
         let mut columns: Vec<Column> = OUTCOMES.map(Column::outcome).into();
-        columns.extend(OWN.into_iter().chain(NODES).map(Column::sensed));
+        columns.extend(OWN.map(Column::sensed));
+        columns.extend(DRIFTS.map(|name| Column { is_spare: true, ..Column::sensed(name) }));
+        columns.extend(NODES.map(Column::sensed));
         let mut taken = vec!["self".to_owned(), "node".to_owned(), "push".to_owned()];
         let named = kinds.iter().map(|&kind| (&all[kind].name[..], false));
         for (name, is_spare) in named.chain([("nearest", (1..=FEW_KINDS).contains(&kinds.len()))]) {
@@ -64,18 +83,30 @@ impl FeatureExtractor {
             while taken.contains(&name) {
                 name.push('2');
             }
-            columns.extend(
-                OF_KIND
-                    .map(|part| Column { is_spare, ..Column::sensed(&format!("{name}.{part}")) }),
-            );
+            columns.extend(OF_KIND.map(|part| Column {
+                is_spare: is_spare || part == "meet",
+                ..Column::sensed(&format!("{name}.{part}"))
+            }));
             taken.push(name);
         }
-        Self { kinds, columns, recent: VecDeque::new(), own: None }
+        let controls = world.controls.clone().unwrap_or_default();
+        let forecast =
+            |&kind: &usize| Some(world.walls.as_ref()?.forecast(&all[kind].name, controls.axis()));
+        let forecasts = kinds.iter().filter_map(forecast).collect();
+        let (recent, pushes) = Default::default();
+        Self { kinds, columns, recent, own: None, controls, forecasts, pushes, pointer: None }
     }
 
     /// Readings with its columns and no rows.
     pub fn readings(&self) -> Readings {
+        let main = self.controls.axis();
+        let is_steered = |axis: &usize| self.controls.response[*axis].iter().any(|by| *by > 0.0);
         Readings {
+            steered: [main, 1 - main]
+                .into_iter()
+                .filter(is_steered)
+                .map(|it| OF_KIND[it])
+                .collect(),
             columns: self.columns.clone(),
             words: WORDS.map(Into::into).into(),
             sequences: Vec::new(),
@@ -85,6 +116,49 @@ impl FeatureExtractor {
     /// The row of the first step, before which nothing was seen.
     pub fn blank(&self) -> Vec<Cell> {
         vec![Cell::ABSENT; self.columns.len()]
+    }
+
+    /// Where the mouse points along the player's axis.
+    pub fn pointer(&self, input: &Input) -> Option<i16> {
+        input.pointer.map(|place| place[self.controls.axis()])
+    }
+
+    /// Fills in the outcomes of the `row` that led to `scene`, and gives the next row.
+    pub fn step(
+        &mut self,
+        row: &mut [Cell],
+        scene: &Scene,
+        kinds: &[Kind],
+        pointer: Option<i16>,
+    ) -> Vec<Cell> {
+        let moved =
+            pointer.zip(self.pointer).map_or(0, |(now, last)| i32::from(now) - i32::from(last));
+        let nearest = MOUSE_MOVES.into_iter().min_by_key(|it| (i32::from(*it) - moved).abs());
+        note_input(row, (scene.action.buttons, nearest.unwrap_or(0)));
+        self.pointer = pointer;
+        self.pushes.rotate_right(1);
+        self.pushes[0] = scene.action.buttons.direction();
+        self.see(scene, kinds)
+    }
+
+    /// How far the player has yet to move along an axis, by the inputs so far.
+    fn drift(&self, own: &Object, axis: usize) -> f64 {
+        match self.pointer.filter(|_| axis == self.controls.axis()) {
+            Some(pointer) => {
+                let middle = own.position[axis] + [own.bounds.width, own.bounds.height][axis] / 2;
+                f64::from(i32::from(pointer) - middle)
+            }
+            None => self.controls.drift(axis, self.pushes.iter().map(|push| push[axis].into())),
+        }
+    }
+
+    /// Whether some buttons push the player on past an end of its travel.
+    pub fn overshoots(&self, buttons: Buttons) -> bool {
+        let (axis, [low, high]) = (self.controls.axis(), self.controls.travel.map(f64::from));
+        let goal = self.own.map(|own| f64::from(own.position[axis]) + self.drift(&own, axis));
+        goal.is_some_and(|goal| {
+            [goal <= low, false, goal >= high][(buttons.direction()[axis] + 1) as usize]
+        })
     }
 
     /// The row of the step that follows `scene`, without its nodes and outcomes.
@@ -110,16 +184,22 @@ impl FeatureExtractor {
         if let Some(own) = own {
             let ([x, y], [vx, vy]) =
                 (gap(None, &own), seen.map_or([0.0; 2], |it| self.velocity(it)));
+            let ([to_x, to_y], seen) =
+                ([0, 1].map(|axis| self.drift(&own, axis)), seen.iter().len());
             row[OWN_AT..NODES_AT]
-                .copy_from_slice(&[x, y, vx, vy, seen.iter().len() as f64].map(Cell::of));
+                .copy_from_slice(&[x, y, vx, vy, seen as f64, to_x, to_y].map(Cell::of));
         }
-        for kind in self.kinds.iter().map(Some).chain([None]) {
+        for (nth, kind) in self.kinds.iter().map(Some).chain([None]).enumerate() {
             let is_wanted =
                 |it: &Object| kind.map_or(Some(it.id) != own.map(|own| own.id), |&k| it.kind == k);
-            row.extend(nearest(own, &is_wanted).map_or([Cell::ABSENT; 5], |object| {
+            let object = nearest(own, &is_wanted);
+            row.extend(object.map_or([Cell::ABSENT; 5], |object| {
                 let ([x, y], [vx, vy]) = (gap(own, object), self.velocity(object));
                 [x, y, vx, vy, (x * x + y * y).sqrt()].map(Cell::of)
             }));
+            let arrival =
+                self.forecasts.get_mut(nth).and_then(|it| it.see(object, own.map(|it| it.bounds)));
+            row.extend(arrival.map_or([Cell::ABSENT; 2], |it| [it.place, it.frames].map(Cell::of)));
         }
         self.own = own;
         row
@@ -136,13 +216,6 @@ impl FeatureExtractor {
         let (frames, then) =
             self.recent.iter().enumerate().find_map(sighting).unwrap_or((0, object.position));
         [0, 1].map(|axis| f64::from(object.position[axis] - then[axis]) / frames.max(1) as f64)
-    }
-
-    /// Whether anything but the player has moved in the latest frames.
-    pub fn sees_movement(&self, among: impl Fn(&Object) -> bool) -> bool {
-        let others = self.recent.back().into_iter().flatten();
-        let mut others = others.filter(|it| Some(it.id) != self.own.map(|own| own.id) && among(it));
-        others.any(|object| self.velocity(object) != [0.0; 2])
     }
 }
 
@@ -173,14 +246,15 @@ pub fn sense_nodes(row: &mut [Cell], nodes: &[Point]) {
 }
 
 /// Fills in what the player did. The console's switches are no part of play.
-pub fn note_input(row: &mut [Cell], buttons: Buttons) {
+fn note_input(row: &mut [Cell], (buttons, mouse): Gesture) {
+    row[MOUSE_AT] = Cell::of(mouse.into());
     row[1] = Cell::of_word(9 + usize::from(buttons.contains(Buttons::FIRE)));
     note_stick(row, buttons.direction());
 }
 
 fn note_stick(row: &mut [Cell], [x, y]: [i32; 2]) {
     row[0] = Cell::of_word((3 * (y + 1) + x + 1) as usize);
-    row[PUSH_AT..OWN_AT].copy_from_slice(&[x, y].map(|push| Cell::of(push.into())));
+    row[PUSH_AT..MOUSE_AT].copy_from_slice(&[x, y].map(|push| Cell::of(push.into())));
 }
 
 /// Which way the stick is pushed along an axis: -1, 0 or 1.
@@ -188,41 +262,44 @@ pub fn push(row: &[Cell], axis: usize) -> i32 {
     row[PUSH_AT + axis].number().unwrap_or(0.0) as i32
 }
 
-/// Makes a row what it would be were the player further along an axis, faster along it, and
-/// pushing this way. Its nodes are left to be sensed.
-pub fn displace(row: &mut [Cell], axis: usize, offset: f64, speed: f64, pushed: i32) {
+/// Makes a row what it would be were the player further along an axis, faster along it, with
+/// further to drift, and pushing this way. Its nodes are left to be sensed.
+pub fn displace(row: &mut [Cell], axis: usize, [offset, speed, drift]: [f64; 3], pushed: i32) {
     let number = |cell: Cell| cell.number().map_or(f64::NAN, f64::from);
     let raise = |cell: &mut Cell, by: f64| *cell = Cell::of(number(*cell) + by);
     note_stick(row, [0, 1].map(|it| if it == axis { pushed } else { push(row, it) }));
     raise(&mut row[OWN_AT + axis], offset);
     raise(&mut row[OWN_AT + 2 + axis], speed);
+    raise(&mut row[DRIFTS_AT + axis], drift);
     for thing in row[NODES_AT + NODES.len()..].chunks_mut(OF_KIND.len()) {
         raise(&mut thing[axis], -offset);
         thing[4] = Cell::of(number(thing[0]).hypot(number(thing[1])));
     }
 }
 
-/// The buttons for one value of the motor that reads `column`, if it is one that can be played.
-pub fn buttons(column: &str, value: &str) -> Option<Buttons> {
+/// One value of the motor that reads `column`, if that is one that can be played.
+pub fn gesture(column: &str, value: &str) -> Option<Gesture> {
     let pick = |options: [Buttons; 2]| match value.parse::<f64>() {
         Ok(push) if push != 0.0 => options[usize::from(push > 0.0)],
         _ => Buttons::NONE,
     };
-    match &identifier(column)[..] {
-        "stick" => Some(value.parse().unwrap_or_default()),
-        "fire" => {
-            Some(if value.eq_ignore_ascii_case("yes") { Buttons::FIRE } else { Buttons::NONE })
-        }
-        "push.x" => Some(pick([Buttons::LEFT, Buttons::RIGHT])),
-        "push.y" => Some(pick([Buttons::UP, Buttons::DOWN])),
-        _ => None,
-    }
+    let buttons = match &identifier(column)[..] {
+        "stick" => value.parse().unwrap_or_default(),
+        "fire" if value.eq_ignore_ascii_case("yes") => Buttons::FIRE,
+        "fire" => Buttons::NONE,
+        "push.x" => pick([Buttons::LEFT, Buttons::RIGHT]),
+        "push.y" => pick([Buttons::UP, Buttons::DOWN]),
+        "mouse" => return Some((Buttons::NONE, value.parse().unwrap_or(0))),
+        _ => return None,
+    };
+    Some((buttons, 0))
 }
 
-/// The stick as the motion and the button as the interaction, unless the schema says otherwise.
-pub fn suggest(schema: &mut Schema) {
+/// The stick or the mouse as the motion and the button as the interaction, unless the schema says otherwise.
+pub fn suggest(schema: &mut Schema, controls: &Controls) {
     if schema.actions.motors().next().is_none() {
-        schema.actions.motion = vec!["stick".into()];
+        schema.actions.motion =
+            vec![if controls.mouse.is_some() { "mouse" } else { "stick" }.into()];
         schema.actions.interaction = vec!["fire".into()];
     }
     let values = Some(WORDS[9..].iter().map(|&word| word.into()).collect());
@@ -231,22 +308,26 @@ pub fn suggest(schema: &mut Schema) {
 }
 
 /// One row for each frame: the input that led to it, beside what the frames before it showed.
-pub fn rows(tracker: &TrackerModel, source: &Source) -> Result<Vec<Cell>> {
+pub fn rows(world: &World, tracker: &TrackerModel, source: &Source) -> Result<(Vec<Cell>, Tally)> {
     let mut online = tracker.online_for(source)?;
-    let mut features = FeatureExtractor::new(online.kinds());
-    let (mut rows, mut row) = (Vec::new(), features.blank());
+    let mut features = FeatureExtractor::new(online.kinds(), world);
+    let (mut rows, mut row, mut tally) = (Vec::new(), features.blank(), Tally::default());
     source.read(|step| {
-        note_input(&mut row, online.see(&step.frame, &step.input).action.buttons);
-        rows.append(&mut row);
-        row = features.see(online.scene(), online.kinds());
+        let before = online.status().points();
+        online.see(&step.frame, &step.input);
+        let (status, pointer) = (online.status(), features.pointer(&step.input));
+        let points = status.points().zip(before).filter(|_| !status.started);
+        tally.add(points.map_or(0, |(now, before)| now - before), status.life_lost);
+        let next = features.step(&mut row, online.scene(), online.kinds(), pointer);
+        rows.extend(std::mem::replace(&mut row, next));
         Ok(())
     })?;
-    Ok(rows)
+    Ok((rows, tally))
 }
 
 /// Whether the stick or the button is ever used.
 pub fn has_inputs(rows: &[Cell], width: usize) -> bool {
     let mut idle = [Cell::ABSENT; OWN_AT];
-    note_input(&mut idle, Buttons::NONE);
+    note_input(&mut idle, Gesture::default());
     rows.chunks(width).any(|row| row[..OWN_AT] != idle)
 }

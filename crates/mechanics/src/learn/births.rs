@@ -73,6 +73,11 @@ pub(super) fn fit(
         if waits_for_birth && matches!(entities[at].motion, Motion::Roams { .. }) {
             entities[at].starts.clear();
         }
+        // A ball that stands at the start is left over from the game before, and would bar the serve.
+        let flies = |it: &Rule| matches!(&it.effects[..], [Effect::Appear { ways, .. }] if ways[0].1[1] != [0; 2]);
+        if entities[at].motion == Motion::Straight && rules.first().is_some_and(flies) {
+            entities[at].starts.retain(|start| start.velocity != [0; 2]);
+        }
         rules.append(&mut entities[at].rules);
         entities[at].rules = rules;
     }

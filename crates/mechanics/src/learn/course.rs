@@ -58,7 +58,7 @@ pub(super) fn fit(
     let finals = tally(timeline.episodes.iter().filter_map(last_score), i32::eq);
     let has_opponent = play.layout.counters.iter().any(|it| it.meaning == Meaning::Opponent);
     let lengths = tally(timeline.episodes.iter().map(|it| it.frames.len() as i32), |a, b| {
-        (a - b).abs() * 50 <= *a
+        (a - b).abs() * 100 <= *a
     });
     let is_cut = timeline
         .episodes

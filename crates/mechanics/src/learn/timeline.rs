@@ -17,6 +17,8 @@ const BLINK: usize = 10;
 const HIDDEN: usize = 30;
 /// A longer step ends one tracklet and starts another.
 const JUMP: i32 = 14;
+/// A shorter episode beside a longer one is only the wait for Reset, or what follows a game.
+const SHORTEST_GAME: usize = 240;
 const FEWEST_FRAMES: usize = 4;
 /// An object has turned back once it is this far from its furthest point.
 const TURNED: i32 = 3;
@@ -201,17 +203,21 @@ impl<'a> Timeline<'a> {
     /// Tracklets whose `entity` is as yet the tracker's kind.
     fn by_kind(plays: &'a [Observations]) -> Self {
         let mut timeline = Self::default();
+        let games = |play: &'a Observations| play.statuses.chunk_by(|_, next| !next.started);
+        let longest = plays.iter().flat_map(games).map(<[Status]>::len).max().unwrap_or(0);
         for play in plays {
             timeline.pieces = &play.layout.pieces;
             let mut first = 0;
-            for statuses in play.statuses.chunk_by(|_, next| !next.started) {
+            for statuses in games(play) {
                 // The frame that ends a game may be the one that shows its last point or lost life.
                 let over = statuses.iter().position(|it| it.over);
-                timeline.add_episode(
-                    play,
-                    first..first + over.map_or(statuses.len(), |at| at + 1),
-                    over.is_some(),
-                );
+                if statuses.len() >= SHORTEST_GAME.min(longest / 8) {
+                    timeline.add_episode(
+                        play,
+                        first..first + over.map_or(statuses.len(), |at| at + 1),
+                        over.is_some(),
+                    );
+                }
                 first += statuses.len();
             }
         }

@@ -8,7 +8,6 @@ use onlooker_imitation::judge::{Hearing, Key, NewGames};
 use super::{ConsoleArgs, game_of};
 use crate::commands::existing;
 use crate::commands::inputs::open_sources;
-use crate::commands::sessions::PAPER_FRAMES;
 use crate::console;
 
 const FILES: [&str; 6] =
@@ -41,9 +40,9 @@ pub struct Args {
     /// How many new games the model plays, and the random player too
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=1000))]
     games: u64,
-    /// The length of each
-    #[arg(long, value_name = "N", default_value_t = PAPER_FRAMES, value_parser = clap::value_parser!(u64).range(600..=1_000_000))]
-    frames: u64,
+    /// The length of each [default: one whole game]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(600..=1_000_000))]
+    frames: Option<u64>,
     /// Judge these recordings in place of new games, with no emulator
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["games", "frames", "ConsoleArgs"])]
     played: Vec<PathBuf>,
@@ -88,7 +87,7 @@ impl Args {
                 console::print(verdicts.table().to_text())
             };
         };
-        let imitator = Imitator::open(model)?;
+        let imitator = Imitator::open(model)?.remeasuring(!self.console.no_remeasure);
         let inputs: Vec<PathBuf> =
             self.teacher.iter().chain(&self.played).chain([model]).cloned().collect();
         let claim = |name: &str| Output::claim(&self.out.join(name), existing(self.force), &inputs);
@@ -102,8 +101,9 @@ impl Args {
             Hearing::of_played(&imitator, open(&self.teacher)?, open(&self.played)?, self.seed)?
         } else {
             let (game, teacher) = (&self.console.find(&imitator)?, open(&self.teacher)?);
-            let bar = console::progress("playing", Some(self.games * self.frames));
-            let games = NewGames { game, outputs, frames: self.frames, progress: &|| bar.inc(1) };
+            let bar = console::progress("playing", self.frames.map(|frames| self.games * frames));
+            let frames = self.frames.unwrap_or(0);
+            let games = NewGames { game, outputs, frames, progress: &|| bar.inc(1) };
             Hearing::of_new_games(&imitator, teacher, &games, self.seed)?
         };
         let (judgement, blind) = (hearing.judgement(), hearing.blind_test(self.clips.into())?);

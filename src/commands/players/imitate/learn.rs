@@ -65,9 +65,18 @@ struct SenseArgs {
     #[arg(long, value_name = "HZ")]
     rate: Option<f64>,
     /// Shove the player aside in this share of the frames in which it steers, and rewrite its inputs
-    /// to come back, so that the model learns to recover [default: 0.04 for a paddle, else 0]
+    /// to come back, so that the model learns to recover [default: 0.04 for a paddle that is steered closely, else 0]
     #[arg(long, value_name = "SHARE")]
     shoves: Option<f64>,
+    /// Do not sense where and when things will reach the player
+    #[arg(long)]
+    no_forecast: bool,
+    /// How many steps late the player sees things, from 0 to 32 [default: learned]
+    #[arg(long, value_name = "STEPS")]
+    delay: Option<usize>,
+    /// Do not match the teacher's skill and rhythm by playing the learned game
+    #[arg(long)]
+    no_calibration: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -123,7 +132,7 @@ struct LearnerArgs {
     /// Le Hy: its motor tables [default: fitted]
     #[arg(long)]
     motors: Option<MotorsName>,
-    /// The seed of the random starts and the shoves
+    /// The seed of the random starts, the shoves and the calibration
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
@@ -178,6 +187,8 @@ impl SenseArgs {
         options.map = self.map.as_deref().map(Map::open).transpose()?;
         (options.lens, options.nodes, options.pickups) =
             (tracker.options(), self.nodes, self.items.clone());
+        (options.forecast, options.delay, options.calibrate) =
+            (!self.no_forecast, self.delay, !self.no_calibration);
         options.rate = self.rate.unwrap_or(options.rate);
         Ok(options)
     }
@@ -200,8 +211,9 @@ impl Args {
             "--items and --rate are for traces, which are tables with columns x and y"
         );
         ensure!(
-            self.senses.shoves.is_none() || matches!(play, Play::Recordings(_)),
-            "--shoves is for recordings"
+            self.senses.shoves.is_none() && self.senses.delay.is_none()
+                || matches!(play, Play::Recordings(_)),
+            "--shoves and --delay are for recordings"
         );
         if is_traced && start.is_none() && options.pickups.is_none() {
             options.pickups = Some(pickups_for(&self.data.data[0])).filter(|path| path.is_file());
@@ -251,16 +263,22 @@ impl Args {
                 "model": score.model, "decisions": fit.model.decisions(), "high": high, "low": low,
                 "steps": score.steps, "sequences": score.sequences, "shoves": shoves, "trials": fit.trials,
                 "training_log_loss": score.log_loss, "training_baseline_log_loss": score.baseline_log_loss,
-                "log_likelihood": climb,
+                "log_likelihood": climb, "decision_names": imitator.decisions(),
+                "delay": imitator.senses().delay(), "power": imitator.power(),
             }));
         }
+        let delay = imitator.senses().delay().map(|it| format!("reaction delay: {it} steps\n"));
+        let power = imitator.power().map(|it| format!("calibrated to the power {it}\n"));
         console::print(format_args!(
-            "{} decisions, from {} steps\nhigh-level sensors: {}\nlow-level sensors: {}\n\
+            "{} decisions, from {} steps: {}\nhigh-level sensors: {}\nlow-level sensors: {}\n{}{}\
              training log loss: {} nats a step ({} from the previous action alone)",
             fit.model.decisions(),
             score.steps,
+            imitator.decisions().join("; "),
             high.join("; "),
             low.join("; "),
+            delay.unwrap_or_default(),
+            power.unwrap_or_default(),
             format_number(score.log_loss),
             format_number(score.baseline_log_loss)
         ))

@@ -31,9 +31,12 @@ pub struct Args {
     /// Play at full speed with no window, as it does where there is no display
     #[arg(long)]
     headless: bool,
-    /// End after this many frames [default: 4561]
+    /// End after this many frames [default: 4561, unless --games is given]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     frames: Option<u64>,
+    /// End after this many games
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    games: Option<u32>,
     /// The seed of the model's choices
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -52,7 +55,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let imitator = Imitator::open(&self.model)?;
+        let imitator = Imitator::open(&self.model)?.remeasuring(!self.console.no_remeasure);
         let others = [&self.console.game, &self.console.core].into_iter().flatten();
         let inputs: Vec<PathBuf> = others.chain([&self.model]).cloned().collect();
         let output = self.output.claim(&inputs)?;
@@ -66,8 +69,11 @@ impl Args {
         let has_window = !self.headless && window::check_display().is_ok();
         let mut game = self.console.find(&imitator)?;
         (game.config.ram, game.config.sound) = (self.ram, cfg!(feature = "sound") && has_window);
-        let (mut player, mut core) =
-            (ModelPlayer::new(&imitator, &game, self.seed)?, game.start()?);
+        let (mut player, mut core) = (
+            ModelPlayer::new(&imitator, &game, self.seed)?
+                .for_games(self.games.unwrap_or(u32::MAX) as usize),
+            game.start()?,
+        );
         if map_file.is_some() {
             player.learn_map(core.info().frame_rate)?;
         }
@@ -77,7 +83,7 @@ impl Args {
             .then(|| Seat::open("Onlooker", core.info(), Keymap::load(None)?))
             .transpose()?;
 
-        let limit = Some(self.frames.unwrap_or(PAPER_FRAMES));
+        let limit = self.frames.or(self.games.is_none().then_some(PAPER_FRAMES));
         let bar = console::progress("playing", limit);
         interrupt::catch();
         let mut session = |player: &mut dyn Player| {

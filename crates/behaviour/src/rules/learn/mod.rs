@@ -12,7 +12,7 @@ use onlooker_tracks::Role;
 use rayon::prelude::*;
 
 use super::Params;
-use super::rule::{Aspect, Character, Rule};
+use super::rule::{Amount, Aspect, Character, Rule};
 use super::term::{Axis, Feature, Term};
 use crate::Play;
 use list::List;
@@ -106,6 +106,13 @@ fn rules(
             learned = List::new(&question, splitter, &draft, effort).learn(room, penalty);
         }
         if let Aspect::Move(axis) = aspect {
+            // A condition on following the dial would leave places from which nothing moves it.
+            let pull = Amount::of(Term::Mine(Feature::Pull));
+            learned
+                .last_mut()
+                .filter(|it| it.amount == pull)
+                .into_iter()
+                .for_each(|it| it.conditions.clear());
             let coming = predictions(&question, &learned);
             let strides = sample.column(Term::Mine(Feature::Stride(axis))).unwrap_or(&coming);
             let turns = |(by, stride): (&i16, &i16)| i16::from(by.signum() * stride.signum() < 0);

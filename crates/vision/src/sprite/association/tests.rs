@@ -50,9 +50,9 @@ fn two_of_one_colour_keep_their_tracks_through_a_merged_blob() {
 #[test]
 fn colour_outweighs_nearness() {
     let mut bench = Bench::new();
-    bench.show(&[(square(20, 40), 1), (square(29, 40), 2)]);
-    let swapped = bench.show(&[(square(28, 40), 1), (square(21, 40), 2)]);
-    assert_eq!(swapped, [(1, square(28, 40)), (2, square(21, 40))]);
+    let [left, right] = [20, 25].map(|x| Rect::new(x, 40, 3, 8));
+    bench.show(&[(left, 1), (right, 2)]);
+    assert_eq!(bench.show(&[(right, 1), (left, 2)]), [(1, right), (2, left)]);
 }
 
 #[test]

@@ -1,0 +1,263 @@
+//! Calibration in closed loop, so that a model's skill and rhythm are its teacher's.
+//!
+//! Tables that predict the teacher well still play worse, since each error leads to the next. So the
+//! model plays the learned game with its odds raised to a power, which is the paper's sharpening,
+//! until it does as well as the teacher did. At each power, iterative proportional fitting finds
+//! weights that make it keep and change its inputs as often as the teacher, however long it has held them.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use onlooker_bayes::{Data, Filter};
+use onlooker_mechanics::Game;
+use onlooker_tracks::{Action, Buttons, Kind, in_parallel};
+use serde::{Deserialize, Serialize};
+
+use crate::Imitator;
+use crate::policy::{Policy, actions};
+use crate::worlds::Tally;
+use crate::worlds::screen::Gesture;
+
+/// The first step of each class of hold times.
+const HOLDS: [u32; 15] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 17, 23, 33, 49, 80, 130];
+/// The powers that are tried, in order. Higher ones magnify the noise of the tables.
+const POWERS: [f64; 4] = [1.0, 1.4, 2.0, 2.8];
+/// Rounds of play at each of them, and at the one that is kept.
+const ROUNDS: [u64; 2] = [3, 5];
+/// A round is this many games side by side, each as long as its share of the teacher's play, within limits.
+const GAMES: u64 = 4;
+const ROUND_STEPS: [usize; 2] = [8000, 40_000];
+const FITTING_PASSES: usize = 4;
+/// The steps that the model's own prediction is worth, beside the teacher's steps of a hold.
+const PRIOR_STEPS: f64 = 2.0;
+/// The steps added to both sides of a ratio, so that what is never done moves no weight.
+const DOUBT: f64 = 0.05;
+/// With fewer losses than this, skill is measured by gains.
+const FEWEST_LOSSES: u64 = 5;
+/// A higher power must bring the logarithm of skill this much nearer to the teacher's.
+const WORTHWHILE: f64 = 0.05;
+
+/// An action, and for how many steps it has been held.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Hold(usize, u32);
+
+impl Hold {
+    pub fn after(last: Option<Self>, action: usize) -> Self {
+        Self(action, last.filter(|it| it.0 == action).map_or(1, |it| it.1.saturating_add(1)))
+    }
+
+    fn class(self) -> Self {
+        Self(self.0, HOLDS[HOLDS.partition_point(|first| *first <= self.1) - 1])
+    }
+}
+
+/// For each class of hold, the model's odds of each action at each step that followed one.
+type Samples = BTreeMap<Hold, Vec<Vec<f64>>>;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Calibration {
+    pub power: f64,
+    /// For each class of hold that the teacher made, in order, a weight for each next action.
+    rhythm: Vec<(Hold, Vec<f64>)>,
+}
+
+/// The learned game, and how the teacher did in the real one.
+#[derive(Debug, Clone)]
+pub struct Practice {
+    pub game: Game,
+    pub kinds: Vec<Kind>,
+    pub teacher: Tally,
+}
+
+impl Calibration {
+    pub fn check(&self, actions: usize) -> Result<()> {
+        ensure!(
+            (0.1..=10.0).contains(&self.power),
+            "the calibration's `power` must be from 0.1 to 10"
+        );
+        let fits =
+            |row: &Vec<f64>| row.len() == actions && row.iter().all(|it| (0.0..1e99).contains(it));
+        ensure!(
+            self.rhythm.iter().all(|it| fits(&it.1)) && self.rhythm.is_sorted_by_key(|it| it.0),
+            "the calibration does not fit the actions; remove `[calibration]`, or learn again"
+        );
+        Ok(())
+    }
+
+    /// The weight of each action. None after a hold that the teacher never made.
+    pub fn bend(&self, hold: Hold, odds: &[f64]) -> Option<Vec<f64>> {
+        let at = self.rhythm.binary_search_by_key(&hold.class(), |it| it.0).ok()?;
+        let weigh = |(odds, weight): (&f64, &f64)| odds.powf(self.power) * weight;
+        Some(odds.iter().zip(&self.rhythm[at].1).map(weigh).collect())
+    }
+
+    /// `data` is the teacher's play as it was recorded.
+    pub fn fit(imitator: &Imitator, data: &Data, practice: &Practice, seed: u64) -> Result<Self> {
+        let (taught, shares) = teacher(imitator, data)?;
+        let steps = data.steps().clamp(ROUND_STEPS[0], ROUND_STEPS[1]) / GAMES as usize;
+        let gestures = Policy::new(imitator, &imitator.senses.world, &practice.kinds, 0)?.gestures;
+        // In play no weight may favour a direction: a model that strayed to one side would be held there.
+        let undirected = |Hold(last, steps), next: usize| {
+            let [last, next] = [last, next].map(|it| gestures[it]);
+            let sort = |(buttons, by): Gesture| {
+                (buttons.direction() != [0; 2], by.abs(), buttons.contains(Buttons::FIRE))
+            };
+            let way = |(buttons, by): Gesture| (buttons.direction(), by.signum());
+            (steps, sort(last), sort(next), way(last) == way(next))
+        };
+        let mut round = 0;
+        // Gives how far its skill falls short of the teacher's, after the first round.
+        let mut practise = |calibration: &mut Self, rounds: u64| {
+            let mut total = Tally::default();
+            for nth in 0..rounds {
+                round += 1;
+                let play = |game: u64| {
+                    let seed = seed.wrapping_mul(1000).wrapping_add(round * GAMES + game);
+                    practice.play(imitator, calibration, steps, seed)
+                };
+                let mut samples = Samples::new();
+                for (own, tally) in in_parallel(Vec::from_iter(0..GAMES), play)? {
+                    own.into_iter()
+                        .for_each(|(hold, odds)| samples.entry(hold).or_default().extend(odds));
+                    total = if nth > 0 { total.plus(tally) } else { total };
+                }
+                calibration.match_rhythm(&samples, &shares, undirected);
+            }
+            anyhow::Ok(practice.skill(practice.teacher) - practice.skill(total))
+        };
+        let at_power = |power: f64| {
+            // These weights leave the rhythm alone, and sharpen what the sensors add to it.
+            let weights = |shares: &Vec<f64>| {
+                shares.iter().map(|it| it.max(1e-6).powf(1.0 - power)).collect()
+            };
+            let rhythm = shares.iter().map(|(hold, shares)| (*hold, weights(shares))).collect();
+            let mut calibration = Self { power, rhythm };
+            (0..2).for_each(|_| {
+                calibration.match_rhythm(&taught, &shares, |hold, action| (hold, action))
+            });
+            calibration
+        };
+        let mut best: Option<(f64, f64)> = None;
+        for power in POWERS {
+            let short = practise(&mut at_power(power), ROUNDS[0])?;
+            best = match best {
+                Some((lower, by)) if short < 0.0 => {
+                    Some((lower * (power / lower).powf(by / (by - short)), 0.0))
+                }
+                Some((_, by)) if short > by - WORTHWHILE => best,
+                _ => Some((power, short)),
+            };
+            if short <= 0.0 {
+                break;
+            }
+        }
+        let mut calibration = at_power((best.map_or(1.0, |it| it.0) * 100.0).round() / 100.0);
+        practise(&mut calibration, ROUNDS[1])?;
+        let weights = calibration.rhythm.iter_mut().flat_map(|it| &mut it.1);
+        weights.for_each(|it| *it = format!("{it:.3e}").parse().unwrap_or(*it));
+        Ok(calibration)
+    }
+
+    /// Moves the weights until, on these steps, each `sort` of change from a hold to an action would
+    /// have the teacher's share.
+    fn match_rhythm<Sort: Ord>(
+        &mut self,
+        samples: &Samples,
+        shares: &BTreeMap<Hold, Vec<f64>>,
+        sort: impl Fn(Hold, usize) -> Sort,
+    ) {
+        let raise = |steps: &Vec<Vec<f64>>| {
+            Vec::from_iter(steps.iter().flatten().map(|it| it.powf(self.power)))
+        };
+        let raised = Vec::from_iter(
+            self.rhythm.iter().map(|it| samples.get(&it.0).map_or(Vec::new(), raise)),
+        );
+        for _ in 0..FITTING_PASSES {
+            let mut sums = BTreeMap::<Sort, [f64; 2]>::new();
+            for ((hold, weights), steps) in self.rhythm.iter().zip(&raised) {
+                let (steps, mut expected) = (steps.chunks(weights.len()), vec![0.0; weights.len()]);
+                for step in steps.clone() {
+                    let each = || step.iter().zip(weights).map(|(odds, weight)| odds * weight);
+                    let total = each().sum::<f64>().max(f64::MIN_POSITIVE);
+                    expected.iter_mut().zip(each()).for_each(|(sum, it)| *sum += it / total);
+                }
+                for (action, (share, expected)) in shares[hold].iter().zip(expected).enumerate() {
+                    let sum = sums.entry(sort(*hold, action)).or_insert([DOUBT; 2]);
+                    *sum = [sum[0] + share * steps.len() as f64, sum[1] + expected];
+                }
+            }
+            for (hold, weights) in &mut self.rhythm {
+                for (action, weight) in weights.iter_mut().enumerate() {
+                    let [wanted, expected] = sums[&sort(*hold, action)];
+                    *weight = (*weight * wanted / expected).min(1e90);
+                }
+            }
+        }
+    }
+}
+
+/// The model's odds over the teacher's play, and the share of each action after each class of hold.
+fn teacher(imitator: &Imitator, data: &Data) -> Result<(Samples, BTreeMap<Hold, Vec<f64>>)> {
+    let (actions, sensors) = (actions(data.shape())?, data.shape().sensors().len());
+    let (mut samples, mut shares) = (Samples::new(), BTreeMap::new());
+    for steps in data.first(3 * ROUND_STEPS[1]).sequences() {
+        let (mut filter, mut hold) = (Filter::new(&imitator.model), None);
+        for step in steps {
+            let action = actions.binary_search_by(|it| it[..].cmp(&step[sensors..])).unwrap_or(0);
+            if let Some(class) = hold.map(Hold::class) {
+                samples.entry(class).or_default().push(filter.foresee(&step[..sensors], &actions)?);
+                shares.entry(class).or_insert_with(|| vec![0.0; actions.len()])[action] += 1.0;
+            }
+            filter.observe(step)?;
+            hold = Some(Hold::after(hold, action));
+        }
+    }
+    for (counts, steps) in shares.values_mut().zip(samples.values()) {
+        let total = steps.len() as f64;
+        for (action, count) in counts.iter_mut().enumerate() {
+            let predicted = steps.iter().map(|odds| odds[action]).sum::<f64>() / total;
+            *count = (*count + PRIOR_STEPS * predicted) / (total + PRIOR_STEPS);
+        }
+    }
+    Ok((samples, shares))
+}
+
+impl Practice {
+    /// On a logarithmic scale. Losses come first, since gains depend more on the learned game being right.
+    fn skill(&self, Tally { steps, gains, losses }: Tally) -> f64 {
+        let rate = |count: u64| ((count as f64 + 0.5) / steps as f64).ln();
+        if self.teacher.losses >= FEWEST_LOSSES { -rate(losses) } else { rate(gains) }
+    }
+
+    fn play(
+        &self,
+        imitator: &Imitator,
+        calibration: &Calibration,
+        steps: usize,
+        seed: u64,
+    ) -> Result<(Samples, Tally)> {
+        let (world, mut game) = (&imitator.senses.world, self.game.clone());
+        let mut policy = Policy::new(imitator, world, &self.kinds, seed)?;
+        let (mut samples, mut tally) = (Samples::new(), Tally::default());
+        let has_knob = imitator.senses.profile().is_some_and(|it| it.paddle.is_some());
+        game.reseed(!seed);
+        for _ in 0..steps {
+            let (buttons, pointer) = policy.act(Some(calibration))?;
+            if let Some(hold) = policy.hold {
+                samples.entry(hold.class()).or_default().push(std::mem::take(&mut policy.odds));
+            }
+            // At the console a knob is not turned past its ends, and the rhythm must allow for that.
+            let is_dropped = has_knob && policy.features.overshoots(buttons);
+            let buttons = if is_dropped { Buttons(buttons.0 & Buttons::FIRE.0) } else { buttons };
+            let turn = pointer.and_then(|place| game.steer([place; 2])).unwrap_or_default();
+            let outcome = game.step(Action { buttons: buttons | turn, pointer: None });
+            tally.add(outcome.points, outcome.life_lost);
+            policy.see(&game.scene(), &self.kinds, pointer, world.nodes())?;
+            if outcome.over {
+                game.reset();
+            }
+        }
+        Ok((samples, tally))
+    }
+}

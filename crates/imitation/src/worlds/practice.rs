@@ -1,0 +1,100 @@
+//! The game as learned from the teacher's play, in which a model can practise with no emulator.
+
+use anyhow::Result;
+use onlooker_behaviour::rules;
+use onlooker_mechanics::{Game, Mechanics};
+use onlooker_sources::source::Source;
+use onlooker_sources::tracker::TrackerModel;
+use onlooker_tracks::{Object, Observations, Scene, Tracks, in_parallel};
+
+use super::controls::{Controls, sighting};
+
+/// The game and the controls are learned from about this many frames, so that long play takes no longer.
+const FRAMES: u64 = 60_000;
+
+/// How often play gains a point, and how often it loses a point or a life.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Tally {
+    pub steps: u64,
+    pub gains: u64,
+    pub losses: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, points: i64, life_lost: bool) {
+        self.steps += 1;
+        self.gains += u64::from(points > 0);
+        self.losses += u64::from(points < 0 || life_lost);
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            steps: self.steps + other.steps,
+            gains: self.gains + other.gains,
+            losses: self.losses + other.losses,
+        }
+    }
+}
+
+/// The first episodes of the teacher's play, tracked.
+pub struct Excerpt {
+    plays: Vec<Observations>,
+    pub controls: Controls,
+}
+
+impl Excerpt {
+    pub fn of(tracker: &TrackerModel, episodes: &[Source]) -> Result<Self> {
+        let mut left = FRAMES;
+        let share = |episode: &Source| {
+            let frames = episode.frames().unwrap_or(FRAMES).min(left);
+            left -= frames;
+            Some(frames).filter(|frames| *frames > 0)
+        };
+        let shares = Vec::from_iter(episodes.iter().map_while(share));
+        let observe = |(at, &frames): (usize, &u64)| {
+            let mut online = tracker.online_for(&episodes[at])?;
+            let (mut scenes, mut statuses, mut pointers) = (Vec::new(), Vec::new(), Vec::new());
+            episodes[at].read_range(0..frames, |_, step| {
+                scenes.push(online.see(&step.frame, &step.input).clone());
+                statuses.push(online.status().clone());
+                pointers.push(step.input.pointer);
+                Ok(())
+            })?;
+            let (kinds, frame_rate) = (online.kinds().to_vec(), episodes[at].header().frame_rate);
+            let tracks = Tracks { kinds, scenes, scenery: online.scenery(), frame_rate };
+            anyhow::Ok((Observations::new(tracks, online.layout(), statuses), pointers))
+        };
+        let observed = in_parallel(Vec::from_iter(shares.iter().enumerate()), observe)?;
+        let (plays, pointers): (Vec<Observations>, Vec<_>) = observed.into_iter().unzip();
+        let sightings = |Observations { tracks, .. }: &Observations| {
+            Vec::from_iter(tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds)))
+        };
+        let mut controls =
+            Controls::measure(&Vec::from_iter(plays.iter().map(sightings)), &pointers.concat());
+        let emulation = episodes.first().and_then(|it| it.header().emulation.as_ref());
+        controls.core = emulation.map(|it| format!("{} {}", it.core_name, it.core_version));
+        Ok(Self { plays, controls })
+    }
+
+    /// None where no object answers the player. Only that object gets a decision list, for its
+    /// dial: the others' would take most of the time, and add little.
+    pub fn learn_game(&self) -> Option<(Mechanics, Game)> {
+        let first = self.plays.first()?;
+        let kinds = &first.tracks.kinds;
+        let own = kinds.iter().position(|kind| kind.controlled)?;
+        let alone = |play: &Observations| {
+            let scene = |scene: &Scene| {
+                let objects = scene.of_kind(own).map(|it| Object { kind: 0, ..*it });
+                Scene { action: scene.action, objects: objects.into_iter().collect() }
+            };
+            let Tracks { scenes, scenery, frame_rate, .. } = &play.tracks;
+            let (kinds, scenes) = (vec![kinds[own].clone()], scenes.iter().map(scene).collect());
+            Tracks { kinds, scenes, scenery: scenery.clone(), frame_rate: *frame_rate }
+        };
+        let rules =
+            rules::Params::default().fit(&Vec::from_iter(self.plays.iter().map(alone))).ok()?;
+        let mechanics = Mechanics::fit(&self.plays, &rules);
+        let game = Game::new(&mechanics, &rules, kinds, &first.layout, &first.tracks.scenery, 0);
+        Some((mechanics, game))
+    }
+}
