@@ -1,5 +1,6 @@
 //! Clips of the recorded frames, with what would give an emulator away made alike on both sides.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
@@ -27,6 +28,8 @@ struct Look {
     colours: BTreeSet<Rgb>,
     /// For each pixel, its colour if that never changes.
     still: Vec<Option<Rgb>>,
+    /// For each pixel, whether it always differs from the one above or the one to its left.
+    edge: Vec<bool>,
 }
 
 fn colour(frame: &Frame, x: usize, y: usize) -> Rgb {
@@ -50,6 +53,7 @@ impl Look {
                     size: [width, height],
                     colours: (0..width * height).map(pixel).collect(),
                     still: (0..width * height).map(|at| Some(pixel(at))).collect(),
+                    edge: (0..width * height).map(|at| at >= width).collect(),
                 });
                 let mut last = None;
                 for (at, still) in look.still.iter_mut().enumerate() {
@@ -59,14 +63,21 @@ impl Look {
                     }
                     *still = still.filter(|_| *still == now);
                 }
+                for (at, edge) in look.edge.iter_mut().enumerate().filter(|it| *it.1) {
+                    *edge = pixel(at) != pixel(at - width) || pixel(at) != pixel(at - 1);
+                }
                 Ok(())
             })?;
         }
         look.context("a clip has no frames")
     }
 
-    fn at(&self, corner: [usize; 2], [x, y]: [usize; 2]) -> Option<Rgb> {
-        self.still[(corner[1] + y) * self.size[0] + corner[0] + x]
+    fn index(&self, corner: [usize; 2], [x, y]: [usize; 2]) -> usize {
+        (corner[1] + y) * self.size[0] + corner[0] + x
+    }
+
+    fn at(&self, corner: [usize; 2], at: [usize; 2]) -> Option<Rgb> {
+        self.still[self.index(corner, at)]
     }
 }
 
@@ -135,7 +146,7 @@ impl Camera {
             let own = model.at(corners[1], at)?;
             Some((teacher.at(corners[0], at)?, *colours.get(&own).unwrap_or(&own)))
         };
-        // The larger picture is cut where its still parts best match the smaller one's.
+        // The larger picture is cut where its edges best match the smaller one's. Colours may cycle.
         let spare = [0, 1].map(|axis| teacher.size[axis].abs_diff(model.size[axis]).min(64));
         let shifts = (0..=spare[0]).flat_map(|x| (0..=spare[1]).map(move |y| [x, y]));
         let corners = shifts.map(|shift| {
@@ -143,18 +154,28 @@ impl Camera {
                 .each_ref()
                 .map(|it| [0, 1].map(|axis| shift[axis].min(it.size[axis] - size[axis])))
         });
-        let matches = |&corners: &_| {
-            pixels().filter_map(|at| pair(corners, at)).filter(|it| it.0 == it.1).count()
+        let matches = |&corners: &[[usize; 2]; 2]| {
+            let is_edge = |at| looks.iter().zip(corners).all(|(it, to)| it.edge[it.index(to, at)]);
+            Reverse(pixels().filter(|&at| is_edge(at)).count())
         };
-        let corners = corners.max_by_key(matches).unwrap_or_default();
+        let corners = corners.min_by_key(matches).unwrap_or_default();
         (self.size, self.sides[0].corner, self.sides[1].corner) =
             (Some(size), corners[0], corners[1]);
         self.changes.extend((spare != [0; 2]).then(|| {
             format!("Both sides were cut to the {} by {} pixels that they share.", size[0], size[1])
         }));
 
-        let is_border = |at: &[usize; 2]| {
-            (0..2).any(|axis| at[axis] < BORDER || at[axis] + BORDER >= size[axis])
+        // An emulator blanks whole rows, or a row's end. A score that reaches the edge is play.
+        let is_border = |&[x, y]: &[usize; 2]| {
+            let strip = match (y < BORDER || y + BORDER >= size[1], x) {
+                (_, ..BORDER) => 0..BORDER.min(size[0]),
+                _ if x + BORDER >= size[0] => size[0] - BORDER..size[0],
+                (true, _) => 0..size[0],
+                _ => return false,
+            };
+            looks.iter().zip(corners).any(|(look, corner)| {
+                strip.clone().all(|other| look.at(corner, [other, y]) == look.at(corner, [x, y]))
+            })
         };
         let unlike = |at| pair(corners, at).filter(|it| it.0 != it.1).map(|it| (at, it.0));
         self.sides[1].border = pixels().filter(is_border).filter_map(unlike).collect();
