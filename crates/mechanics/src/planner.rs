@@ -34,6 +34,9 @@ pub struct Planner {
     /// Whether fire brings something into play from nowhere. No plan would risk that by choice.
     serves: bool,
     award: f32,
+    /// Whether a dial steers the player, and the push that undoes its latest turn.
+    has_dial: bool,
+    back: Buttons,
     frame: usize,
     random: ChaCha8Rng,
 }
@@ -73,12 +76,21 @@ impl Planner {
         }
         let award = awards.into_iter().min().unwrap_or(1) as f32;
         let (plan, random) = (vec![Buttons::NONE; HORIZON], ChaCha8Rng::seed_from_u64(seed));
-        Self { game, plan, choices, serves, award, frame: 0, random }
+        let (has_dial, back) = (game.dial_stick().is_some(), Buttons::NONE);
+        Self { game, plan, choices, serves, award, has_dial, back, frame: 0, random }
     }
 
     /// Takes in a real frame, and gives the input for the next.
     pub fn act(&mut self, scene: &Scene, status: &Status) -> Buttons {
         self.game.watch(scene, status);
+        // A real knob may turn further than the play showed, and take the player off the screen.
+        if self.has_dial && !self.game.shows_player(scene) && self.back != Buttons::NONE {
+            self.plan.fill(Buttons::NONE);
+            return self.back;
+        }
+        let undone = scene.action.buttons.direction().map(|it| -it);
+        let back = self.choices.iter().find(|it| it.direction() == undone && undone != [0; 2]);
+        self.back = back.copied().unwrap_or(self.back);
         self.plan.copy_within(1.., 0);
         if self.frame.is_multiple_of(REPLAN) {
             self.improve();

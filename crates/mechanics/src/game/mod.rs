@@ -335,6 +335,11 @@ impl Game {
         self.steer([i16::MAX; 2]).map(|turn| usize::from(turn.direction()[0] == 0))
     }
 
+    pub(crate) fn shows_player(&self, scene: &Scene) -> bool {
+        let is_player = |it: &Object| self.setup.kinds.get(it.kind).is_some_and(|it| it.controlled);
+        scene.objects.iter().any(is_player)
+    }
+
     /// Moves every object in flight by some pixels, as an error of the model might.
     pub(crate) fn jolt(&mut self, by: Pair) {
         let entities = self.setup.mechanics.entities.iter().zip(&mut self.groups);
