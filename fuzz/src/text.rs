@@ -43,14 +43,14 @@ fn behaviour(bytes: &[u8]) -> bool {
 fn rules(bytes: &[u8]) -> bool {
     let Ok(model) = GameModel::open(&file("model.toml", bytes)) else { return false };
     let _ = Explanation::of(&model, &[]).and_then(|it| it.only("ball")?.to_page(""));
-    if let Ok(game) = LearnedGame::of(&model) {
-        let mut session = game.start();
-        for row in 0..80 {
-            let turn = session.steer([0, 3 * row]).unwrap_or_default();
-            session.step(&turn.into());
-        }
+    behaviour(bytes);
+    let Ok(game) = LearnedGame::of(&model) else { return false };
+    let mut session = game.start();
+    for row in 0..80 {
+        let turn = session.steer([0, 3 * row]).unwrap_or_default();
+        session.step(&turn.into());
     }
-    behaviour(bytes)
+    true
 }
 
 fn graph(bytes: &[u8]) -> bool {

@@ -120,7 +120,7 @@ fn bad_models_and_flags_are_refused() {
         (text.replacen("position=1", "position=-1", 1), &["line", "position=-1"]),
         (text.replacen("position=1", "bat.position=1", 1), &["bat", "ball"]),
         (text[..text.len() / 2].to_owned(), &["line"]),
-        (String::new(), &["not a model"]),
+        (String::new(), &["another sort of file"]),
     ] {
         scratch.write("bad.toml", changed);
         scratch.fails("eval bad.toml 4.olr", &[&["bad.toml"], words].concat());

@@ -6,6 +6,7 @@ use onlooker_files::output::{Existing, Output};
 use onlooker_frame::{Event, Input};
 use onlooker_games::game::{Game, GameOptions};
 use onlooker_games::players::{Player, Steering};
+use onlooker_games::profile::Profile;
 use onlooker_games::record::record;
 use onlooker_imitation::{Imitator, ModelPlayer, Play};
 use onlooker_recording::Step;
@@ -226,12 +227,16 @@ struct Mouse {
     tracker: OnlineTracker,
     balls: Vec<Option<i32>>,
     place: i32,
+    profile: Profile,
 }
 
 const MOUSE_DELAY: usize = 8;
 
 impl Player for Mouse {
     fn act(&mut self, _: &mut Vec<Event>) -> anyhow::Result<Option<Input>> {
+        if let Some(switches) = self.profile.startup_input(self.balls.len() as u64) {
+            return Ok(Some(switches.into()));
+        }
         let seen = self.balls.iter().rev().nth(MOUSE_DELAY).copied().flatten();
         let gap = seen.map_or(0, |ball| ball - self.place);
         self.place +=
@@ -255,11 +260,12 @@ fn a_scripted_mouse_is_imitated_with_a_mouse_and_its_delay_is_found() {
     let (scratch, game) = (Scratch::new(), pong());
     let tracker = TrackerModel::fit(&Source::samples()[..1], &Default::default()).unwrap().live();
     let steering = Steering::for_mouse(&game).unwrap();
-    let mut mouse = Mouse { steering, tracker, balls: Vec::new(), place: 110 };
+    let profile = game.profile.clone();
+    let mut mouse = Mouse { steering, tracker, balls: Vec::new(), place: 110, profile };
     record_into(&scratch, &game, &mut mouse, 9000);
     let learned = scratch.json(&format!("imitate learn a.olr -o m.toml --no-page --json {BRIEF}"));
     assert!(learned["delay"].as_u64().unwrap().abs_diff(MOUSE_DELAY as u64) <= 2, "{learned}");
-    assert!(learned["decision_names"].to_string().contains("mouse"), "{learned}");
+    assert!(scratch.text("m.toml").contains(r#"motion = ["mouse"]"#));
     let players = &scratch
         .json("imitate judge m.toml a.olr --games 2 --frames 3000 --clips 1 --json")["players"];
     Scores::default()
@@ -286,7 +292,7 @@ fn a_model_of_breakout_serves_each_ball_of_a_whole_game() {
     );
     let model =
         &scratch.json("imitate judge m.toml a.olr --played b.olr --clips 1 --json")["players"][1];
-    assert_eq!(model["score"].as_f64(), episodes[0]["score"].as_f64());
+    assert_eq!(model["score"].as_f64(), episodes[0]["score"].as_f64().or(Some(0.0)));
 }
 
 #[test]

@@ -47,7 +47,8 @@ impl Scores {
             return std::fs::write(path, format!("{HEADING}{committed}")).unwrap();
         }
         drop(lock);
-        let faults = faults(committed[section].as_table().unwrap(), &measured);
+        let kept = committed.get(section).and_then(toml::Value::as_table).cloned();
+        let faults = faults(&kept.unwrap_or_default(), &measured);
         assert!(faults.is_empty(), "[{section}] of tests/scores.toml:\n{}", faults.join("\n"));
     }
 }

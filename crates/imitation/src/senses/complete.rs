@@ -83,7 +83,7 @@ mod tests {
         };
         let mut columns = vec![Column::outcome("act")];
         columns.extend(["a", "b", "noise"].map(Column::sensed));
-        let sequences = vec![(0..3000).flat_map(row).collect()];
+        let sequences = vec![(0..30_000).flat_map(row).collect()];
         let readings = Readings { columns, sequences, ..Readings::default() };
         let schema = complete(
             Schema::default().with_motion(vec!["act".into()]),
