@@ -221,7 +221,7 @@ fn a_model_of_version_three_plays_by_its_calibration_which_can_be_edited() {
     scratch.fails("imitate play m.toml -o b.olr", &["m.toml", "`power`"]);
 }
 
-/// Glides a mouse toward where the ball was some frames ago, and serves.
+/// Glides a mouse toward where the ball was heading some frames ago.
 struct Mouse {
     steering: Steering,
     tracker: OnlineTracker,
@@ -237,8 +237,8 @@ impl Player for Mouse {
         if let Some(switches) = self.profile.startup_input(self.balls.len() as u64) {
             return Ok(Some(switches.into()));
         }
-        let seen = self.balls.iter().rev().nth(MOUSE_DELAY).copied().flatten();
-        let gap = seen.map_or(0, |ball| ball - self.place);
+        let seen = |ago| self.balls.iter().rev().nth(MOUSE_DELAY + ago).copied().flatten();
+        let gap = seen(0).zip(seen(2)).map_or(0, |(now, was)| now + 6 * (now - was) - self.place);
         self.place +=
             [(12, 8), (5, 3), (2, 1)].iter().find(|it| gap.abs() >= it.0).map_or(0, |it| it.1)
                 * gap.signum();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::discretise::series;
 use super::formula::Formula;
-use super::readings::{LONGEST_LAG, Readings};
+use super::readings::Readings;
 use super::schema::Quantity;
 use super::survey::{Forecast, Survey};
 
@@ -18,6 +18,15 @@ const MOST_AIMS: usize = 4;
 const LEADS: [u8; 7] = [0, 2, 4, 6, 8, 12, 16];
 const DELAYS: [usize; 11] = [0, 2, 4, 6, 8, 10, 12, 14, 17, 20, 24];
 const RANGES: usize = 9;
+
+/// What is known beforehand of how the player steers.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// In steps. If absent it is learned.
+    pub delay: Option<usize>,
+    /// Whether to build the first sensors around a forecast, where there is one.
+    pub looks_ahead: bool,
+}
 
 /// A thing, and an axis along which the player is steered.
 #[derive(Clone, Copy)]
@@ -30,10 +39,6 @@ struct Target<'a> {
 
 /// A name, a formula and its cross-validated loss.
 type Aim = (String, String, f64);
-
-pub fn slower(delay: usize) -> usize {
-    (delay + delay.div_ceil(3)).min(LONGEST_LAG)
-}
 
 /// A reading as it was some steps ago.
 pub fn delayed(name: &str, delay: usize) -> String {
@@ -91,13 +96,14 @@ impl Search<'_> {
     }
 }
 
-/// Names and formulas, with their delay if there are any. A delay that is `given` is not searched for.
+/// Names and formulas, with their delay if there are any. A delay that is given is not searched for.
 pub fn formulas(
     readings: &Readings,
     survey: &Survey,
-    given: Option<usize>,
+    style: Style,
 ) -> (Vec<(String, Option<String>)>, Option<usize>) {
     let search = Search { readings, survey, known: survey.of_last_action() };
+    let given = style.delay;
     let things = readings.columns.iter().filter(|it| !it.is_spare);
     let things = things.filter_map(|it| it.name.strip_suffix(".distance"));
     let targets = things.flat_map(|thing| {
@@ -117,9 +123,9 @@ pub fn formulas(
         losses.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
     });
     let aims = targets.iter().take(MOST_AIMS).flat_map(|it| search.aims(it.1, &LEADS, delay));
-    // A reaction is sometimes slower.
-    let late = search.aims(first, &LEADS, slower(delay)).into_iter().take(usize::from(delay > 0));
-    let aims =
-        aims.chain(late.map(|(name, formula, loss)| (format!("late {name}"), formula, loss)));
+    // A close follower's delay varies from game to game, and then the present is the steadier guide.
+    let follows_late = delay > 0 && !style.looks_ahead;
+    let prompt = search.aims(first, &LEADS, 0).into_iter().take(follows_late.into());
+    let aims = aims.chain(prompt.map(|it| (format!("present {}", it.0), it.1, it.2)));
     (aims.map(|(name, formula, _)| (name, Some(formula))).collect(), Some(delay))
 }

@@ -8,7 +8,7 @@ use onlooker_bayes::MAX_VALUES;
 use onlooker_tracks::in_parallel;
 use rayon::prelude::*;
 
-use super::aim;
+use super::aim::{self, Style};
 use super::discretise::{FEW_NUMBERS, discretise, series};
 use super::encoder::formula;
 use super::formula::Formula;
@@ -25,6 +25,8 @@ const EVEN: usize = 10;
 const WORTHWHILE: f64 = 0.004;
 /// Players and frame-skipping programs may act only every so many steps.
 const BEATS: std::ops::RangeInclusive<usize> = 2..=5;
+/// A speed is offered as it was this many steps ago too, which tells of a recent turn.
+const LATELY: usize = 8;
 /// A player steers by the forecast if it lowers the loss by this share.
 const FORESEEING: f64 = 0.02;
 /// A beat that lowers the loss by this share is part of every sensor that steers.
@@ -40,15 +42,6 @@ struct Budget {
 const LOW: Budget = Budget { sensors: 3, values: 400 };
 const STEERING_VALUES: usize = 700;
 const HIGH: Budget = Budget { sensors: 3, values: 48 };
-
-/// What is known beforehand of how the player steers.
-#[derive(Clone, Copy, Default)]
-pub struct Style {
-    /// In steps. If absent it is learned.
-    pub delay: Option<usize>,
-    /// Whether to build the first sensors around a forecast, where there is one.
-    pub looks_ahead: bool,
-}
 
 struct Candidate {
     name: String,
@@ -76,7 +69,7 @@ pub fn sensors(
     survey: &Survey,
     style: Style,
 ) -> Result<Option<usize>> {
-    let (aims, delay) = aim::formulas(readings, survey, style.delay);
+    let (aims, delay) = aim::formulas(readings, survey, style);
     // The best aim comes first, and then its miss if it has one.
     let names = aims.get(..2).filter(|it| style.looks_ahead && it[1].0.ends_with(".miss"));
     let cores = names.map_or(Vec::new(), |it| {
@@ -132,10 +125,10 @@ fn candidates(
                 measures.push((format!("{name} - self{axis}"), None));
             }
             let is_speed = name.ends_with(".vx") || name.ends_with(".vy");
-            let delays =
-                [(is_speed || name.ends_with(".time"), delay), (is_speed, aim::slower(delay))];
-            let delays = delays.into_iter().filter(|it| it.0 && delay > 0);
-            measures.extend(delays.map(|it| (aim::delayed(name, it.1), None)));
+            let late = (is_speed || name.ends_with(".time")) && delay > 0;
+            let lags = [(late, delay), (is_speed && delay != LATELY, LATELY)];
+            measures
+                .extend(lags.iter().filter(|it| it.0).map(|it| (aim::delayed(name, it.1), None)));
         }
     }
     let forms = |(measure, reads): &(String, Option<String>)| -> Result<Vec<Candidate>> {

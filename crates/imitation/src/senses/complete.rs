@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
+use super::aim::Style;
 use super::choose;
 use super::discretise::{FEW_NUMBERS, discretise, series};
 use super::encoder::formula;
@@ -22,7 +23,7 @@ const ACTION_RANGES: usize = 7;
 pub fn complete(
     mut schema: Schema,
     readings: &Readings,
-    style: choose::Style,
+    style: Style,
 ) -> Result<(Schema, Option<usize>)> {
     schema.check()?;
     let excerpt = readings.excerpt(SURVEYED_STEPS);

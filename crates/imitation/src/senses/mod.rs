@@ -10,7 +10,7 @@ mod readings;
 mod schema;
 mod survey;
 
-pub(super) use choose::Style;
+pub(super) use aim::Style;
 pub(super) use complete::complete;
 pub(super) use encoder::Encoder;
 pub(super) use readings::{Cell, Column, LONGEST_LAG, Memory, Readings, identifier};

@@ -213,11 +213,11 @@ impl World {
         Ok((world, readings, practice))
     }
 
-    /// Whether keys keep a paddle so near its place that the play shows no recovery from a mistake.
+    /// Whether a paddle is kept so near its place that the play shows no recovery from a mistake.
     pub fn steers_closely(&self, readings: &Readings) -> bool {
         let has_paddle = self.tracker.as_ref().is_some_and(|it| it.profile().paddle.is_some());
-        let keys = self.controls.as_ref().filter(|it| has_paddle && it.mouse.is_none());
-        keys.is_some_and(|it| perturbation::steers_closely(readings, it.axis()))
+        let paddle = self.controls.as_ref().filter(|it| has_paddle || it.mouse.is_some());
+        paddle.is_some_and(|it| perturbation::steers_closely(readings, it.axis()))
     }
 
     /// The readings with the player shoved aside now and then, and how often. None if never.

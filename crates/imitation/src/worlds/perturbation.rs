@@ -17,6 +17,9 @@ use crate::senses::{Cell, Readings};
 const STEERING: usize = 8;
 /// The sizes of shoves, in the pushes that it takes to undo them.
 const SIZES: std::ops::RangeInclusive<i32> = 3..=8;
+/// The same for a mouse, in pixels, and how near to the teacher's path ends its way back.
+const MOUSE_SIZES: std::ops::RangeInclusive<i32> = 8..=40;
+const NEAR_ENOUGH: i32 = 6;
 
 /// A teacher who steers closely for this share of the time leaves no mistakes to learn from.
 const CLOSE: f64 = 0.15;
@@ -41,6 +44,9 @@ pub fn steers_closely(readings: &Readings, axis: usize) -> bool {
 /// Shoves on this share of the frames in which the player is steering. Gives how many it made.
 pub fn perturb(readings: &mut Readings, controls: &Controls, share: f64, seed: u64) -> usize {
     let (mut random, width) = (ChaCha8Rng::seed_from_u64(seed), readings.columns.len());
+    if let Some(ends) = controls.mouse {
+        return perturb_mouse(readings, controls.axis(), ends, share, &mut random);
+    }
     let mut count = 0;
     for (axis, answers) in controls.response.into_iter().enumerate() {
         let place = |row: &[Cell]| screen::own_place(row).map(|place| place[axis]);
@@ -69,6 +75,34 @@ pub fn perturb(readings: &mut Readings, controls: &Controls, share: f64, seed: u
                     detour.push(taught[at]),
                 );
             }
+        }
+    }
+    count
+}
+
+/// A mouse is put aside with its paddle, and makes up a share of the way back on each step.
+fn perturb_mouse(
+    readings: &mut Readings,
+    axis: usize,
+    [low, high]: [i16; 2],
+    share: f64,
+    random: &mut ChaCha8Rng,
+) -> usize {
+    let (width, mut count) = (readings.columns.len(), 0);
+    for rows in &mut readings.sequences {
+        let taught: Vec<i32> = rows.chunks(width).map(|row| screen::push(row, axis)).collect();
+        let mut offset = 0;
+        for (at, row) in rows.chunks_mut(width).enumerate() {
+            if is_steering(&taught, at) && offset == 0 && random.random_bool(share) {
+                let by = random.random_range(MOUSE_SIZES) * if random.random() { 1 } else { -1 };
+                let place = screen::own_place(row).map(|place| place[axis] as i32 + by);
+                if place.is_some_and(|it| (low.into()..=high.into()).contains(&it)) {
+                    (offset, count) = (by, count + 1);
+                }
+            }
+            screen::displace(row, axis, [offset.into(), 0.0, 0.0], taught[at]);
+            offset += screen::hasten(row, -offset / 2);
+            offset = if offset.abs() < NEAR_ENOUGH { 0 } else { offset };
         }
     }
     count

@@ -133,8 +133,7 @@ impl FeatureExtractor {
     ) -> Vec<Cell> {
         let moved =
             pointer.zip(self.pointer).map_or(0, |(now, last)| i32::from(now) - i32::from(last));
-        let nearest = MOUSE_MOVES.into_iter().min_by_key(|it| (i32::from(*it) - moved).abs());
-        note_input(row, (scene.action.buttons, nearest.unwrap_or(0)));
+        note_input(row, (scene.action.buttons, nearest_move(moved)));
         self.pointer = pointer;
         self.pushes.rotate_right(1);
         self.pushes[0] = scene.action.buttons.direction();
@@ -243,6 +242,18 @@ pub fn sense_nodes(row: &mut [Cell], nodes: &[Point]) {
     }
     let offsets = nearest.map(|(_, node)| [0, 1].map(|axis| Cell::of(node[axis] - own[axis])));
     row[NODES_AT..][..NODES.len()].copy_from_slice(offsets.as_flattened());
+}
+
+fn nearest_move(moved: i32) -> i16 {
+    MOUSE_MOVES.into_iter().min_by_key(|it| (i32::from(*it) - moved).abs()).unwrap_or(0)
+}
+
+/// Moves the mouse further than the player did, by about `extra`. Gives by how much exactly.
+pub fn hasten(row: &mut [Cell], extra: i32) -> i32 {
+    let taught = row[MOUSE_AT].number().unwrap_or(0.0) as i32;
+    let moved = nearest_move(taught + extra);
+    row[MOUSE_AT] = Cell::of(moved.into());
+    i32::from(moved) - taught
 }
 
 /// Fills in what the player did. The console's switches are no part of play.
