@@ -24,7 +24,13 @@ impl<'a> Filter<'a> {
     }
 
     /// The probability that each of some actions, a value for each motor, is the next step's.
-    pub fn foresee(&self, sensors: &[u16], actions: &[Vec<u16>]) -> Result<Vec<f64>, Error> {
+    /// The focus weights of the first low-level sensors are multiplied by those of `attention`.
+    pub fn foresee(
+        &self,
+        sensors: &[u16],
+        actions: &[Vec<u16>],
+        attention: &[f64],
+    ) -> Result<Vec<f64>, Error> {
         let (model, shape) = (self.model, self.model.shape());
         let mut step = [sensors, &vec![0; shape.motors().len()]].concat();
         let mut joined = Vec::with_capacity(actions.len());
@@ -47,7 +53,10 @@ impl<'a> Filter<'a> {
         for decision in 0..self.belief.len() {
             let row = |part, sensor: usize, row| model.table(part).row(sensors[sensor].into(), row);
             let acts = |sensor, kind| row(Part::Action(sensor, kind), sensor, decision);
-            let weight = |sensor: usize| model.focus(sensor, sensors[sensor], decision);
+            let weight = |sensor: usize| {
+                let factor = sensor.checked_sub(high).and_then(|low| attention.get(low));
+                model.focus(sensor, sensors[sensor], decision) * factor.unwrap_or(&1.0)
+            };
             let total =
                 (0..high).map(weight).sum::<f64>() * (high..sensors.len()).map(weight).sum::<f64>();
             reflexes.fill(0.0);

@@ -220,7 +220,7 @@ fn foreseen_odds_are_those_that_observing_gives_also_with_decisions_dropped() {
         let model = whole.keeping(&[0, 3]).unwrap();
         let mut filter = Filter::new(&model);
         for step in data.sequences().flatten() {
-            let odds = filter.foresee(&step[..4], &actions).unwrap();
+            let odds = filter.foresee(&step[..4], &actions, &[]).unwrap();
             let done = actions.iter().position(|it| it[..] == step[4..]).unwrap();
             assert!((odds.iter().sum::<f64>() - 1.0).abs() < 1e-9);
             assert!((odds[done] - filter.observe(step).unwrap()).abs() < 1e-9);

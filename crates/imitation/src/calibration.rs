@@ -4,6 +4,7 @@
 //! model plays the learned game with its odds raised to a power, which is the paper's sharpening,
 //! until it does as well as the teacher did. At each power, iterative proportional fitting finds
 //! weights that make it keep and change its inputs as often as the teacher, however long it has held them.
+//! If it still falls short, more of its focus goes to the forecast, at some cost in rhythm.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Imitator;
 use crate::policy::{Policy, actions};
+use crate::senses::Sensor;
 use crate::worlds::Tally;
 use crate::worlds::screen::Gesture;
 
@@ -22,6 +24,9 @@ use crate::worlds::screen::Gesture;
 const HOLDS: [u32; 15] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 17, 23, 33, 49, 80, 130];
 /// The powers that are tried, in order. Higher ones magnify the noise of the tables.
 const POWERS: [f64; 4] = [1.0, 1.4, 2.0, 2.8];
+/// The factor for the focus on the forecast, and the gain in the logarithm of skill that earns it.
+const ATTENTION: f64 = 2.5;
+const ATTENTION_PAYS: f64 = 0.15;
 /// Rounds of play at each of them, and at the one that is kept.
 const ROUNDS: [u64; 2] = [3, 5];
 /// A round is this many games side by side, each as long as its share of the teacher's play, within limits.
@@ -58,6 +63,9 @@ type Samples = BTreeMap<Hold, Vec<Vec<f64>>>;
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
     pub power: f64,
+    /// A factor for the focus weights of each low-level sensor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attention: Vec<f64>,
     /// For each class of hold that the teacher made, in order, a weight for each next action.
     rhythm: Vec<(Hold, Vec<f64>)>,
 }
@@ -75,6 +83,10 @@ impl Calibration {
         ensure!(
             (0.1..=10.0).contains(&self.power),
             "the calibration's `power` must be from 0.1 to 10"
+        );
+        ensure!(
+            self.attention.iter().all(|it| (0.001..=1000.0).contains(it)),
+            "the calibration's `attention` must be from 0.001 to 1000"
         );
         let fits =
             |row: &Vec<f64>| row.len() == actions && row.iter().all(|it| (0.0..1e99).contains(it));
@@ -132,7 +144,7 @@ impl Calibration {
                 shares.iter().map(|it| it.max(1e-6).powf(1.0 - power)).collect()
             };
             let rhythm = shares.iter().map(|(hold, shares)| (*hold, weights(shares))).collect();
-            let mut calibration = Self { power, rhythm };
+            let mut calibration = Self { power, attention: Vec::new(), rhythm };
             (0..2).for_each(|_| {
                 calibration.match_rhythm(&taught, &shares, |hold, action| (hold, action))
             });
@@ -153,7 +165,21 @@ impl Calibration {
             }
         }
         let mut calibration = at_power((best.map_or(1.0, |it| it.0) * 100.0).round() / 100.0);
-        practise(&mut calibration, ROUNDS[1])?;
+        let short = practise(&mut calibration, ROUNDS[1])?;
+        let factor = |sensor: &Sensor| {
+            if sensor.reads.iter().any(|it| it.ends_with(".miss")) { ATTENTION } else { 1.0 }
+        };
+        let attention = Vec::from_iter(imitator.senses.schema().low.iter().map(factor));
+        if short > 0.0 && attention.contains(&ATTENTION) {
+            let attentive = Self { attention, ..calibration.clone() };
+            let play = |game| practice.play(imitator, &attentive, steps, !seed.wrapping_add(game));
+            let games = in_parallel(Vec::from_iter(0..GAMES * ROUNDS[1]), play)?;
+            let tally = games.into_iter().fold(Tally::default(), |all, it| all.plus(it.1));
+            let still = practice.skill(practice.teacher) - practice.skill(tally);
+            if still < short - ATTENTION_PAYS {
+                calibration = attentive;
+            }
+        }
         let weights = calibration.rhythm.iter_mut().flat_map(|it| &mut it.1);
         weights.for_each(|it| *it = format!("{it:.3e}").parse().unwrap_or(*it));
         Ok(calibration)
@@ -206,7 +232,11 @@ fn teacher(imitator: &Imitator, data: &Data) -> Result<(Samples, BTreeMap<Hold, 
         for step in steps {
             let action = actions.binary_search_by(|it| it[..].cmp(&step[sensors..])).unwrap_or(0);
             if let Some(class) = hold.map(Hold::class) {
-                samples.entry(class).or_default().push(filter.foresee(&step[..sensors], &actions)?);
+                samples.entry(class).or_default().push(filter.foresee(
+                    &step[..sensors],
+                    &actions,
+                    &[],
+                )?);
                 shares.entry(class).or_insert_with(|| vec![0.0; actions.len()])[action] += 1.0;
             }
             filter.observe(step)?;

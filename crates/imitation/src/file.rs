@@ -160,7 +160,7 @@ impl Imitator {
         };
         write!(
             text,
-            "\n# Of the rest, only a calibration's power is for editing: a higher one plays more surely.\n{}",
+            "\n# Of the rest, only a calibration's power and attention are for editing: a higher power plays more surely.\n{}",
             toml::to_string(&back)?
         )?;
         ensure!(

@@ -92,7 +92,8 @@ impl<'a> Policy<'a> {
     pub fn act(&mut self, calibration: Option<&Calibration>) -> Result<(Buttons, Option<i16>)> {
         self.sensors.clear();
         self.sensors.extend(self.encoder.sense(&self.row, &self.memory));
-        self.odds = self.filter.foresee(&self.sensors, &self.actions)?;
+        let attention = calibration.map_or(&[][..], |it| &it.attention);
+        self.odds = self.filter.foresee(&self.sensors, &self.actions, attention)?;
         let bent = calibration.zip(self.hold).and_then(|(it, hold)| it.bend(hold, &self.odds));
         let weights = bent.as_ref().unwrap_or(&self.odds);
         let mut left = self.random.random::<f64>() * weights.iter().sum::<f64>();
