@@ -22,6 +22,8 @@ use crate::GameModel;
 const PROBE_FRAMES: u64 = 4000;
 /// A game that has met its limit is given this many frames to show its last point.
 const AFTERMATH: i64 = 60;
+/// A start that shows within this many frames of our own is the same one.
+const OPENING: i64 = 300;
 /// A game in which the score stands still for this many frames is given up.
 const STALEMATE: i64 = 3600;
 
@@ -149,6 +151,10 @@ impl Player for PlannerPlayer {
         self.tracker.see(&step.frame, &step.input);
         if self.is_starting {
             return Ok(());
+        }
+        // In some games Fire starts the next one before the last is seen to be over.
+        if self.tracker.status().started && self.present.frames > OPENING {
+            self.results.push(std::mem::take(&mut self.present));
         }
         let score = self.tracker.status().points().unwrap_or(self.present.score);
         self.since_score = if score == self.present.score { self.since_score + 1 } else { 0 };
