@@ -48,6 +48,13 @@ fn breakout_s_games_have_the_scores_in_memory_and_the_random_player_soon_starts_
 }
 
 #[test]
+fn lives_are_found_where_none_show_before_the_first_game() {
+    let scratch = Scratch::new();
+    scratch.ok("record ms_pacman -o play.olr --player random --frames 2400");
+    assert_eq!(episodes(&scratch, "play.olr")[0]["lives_lost"], 3);
+}
+
+#[test]
 fn pong_s_score_is_the_player_s_less_the_computer_s_in_every_format() {
     let scratch = Scratch::new();
     scratch.ok("record pong -o play.olr --player random --frames 1500 --ram --participant =P1");

@@ -353,8 +353,9 @@ impl Candidate {
             (self.count(|from, to| to + 1 == from), self.count(|from, to| to + 1 < from));
         let gains = self.count(|from, to| to == from + 1);
         let hasty = self.changes().filter(|&(wait, from, to)| to < from && wait < 60).count();
-        let starts_full =
-            self.series.iter().filter_map(|series| series.first()).any(|first| first.1 > 1);
+        // Before the first game there may be none.
+        let mut firsts = self.series.iter().filter_map(|series| series.iter().find(|it| it.1 > 0));
+        let starts_full = firsts.any(|first| first.1 > 1);
         let fits = (2..=MOST_LIVES).contains(&self.highest()) && starts_full && !self.is_clock();
         (fits && losses > gains + 2 * other_falls + 2 * hasty).then_some(losses)
     }
