@@ -33,6 +33,17 @@ fn the_ball_is_where_the_console_s_memory_puts_it() {
 }
 
 #[test]
+fn the_submarine_is_the_player_and_not_the_torpedo_that_it_guides() {
+    let scratch = Scratch::new();
+    scratch.ok("record seaquest -o play.olr --player random --frames 18000 --seed 1");
+    scratch.ok("track play.olr -o tracks.csv");
+    let tracks = scratch.text("tracks.csv");
+    let rows = tracks.lines().map(|line| Vec::from_iter(line.split(',')));
+    let heights = rows.filter(|row| row[4] == "1").map(|row| row[10].parse::<u32>().unwrap());
+    assert!(heights.max() > Some(6));
+}
+
+#[test]
 fn several_files_go_into_a_folder_and_later_frames_change_nothing() {
     let scratch = Scratch::new().with_samples();
     scratch.ok("export 1.olr -o start.olr --frames ..900");

@@ -68,9 +68,12 @@ impl AppearanceModel {
                 continue;
             };
             let upright = home.width <= 2 * wide + 2;
-            let entity = if upright { 1 + usize::from(2 * home.left > width) } else { 0 };
-            if upright || high <= 3 * wide {
-                entities[entity].take_in(kind);
+            let paddle = 1 + usize::from(2 * home.left > width);
+            // A stroke of a digit can look like a paddle, and so widen its home.
+            if upright || high > 3 * wide && entities[paddle].sprites.is_empty() {
+                entities[paddle].take_in(kind);
+            } else if high <= 3 * wide {
+                entities[0].take_in(kind);
             }
         }
         // The scores stand above the first wall.

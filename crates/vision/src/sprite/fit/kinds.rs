@@ -35,6 +35,8 @@ const MOST_MEETING: f64 = 0.2;
 const COMPARED_SHAPES: usize = 16;
 /// The weakest response to the joystick that counts as control.
 const LEAST_CONTROL: f64 = 0.05;
+/// The share of the strongest response that is nearly as strong.
+const NEARLY: f64 = 0.75;
 
 /// The most play that is asked for to settle that, as a multiple of what there is.
 const MOST_TIMES: f64 = 10.0;
@@ -151,9 +153,14 @@ fn is_ripple(members: &Members, model: &AppearanceModel) -> bool {
 /// The controlled kind moves with the joystick, or failing that turns with it.
 fn find_controlled(kinds: &[Members], frames: u64, model: &mut AppearanceModel) {
     let responses: Vec<Response> = kinds.iter().map(response).collect();
+    let seen = |at: usize| kinds[at].iter().map(|(_, entry)| entry.frames).sum::<u64>();
     let best = |measure: fn(&Response) -> f64| {
-        let best = responses.iter().map(measure).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-        best.filter(|(_, strength)| *strength >= LEAST_CONTROL)
+        let all = || responses.iter().map(measure).enumerate();
+        let best = all().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|it| it.1 >= LEAST_CONTROL)?;
+        // A guided shot answers the stick as well as whoever fired it, but is seen far less.
+        let is_owner =
+            |it: &(usize, f64)| it.1 >= NEARLY * best.1 && seen(it.0) >= 2 * seen(best.0);
+        all().filter(is_owner).max_by(|a, b| a.1.total_cmp(&b.1)).or(Some(best))
     };
     let (moves, turns) = (best(Response::strength), best(Response::turning));
     if let Some((at, _)) =
