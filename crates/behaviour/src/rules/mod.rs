@@ -151,7 +151,7 @@ impl Rules {
     }
 
     /// Measures each dial again on play from another emulator, whose paddles may turn at another
-    /// pace or by another stick. Exceptions to a dial that proves to differ are dropped.
+    /// pace or by another stick. Exceptions to the dials are dropped.
     pub fn remeasure_dials(&mut self, tracks: &Tracks) {
         for character in &mut self.characters {
             let Some((old, kind)) = character.dial.zip(tracks.kind_named(&character.name)) else {
@@ -160,16 +160,16 @@ impl Rules {
             let sighting = |it: &Scene| {
                 (it.action.buttons.direction(), it.of_kind(kind).map(|it| it.position))
             };
-            let Some(new) = Dial::fit(&[tracks.scenes.iter().map(sighting).collect()]) else {
-                continue;
+            let is_unlike = |new: &Dial| {
+                new.stick != old.stick || (new.gain - old.gain).abs() * SAME_GAIN > old.gain.abs()
             };
-            if new.stick != old.stick || (new.gain - old.gain).abs() * SAME_GAIN > old.gain.abs() {
-                let (aspect, amount) =
-                    (Aspect::Move(new.axis), Amount::of(Term::Mine(Feature::Pull)));
-                character.rules.retain(|rule| rule.aspect != aspect);
-                character.rules.push(Rule { conditions: Vec::new(), aspect, amount });
-                character.dial = Some(new);
-            }
+            let new = Dial::fit(&[tracks.scenes.iter().map(sighting).collect()]);
+            let dial = new.filter(is_unlike).unwrap_or(old);
+            // An exception that holds the object still at one place would trap every plan there.
+            let (aspect, amount) = (Aspect::Move(dial.axis), Amount::of(Term::Mine(Feature::Pull)));
+            character.rules.retain(|rule| rule.aspect != aspect);
+            character.rules.push(Rule { conditions: Vec::new(), aspect, amount });
+            character.dial = Some(dial);
         }
     }
 
