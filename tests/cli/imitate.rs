@@ -170,7 +170,7 @@ fn a_game_with_no_profile_is_mapped_learned_played_and_judged() {
     scratch.ok("record boxing -o a.olr --player random --frames 1500");
     assert!(scratch.json("map a.olr -o g.json --graph-only --json")["nodes"].as_u64() > Some(9));
     scratch.ok(&format!("imitate learn a.olr -o m.toml --no-page {BRIEF}"));
-    let line = "imitate judge m.toml a.olr --games 1 --frames 1000 --clips 1 --json";
+    let line = "imitate judge m.toml a.olr --games 4 --frames 1500 --clips 1 --json";
     let players = &scratch.json(line)["players"];
     Scores::default()
         .at_most("action distance", players[1]["action_distance"].clone())
