@@ -190,14 +190,11 @@ fn the_blind_test_shows_the_recorded_frames_and_counts_a_judge_once() {
             let steps = scratch.steps(origin["recording"].as_str().unwrap());
             let played =
                 steps[origin["first_frame"].as_u64().unwrap() as usize..].iter().step_by(3);
-            // A colour that only the model's clips show keeps its own shade, or takes a near one.
+            // A colour that only the model's clips show keeps its own shade.
             let is_same = |(shown, step): (&Vec<u8>, &onlooker_recording::Step)| {
                 let own = step.frame.to_rgb();
                 own.len() == shown.len()
-                    && own
-                        .iter()
-                        .zip(shown)
-                        .all(|(a, b)| a == b || (changes > 0 && a.abs_diff(*b) < 26))
+                    && own.iter().zip(shown).all(|(a, b)| a == b || (changes > 0 && a ^ 2 == *b))
             };
             assert!(
                 clip.len() >= 160 && clip.iter().zip(played).all(is_same),
