@@ -3,38 +3,52 @@
 #![doc = include_str!("../docs/library.md")]
 #![deny(missing_docs)]
 
+#[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "cli")]
 mod console;
 mod error;
+#[cfg(feature = "cli")]
 mod interrupt;
+#[cfg(feature = "cli")]
 mod window;
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use commands::run as run_command;
 use error::typed;
-pub use error::{Error, Result};
-use files::output::{Existing, Output};
+pub use error::{Cause, Error, Result};
 use games::game::{Game, GameOptions};
 use games::players::RandomPlayer;
 use games::setup::Cache;
 pub use imitation::Imitator;
 pub use maps::Map;
 pub use models::{GameModel as Model, Scores, Simulator};
-pub use onlooker_frame::{Buttons, Frame, Input};
-pub use onlooker_tracks::Tracks;
+use onlooker_files::output::{Existing, Output};
+pub use onlooker_imitation as imitation;
+pub use onlooker_maps as maps;
+pub use onlooker_models as models;
+pub use onlooker_play::{games, sources};
+pub use onlooker_scene::{Buttons, Frame, Input, Tracks};
+pub use onlooker_study as study;
 pub use sources::source::Source as Play;
 pub use sources::tracker::TrackerModel;
-pub use {
-    onlooker_bayes as bayes, onlooker_behaviour as behaviour, onlooker_draw as draw,
-    onlooker_experiments as experiments, onlooker_files as files, onlooker_games as games,
-    onlooker_gas as gas, onlooker_host as host, onlooker_imitation as imitation,
-    onlooker_maps as maps, onlooker_mechanics as mechanics, onlooker_models as models,
-    onlooker_recording as recording, onlooker_report as report, onlooker_sources as sources,
-    onlooker_study as study, onlooker_tracks as tracks,
-};
+
+/// The child process in which an emulator runs.
+pub mod host {
+    pub use onlooker_host::serve_if_child;
+}
+
+/// What a tracker reports.
+pub mod tracks {
+    pub use onlooker_scene::{
+        Action, Counter, Kind, Layout, Meaning, Object, Observations, Piece, Rect, Role, Scene,
+        Scenery, Status, Tracks,
+    };
+}
 
 /// Opens a recording, or anything that can be imported: arrays, PNG frames, a GIF or a video.
 ///
@@ -70,7 +84,7 @@ pub fn record(game: &str, frames: u64, seed: u64, path: impl AsRef<Path>) -> Res
     let play = || {
         let game = Game::find(game.as_ref(), &GameOptions::default(), &Cache::new(&|_| {})?)?;
         let (mut core, mut player) = (game.start()?, RandomPlayer::new(&game.profile, seed));
-        let mut header = game.header(core.info(), recording::PlayerKind::Random)?;
+        let mut header = game.header(core.info(), onlooker_recording::PlayerKind::Random)?;
         header.seed = Some(seed);
         let go_on = |_| ControlFlow::Continue(());
         games::record::record(&mut core, &mut player, &header, &output, Some(frames), go_on)
@@ -134,7 +148,7 @@ pub fn simulate(model: Model, seed: u64) -> Result<Simulator> {
 /// ```
 pub fn map(plays: &[Play]) -> Result<Map> {
     let learn = |training_set| {
-        let mut plan = maps::Plan::new(gas::Params::sgng());
+        let mut plan = maps::Plan::new(onlooker_gas::Params::sgng());
         plan.nodes = plan.usual_nodes(&training_set);
         Ok(maps::learn(&training_set, &plan)?.map)
     };
@@ -150,7 +164,7 @@ pub fn map(plays: &[Play]) -> Result<Map> {
 /// ```
 pub fn imitate(plays: &[Play]) -> Result<Imitator> {
     let play = imitation::Play::Recordings(plays.to_vec());
-    let params = bayes::Params::new(bayes::Family::Chameleon);
+    let params = onlooker_bayes::Params::new(onlooker_bayes::Family::Chameleon);
     let learn = |(senses, data)| Ok(Imitator::learn(senses, &data, &params, &|_| {})?.0);
     imitation::Senses::fit(&play, &Default::default())
         .and_then(learn)

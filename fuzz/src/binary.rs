@@ -4,12 +4,12 @@
 use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
 
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_recording::export::PngFolder;
 use onlooker_recording::import::{Format, Import, Reshape};
 use onlooker_recording::movie::Movie;
 use onlooker_recording::{Header, PlayerKind, Reader, Salvage};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use zip::write::SimpleFileOptions;
 
 use crate::{Target, file, fixture, project_file};

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use onlooker_games::profile::Profile;
+use onlooker_maps::trace::{ReadOptions, Traces, read_points};
 use onlooker_maps::{Map, TrainingSet};
 use onlooker_models::GameModel;
 use onlooker_models::explain::Explanation;
 use onlooker_models::simulate::LearnedGame;
+use onlooker_play::games::profile::Profile;
+use onlooker_play::sources::source::{ImportOptions, Source};
 use onlooker_recording::Writer;
-use onlooker_sources::source::{ImportOptions, Source};
-use onlooker_tracks::trace::{ReadOptions, Traces, read_points};
 
 use crate::{Target, file, fixture, project_file};
 
@@ -27,7 +27,7 @@ pub fn rally() -> Source {
     static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let sample = &Source::samples()[0];
         let mut writer = Writer::new(Vec::new(), sample.header()).unwrap();
-        sample.read_range(700..720, |_, step| Ok(writer.push(step)?)).unwrap();
+        sample.read_range(700..720, |_, step| Ok(writer.push(step, Default::default())?)).unwrap();
         writer.finish().unwrap()
     });
     Source::open(&file("rally.olr", &BYTES)).unwrap()
@@ -87,8 +87,7 @@ pub fn trace_files() -> Vec<Vec<u8>> {
 /// Profiles, and the CSV of actions that goes with imported frames.
 fn settings(bytes: &[u8]) -> bool {
     let profile = Profile::find(file("profile.toml", bytes).to_str().unwrap());
-    let mut options = ImportOptions::default();
-    options.actions = Some(file("actions.csv", bytes));
+    let options = ImportOptions { actions: Some(file("actions.csv", bytes)), ..Default::default() };
     let actions = Source::open_with(&crate::binary::two_frames(), &options);
     profile.map(|profile| profile.startup_input(100)).is_ok() || actions.is_ok()
 }

@@ -16,12 +16,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use onlooker::experiments::{self, Options, Progress};
-use onlooker::files::output::{Existing, Output};
+use job::Job;
+use onlooker_experiments::{self as experiments, Options, Progress};
+use onlooker_files::output::{Existing, Output};
 use pyo3::prelude::*;
 use serde_json::json;
-
-use job::Job;
 
 pyo3::import_exception!(_onlooker, Error);
 pyo3::import_exception!(_onlooker, MissingFile);
@@ -77,7 +76,7 @@ fn run_command(arguments: Vec<OsString>) -> u8 {
 
 #[pyfunction]
 fn set_program(path: PathBuf) {
-    onlooker::host::set_program(path);
+    onlooker_host::set_program(path);
 }
 
 #[derive(FromPyObject)]

@@ -4,17 +4,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{bail, ensure};
-use onlooker::behaviour::{pairs, rules};
-use onlooker::models::audit::AuditReport;
-use onlooker::models::explain::Explanation;
-use onlooker::models::{GameModel, Learner};
-use onlooker::report::Page;
-use onlooker::sources::source::Source;
+use onlooker_models::audit::AuditReport;
+use onlooker_models::explain::Explanation;
+use onlooker_models::{GameModel, Learner};
+use onlooker_pairs as pairs;
+use onlooker_play::sources::source::Source;
+use onlooker_report::Page;
+use onlooker_rules::lists;
 use pyo3::prelude::*;
 
 use crate::job::Job;
 use crate::play::{Play, sources};
-use crate::tracker::{self, Tracker};
+use crate::tracker::{
+    Tracker, {self},
+};
 use crate::{Result, claim, to_json};
 
 /// For how long a new model's game is played, to see whether it is one.
@@ -36,7 +39,7 @@ impl LearnSettings {
         match self.model.as_str() {
             "rules" => {
                 ensure!(self.reduce.is_none(), "`reduce` is for `model=pairs`; leave it out");
-                let mut params = rules::Params::default();
+                let mut params = lists::Params::default();
                 params.most_rules = self.most_rules.unwrap_or(params.most_rules);
                 params.seed = self.seed;
                 Ok(Learner::Rules(params))

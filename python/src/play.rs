@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, anyhow, bail};
-use onlooker::draw::export::Export;
-use onlooker::games::profile::Profile;
-use onlooker::recording::import::Scale;
-use onlooker::recording::{ActionSet, End, Reader};
-use onlooker::sources::source::{ImportOptions, Source};
-use onlooker::tracks::Rect;
 use onlooker::{Frame, Input};
+use onlooker_play::draw::export::Export;
+use onlooker_play::games::profile::Profile;
+use onlooker_play::sources::source::{ImportOptions, Source};
+use onlooker_recording::import::Scale;
+use onlooker_recording::{ActionSet, End, Reader};
+use onlooker_scene::Rect;
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -107,14 +107,16 @@ impl ImportSettings {
         let mut sides =
             self.crop.iter().flat_map(|it| &it[2..]).chain(self.resize.iter().flatten());
         anyhow::ensure!(sides.all(|&side| side > 0), "`crop` and `resize` need sides above 0");
-        let mut options = ImportOptions::default();
-        options.game = self.game;
-        options.action_set = self.action_set.as_deref().map(action_set).transpose()?;
-        options.actions = self.actions;
-        options.frame_skip = self.frame_skip;
-        options.frame_rate = self.frame_rate;
-        options.align = self.align.map(|name| name.parse()).transpose()?;
-        options.lossy = self.lossy;
+        let mut options = ImportOptions {
+            game: self.game,
+            action_set: self.action_set.as_deref().map(action_set).transpose()?,
+            actions: self.actions,
+            frame_skip: self.frame_skip,
+            frame_rate: self.frame_rate,
+            align: self.align.map(|name| name.parse()).transpose()?,
+            lossy: self.lossy,
+            ..Default::default()
+        };
         let crop = self.crop.map(|sides| sides.map(i32::from));
         options.reshape.crop = crop.map(|[x, y, width, height]| Rect::new(x, y, width, height));
         let resize = self.resize.map(|size| Scale::Resize(size.map(usize::from)));
@@ -247,7 +249,7 @@ pub fn is_play(path: PathBuf) -> bool {
 pub fn summary(plays: Vec<PyRef<Play>>, game: Option<String>) -> Result<Job> {
     let plays = sources(&plays);
     Job::start(move |watch| {
-        let summary = onlooker::study::summarise(&watch.reading(plays), game.as_deref())?;
+        let summary = onlooker_study::summarise(&watch.reading(plays), game.as_deref())?;
         for session in &summary.sessions {
             session.warnings.iter().for_each(|it| watch.note(&format!("{}: {it}", session.file)));
         }

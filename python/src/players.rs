@@ -4,13 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
-use onlooker::bayes::{self, Family, Focus};
-use onlooker::gas::{self, Point, Router, Ways};
-use onlooker::imitation::judge::Hearing;
-use onlooker::imitation::{self, Schema, SenseOptions, Senses, pickups_for};
-use onlooker::maps::{self, Plan, Subject, TrainingOptions, TrainingSet};
-use onlooker::sources::source::Source;
-use onlooker::tracks::table::read_text;
+use onlooker_bayes as bayes;
+use onlooker_bayes::{Family, Focus};
+use onlooker_files::table::read_text;
+use onlooker_gas as gas;
+use onlooker_gas::{Point, Router, Ways};
+use onlooker_imitation as imitation;
+use onlooker_imitation::judge::Hearing;
+use onlooker_imitation::{Schema, SenseOptions, Senses, pickups_for};
+use onlooker_maps as maps;
+use onlooker_maps::{Plan, Subject, TrainingOptions, TrainingSet};
+use onlooker_play::sources::source::Source;
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -149,9 +153,10 @@ impl Imitator {
         tables: Vec<PathBuf>,
         settings: ImitateSettings,
     ) -> Result<Job> {
-        let mut options = SenseOptions::default();
-        options.schema =
-            settings.schema.as_deref().map(Schema::open).transpose()?.unwrap_or_default();
+        let mut options = SenseOptions {
+            schema: settings.schema.as_deref().map(Schema::open).transpose()?.unwrap_or_default(),
+            ..Default::default()
+        };
         if !settings.actions.is_empty() {
             options.schema = options.schema.with_motion(settings.actions);
         }

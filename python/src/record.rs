@@ -7,15 +7,15 @@ use std::sync::Mutex;
 
 use anyhow::{Context, anyhow, bail};
 use onlooker::Frame;
-use onlooker::files::output::Output;
-use onlooker::games::game::{Game, GameOptions};
-use onlooker::games::players::{Player, RandomPlayer, ScriptedPlayer};
-use onlooker::games::profile::Profile;
-use onlooker::games::setup::Cache;
-use onlooker::imitation::ModelPlayer;
-use onlooker::models::planner::PlannerPlayer;
-use onlooker::recording::{Header, Outcome, PlayerKind, Step, Writer};
-use onlooker::sources::source::Source;
+use onlooker_files::output::Output;
+use onlooker_imitation::ModelPlayer;
+use onlooker_models::planner::PlannerPlayer;
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_play::games::profile::Profile;
+use onlooker_play::games::setup::Cache;
+use onlooker_play::sources::source::Source;
+use onlooker_recording::{Header, Outcome, PlayerKind, Step, Writer};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 
@@ -57,9 +57,7 @@ impl Recorder {
             outcome = Outcome::new(outcome.reward, false, true);
         }
         let writer = self.writer.as_ref().context("the recording is closed")?;
-        crate::lock(writer)
-            .push_with(&self.step, outcome)
-            .with_context(|| self.output.cannot_write())
+        crate::lock(writer).push(&self.step, outcome).with_context(|| self.output.cannot_write())
     }
 }
 
@@ -136,8 +134,7 @@ pub fn record(
     let inputs = Vec::from_iter(core.iter().chain([&game]).cloned());
     let output = Output::claim(&path, crate::existing(force), &inputs)?;
     Job::start(move |watch| {
-        let mut options = GameOptions::default();
-        options.core = core;
+        let options = GameOptions { core, ..Default::default() };
         let mut game = Game::find(&game, &options, &Cache::new(&|text| watch.note(text))?)?;
         let learned = imitator.as_ref().and_then(|imitator| imitator.senses().profile());
         if let Some(profile) = learned.filter(|it| ["", &it.name].contains(&&*game.profile.name)) {
@@ -167,7 +164,7 @@ pub fn record(
             if watch.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let limit = Some(frames);
-        onlooker::games::record::record(
+        onlooker_play::games::record::record(
             &mut core,
             &mut *player,
             &header,

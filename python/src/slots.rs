@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use onlooker::Simulator;
-use onlooker::games::players::RandomInputs;
-use onlooker::tracks::{Object, Rect, Role};
+use onlooker_play::games::players::RandomInputs;
+use onlooker_scene::{Object, Rect, Role};
 
 /// Whether it is visible, x, y, width, height, and its move in x and y since the last observation.
 const COLUMNS: usize = 7;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{anyhow, ensure};
-use onlooker::draw::overlay::sprite_sheet;
-use onlooker::recording::ActionSet;
-use onlooker::sources::tracker::{OnlineTracker, TrackerOptions};
-use onlooker::tracks::{Kind, Layout, Object, Rect};
 use onlooker::{Frame, Input, TrackerModel};
+use onlooker_play::draw::overlay::sprite_sheet;
+use onlooker_play::sources::tracker::{OnlineTracker, TrackerOptions};
+use onlooker_recording::ActionSet;
+use onlooker_scene::{Kind, Layout, Object, Rect};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use serde_json::json;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use onlooker_experiments::Options;
 use onlooker_files::output::{Existing, Output};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::ScriptedPlayer;
-use onlooker_games::record::record;
 use onlooker_models::GameModel;
 use onlooker_models::explain::Explanation;
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::ScriptedPlayer;
+use onlooker_play::games::record::record;
 use onlooker_recording::PlayerKind;
 use rayon::prelude::*;
 

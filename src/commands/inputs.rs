@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use onlooker_sources::source::{ImportOptions, Source};
-use onlooker_sources::tracker::{TrackerKind, TrackerOptions};
-use onlooker_tracks::in_parallel;
+use onlooker_play::sources::source::{ImportOptions, Source};
+use onlooker_play::sources::tracker::{TrackerKind, TrackerOptions};
+use onlooker_scene::in_parallel;
 
 use crate::console;
 
@@ -46,8 +46,7 @@ pub fn open_sources(
     game: Option<&str>,
     passes: u64,
 ) -> Result<(Vec<Source>, ProgressBar)> {
-    let mut options = ImportOptions::default();
-    options.game = game.map(str::to_owned);
+    let options = ImportOptions { game: game.map(str::to_owned), ..Default::default() };
     Ok(announce(in_parallel(paths, |path| Source::open_with(path, &options))?, passes))
 }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_draw::overlay::{Expectation, Overlay};
 use onlooker_models::GameModel;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
+use onlooker_play::draw::overlay::{Expectation, Overlay};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerModel;
 
 use super::inputs::TrackerArgs;
 
@@ -49,8 +49,7 @@ impl OverlayArgs {
     }
 
     fn prepare(&self, source: &Source, shown: &[Layer], track: bool) -> Result<Overlay> {
-        let mut overlay = Overlay::default();
-        overlay.aspect = source.header().aspect;
+        let mut overlay = Overlay { aspect: source.header().aspect, ..Default::default() };
         overlay.layers.inputs = shown.contains(&Layer::Inputs);
         overlay.layers.difference = shown.contains(&Layer::Difference);
         overlay.layers.tracks = shown.contains(&Layer::Tracks);

@@ -1,11 +1,11 @@
 //! A person as a [`Player`].
 
 use anyhow::Result;
-use onlooker_frame::{Buttons, Event, Input};
-use onlooker_games::game::Game;
-use onlooker_games::players::{Player, Steering, Umpire};
-use onlooker_games::profile::Profile;
+use onlooker_play::games::game::Game;
+use onlooker_play::games::players::{Player, Steering, Umpire};
+use onlooker_play::games::profile::Profile;
 use onlooker_recording::Step;
+use onlooker_scene::{Buttons, Event, Input};
 
 use super::briefing::Briefing;
 use super::pacer::Pace;

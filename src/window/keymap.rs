@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use onlooker_files::table::{plain_name, read_text};
 use onlooker_files::versioned::check_version;
-use onlooker_frame::Buttons;
-use onlooker_tracks::table::{plain_name, read_text};
+use onlooker_scene::Buttons;
 use toml::{Table, Value};
 
 const VERSION: u64 = 1;

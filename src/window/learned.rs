@@ -1,10 +1,10 @@
 //! A person playing a learned game.
 
 use anyhow::Result;
-use onlooker_draw::overlay::Canvas;
-use onlooker_frame::{Buttons, Input};
 use onlooker_models::simulate::{LearnedGame, Statistics};
+use onlooker_play::draw::overlay::Canvas;
 use onlooker_recording::{PlayerKind, Step};
+use onlooker_scene::{Buttons, Input};
 
 use super::keymap::Keymap;
 use super::seat::{Caption, Hands, Seat};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, anyhow, ensure};
 use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, Window, WindowOptions};
-use onlooker_draw::overlay::Canvas;
+use onlooker_play::draw::overlay::Canvas;
 
 /// Fails at once where no window can be opened, before anything is downloaded or started.
 pub fn check_display() -> Result<()> {

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use minifb::Key;
-use onlooker_draw::overlay::{ALERT, Canvas, FAINT, LETTER, TEXT};
-use onlooker_frame::{Buttons, Event, EventKind, Frame, Rect};
 use onlooker_host::CoreInfo;
+use onlooker_play::draw::overlay::{ALERT, Canvas, FAINT, LETTER, TEXT};
+use onlooker_scene::{Buttons, Event, EventKind, Frame, Rect};
 
 use super::briefing::wrap;
 use super::keymap::{Control, Keymap};

@@ -1,10 +1,10 @@
 //! A person who watches a model play.
 
 use anyhow::Result;
-use onlooker_frame::{Event, Input};
-use onlooker_games::players::Player;
 use onlooker_imitation::ModelPlayer;
+use onlooker_play::games::players::Player;
 use onlooker_recording::Step;
+use onlooker_scene::{Event, Input};
 
 use super::seat::{Caption, Seat};
 

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use minifb::Key;
-use onlooker_draw::overlay::{ALERT, Canvas, FAINT, Overlay, TEXT};
-use onlooker_frame::Rect;
+use onlooker_play::draw::overlay::{ALERT, Canvas, FAINT, Overlay, TEXT};
 use onlooker_recording::Reader;
+use onlooker_scene::Rect;
 
 use super::pacer::Pacer;
 use super::screen::Screen;

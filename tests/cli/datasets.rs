@@ -1,6 +1,6 @@
 //! Play as researchers store it: joined episodes, skipped frames, stacks, video and data sets.
 
-use onlooker_frame::Frame;
+use onlooker_scene::Frame;
 use serde_json::json;
 
 use crate::support::{Scratch, eventually, project, succeeds};

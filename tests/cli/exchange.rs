@@ -1,6 +1,6 @@
 //! `import` and `export`, against numpy, Pillow, ffmpeg and stable-retro.
 
-use onlooker_frame::{Buttons, Frame, Input};
+use onlooker_scene::{Buttons, Frame, Input};
 
 use crate::support::{Scratch, cache, succeeds};
 

@@ -1,10 +1,10 @@
 //! The libretro host, on our own core and on two real ones.
 
-use onlooker_frame::{Buttons, Frame, Pad};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::Steering;
 use onlooker_host::{Config, Core};
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::Steering;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_scene::{Buttons, Frame, Pad};
 use onlooker_test_core::pattern::picture;
 
 use crate::support::{BINARY, Scratch, cache, succeeds, test_core};
@@ -178,8 +178,7 @@ fn a_second_real_core_records_and_verifies() {
 #[test]
 fn steering_reaches_every_row_by_knob_and_by_stick() {
     let scratch = with_test_core("paddles");
-    let mut stella = GameOptions::default();
-    stella.program = Some(BINARY.into());
+    let stella = GameOptions { program: Some(BINARY.into()), ..Default::default() };
     let mut absolute = stella.clone();
     (absolute.core, absolute.profile) = (Some(test_core()), Some("pong".into()));
     let tracker = TrackerModel::fit_appearance(
@@ -194,7 +193,7 @@ fn steering_reaches_every_row_by_knob_and_by_stick() {
         let (mut steering, mut core, mut online) =
             (Steering::calibrate(&game).unwrap(), game.start().unwrap(), tracker.live());
         for buttons in (0..).map_while(|frame| game.profile.startup_input(frame)) {
-            core.step(onlooker_frame::Input::from(buttons).pads).unwrap();
+            core.step(onlooker_scene::Input::from(buttons).pads).unwrap();
         }
         // Steps of 37 visit every row, by both short and long moves.
         for target in (0..rows.len() as i32).map(|n| rows.start + n * 37 % rows.len() as i32) {

@@ -3,15 +3,15 @@
 use std::ops::ControlFlow;
 
 use onlooker_files::output::{Existing, Output};
-use onlooker_frame::{Event, Input};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::{Player, Steering};
-use onlooker_games::profile::Profile;
-use onlooker_games::record::record;
 use onlooker_imitation::{Imitator, ModelPlayer, Play};
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::{Player, Steering};
+use onlooker_play::games::profile::Profile;
+use onlooker_play::games::record::record;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel};
 use onlooker_recording::Step;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{OnlineTracker, TrackerModel};
+use onlooker_scene::{Event, Input};
 use serde_json::Value;
 
 use crate::scores::Scores;
@@ -84,8 +84,7 @@ impl Player for Noted<'_> {
 }
 
 fn pong() -> Game {
-    let mut options = GameOptions::default();
-    options.program = Some(BINARY.into());
+    let options = GameOptions { program: Some(BINARY.into()), ..Default::default() };
     Game::find("pong".as_ref(), &options, &cache()).unwrap()
 }
 

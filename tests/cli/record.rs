@@ -2,8 +2,8 @@
 
 use std::process::Stdio;
 
-use onlooker_frame::Buttons;
 use onlooker_recording::{Reader, Writer};
+use onlooker_scene::Buttons;
 
 use crate::support::{BINARY, Scratch, eventually, fails, frames_in, succeeds};
 
@@ -48,7 +48,7 @@ fn verify_names_the_first_bad_frame() {
         steps[frame].frame.patch(100..101, 0, &[other]).unwrap();
     }
     let mut writer = Writer::new(Vec::new(), &header).unwrap();
-    steps.iter().for_each(|step| writer.push(step).unwrap());
+    steps.iter().for_each(|step| writer.push(step, Default::default()).unwrap());
     scratch.write("altered.olr", writer.finish().unwrap());
     scratch.fails("verify altered.olr", &["altered.olr", "frame 333 "]);
 }

@@ -86,7 +86,7 @@ fn a_change_from_one_frame_on_changes_no_prediction_up_to_that_frame() {
             if frame == changed_from {
                 step.input = own[frame].input;
             }
-            writer.push(&step).unwrap();
+            writer.push(&step, Default::default()).unwrap();
         }
         scratch.write("cut.olr", writer.finish().unwrap());
         scratch.ok(&format!("eval {model} cut.olr --predictions p.csv --force"));

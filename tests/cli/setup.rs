@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
-use onlooker_games::setup::Cache;
+use onlooker_play::games::setup::Cache;
 
 use crate::support::{Scratch, cache, eventually, fails, succeeds};
 

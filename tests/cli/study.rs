@@ -3,10 +3,10 @@
 use std::io::Cursor;
 
 use image::AnimationDecoder;
-use onlooker_frame::{Buttons, Frame};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::{Player, ScriptedPlayer};
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::{Player, ScriptedPlayer};
 use onlooker_recording::{Header, PlayerKind, Writer};
+use onlooker_scene::{Buttons, Frame};
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Scratch, cache, eventually, project, succeeds};
@@ -175,7 +175,7 @@ fn the_blind_test_shows_the_recorded_frames_and_counts_a_judge_once() {
         let rgb = [step.frame.to_rgb(), vec![0; 160 * 3 * 4]].concat();
         let rgb = Vec::from_iter(rgb.iter().map(|level| level ^ 2));
         step.frame = Frame::from_rgb(160, step.frame.height() + 4, &rgb).unwrap();
-        other.push(&step).unwrap();
+        other.push(&step, Default::default()).unwrap();
     }
     scratch.write("other/2.olr", other.finish().unwrap());
     for (played, folder, changes) in [("2.olr", "same", 0), ("other/2.olr", "unlike", 2)] {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use onlooker_frame::Buttons;
+use onlooker_scene::Buttons;
 use serde_json::{Value, json};
 
 use crate::support::Scratch;

@@ -159,8 +159,8 @@ impl Scratch {
 }
 
 /// The installed core and ROMs. A test that needs them fails if they cannot be installed.
-pub fn cache() -> onlooker_games::setup::Cache<'static> {
-    onlooker_games::setup::Cache::new(&|_| {}).unwrap()
+pub fn cache() -> onlooker_play::games::setup::Cache<'static> {
+    onlooker_play::games::setup::Cache::new(&|_| {}).unwrap()
 }
 
 /// Waits for something that another process brings about. The limit only stops a hung test.

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use onlooker_frame::{Buttons, EventKind};
+use onlooker_scene::{Buttons, EventKind};
 
 use crate::support::{Scratch, eventually, frames_in, succeeds};
 use crate::track::boxes;

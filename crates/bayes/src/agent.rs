@@ -8,7 +8,6 @@ use crate::{ActionKind, Data, Error, Family, Model, Part, lehy};
 
 /// What an agent did at one step.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Choice {
     pub decision: usize,
     /// The high-level and the low-level sensor that CHAMELEON attended to.

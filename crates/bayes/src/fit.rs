@@ -17,7 +17,6 @@ const FEWEST_TO_SPLIT: usize = 40;
 
 /// News of one iteration. It may come from any thread.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Progress<'a> {
     /// Whether this run only serves to choose the number of decisions.
     pub is_trial: bool,
@@ -30,7 +29,6 @@ pub struct Progress<'a> {
 
 /// How one number of decisions did on the held-out fifth of the training data.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Trial {
     pub decisions: usize,
     pub log_loss: f64,
@@ -38,7 +36,6 @@ pub struct Trial {
 
 /// A learned model and how it was reached.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Fit {
     pub model: Model,
     /// For each restart, the training loss at the start and after each iteration.

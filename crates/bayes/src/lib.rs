@@ -44,7 +44,6 @@ const FLOOR: f64 = 1e-12;
 
 /// Why a model could not be made, learned or scored.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("the {name} must be {allowed}")]
     Parameter { name: &'static str, allowed: &'static str },

@@ -28,7 +28,6 @@ pub enum MotorTables {
 
 /// How to learn. Start from [`Params::new`].
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Params {
     pub family: Family,
     /// Chosen on held-out data if absent.

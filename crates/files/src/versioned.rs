@@ -62,6 +62,14 @@ pub fn parse_settings<T: DeserializeOwned>(text: &str, version: u64) -> Result<T
     parse_toml(text)
 }
 
+/// The line of a TOML document on which a string's text begins.
+pub fn first_line(document: &str, string: &toml::Spanned<String>) -> usize {
+    let (before, rest) = document.split_at_checked(string.span().start).unwrap_or_default();
+    // TOML drops a line break that directly follows the opening quotes.
+    let dropped = rest.trim_start_matches(['"', '\'']).starts_with(['\r', '\n']);
+    1 + before.matches('\n').count() + usize::from(dropped)
+}
+
 /// Only the lines before the first table, so that a newer file's syntax cannot matter.
 fn toml_head(text: &str) -> Result<Head> {
     parse_toml(text.split("\n[").next().unwrap_or(text))

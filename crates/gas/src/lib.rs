@@ -40,7 +40,6 @@ pub const MAX_COORDINATE: f64 = 1e15;
 
 /// Why a learner could not be made.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("the {name} must be {allowed}")]
     Parameter { name: &'static str, allowed: &'static str },

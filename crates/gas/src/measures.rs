@@ -8,7 +8,6 @@ use crate::{Point, PointSet};
 ///
 /// A measure that is undefined, such as the homogeneity of two nodes, is not a number.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Measures {
     pub nodes: usize,
     /// The sum, over reference points, of the distance to the nearest node.

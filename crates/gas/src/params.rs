@@ -30,7 +30,6 @@ pub enum Growth {
 /// A learner's settings. Start from [`Params::sgng`] or [`Params::gng`].
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Params {
     pub growth: Growth,
     /// The share of the way to the input that the nearest node moves.

@@ -8,7 +8,6 @@ use crate::{Crossings, Link, Point, Walks, distance};
 
 /// Which links a route may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Ways {
     /// Those that players crossed, in the direction that they did, keeping close to their traces.
     Walked,
@@ -19,7 +18,6 @@ pub enum Ways {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Route {
     /// The nodes passed, with both ends.
     pub nodes: Vec<usize>,

@@ -19,7 +19,6 @@ const CLOSE_ENOUGH: f64 = 0.01;
 
 /// Settings that reach about the wanted count when the inputs are fed `passes` times over.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Tuned {
     pub params: Params,
     pub passes: usize,

@@ -2,8 +2,8 @@
 //!
 //! `onlooker setup` says where it put a core and ROMs.
 
-use onlooker_frame::Pad;
 use onlooker_host::{Config, Core};
+use onlooker_scene::Pad;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     onlooker_host::serve_if_child();

@@ -6,7 +6,7 @@ use std::ffi::{CStr, CString, c_char, c_uint, c_void};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use libretro_sys as sys;
-use onlooker_frame::{Frame, Pad};
+use onlooker_scene::{Frame, Pad};
 
 use crate::picture::{Picture, PixelFormat};
 use crate::services;

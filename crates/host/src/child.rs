@@ -1,12 +1,14 @@
 //! The child process: it runs the core and answers the host.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader};
+use std::io::{
+    BufReader, {self},
+};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use onlooker_frame::Pad;
+use onlooker_scene::Pad;
 
 use crate::callbacks::frontend;
 use crate::error::shown;
@@ -69,7 +71,7 @@ fn serve() -> io::Result<()> {
         }
         let picture = &mut frontend.picture;
         if picture.size == [0; 2] {
-            let size = core.base_size.map(|side| side.clamp(1, onlooker_frame::MAX_SIDE));
+            let size = core.base_size.map(|side| side.clamp(1, onlooker_scene::MAX_SIDE));
             picture.take(&vec![0; 2 * size[0]], size, 0, PixelFormat::Rgb565);
         }
         ran.size = picture.size;

@@ -1,7 +1,9 @@
 //! The host's handle on a core that runs in a child process.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{
+    BufReader, Read, Seek, SeekFrom, {self},
+};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -9,10 +11,12 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use onlooker_frame::{Frame, Pad};
+use onlooker_scene::{Frame, Pad};
 
 use crate::error::shown;
-use crate::protocol::{self, Ran, Request};
+use crate::protocol::{
+    Ran, Request, {self},
+};
 use crate::{Config, CoreInfo, Error, Wiring};
 
 /// A core that takes longer over one frame has hung.
@@ -20,7 +24,6 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 /// What the core made in one frame.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Tick<'a> {
     pub frame: &'a Frame,
     /// Empty unless [`Config::ram`] is set.

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 /// Why a game cannot be run, worded with its fix.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error(
         "{core}: not a usable libretro core ({cause}); check the path, or name no core to use Stella"

@@ -8,7 +8,9 @@ use std::path::Path;
 use libloading::Library;
 use libretro_sys as sys;
 
-use crate::callbacks::{self, frontend, string};
+use crate::callbacks::{
+    frontend, string, {self},
+};
 use crate::error::shown;
 use crate::{Config, CoreInfo, Error};
 

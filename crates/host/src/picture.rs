@@ -1,6 +1,6 @@
 //! A core's pixels, reduced to the rows that changed.
 
-use onlooker_frame::Rgb;
+use onlooker_scene::Rgb;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PixelFormat {

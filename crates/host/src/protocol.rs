@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use onlooker_frame::Pad;
+use onlooker_scene::Pad;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,6 @@ const MAX_MESSAGE_BYTES: usize = 128 << 20;
 
 /// A core, a game and how to run them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Config {
     #[serde(with = "any_path")]
     pub core: PathBuf,
@@ -75,7 +74,6 @@ mod any_path {
 
 /// What a core says of itself once its game is loaded.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct CoreInfo {
     pub name: String,
     pub version: String,

@@ -1,10 +1,9 @@
 //! Makes Up and Down move a paddle on cores that read it from elsewhere.
 
-use onlooker_frame::{Buttons, Pad};
+use onlooker_scene::{Buttons, Pad};
 
 /// What a core's paddle answers. Players, profiles and models all steer by Up and Down.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Wiring {
     #[default]
     Direct,

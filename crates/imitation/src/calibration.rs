@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use onlooker_bayes::{Data, Filter};
-use onlooker_mechanics::Game;
-use onlooker_tracks::{Action, Buttons, Kind, in_parallel};
+use onlooker_rules::mechanics::Game;
+use onlooker_scene::{Action, Buttons, Kind, in_parallel};
 use serde::{Deserialize, Serialize};
 
 use crate::Imitator;

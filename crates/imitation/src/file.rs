@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use onlooker_bayes::{Baseline, Family, Model, Part};
+use onlooker_files::table::{MAX_BYTES, read_text};
 use onlooker_files::versioned::Format;
-use onlooker_tracks::table::{MAX_BYTES, read_text};
 use serde::{Deserialize, Serialize};
 use toml::Value;
 

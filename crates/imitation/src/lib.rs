@@ -14,17 +14,16 @@ mod senses;
 mod worlds;
 
 use anyhow::{Context, Result, ensure};
-use onlooker_bayes::{Baseline, Data, Family, Fit, Model, Params, Progress};
-use serde::Serialize;
-
 use calibration::{Calibration, Practice};
 use decisions::Account;
-use onlooker_games::profile::Profile;
+use onlooker_bayes::{Baseline, Data, Family, Fit, Model, Params, Progress};
 use onlooker_maps::Map;
-use onlooker_sources::tracker::TrackerModel;
+use onlooker_play::games::profile::Profile;
+use onlooker_play::sources::tracker::TrackerModel;
 pub use player::ModelPlayer;
 pub use senses::Schema;
 use senses::{Encoder, LONGEST_LAG, Style, complete};
+use serde::Serialize;
 use worlds::World;
 pub use worlds::{Play, SenseOptions, pickups_for};
 
@@ -129,7 +128,6 @@ pub struct Imitator {
 
 /// Nats a step on some play.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Score {
     pub model: Family,
     pub log_loss: f64,
@@ -227,17 +225,5 @@ impl Imitator {
             steps: data.steps(),
             sequences: data.sequences().count(),
         })
-    }
-}
-
-// The names of the first release.
-#[doc(hidden)]
-impl Senses {
-    pub fn study(play: &Play, options: &SenseOptions) -> Result<(Self, Data)> {
-        Self::fit(play, options)
-    }
-
-    pub fn lens(&self) -> Option<&TrackerModel> {
-        self.tracker_model()
     }
 }

@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, ensure};
-use onlooker_frame::{Buttons, Event, Input};
-use onlooker_games::game::Game;
-use onlooker_games::players::switches::{RESTART, frame_by_frame, startup};
-use onlooker_games::players::{Ending, Player, Steering};
-use onlooker_games::record::play;
 use onlooker_maps::Map;
+use onlooker_play::games::game::Game;
+use onlooker_play::games::players::switches::{RESTART, frame_by_frame, startup};
+use onlooker_play::games::players::{Ending, Player, Steering};
+use onlooker_play::games::record::play;
+use onlooker_play::sources::tracker::OnlineTracker;
 use onlooker_recording::Step;
-use onlooker_sources::tracker::OnlineTracker;
+use onlooker_scene::{Buttons, Event, Input};
 
 use super::Imitator;
 use super::policy::Policy;

@@ -5,9 +5,8 @@
 
 use anyhow::{Context, Result, ensure};
 use onlooker_bayes::{Filter, MAX_VALUES, Shape};
-use onlooker_frame::Buttons;
 use onlooker_gas::Point;
-use onlooker_tracks::{Kind, Scene};
+use onlooker_scene::{Buttons, Kind, Scene};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -15,7 +14,9 @@ use crate::Imitator;
 use crate::calibration::{Calibration, Hold};
 use crate::senses::{Cell, Encoder, Memory};
 use crate::worlds::World;
-use crate::worlds::screen::{self, FeatureExtractor, Gesture};
+use crate::worlds::screen::{
+    FeatureExtractor, Gesture, {self},
+};
 
 /// Every combination of the motors' values. The last motor varies fastest.
 pub fn actions(shape: &Shape) -> Result<Vec<Vec<u16>>> {

@@ -4,15 +4,15 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use onlooker_files::table::read_text;
+use onlooker_files::versioned::Format;
 use onlooker_gas::{
     Clock, Crossings, EdgeState, Gas, Link, MAX_COORDINATE, NodeState, Params, State, Walks,
     distance,
 };
-use onlooker_tracks::table::read_text;
 use serde::{Deserialize, Serialize};
 
 use super::Map;
-use onlooker_files::versioned::Format;
 
 const FORMAT: &str = "onlooker-map";
 const VERSION: u64 = 1;

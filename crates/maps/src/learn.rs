@@ -17,7 +17,6 @@ const PLACES_A_NODE: usize = 8;
 
 /// What to learn. Start from [`Plan::new`].
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Plan {
     pub params: Params,
     /// Finds the maximum error and decay that settle near this count.
@@ -46,7 +45,6 @@ impl Plan {
 
 /// The graph at one time in its growth.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Moment {
     pub minutes: f64,
     pub nodes: Vec<Point>,
@@ -57,7 +55,6 @@ pub struct Moment {
 
 /// The figures of a finished map.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Summary {
     pub nodes: usize,
     pub edges: usize,
@@ -78,7 +75,6 @@ pub struct Summary {
 }
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Learned {
     pub map: Map,
     pub history: Vec<Moment>,

@@ -3,23 +3,21 @@
 mod file;
 mod learn;
 mod pictures;
+pub mod trace;
 mod training;
 
-use onlooker_gas::{Gas, Walks};
-
 pub use learn::{Learned, Moment, Plan, Summary, learn};
+use onlooker_gas::{Gas, Walks};
 pub use pictures::{Backdrop, MapFiles};
 pub use training::{
-    MAX_INPUTS, Subject, TrainingOptions, TrainingSet, are_recordings, is_recording,
+    MAX_INPUTS, Subject, TrainingOptions, TrainingSet, are_recordings, check_players, check_rate,
+    is_recording,
 };
-#[doc(hidden)]
-pub use training::{check_players, check_rate};
 
 /// A learned graph, which can go on learning, and what players did on it.
 ///
 /// It serialises as the JSON file that `map` writes.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Map {
     pub gas: Gas,
     /// The gas's nodes and edges as they were when the players' crossings were counted.
@@ -29,7 +27,3 @@ pub struct Map {
     /// The inputs a second, for each teacher, that it learned at.
     pub rate: f64,
 }
-
-// The names of the first release.
-#[doc(hidden)]
-pub use self::{TrainingOptions as LessonOptions, TrainingSet as Lessons};

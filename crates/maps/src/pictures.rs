@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use onlooker_files::output::{Existing, Output};
 use onlooker_gas::{Link, Point, Walks};
 use onlooker_report::{Animation, Figure, Page, Plot, Section, Table};
 use rayon::prelude::*;
 
 use super::{Learned, Moment, TrainingSet};
-use onlooker_files::output::{Existing, Output};
 
 const WALKED: [u8; 3] = [0, 114, 178];
 const DOUBTFUL: [u8; 3] = [240, 190, 110];

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use onlooker_gas::{Point, PointSet};
-use onlooker_tracks::trace::{ReadOptions, Traces};
-use onlooker_tracks::{Role, Tracks, in_parallel};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_scene::{Role, Tracks, in_parallel};
 
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
+use crate::trace::{ReadOptions, Traces};
 
 /// The most positions that are held at once.
 pub const MAX_INPUTS: usize = 20_000_000;
@@ -25,7 +25,6 @@ pub enum Subject {
 
 /// How to read traces and recordings. Start from the default.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct TrainingOptions {
     /// Inputs a second from each player.
     pub rate: f64,
@@ -92,7 +91,6 @@ pub fn check_players(sessions: &[Traces], wanted: &[String]) -> Result<()> {
 
 /// Resampled traces, and their positions in the order that they are taught.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct TrainingSet {
     pub sessions: Vec<Traces>,
     pub inputs: Vec<Point>,

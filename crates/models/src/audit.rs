@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail};
-use onlooker_behaviour::audit::{Audit, Change, Comparison, Exhibit, Finding, Profile};
+use onlooker_play::draw::clip::{Clip, TAIL, side_by_side};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_report::{Figure, Page, Plot, Section, Table};
-use onlooker_tracks::Tracks;
+use onlooker_rules::audit::{Audit, Change, Comparison, Exhibit, Finding, Profile};
+use onlooker_scene::Tracks;
 use rayon::prelude::*;
-
-use onlooker_draw::clip::{Clip, TAIL, side_by_side};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
 
 /// The findings on one set of recordings, or on two with what changed between them.
 pub struct AuditReport<'a> {

@@ -2,14 +2,12 @@
 
 use std::fmt::Write;
 
-use onlooker_behaviour::Model;
-use onlooker_behaviour::rules::{Count, Evidence, Moment, Rules};
-use onlooker_mechanics::Mechanics;
-use onlooker_tracks::{Object, Observations, Rect, Scene, Tracks};
+use onlooker_play::draw::clip::TAIL;
+use onlooker_play::sources::source::Source;
+use onlooker_rules::lists::{Count, Evidence, Moment, Rules};
+use onlooker_rules::mechanics::Mechanics;
+use onlooker_scene::{Model, Object, Observations, Rect, Scene, Tracks};
 use serde::{Deserialize, Serialize};
-
-use onlooker_draw::clip::TAIL;
-use onlooker_sources::source::Source;
 
 /// The frames kept before the one that matters.
 const LEAD: usize = 14;

@@ -1,20 +1,18 @@
 //! A model's rules in words, each with the evidence for it.
 
 use anyhow::Result;
-use onlooker_behaviour::Model;
-use onlooker_behaviour::rules::Count;
-use onlooker_draw::overlay::sprite_picture;
-use onlooker_frame::Rect;
-use onlooker_mechanics::Mechanics;
+use onlooker_play::draw::clip::{Clip, side_by_side};
+use onlooker_play::draw::overlay::sprite_picture;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::Art;
 use onlooker_report::{Page, Section, Table};
-use onlooker_tracks::Scene;
+use onlooker_rules::lists::Count;
+use onlooker_rules::mechanics::Mechanics;
+use onlooker_scene::{Model, Rect, Scene};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{Excerpt, GameModel, RuleEvidence};
-use onlooker_draw::clip::{Clip, side_by_side};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::Art;
 
 const ORDER: &str = "Rules that start with `when` run the game. Those with `if` or `otherwise` foretell the \
                      next frame to the pixel: for each question (whether it shows, its move in x, its \
@@ -78,7 +76,7 @@ impl<'a> Explanation<'a> {
         }
         let art = model.tracker_model().art();
         let (kinds, labels) = art.map(|art| (art.kinds(), art.layout().labels)).unwrap_or_default();
-        let entity = |(at, learned): (usize, onlooker_behaviour::Learned)| {
+        let entity = |(at, learned): (usize, onlooker_scene::Learned)| {
             let attest = |rule: String| {
                 let found = rule_evidence
                     .iter()

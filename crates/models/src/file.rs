@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use onlooker_behaviour::pairs::StoredPairs;
-use onlooker_behaviour::rules::{Rules, parse_within};
+use onlooker_files::table::{MAX_BYTES, read_text};
 use onlooker_files::versioned::Format;
-use onlooker_mechanics::Mechanics;
-use onlooker_tracks::table::{MAX_BYTES, read_text};
+use onlooker_pairs::StoredPairs;
+use onlooker_play::sources::tracker::TrackerModel;
+use onlooker_rules::lists::{Rules, parse_within};
+use onlooker_rules::mechanics::Mechanics;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{Behaviour, GameModel, RuleEvidence};
-use onlooker_sources::tracker::TrackerModel;
 
 const FORMAT: Format = Format {
     name: "onlooker-behaviour",

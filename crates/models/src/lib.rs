@@ -11,25 +11,24 @@ mod simulator;
 mod trial;
 
 use anyhow::{Result, bail};
-use onlooker_behaviour::pairs::{self, Pairs};
-use onlooker_behaviour::rules::{self, Rules};
-use onlooker_behaviour::{Forecast, Model};
-use onlooker_mechanics::Mechanics;
-use onlooker_tracks::{Observations, Tracks};
-
 pub(crate) use evidence::{Excerpt, RuleEvidence};
+use onlooker_pairs as pairs;
+use onlooker_pairs::Pairs;
+use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_rules::lists::{
+    Rules, {self},
+};
+use onlooker_rules::mechanics::Mechanics;
+use onlooker_scene::{Forecast, Model, Observations, Tracks};
 pub use scores::{EntityScore, Evaluation, Scores};
 pub use simulator::Simulator;
 pub use trial::Trial;
 
-use onlooker_sources::source::{ATARI_FRAME_RATE, Source};
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
-
 /// A learner with its settings.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Learner {
-    Rules(rules::Params),
+    Rules(lists::Params),
     Pairs(pairs::Params),
 }
 
@@ -76,11 +75,6 @@ impl GameModel {
 
     pub fn tracker_model(&self) -> &TrackerModel {
         &self.tracker
-    }
-
-    #[doc(hidden)]
-    pub fn lens(&self) -> &TrackerModel {
-        self.tracker_model()
     }
 
     pub fn model(&self) -> &dyn Model {

@@ -4,16 +4,14 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, ensure};
-use onlooker_behaviour::Model;
-use onlooker_frame::{Buttons, Event, Input};
-use onlooker_games::game::Game;
-use onlooker_games::players::switches::{RESTART, startup};
-use onlooker_games::players::{Player, RandomInputs};
-use onlooker_games::record::play;
-use onlooker_mechanics::Planner;
+use onlooker_play::games::game::Game;
+use onlooker_play::games::players::switches::{RESTART, startup};
+use onlooker_play::games::players::{Player, RandomInputs};
+use onlooker_play::games::record::play;
+use onlooker_play::sources::tracker::OnlineTracker;
 use onlooker_recording::Step;
-use onlooker_sources::tracker::OnlineTracker;
-use onlooker_tracks::Tracks;
+use onlooker_rules::mechanics::Planner;
+use onlooker_scene::{Buttons, Event, Input, Model, Tracks};
 use serde::Serialize;
 
 use crate::GameModel;
@@ -29,7 +27,6 @@ const STALEMATE: i64 = 3600;
 
 /// One game that was played to its end, as read from its pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct GameResult {
     /// The player's, less the opponent's.
     pub score: i64,

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use onlooker_behaviour::{Forecast, Learned, Step, Tally};
-use onlooker_mechanics::Evidence;
+use onlooker_files::table::defused;
 use onlooker_report::Table;
-use onlooker_tracks::text::defused;
+use onlooker_rules::mechanics::Evidence;
+use onlooker_scene::{Forecast, Learned, Step, Tally};
 use serde::Serialize;
 
 /// A model's predictions on some recordings.
@@ -22,7 +22,6 @@ pub struct Evaluation {
 
 /// The scores over all the recordings.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Scores {
     pub protocol: &'static str,
     pub entities: BTreeMap<String, EntityScore>,
@@ -33,7 +32,6 @@ pub struct Scores {
 
 /// Shares are from 0 to 1, and missing where there was nothing to count.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct EntityScore {
     pub accuracy: Option<f64>,
     /// The accuracy on the steps that the baseline gets wrong.

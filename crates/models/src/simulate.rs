@@ -3,18 +3,16 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use onlooker_behaviour::Horizon;
-use onlooker_frame::{Buttons, Frame, Input};
-use onlooker_mechanics::Game;
+use onlooker_play::games::players::Player;
+use onlooker_play::games::profile::Profile;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::Art;
 use onlooker_recording::{Header, PlayerKind, Step};
-use onlooker_tracks::{Action, Kind, Meaning, Role, Scene, Tracks};
+use onlooker_rules::mechanics::Game;
+use onlooker_scene::{Action, Buttons, Frame, Horizon, Input, Kind, Meaning, Role, Scene, Tracks};
 use serde::Serialize;
 
 use crate::GameModel;
-use onlooker_games::players::Player;
-use onlooker_games::profile::Profile;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::Art;
 
 /// The columns between the real picture and the simulated one.
 const GUTTER: usize = 4;
@@ -31,7 +29,6 @@ pub struct LearnedGame<'a> {
 
 /// What happened in a simulated game.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Statistics {
     pub frames: u64,
     /// The player's, less the opponent's, over all the games.
@@ -43,7 +40,6 @@ pub struct Statistics {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct EntityStatistics {
     /// Such as serves.
     pub appearances: u64,
@@ -179,7 +175,6 @@ impl<'a> LearnedGame<'a> {
 
 /// Which part of a recording to follow.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Following {
     /// The last real frame that the simulation is shown. By default, one about ten seconds in.
     pub start: Option<u64>,
@@ -260,16 +255,5 @@ impl Session<'_> {
         statistics.lives_lost += u64::from(outcome.life_lost);
         statistics.episodes += u64::from(outcome.over);
         self.game.model.draw(&self.running)
-    }
-}
-
-// The names of the first release.
-#[doc(hidden)]
-pub use self::{EntityStatistics as Doings, Statistics as Chronicle};
-
-#[doc(hidden)]
-impl Session<'_> {
-    pub fn into_chronicle(self) -> Statistics {
-        self.into_statistics()
     }
 }

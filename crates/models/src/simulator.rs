@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use onlooker_behaviour::rules::Rules;
-use onlooker_frame::{Frame, Input};
-use onlooker_mechanics::{Game, Mechanics, Outcome};
-use onlooker_sources::tracker::Art;
-use onlooker_tracks::{Object, Scene, Status};
+use onlooker_play::sources::tracker::Art;
+use onlooker_rules::lists::Rules;
+use onlooker_rules::mechanics::{Game, Mechanics, Outcome};
+use onlooker_scene::{Frame, Input, Object, Scene, Status};
 
 use crate::GameModel;
 

@@ -2,9 +2,8 @@
 //! still fall apart within seconds.
 
 use anyhow::Result;
-use onlooker_frame::Buttons;
-use onlooker_games::players::RandomInputs;
-use onlooker_tracks::Action;
+use onlooker_play::games::players::RandomInputs;
+use onlooker_scene::{Action, Buttons};
 use serde::Serialize;
 
 use crate::GameModel;
@@ -14,7 +13,6 @@ const STILL_SECONDS: f64 = 30.0;
 
 /// How a learned game went against random inputs. A new game starts whenever one ends.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Trial {
     pub minutes: f64,
     /// The player's, less the opponent's.

@@ -6,7 +6,6 @@ use crate::{ActionSet, Header, Problem};
 /// The few lines of TOML that go with exported frames, so that importing them needs no flags.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct About {
     pub game: Option<String>,
     pub frame_rate: Option<f64>,

@@ -14,7 +14,6 @@ pub struct Error {
 
 /// The cause of an [`Error`], worded with its fix.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Problem {
     #[error("cannot be read: {0}; check the name and your rights to it")]
     Io(#[from] std::io::Error),
@@ -43,8 +42,8 @@ impl Problem {
     }
 }
 
-impl From<onlooker_frame::FrameError> for Problem {
-    fn from(error: onlooker_frame::FrameError) -> Self {
+impl From<onlooker_scene::FrameError> for Problem {
+    fn from(error: onlooker_scene::FrameError) -> Self {
         Self::Unusable(format!("{error}; crop or scale the pictures first"))
     }
 }

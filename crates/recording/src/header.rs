@@ -1,13 +1,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use onlooker_frame::{Event, Frame, Input};
+use onlooker_scene::{Event, Frame, Input};
 use serde::{Deserialize, Serialize};
 
 /// Who played.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum PlayerKind {
     Human,
     Scripted,
@@ -47,7 +46,6 @@ pub struct Emulation {
 
 /// What a recording says about itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Header {
     pub player: PlayerKind,
     /// Frames a second: 15 for a console of 60 with a frame skip of 4.

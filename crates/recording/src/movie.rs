@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use onlooker_frame::{Buttons, Input};
+use onlooker_scene::{Buttons, Input};
 use zip::ZipArchive;
 
 use crate::error::refuse;
@@ -16,7 +16,6 @@ const MAX_MEMBER_BYTES: u64 = 64 << 20;
 
 /// A movie of an Atari 2600 game. It holds no pictures: a core must replay it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Movie {
     /// As stable-retro names it, such as `Pong-Atari2600-v0`.
     pub game: String,

@@ -2,7 +2,6 @@ use serde::{Deserialize, Serialize};
 
 /// Why an episode ends, in Gymnasium's terms.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum End {
     /// The game is over.
     Terminated,
@@ -12,7 +11,6 @@ pub enum End {
 
 /// What the source of some play said of one frame. No tracker or learner reads the reward.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Outcome {
     pub reward: Option<f64>,
     /// Present on the last frame of an episode.

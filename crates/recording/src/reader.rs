@@ -2,8 +2,12 @@ use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use crate::format::block::{self, Head, Unpacker};
-use crate::format::{self, IndexEntry, chunk};
+use crate::format::block::{
+    Head, Unpacker, {self},
+};
+use crate::format::{
+    IndexEntry, chunk, {self},
+};
 use crate::{Error, Header, Outcome, Problem, Step};
 
 trait Bytes: Read + Seek + Send {}

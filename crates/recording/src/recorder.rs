@@ -1,4 +1,6 @@
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -26,7 +28,7 @@ impl Recorder {
             loop {
                 match waiting.recv_timeout(IDLE) {
                     Ok(step) => {
-                        writer.push(&step)?;
+                        writer.push(&step, Default::default())?;
                         // Only a saving: a step that finds no room is freed.
                         let _ = written.try_send(step);
                     }

@@ -1,12 +1,18 @@
 //! Whatever is intact in a damaged recording.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{
+    BufReader, Read, Seek, SeekFrom, {self},
+};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::format::block::{self, Head, Unpacker};
-use crate::format::{self, chunk};
+use crate::format::block::{
+    Head, Unpacker, {self},
+};
+use crate::format::{
+    chunk, {self},
+};
 use crate::{Error, Header, Outcome, Problem, Step};
 
 /// Finds every intact chunk by its own tag and checksums, whatever lies around it.

@@ -1,7 +1,13 @@
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use crate::format::block::{self, Packer};
-use crate::format::{self, IndexEntry, chunk};
+use crate::format::block::{
+    Packer, {self},
+};
+use crate::format::{
+    IndexEntry, chunk, {self},
+};
 use crate::{Header, Outcome, Step};
 
 /// Chunks close early past this size, far enough below the limit to leave room for any frame.
@@ -46,12 +52,7 @@ impl<W: Write> Writer<W> {
         Ok(writer)
     }
 
-    pub fn push(&mut self, step: &Step) -> io::Result<()> {
-        self.push_with(step, Outcome::default())
-    }
-
-    /// Writes a step that has a reward, or ends an episode.
-    pub fn push_with(&mut self, step: &Step, outcome: Outcome) -> io::Result<()> {
+    pub fn push(&mut self, step: &Step, outcome: Outcome) -> io::Result<()> {
         if outcome.end.is_some() {
             self.ends.push(self.frames_written.saturating_add(self.chunk.frames()));
         }

@@ -2,10 +2,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use onlooker_frame::{Buttons, Event, EventKind, Frame, Input};
 use onlooker_recording::{
     Error, Header, Outcome, PlayerKind, Problem, Reader, Recorder, Salvage, Step, Writer,
 };
+use onlooker_scene::{Buttons, Event, EventKind, Frame, Input};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -62,7 +62,7 @@ fn header() -> Header {
 
 fn write(steps: &[Step]) -> Vec<u8> {
     let mut writer = Writer::new(Vec::new(), &header()).unwrap();
-    steps.iter().for_each(|step| writer.push(step).unwrap());
+    steps.iter().for_each(|step| writer.push(step, Default::default()).unwrap());
     writer.finish().unwrap()
 }
 
@@ -227,7 +227,7 @@ fn version_2_keeps_episodes_rewards_and_the_frame_skip() {
     let (steps, mut header) = (random_steps(9, 100, false), header());
     header.frame_skip = 4;
     let mut writer = Writer::new(Vec::new(), &header).unwrap();
-    steps.iter().zip(outcomes()).for_each(|(step, it)| writer.push_with(step, it).unwrap());
+    steps.iter().zip(outcomes()).for_each(|(step, it)| writer.push(step, it).unwrap());
     let written = writer.finish().unwrap();
     let fixture =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/recording-v2.olr");

@@ -67,7 +67,9 @@ fn failure(cause: impl ToString) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use image::{AnimationDecoder, Rgb, buffer::ConvertBuffer, codecs::gif::GifDecoder};
+    use image::buffer::ConvertBuffer;
+    use image::codecs::gif::GifDecoder;
+    use image::{AnimationDecoder, Rgb};
 
     use super::*;
 

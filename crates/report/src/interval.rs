@@ -7,7 +7,6 @@ use crate::{Spread, format_number};
 
 /// An estimate, and its 95% interval where there was enough to make one from.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Estimate {
     pub value: f64,
     pub interval: Option<[f64; 2]>,

@@ -26,7 +26,6 @@ pub use table::{Table, format_number};
 
 /// Why a picture could not be made.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("cannot draw the plot: {0}")]
     Drawing(String),

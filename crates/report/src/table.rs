@@ -182,7 +182,7 @@ fn escape_latex(text: &str) -> String {
 
 fn defuse(text: &str) -> String {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
-    if is_number { text.to_owned() } else { onlooker_tracks::text::defused(text).into_owned() }
+    if is_number { text.to_owned() } else { onlooker_files::table::defused(text).into_owned() }
 }
 
 /// A number for reading: three significant digits or all its whole ones, and no trailing zeros.

@@ -2,9 +2,9 @@
 //! median frame matches. Only pixels that differ from the empty background count.
 
 use anyhow::{Context, Result};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_tracks::Role;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_scene::Role;
 
 /// One frame in so many is drawn. A prime, so that flicker is met in every phase.
 const SPACING: u64 = 23;

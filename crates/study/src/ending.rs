@@ -4,7 +4,7 @@
 //! that has just become true, such as that the ball is at the edge or gone, is looked up in the
 //! play before. If one change always followed it there, it follows here.
 
-use onlooker_tracks::Status;
+use onlooker_scene::Status;
 
 /// Frames within which a point is drawn, and a lost life. A death may take a whole animation.
 const POINT_FRAMES: usize = 8;

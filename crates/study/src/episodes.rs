@@ -1,6 +1,6 @@
 //! Cutting a stream of statuses into episodes, each with its score and lost lives.
 
-use onlooker_tracks::Status;
+use onlooker_scene::Status;
 use serde::Serialize;
 
 use crate::ending::{Moment, pending_death, pending_points};
@@ -14,7 +14,6 @@ const SHORTEST_SECONDS: f64 = 3.0;
 
 /// One game, or as much of it as a recording holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Episode {
     /// Its first frame, counting from 0.
     pub start: u64,

@@ -25,7 +25,6 @@ pub(crate) const MEASURES: [Measure; 5] = [
 
 /// The mean of one measure.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Mean {
     pub measure: &'static str,
     /// What was counted: games, lives or sessions.
@@ -37,7 +36,6 @@ pub struct Mean {
 
 /// One person's play of one game.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Participant {
     pub participant: String,
     pub game: String,
@@ -46,7 +44,6 @@ pub struct Participant {
 
 /// One measure of two sides.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Difference {
     pub game: String,
     pub measure: &'static str,
@@ -62,7 +59,6 @@ pub struct Difference {
 
 /// Two participants or groups, measure by measure.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Comparison {
     pub sides: [Vec<String>; 2],
     pub differences: Vec<Difference>,

@@ -1,9 +1,9 @@
 //! How often and how long a player holds the controls.
 
 use anyhow::Result;
-use onlooker_frame::Buttons;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerModel;
+use onlooker_scene::Buttons;
 
 /// The presses a minute, and their mean length in seconds.
 pub fn measure(source: &Source, model: &TrackerModel) -> Result<(f64, Option<f64>)> {

@@ -1,9 +1,9 @@
 //! The episodes of any number of recordings.
 
 use anyhow::Result;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_tracks::{Meaning, Role, in_parallel};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_scene::{Meaning, Role, in_parallel};
 use serde::Serialize;
 
 use crate::ending::{Moment, Sighting};
@@ -16,7 +16,6 @@ const MOST_KINDS: usize = 12;
 
 /// One recording.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Session {
     pub file: String,
     pub participant: String,
@@ -45,7 +44,6 @@ pub struct Session {
 
 /// What was played in some recordings.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Summary {
     pub sessions: Vec<Session>,
     pub participants: Vec<Participant>,

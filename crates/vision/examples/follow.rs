@@ -1,7 +1,6 @@
 //! Fits an appearance model to a clip, and then follows the square that moves in it.
 
-use onlooker_frame::{Frame, FrameError};
-use onlooker_tracks::Action;
+use onlooker_scene::{Action, Frame, FrameError};
 use onlooker_vision::Tracker;
 use onlooker_vision::sprite::{ClipFrame, Clips, SpriteTracker, fit};
 

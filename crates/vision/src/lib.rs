@@ -5,8 +5,7 @@ mod numbers;
 pub mod sprite;
 mod union_find;
 
-use onlooker_frame::Frame;
-use onlooker_tracks::{Action, Kind, Layout, Scene, Scenery, Status};
+use onlooker_scene::{Action, Frame, Kind, Layout, Scene, Scenery, Status};
 
 /// Turns frames into scenes, one at a time. What it says of a frame depends on no later frame.
 pub trait Tracker: Send {
@@ -21,10 +20,11 @@ pub trait Tracker: Send {
 
     /// The kinds' labels, and the pieces of scenery and counters that [`Self::status`] speaks of.
     fn layout(&self) -> Layout {
-        let mut layout = Layout::default();
-        layout.labels = self.kinds().iter().map(|kind| kind.name.clone()).collect();
-        layout.walls = self.scenery();
-        layout
+        Layout {
+            labels: self.kinds().iter().map(|kind| kind.name.clone()).collect(),
+            walls: self.scenery(),
+            ..Default::default()
+        }
     }
 
     /// The state of the game in the latest frame, if the tracker reads it.

@@ -2,8 +2,7 @@ use std::collections::BTreeMap;
 
 use image::{GrayImage, Luma};
 use imageproc::region_labelling::{Connectivity, connected_components};
-use onlooker_frame::{Frame, Rect, Rgb, grey};
-use onlooker_tracks::{Action, Scene};
+use onlooker_scene::{Action, Frame, Rect, Rgb, Scene, grey};
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{Differ, PaddleHints, PaddleTracker, PlainTracker, Symbols};
 use rand::{Rng, SeedableRng};

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use onlooker_frame::{Buttons, Frame, Rect, Rgb};
-use onlooker_tracks::{Action, Role, Scene, Status};
+use onlooker_scene::{Action, Buttons, Frame, Rect, Rgb, Role, Scene, Status};
 use onlooker_vision::Tracker;
 use onlooker_vision::sprite::{AppearanceModel, Art, ClipFrame, Clips, Doubt, SpriteTracker, fit};
 use rand::{Rng, SeedableRng};

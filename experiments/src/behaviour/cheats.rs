@@ -6,16 +6,15 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context as _, Result, ensure};
-use onlooker_behaviour::audit::{Audit, Verdict};
-use onlooker_frame::Frame;
-use onlooker_games::players::{Player, RandomPlayer};
-use onlooker_games::profile::Profile;
+use onlooker_play::games::players::{Player, RandomPlayer};
+use onlooker_play::games::profile::Profile;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_recording::{Header, PlayerKind, Step, Writer};
 use onlooker_report::{Figure, Plot, Table};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
+use onlooker_rules::audit::{Audit, Verdict};
+use onlooker_scene::{Frame, Tracks};
 use onlooker_test_core::{Pad, Paddles};
-use onlooker_tracks::Tracks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +110,7 @@ fn random_play(rom: &str, seed: u64, frames: usize, path: &Path) -> Result<Sourc
         game.advance(Pad { buttons: input.buttons().0, sticks: [0; 4] });
         let frame =
             Frame::from_parts(Paddles::SIZE[0], Paddles::SIZE[1], palette.clone(), game.picture())?;
-        writer.push(&Step { frame, input, ..Step::default() })?;
+        writer.push(&Step { frame, input, ..Step::default() }, Default::default())?;
     }
     writer.finish()?.into_inner()?;
     Source::open(path)

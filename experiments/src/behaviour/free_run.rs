@@ -1,13 +1,14 @@
 //! Models run freely on a held-out recording's inputs, and the rules play a long game.
 
 use anyhow::{Result, ensure};
-use onlooker_behaviour::{Horizon, pairs, rules};
-use onlooker_games::players::RandomPlayer;
 use onlooker_models::simulate::{LearnedGame, Statistics};
 use onlooker_models::{GameModel, Learner};
+use onlooker_pairs as pairs;
+use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Figure, Plot, Table};
-use onlooker_sources::tracker::TrackerOptions;
-use onlooker_tracks::Role;
+use onlooker_rules::lists;
+use onlooker_scene::{Horizon, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::{Context, Outcome};
@@ -46,7 +47,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
         &sources[sources.len() - 1],
     );
     context.progress("learning", 0, 2);
-    let (mut of_rules, mut of_pairs) = (rules::Params::default(), pairs::Params::default());
+    let (mut of_rules, mut of_pairs) = (lists::Params::default(), pairs::Params::default());
     (of_rules.seed, of_pairs.seed) = (context.seed, context.seed);
     let model = GameModel::learn(
         training,
@@ -67,8 +68,8 @@ pub fn run(context: &Context) -> Result<Outcome> {
         .filter(|it| if is_named { it.name == settings.entity } else { it.role == Role::Moving })
     {
         let horizons = [
-            ("rules", Horizon::of_rules(model.rules()?, &unseen, &kind.name)),
-            ("pairs", Horizon::of_pairs(&pairs, &unseen, &kind.name)),
+            ("rules", model.rules()?.horizon(&unseen, &kind.name)),
+            ("pairs", pairs.horizon(&unseen, &kind.name)),
             ("constant velocity", Horizon::of_constant_velocity(&unseen, &kind.name)),
         ];
         runs.extend(horizons.into_iter().filter(|it| !it.1.frames.is_empty()).map(

@@ -5,18 +5,17 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use onlooker_behaviour::rules::Params;
-use onlooker_behaviour::{Forecast, Model};
 use onlooker_files::output::{Existing, Output};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::RandomPlayer;
-use onlooker_games::record::record;
-use onlooker_games::setup::Cache;
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::games::record::record;
+use onlooker_play::games::setup::Cache;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_recording::PlayerKind;
 use onlooker_report::{Section, Table};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_tracks::Role;
+use onlooker_rules::lists::Params;
+use onlooker_scene::{Forecast, Model, Role};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -100,8 +99,7 @@ impl GameScore {
     fn of(game: &str, sources: &[Source; 2], seed: u64) -> Result<Self> {
         let tracks =
             TrackerModel::fit(&sources[..1], &TrackerOptions::default())?.track_all(sources)?;
-        let mut params = Params::default();
-        params.seed = seed;
+        let params = Params { seed, ..Default::default() };
         let (rules, test) = (params.fit(&tracks[..1])?, &tracks[1]);
         let scored = rules.entities().into_iter().zip(Forecast::of(&rules, test));
         let kinds = Vec::from_iter(scored.filter_map(|(learned, Forecast { tally, .. })| {

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::record::play;
-use onlooker_games::setup::Cache;
 use onlooker_models::explain::Explanation;
 use onlooker_models::planner::{GameResult, PlannerPlayer};
 use onlooker_models::simulate::{Following, LearnedGame};
 use onlooker_models::{GameModel, Learner, Scores, Trial};
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::record::play;
+use onlooker_play::games::setup::Cache;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Table, format_number};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerOptions;
 use serde::{Deserialize, Serialize};
 
 use crate::{Context, Outcome};
@@ -88,8 +88,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
 }
 
 fn horizons(model: &GameModel, test: &Source) -> Result<BTreeMap<String, usize>> {
-    let mut plan = Following::default();
-    plan.frames = Some(1);
+    let plan = Following { frames: Some(1), ..Default::default() };
     let followed = LearnedGame::of(model)?.follow(test, plan, |_| Ok(()))?;
     Ok(followed
         .entities

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Context as _, Result};
-use onlooker_sources::source::{ImportOptions, Source};
+use onlooker_play::sources::source::{ImportOptions, Source};
 use serde::de::DeserializeOwned;
 
 use super::data::{DataFile, Sort};

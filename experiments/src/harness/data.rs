@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use onlooker_files::hash;
+use onlooker_files::table::{Table, plain_name};
 use onlooker_maps::is_recording;
+use onlooker_maps::trace::{TIME_NAMES, X_NAMES, Y_NAMES};
 use onlooker_recording::import::extension;
-use onlooker_tracks::table::{Table, plain_name};
-use onlooker_tracks::trace::{TIME_NAMES, X_NAMES, Y_NAMES};
 
 use super::record::Input;
 
 /// What a data file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Sort {
     /// Frames of play: a recording, or anything that `import` reads.
     Recording,

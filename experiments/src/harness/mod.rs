@@ -9,19 +9,18 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use onlooker_files::output::{Existing, Output};
-use serde_json::{Value, json};
-
-use crate::Experiment;
 pub use context::{Context, Progress};
 use data::DataFile;
 pub use data::Sort;
+use onlooker_files::output::{Existing, Output};
 pub use outcome::Outcome;
 use record::{RECORD_FILE, Record, VERSION};
+use serde_json::{Value, json};
+
+use crate::Experiment;
 
 /// Where and how to run. Start from [`Options::new`].
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// The folder for `index.html` and for each experiment's own folder.
     pub out: PathBuf,
@@ -70,7 +69,6 @@ fn shell_word(word: &str) -> String {
 
 /// An experiment whose files are written.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Finished {
     pub name: &'static str,
     pub title: &'static str,
@@ -245,7 +243,7 @@ fn overlay(built_in: &str, path: &Path) -> Result<String> {
             }
         }
     }
-    let text = onlooker_tracks::table::read_text(path)?;
+    let text = onlooker_files::table::read_text(path)?;
     let changes = text.parse().with_context(|| format!("{} is not valid TOML", path.display()))?;
     let mut settings = built_in.parse()?;
     merge(&mut settings, changes);

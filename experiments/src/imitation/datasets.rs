@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, ensure};
 use onlooker_bayes::{ActionKind, Data, Family, Model, Motor, Shape};
 use onlooker_imitation::{Play, SenseOptions, Senses, pickups_for};
-use onlooker_sources::source::Source;
-use onlooker_tracks::trace::{ReadOptions, Traces};
+use onlooker_maps::trace::{ReadOptions, Traces};
+use onlooker_play::sources::source::Source;
 
 use super::settings::{Settings, Variant};
 use crate::maps::simulated_match;
@@ -158,8 +158,7 @@ fn of_traces(
         teachers.join(", "),
         held_out.join(", ")
     );
-    let mut options = SenseOptions::default();
-    options.pickups = pickups;
+    let options = SenseOptions { pickups, ..Default::default() };
     let play = [teachers, held_out].map(|players| Play::Traces(vec![traces.clone()], players));
     Dataset::sensed(name, account, play, &options, settings)
 }

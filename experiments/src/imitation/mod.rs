@@ -11,12 +11,12 @@ mod trial;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
-use onlooker_tracks::in_parallel;
-
-use crate::{Context, Experiment, Outcome, Sort};
 use datasets::Dataset;
+use onlooker_scene::in_parallel;
 use settings::Settings;
 use trial::Trial;
+
+use crate::{Context, Experiment, Outcome, Sort};
 
 const PLAY: &[Sort] = &[Sort::Recording, Sort::Traces, Sort::Items];
 

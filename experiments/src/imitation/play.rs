@@ -2,12 +2,12 @@
 
 use anyhow::{Context as _, Result, ensure};
 use onlooker_bayes::{Family, Params};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::setup::Cache;
 use onlooker_imitation::judge::{Judgement, Trajectory};
 use onlooker_imitation::{Imitator, ModelPlayer, Play, SenseOptions, Senses};
-use onlooker_sources::source::Source;
-use onlooker_tracks::in_parallel;
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::setup::Cache;
+use onlooker_play::sources::source::Source;
+use onlooker_scene::in_parallel;
 use serde::Deserialize;
 
 use crate::{Context, Outcome};

@@ -12,8 +12,9 @@ mod stability;
 mod sweeps;
 mod world;
 
-use crate::{Experiment, Sort};
 pub(crate) use world::simulated_match;
+
+use crate::{Experiment, Sort};
 
 const MAP_DATA: &[Sort] = &[Sort::Traces, Sort::Reference];
 

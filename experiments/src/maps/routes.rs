@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use onlooker_gas::{
     Params, Point, PointSet, Router, Walks, Ways, distance, mean_distance, points_along,
 };
+use onlooker_maps::trace::{Trace, Traces};
 use onlooker_maps::{Learned, Plan, TrainingSet, learn};
 use onlooker_report::{Figure, Plot, Spread, Table};
-use onlooker_tracks::trace::{Trace, Traces};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -1,8 +1,8 @@
 //! The trivial tracker: whatever differs from each pixel's median grey is an object.
 
 use anyhow::Result;
-use onlooker_frame::{Frame, Rect, grey};
-use onlooker_sources::source::Source;
+use onlooker_play::sources::source::Source;
+use onlooker_scene::{Frame, Rect, grey};
 
 use super::score::{Mark, Marks};
 

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use onlooker_files::hash;
-use onlooker_sources::source::{ImportOptions, Source};
+use onlooker_play::sources::source::{ImportOptions, Source};
 
 use super::drills;
-use super::score::{self, Marks};
+use super::score::{
+    Marks, {self},
+};
 use crate::{Context, Sort};
 
 pub struct Clip {

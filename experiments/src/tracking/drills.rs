@@ -6,8 +6,8 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
-use onlooker_frame::{Buttons, Frame, Rect, Rgb};
 use onlooker_recording::{Header, PlayerKind, Step, Writer};
+use onlooker_scene::{Buttons, Frame, Rect, Rgb};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -169,7 +169,7 @@ pub fn record(path: &Path, &(_, draw): &Drill, frames: u32, seed: u64) -> Result
         stage.object(1, [ship, 180], SHIP, [3; 2]);
         step.frame =
             Frame::from_parts(WIDTH as usize, HEIGHT as usize, PALETTE.into(), stage.cells)?;
-        writer.push(&step)?;
+        writer.push(&step, Default::default())?;
         truth.insert(frame as u64, stage.marks);
     }
     writer.finish()?;

@@ -10,15 +10,15 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use onlooker_draw::overlay::labelled_gif;
-use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
-use onlooker_tracks::Role;
+use clips::Clip;
+use onlooker_play::draw::overlay::labelled_gif;
+use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
+use onlooker_scene::Role;
 use rayon::prelude::*;
+use score::Score;
 use serde::{Deserialize, Serialize};
 
 use crate::{Context, Experiment, Outcome, Sort};
-use clips::Clip;
-use score::Score;
 
 pub const EXPERIMENTS: &[Experiment] = &[Experiment {
     name: "tracking",

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use onlooker_frame::Rect;
-use onlooker_tracks::table::{self, Table};
-use onlooker_tracks::{Kind, Role, Scene, Tracks};
+use onlooker_files::table::{
+    Table, {self},
+};
+use onlooker_scene::{Kind, Rect, Role, Scene, Tracks};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy)]

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use onlooker_models::audit::AuditReport;
-use onlooker_sources::source::Source;
+use onlooker_play::sources::source::Source;
 
 use super::PageArgs;
 use crate::commands::inputs::{TrackerArgs, files_read, open_sources};

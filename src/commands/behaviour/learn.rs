@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use onlooker_behaviour::pairs::{self, ActionDistance, Reduction, SymbolDistance, Weight};
-use onlooker_behaviour::rules;
 use onlooker_models::{GameModel, Learner};
+use onlooker_pairs::{self as pairs, ActionDistance, Reduction, SymbolDistance, Weight};
 use onlooker_report::Table;
+use onlooker_rules::lists;
 use serde_json::{Map, json};
 
 use crate::commands::OutputArgs;
@@ -105,7 +105,7 @@ impl Args {
                 Learner::Pairs(params)
             }
             (_, None, most_rules) => {
-                let mut params = rules::Params::default();
+                let mut params = lists::Params::default();
                 (params.most_rules, params.seed) =
                     (most_rules.unwrap_or(params.most_rules), self.seed);
                 Learner::Rules(params)

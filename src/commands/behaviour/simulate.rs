@@ -3,16 +3,16 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use onlooker_draw::export::Export;
-use onlooker_draw::overlay::{Canvas, Overlay};
 use onlooker_files::output::Output;
-use onlooker_games::players::RandomPlayer;
 use onlooker_models::GameModel;
 use onlooker_models::simulate::{Following, LearnedGame, Statistics};
+use onlooker_play::draw::export::Export;
+use onlooker_play::draw::overlay::{Canvas, Overlay};
+use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::sources::source::Source;
 use onlooker_recording::import::extension;
 use onlooker_recording::{Header, PlayerKind, Reader, Step, Writer};
 use onlooker_report::Table;
-use onlooker_sources::source::Source;
 
 use crate::commands::existing;
 use crate::commands::inputs::{files_read, open_sources};
@@ -165,7 +165,7 @@ fn filmed(
     let Some(film) = film else { return play(&mut |_| Ok(())) };
     let failed = || format!("cannot write {} (check the free space)", film.display());
     let mut writer = Writer::new(BufWriter::new(File::create(film).with_context(failed)?), header)?;
-    let statistics = play(&mut |step| writer.push(step).with_context(failed))?;
+    let statistics = play(&mut |step| writer.push(step, Default::default()).with_context(failed))?;
     writer.finish().with_context(failed)?.into_inner().with_context(failed)?;
     Ok(statistics)
 }

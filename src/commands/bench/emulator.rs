@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use onlooker_files::output::{Existing, Output};
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::{Player, RandomPlayer, ScriptedPlayer};
-use onlooker_games::record::record;
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_play::games::record::record;
+use onlooker_play::sources::source::Source;
 use onlooker_recording::PlayerKind;
-use onlooker_sources::source::Source;
 
 use super::{Effort, Measure, tracking};
 use crate::commands::sessions::{PAPER_FRAMES, cache};

@@ -3,12 +3,14 @@
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
-use onlooker_behaviour::{Case, Model, pairs, rules};
 use onlooker_gas::{Gas, Point};
 use onlooker_models::{GameModel, Learner};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
-use onlooker_tracks::situation::Situations;
+use onlooker_pairs as pairs;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
+use onlooker_rules::lists;
+use onlooker_scene::situation::Situations;
+use onlooker_scene::{Case, Model};
 
 use super::{Effort, Measure};
 
@@ -39,7 +41,7 @@ fn nearest(effort: Effort) -> Result<f64> {
 
 fn learn_rules(effort: Effort) -> Result<f64> {
     let sources = &Source::samples()[..if effort.quick { 1 } else { 3 }];
-    let learner = Learner::Rules(rules::Params::default());
+    let learner = Learner::Rules(lists::Params::default());
     effort.fastest(|| GameModel::learn(sources, &TrackerOptions::default(), &learner).map(drop))
 }
 
@@ -65,7 +67,8 @@ fn sgng(effort: Effort) -> Result<f64> {
 fn learned_game(effort: Effort) -> Result<f64> {
     let samples = &crate::Play::samples()[..if effort.quick { 1 } else { 3 }];
     let mut game = crate::simulate(crate::learn(samples)?, 1)?;
-    let holds = Vec::from_iter(crate::games::players::RandomInputs::new(1).take(effort.size(5000)));
+    let holds =
+        Vec::from_iter(onlooker_play::games::players::RandomInputs::new(1).take(effort.size(5000)));
     let seconds = effort.fastest(|| {
         for &(buttons, frames) in &holds {
             for _ in 0..frames {

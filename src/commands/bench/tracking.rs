@@ -5,10 +5,10 @@ use std::hint::black_box;
 use std::path::Path;
 
 use anyhow::Result;
-use onlooker_frame::Frame;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
 use onlooker_recording::{Reader, Writer};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
+use onlooker_scene::Frame;
 use onlooker_vision::difference::Differ;
 
 use super::{Effort, Measure, on_threads};
@@ -61,7 +61,7 @@ fn write_sample(path: &Path, frames: usize) -> Result<()> {
     let (mut writer, mut left) =
         (Writer::new(File::create(path)?, sample.header())?, frames as u64);
     while left > 0 {
-        sample.read_range(0..left, |_, step| Ok(writer.push(step)?))?;
+        sample.read_range(0..left, |_, step| Ok(writer.push(step, Default::default())?))?;
         left = left.saturating_sub(sample.frames().unwrap_or(left));
     }
     Ok(writer.finish().map(drop)?)

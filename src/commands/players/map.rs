@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use onlooker_gas::{Growth, Params};
+use onlooker_maps::trace::read_points;
 use onlooker_maps::{
     self as maps, Map, MapFiles, Plan, Subject, Summary, TrainingOptions, TrainingSet,
 };
-use onlooker_tracks::trace::read_points;
 
 use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::commands::{OutputArgs, existing};
@@ -43,9 +43,6 @@ pub struct Args {
     /// Print the map's figures as JSON
     #[arg(long)]
     json: bool,
-    /// Has no effect: nothing in a map is random
-    #[arg(long, hide = true)]
-    seed: Option<u64>,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]

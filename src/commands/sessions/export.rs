@@ -2,8 +2,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_draw::export::Export;
-use onlooker_games::profile::Profile;
+use onlooker_play::draw::export::Export;
+use onlooker_play::games::profile::Profile;
 
 use crate::commands::existing;
 use crate::commands::inputs::{files_read, frame_range, open_sources};

@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use onlooker_draw::export::Export;
-use onlooker_frame::Rect;
+use onlooker_play::draw::export::Export;
+use onlooker_play::sources::source::ImportOptions;
 use onlooker_recording::ActionSet;
 use onlooker_recording::import::{Align, Scale};
-use onlooker_sources::source::ImportOptions;
+use onlooker_scene::Rect;
 
 use super::LabelArgs;
 use crate::commands::OutputArgs;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_sources::source::ImportOptions;
+use onlooker_play::sources::source::ImportOptions;
 use serde_json::{Value, json};
 
 use crate::commands::inputs::open_source;

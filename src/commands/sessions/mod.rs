@@ -12,7 +12,7 @@ mod track;
 mod verify;
 
 use anyhow::Result;
-use onlooker_games::setup::Cache;
+use onlooker_play::games::setup::Cache;
 
 /// The length of the paper's sequences.
 pub const PAPER_FRAMES: u64 = 4561;

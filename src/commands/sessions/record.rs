@@ -4,20 +4,22 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use onlooker_files::output::Output;
-use onlooker_games::game::{Game, GameOptions};
-use onlooker_games::players::{ForGames, Player, RandomPlayer, ScriptedPlayer};
-use onlooker_games::record::{record, restate};
+use onlooker_files::table::read_text;
 use onlooker_host::Core;
 use onlooker_models::GameModel;
 use onlooker_models::planner::PlannerPlayer;
+use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::{ForGames, Player, RandomPlayer, ScriptedPlayer};
+use onlooker_play::games::record::{record, restate};
 use onlooker_recording::PlayerKind;
-use onlooker_tracks::table::read_text;
 use serde_json::json;
 
 use super::{LabelArgs, PAPER_FRAMES};
 use crate::commands::OutputArgs;
 use crate::commands::inputs::files_read;
-use crate::window::{self, Briefing, HumanPlayer, Keymap};
+use crate::window::{
+    Briefing, HumanPlayer, Keymap, {self},
+};
 use crate::{console, interrupt};
 
 /// Play a game and record every frame and input
@@ -172,10 +174,12 @@ impl Args {
     }
 
     fn find_game(&self) -> Result<Game> {
-        let mut options = GameOptions::default();
-        options.core = self.core.clone();
-        options.core_options = self.core_option.iter().cloned().collect();
-        options.profile = self.profile.clone();
+        let options = GameOptions {
+            core: self.core.clone(),
+            core_options: self.core_option.iter().cloned().collect(),
+            profile: self.profile.clone(),
+            ..Default::default()
+        };
         let mut game = Game::find(&self.game, &options, &super::cache()?)?;
         game.config.ram = self.ram;
         game.config.sound = cfg!(feature = "sound") && self.player == Who::Human;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_sources::repair::repair;
+use onlooker_play::sources::repair::repair;
 
 use crate::commands::OutputArgs;
 use crate::console;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use onlooker_draw::export::Export;
 use onlooker_files::output::{Existing, Output};
-use onlooker_sources::source::Source;
+use onlooker_play::draw::export::Export;
+use onlooker_play::sources::source::Source;
 
 use crate::commands::inputs::open_sources;
 use crate::commands::overlays::OverlayArgs;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_games::setup::Cache;
+use onlooker_play::games::setup::Cache;
 
 use crate::console;
 

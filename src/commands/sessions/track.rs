@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use onlooker_draw::overlay::sprite_sheet;
 use onlooker_files::output::Output;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerKind, TrackerModel};
-use onlooker_tracks::situation::{Situations, Slope};
-use onlooker_tracks::text;
+use onlooker_play::draw::overlay::sprite_sheet;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{OnlineTracker, TrackerKind, TrackerModel};
+use onlooker_play::sources::tracks_csv::{self, TracksWriter};
+use onlooker_scene::situation::{Situations, Slope};
 use rayon::prelude::*;
 
 use crate::commands::existing;
@@ -165,25 +165,27 @@ impl Args {
         wanted: &Range<u64>,
         file: &mut impl Write,
     ) -> Result<u64> {
-        if self.format == Format::Csv {
-            writeln!(file, "{}{}", text::CSV_HEADER, text::LABEL_COLUMNS)?;
+        let mut count = 0;
+        let mut each = |write: &mut dyn FnMut(u64, &OnlineTracker) -> Result<()>| {
+            tracker.follow(source, wanted.end, |number, online| {
+                if number >= wanted.start {
+                    write(number, online)?;
+                    count += 1;
+                }
+                Ok(())
+            })
+        };
+        if self.format == Format::Mot {
+            each(&mut |number, online| {
+                Ok(tracks_csv::write_mot(file, number, online.scene(), online.kinds())?)
+            })?;
+        } else {
+            let mut rows = TracksWriter::new(file, tracker.live().layout())?;
+            each(&mut |number, online| {
+                Ok(rows.write(number, online.scene(), online.status(), online.kinds())?)
+            })?;
+            rows.finish()?;
         }
-        let (layout, mut count) = (tracker.live().layout(), 0);
-        tracker.follow(source, wanted.end, |number, online| {
-            let (scene, kinds) = (online.scene(), online.kinds());
-            match self.format {
-                _ if number < wanted.start => return Ok(()),
-                Format::Mot => text::write_mot(file, number, scene, kinds)?,
-                _ => text::write_labelled_csv(
-                    file,
-                    number,
-                    (scene, online.status()),
-                    (kinds, &layout),
-                )?,
-            }
-            count += 1;
-            Ok(())
-        })?;
         Ok(count)
     }
 }
@@ -194,6 +196,6 @@ fn write_situations(
     wanted: &Range<u64>,
     file: &mut impl Write,
 ) -> Result<u64> {
-    situations.write_csv_range(file, wanted.clone())?;
+    tracks_csv::write_situations(file, situations, wanted)?;
     Ok((situations.frames.len() as u64).min(wanted.end).saturating_sub(wanted.start))
 }

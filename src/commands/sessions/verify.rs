@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_games::verify::{VerifyOptions, verify};
+use onlooker_play::games::verify::{VerifyOptions, verify};
 use onlooker_recording::Reader;
 
 use crate::console;

@@ -4,12 +4,12 @@ mod kernel;
 mod lanes;
 mod packed;
 
+pub(crate) use kernel::Sweeper;
 use rand::Rng;
 
 use crate::params::Run;
 use crate::smoothing::estimate;
 use crate::{Data, FLOOR, Focus, Model, Params, Part, Table};
-pub(crate) use kernel::Sweeper;
 
 /// What the E-step finds.
 pub(crate) struct Expected {

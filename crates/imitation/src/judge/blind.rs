@@ -3,8 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use onlooker_files::hash;
+use onlooker_files::table::read_text;
+use onlooker_files::versioned::Format;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerModel;
 use onlooker_report::{GENERATOR_TAG, Table, data_url, format_number};
-use onlooker_tracks::table::read_text;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -15,10 +19,6 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 
 use super::Trajectory;
 use super::film::{Camera, Clip};
-use onlooker_files::hash;
-use onlooker_files::versioned::Format;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
 
 const KEY_FORMAT: &str = "onlooker-blind-key";
 const ANSWERS_FORMAT: &str = "onlooker-blind-answers";
@@ -61,7 +61,6 @@ struct Answers {
 }
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct BlindTest {
     /// One HTML file that needs no other.
     pub page: String,

@@ -1,7 +1,7 @@
 //! Tells two players' clips apart: logistic regression and a forest, tested on play that they have not seen.
 
-use onlooker_frame::Buttons;
 use onlooker_report::{Estimate, Spread};
+use onlooker_scene::Buttons;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use image::RgbImage;
-use onlooker_frame::{Frame, Rgb};
+use onlooker_play::sources::source::Source;
 use onlooker_report::Animation;
-use onlooker_sources::source::Source;
+use onlooker_scene::{Frame, Rgb};
 
 /// A third of the console's rate. An odd stride still shows sprites drawn on alternate frames.
 const PICTURES_A_SECOND: f64 = 20.0;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use onlooker_frame::Buttons;
+use onlooker_scene::Buttons;
 use serde::Serialize;
 
 use super::{Rallies, Trajectory};

@@ -10,17 +10,15 @@ mod present;
 mod protocol;
 mod trajectory;
 
-use onlooker_report::Estimate;
-use serde::Serialize;
-
 pub use blind::{BlindTest, Key, Verdicts};
 use habits::Habits;
+use onlooker_report::Estimate;
 pub use protocol::{Hearing, NewGames};
+use serde::Serialize;
 pub use trajectory::{Rallies, Trajectory};
 
 /// One player's habits, and how far they are from the teacher's.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Standing {
     pub name: String,
     /// How well a classifier tells its held-out clips from the teacher's: 0.5 is not at all, and 1
@@ -44,7 +42,6 @@ pub struct Standing {
 
 /// The teacher, then each of its rivals.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Judgement {
     pub players: Vec<Standing>,
 }
@@ -82,7 +79,3 @@ impl Judgement {
         Self { players }
     }
 }
-
-// The name of the first release.
-#[doc(hidden)]
-pub use Trajectory as Conduct;

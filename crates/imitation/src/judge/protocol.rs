@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 use onlooker_files::output::Output;
-use onlooker_games::game::Game;
-use onlooker_games::players::RandomPlayer;
-use onlooker_games::record::record;
+use onlooker_play::games::game::Game;
+use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::games::record::record;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerModel;
 use onlooker_recording::PlayerKind;
 use onlooker_report::{Page, Section};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
-use onlooker_tracks::in_parallel;
+use onlooker_scene::in_parallel;
 
 use super::{BlindTest, Judgement, Trajectory};
 use crate::{Imitator, ModelPlayer};

@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use anyhow::Result;
-use onlooker_frame::Buttons;
+use onlooker_play::games::game::Game;
+use onlooker_play::games::players::{Ending, Player};
+use onlooker_play::games::record::play;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel};
 use onlooker_recording::Step;
-use onlooker_tracks::{Meaning, Role};
+use onlooker_scene::{Buttons, Meaning, Role};
 use serde::Serialize;
 
 use crate::worlds::World;
 use crate::worlds::screen::{FeatureExtractor, nearest_offset, own_place};
-use onlooker_games::game::Game;
-use onlooker_games::players::{Ending, Player};
-use onlooker_games::record::play;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{OnlineTracker, TrackerModel};
 
 /// A ball that is gone for this many frames has left the court.
 const OUT_FRAMES: u32 = 12;
@@ -26,7 +25,6 @@ const OPENING_SECONDS: f64 = 5.0;
 
 /// How balls ended, in a game whose profile names a ball and a paddle.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Rallies {
     pub returns: u32,
     /// Balls that passed the player, and those that passed the opponent.

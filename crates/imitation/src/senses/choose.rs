@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use onlooker_bayes::MAX_VALUES;
-use onlooker_tracks::in_parallel;
+use onlooker_scene::in_parallel;
 use rayon::prelude::*;
 
 use super::aim::{self, Style};

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use onlooker_bayes::{ActionKind, MAX_COLUMNS, MAX_VALUES};
-use onlooker_tracks::table::read_text;
+use onlooker_files::table::read_text;
+use onlooker_files::versioned::parse_settings;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::readings::identifier;
-use onlooker_files::versioned::parse_settings;
 
 const VERSION: u32 = 1;
 

@@ -1,6 +1,6 @@
 //! What the player steers with, and how the player's object answers it.
 
-use onlooker_tracks::{Kind, Scene};
+use onlooker_scene::{Kind, Scene};
 use serde::{Deserialize, Serialize};
 
 /// For how many frames a push may go on moving the player.

@@ -10,23 +10,23 @@ mod traces;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use controls::Controls;
+use onlooker_files::table::Table;
 use onlooker_gas::{Params, Point};
-use onlooker_tracks::in_parallel;
-use onlooker_tracks::table::Table;
-use onlooker_tracks::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
+use onlooker_maps::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
+use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
+use onlooker_play::games::players::Ending;
+use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
+use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel, TrackerOptions};
+use onlooker_rules::mechanics::Walls;
+use onlooker_scene::in_parallel;
+use practice::Excerpt;
+pub use practice::Tally;
 use serde::{Deserialize, Serialize};
+use traces::Arena;
 
 use super::calibration::Practice;
 use super::senses::{Readings, Schema};
-use controls::Controls;
-use onlooker_games::players::Ending;
-use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
-use onlooker_mechanics::Walls;
-use onlooker_sources::source::{ATARI_FRAME_RATE, Source};
-use onlooker_sources::tracker::{OnlineTracker, TrackerModel, TrackerOptions};
-use practice::Excerpt;
-pub use practice::Tally;
-use traces::Arena;
 
 /// The nodes of a learned map, unless a number is given.
 const SCREEN_NODES: usize = 24;
@@ -37,7 +37,6 @@ const PADDLE_SHOVES: f64 = 0.04;
 
 /// What some players did.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Play {
     Recordings(Vec<Source>),
     /// Sessions, and the players in them to imitate: all, if none is named.
@@ -87,7 +86,6 @@ pub fn pickups_for(traces: &Path) -> PathBuf {
 
 /// How play is measured. Start from the default.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct SenseOptions {
     pub schema: Schema,
     pub lens: TrackerOptions,
@@ -330,8 +328,7 @@ fn own_walks(readings: &Readings, sources: &[Source]) -> Vec<Traces> {
         let places = rows.chunks(readings.columns.len()).filter_map(screen::own_place);
         let time = |(frame, place)| (frame as f64 / source.header().frame_rate, place);
         let (times, positions): (Vec<f64>, _) = places.enumerate().map(time).unzip();
-        let mut traces = Traces::default();
-        traces.dimensions = 2;
+        let mut traces = Traces { dimensions: 2, ..Default::default() };
         let segments = vec![Segment { times, positions, extras: Vec::new() }];
         traces.players.push(Trace { player: source.name(), segments });
         traces

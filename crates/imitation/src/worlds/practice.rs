@@ -1,11 +1,11 @@
 //! The game as learned from the teacher's play, in which a model can practise with no emulator.
 
 use anyhow::Result;
-use onlooker_behaviour::rules;
-use onlooker_mechanics::{Game, Mechanics};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
-use onlooker_tracks::{Object, Observations, Scene, Tracks, in_parallel};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerModel;
+use onlooker_rules::lists;
+use onlooker_rules::mechanics::{Game, Mechanics};
+use onlooker_scene::{Object, Observations, Scene, Tracks, in_parallel};
 
 use super::controls::{Controls, sighting};
 
@@ -92,7 +92,7 @@ impl Excerpt {
             Tracks { kinds, scenes, scenery: scenery.clone(), frame_rate: *frame_rate }
         };
         let rules =
-            rules::Params::default().fit(&Vec::from_iter(self.plays.iter().map(alone))).ok()?;
+            lists::Params::default().fit(&Vec::from_iter(self.plays.iter().map(alone))).ok()?;
         let mechanics = Mechanics::fit(&self.plays, &rules);
         let game = Game::new(&mechanics, &rules, kinds, &first.layout, &first.tracks.scenery, 0);
         Some((mechanics, game))

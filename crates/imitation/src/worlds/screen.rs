@@ -3,16 +3,15 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use onlooker_frame::{Buttons, Input};
 use onlooker_gas::{Point, distance};
-use onlooker_mechanics::Forecast;
-use onlooker_tracks::{Kind, Object, Role, Scene};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerModel;
+use onlooker_rules::mechanics::Forecast;
+use onlooker_scene::{Buttons, Input, Kind, Object, Role, Scene};
 
 use super::controls::{Controls, LAGS};
 use super::{Tally, World};
 use crate::senses::{Cell, Column, Quantity, Readings, Schema, identifier};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerModel;
 
 /// The most kinds that have columns of their own. `nearest` covers the others too.
 const MOST_KINDS: usize = 16;

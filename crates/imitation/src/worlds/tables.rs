@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use onlooker_bayes::ActionKind;
-use onlooker_tracks::table::{Row, Table, plain_name};
-use onlooker_tracks::trace::{X_NAMES, Y_NAMES};
+use onlooker_files::table::{Row, Table, plain_name};
+use onlooker_maps::trace::{X_NAMES, Y_NAMES};
 
 use crate::senses::{Actions, Cell, Column, Readings, Schema, Sensor, identifier};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use onlooker_gas::{Point, PointSet, distance};
-use onlooker_tracks::trace::{Segment, Traces};
+use onlooker_maps::trace::{Segment, Traces};
 use serde::{Deserialize, Serialize};
 
 use crate::senses::{Cell, Column, Quantity, Readings, Schema};

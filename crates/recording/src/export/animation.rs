@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use onlooker_frame::{Frame, Pixels, Rect};
+use onlooker_scene::{Frame, Pixels, Rect};
 
 use super::OneSize;
 

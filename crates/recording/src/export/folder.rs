@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
-use onlooker_frame::Frame;
+use onlooker_scene::Frame;
 
 use crate::{About, Header};
 

@@ -11,7 +11,7 @@ pub use animation::Gif;
 pub use folder::PngFolder;
 pub use npz::Npz;
 pub(crate) use npz::{INPUT_COLUMNS, NO_POINTER};
-use onlooker_frame::Frame;
+use onlooker_scene::Frame;
 pub use video::Mp4;
 
 /// Holds a format that has one size to the size of its first frame.

@@ -1,6 +1,8 @@
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{
+    Seek, SeekFrom, Write, {self},
+};
 
-use onlooker_frame::{Frame, Input};
+use onlooker_scene::{Frame, Input};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use onlooker_frame::Frame;
+use onlooker_scene::Frame;
 
 use super::OneSize;
 use crate::ffmpeg::{Ffmpeg, file_argument};

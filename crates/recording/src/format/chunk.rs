@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use onlooker_frame::{Event, EventKind, Input};
+use onlooker_scene::{Event, EventKind, Input};
 use serde::{Deserialize, Serialize};
 
 use super::pictures;

@@ -3,7 +3,7 @@
 //! A patch is one stretch of a row, repeated down the rows below it. Consoles of this age draw
 //! most lines like the one above, so a moved paddle is two patches.
 
-use onlooker_frame::{Frame, FrameError};
+use onlooker_scene::{Frame, FrameError};
 
 const CONTINUES: u32 = 0;
 const STARTS_INDEXED: u32 = 1;

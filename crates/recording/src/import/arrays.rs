@@ -6,7 +6,7 @@ use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use onlooker_frame::{Buttons, Input};
+use onlooker_scene::{Buttons, Input};
 use zip::ZipArchive;
 
 use super::layout::Layout;

@@ -6,7 +6,7 @@
 use std::f64::consts::TAU;
 use std::ops::{ControlFlow, Range};
 
-use onlooker_frame::{Rect, grey};
+use onlooker_scene::{Rect, grey};
 
 use super::{Picture, Reshape, Scale};
 use crate::Problem;

@@ -5,7 +5,8 @@ use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::{ImageDecoder, codecs::png::PngDecoder};
+use image::ImageDecoder;
+use image::codecs::png::PngDecoder;
 
 use super::{EachPicture, Picture, check_source_size, extension};
 use crate::error::refuse;

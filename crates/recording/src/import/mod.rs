@@ -13,13 +13,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use onlooker_frame::{Frame, Input};
+use arrays::Arrays;
+use onlooker_scene::{Frame, Input};
 pub use reshape::{Reshape, Scale};
+use timing::Timing;
 
 use crate::error::refuse;
 use crate::{About, Error, Outcome, Problem};
-use arrays::Arrays;
-use timing::Timing;
 
 /// One picture as it was read, at three bytes a pixel.
 #[derive(Clone, Copy)]
@@ -33,7 +33,6 @@ type EachPicture<'a> = &'a mut dyn FnMut(Picture) -> Result<ControlFlow<()>, Pro
 
 /// The forms that can be imported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     Npz,
     PngFolder,
@@ -47,7 +46,6 @@ pub enum Format {
 
 /// Which picture an action goes with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Align {
     /// Action *t* led to picture *t*.
     LedTo,
@@ -98,7 +96,6 @@ pub fn extension(path: &Path) -> String {
 
 /// What a source holds besides its pictures.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Contents {
     /// Absent where only reading them all would tell.
     pub frames: Option<u64>,

@@ -1,6 +1,6 @@
 //! Cropping and scaling pictures back to the console's own pixels.
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::Picture;
 use crate::Problem;
@@ -8,7 +8,6 @@ use crate::error::refuse;
 
 /// How pictures are scaled, after cropping.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Scale {
     /// Find the console's picture inside any border, and undo its upscaling.
     #[default]
@@ -21,7 +20,6 @@ pub enum Scale {
 
 /// What is done to each picture on its way in.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Reshape {
     pub crop: Option<Rect>,
     pub scale: Scale,
@@ -52,7 +50,7 @@ impl Reshape {
         if (width, height) == (picture.width, picture.height) && area == whole {
             return Ok(picture);
         }
-        onlooker_frame::Frame::check_size(width, height)?;
+        onlooker_scene::Frame::check_size(width, height)?;
         let start = |at: usize, block: usize, to: usize, from: usize| match self.scale {
             Scale::Resize(_) => (2 * at + 1) * from / (2 * to),
             _ => at * block,

@@ -5,9 +5,8 @@ mod canvas;
 mod figure;
 mod panel;
 
-use serde::Serialize;
-
 pub use figure::Figure;
+use serde::Serialize;
 
 /// The mean and sample standard deviation of some runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]

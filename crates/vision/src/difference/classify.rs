@@ -1,6 +1,6 @@
 //! Which object each component belongs to: the paper's Figure 2, after joining Figure 1's edges.
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::{Component, Run};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::{Frame, Pixels, Rect, grey};
+use onlooker_scene::{Frame, Pixels, Rect, grey};
 
 use crate::union_find::UnionFind;
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::Rect;
-use onlooker_tracks::Scenery;
+use onlooker_scene::{Rect, Scenery};
 
 use super::components::GreyImage;
 use crate::commonest;

@@ -1,7 +1,6 @@
 //! The paper's refinements for Pong: there are two paddles and a ball, and nothing else moves.
 
-use onlooker_frame::{Frame, Rect};
-use onlooker_tracks::{Action, Kind, Object, Role, Scene, Scenery};
+use onlooker_scene::{Action, Frame, Kind, Object, Rect, Role, Scene, Scenery};
 use serde::{Deserialize, Serialize};
 
 use super::classify::Classifier;

@@ -1,7 +1,6 @@
 //! The paper's general method, with no knowledge of the game.
 
-use onlooker_frame::Frame;
-use onlooker_tracks::{Action, Kind, Object, Role, Scene, Scenery};
+use onlooker_scene::{Action, Frame, Kind, Object, Role, Scene, Scenery};
 
 use super::Differ;
 use super::classify::Classifier;

@@ -1,6 +1,6 @@
 //! The symbols that the scores show.
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 use serde::{Deserialize, Serialize};
 
 use super::components::GreyImage;

@@ -1,6 +1,6 @@
 //! A state machine from the counters' readings to scores, lost lives and episodes.
 
-use onlooker_tracks::{Meaning, Status};
+use onlooker_scene::{Meaning, Status};
 
 use super::line::Reading;
 

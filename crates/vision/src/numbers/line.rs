@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use onlooker_frame::Rect;
-use onlooker_tracks::Meaning;
+use onlooker_scene::{Meaning, Rect};
 use serde::{Deserialize, Serialize};
 
 use super::digits;

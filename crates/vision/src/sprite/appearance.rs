@@ -1,14 +1,15 @@
 //! The appearance model: what has been learned of how a game looks.
 
-use onlooker_frame::{Rect, Rgb};
-use onlooker_tracks::{Counter, Kind, Layout, Piece, Role, Scenery};
+use onlooker_scene::{Counter, Kind, Layout, Piece, Rect, Rgb, Role, Scenery};
 use serde::{Deserialize, Serialize};
 
 use super::blobs::{Bonds, Signature};
 use super::colours::{CLEAR, Picture};
 use super::drawing::Drawing;
 use super::fit::{Doubt, Doubts};
-use super::pieces::{self, PieceModel, Placed};
+use super::pieces::{
+    PieceModel, Placed, {self},
+};
 use crate::numbers::line::{CounterModel, Reader};
 
 /// The revision that fitting gives.
@@ -119,8 +120,7 @@ impl AppearanceModel {
 
     /// The labels, pieces, walls and counters.
     pub fn layout(&self) -> Layout {
-        let mut layout = Layout::default();
-        layout.labels = self.labels();
+        let mut layout = Layout { labels: self.labels(), ..Default::default() };
         let mut sorts = Vec::new();
         for Placed { bounds, colour, .. } in self.placed_pieces() {
             let key = (colour, bounds.width, bounds.height);

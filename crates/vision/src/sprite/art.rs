@@ -1,7 +1,6 @@
 //! Drawing scenes with the learned sprites, with no emulator.
 
-use onlooker_frame::{Frame, Rect, Rgb};
-use onlooker_tracks::{Kind, Layout, Meaning, Object, Scene, Scenery, Status};
+use onlooker_scene::{Frame, Kind, Layout, Meaning, Object, Rect, Rgb, Scene, Scenery, Status};
 
 use super::AppearanceModel;
 use super::appearance::Sprite;

@@ -3,7 +3,7 @@
 //! It is SORT's scheme (Bewley et al. 2016) without the Kalman filter, and adds the splitting of
 //! merged blobs by template matching.
 
-use onlooker_frame::{Rect, Rgb};
+use onlooker_scene::{Rect, Rgb};
 
 use super::blobs::{Blob, Blobs, Signature};
 use super::colours::ColourSet;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::{Rect, Rgb};
+use onlooker_scene::{Rect, Rgb};
 use serde::{Deserialize, Serialize};
 
 use super::colours::{CLEAR, ColourSet};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::{Frame, Pixels, Rect, Rgb, grey};
+use onlooker_scene::{Frame, Pixels, Rect, Rgb, grey};
 
 use super::drawing::Drawing;
 

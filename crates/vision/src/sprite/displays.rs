@@ -1,6 +1,6 @@
 //! Counters and other displays: fixed areas whose content is a symbol.
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::AppearanceModel;
 use super::appearance::Sprite;

@@ -1,6 +1,6 @@
 //! A small picture in colour numbers, and its run-length encoding in a model file.
 
-use onlooker_frame::{Frame, Rect, Rgb};
+use onlooker_scene::{Frame, Rect, Rgb};
 use serde::{Deserialize, Serialize};
 
 use super::colours::CLEAR;

@@ -3,7 +3,7 @@
 //! Whatever is too large for a sprite, or of a piece with something that is, is taken into the
 //! background at once. That one rule follows scrolling, flashes, eaten scenery and new rooms.
 
-use onlooker_frame::{Rect, differences};
+use onlooker_scene::{Rect, differences};
 
 use super::AppearanceModel;
 use super::appearance::Scroll;

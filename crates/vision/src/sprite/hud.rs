@@ -1,7 +1,6 @@
 //! The head-up display: every counter of a game, read frame by frame into its status.
 
-use onlooker_frame::Rect;
-use onlooker_tracks::{Meaning, Scene, Status};
+use onlooker_scene::{Meaning, Rect, Scene, Status};
 
 use super::AppearanceModel;
 use super::colours::Picture;

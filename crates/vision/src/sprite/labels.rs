@@ -1,7 +1,6 @@
 //! What a person would call each kind: its part in the game, or else its colour and size.
 
-use onlooker_frame::Rgb;
-use onlooker_tracks::Meaning;
+use onlooker_scene::{Meaning, Rgb};
 
 use super::AppearanceModel;
 use super::appearance::KindModel;

@@ -18,13 +18,10 @@ mod mask;
 mod naming;
 mod parts;
 mod pieces;
-mod released;
 mod rooms;
 mod tracker;
 
 pub use appearance::AppearanceModel;
 pub use art::Art;
 pub use fit::{ClipFrame, Clips, Doubt, fit};
-#[doc(hidden)]
-pub use released::{Footage, Looks, Shot, study};
 pub use tracker::SpriteTracker;

@@ -1,6 +1,6 @@
 //! Names for the learned kinds: from a user's list, or from a profile's hints.
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::AppearanceModel;
 use super::appearance::{KindModel, Sprite};

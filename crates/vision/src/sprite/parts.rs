@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use crate::union_find::UnionFind;
 

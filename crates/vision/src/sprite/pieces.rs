@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 use serde::{Deserialize, Serialize};
 
 use super::colours::Picture;

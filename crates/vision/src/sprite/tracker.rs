@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use onlooker_frame::{Frame, Rect};
-use onlooker_tracks::{Action, Buttons, Kind, Layout, Object, Scene, Scenery, Status};
+use onlooker_scene::{Action, Buttons, Frame, Kind, Layout, Object, Rect, Scene, Scenery, Status};
 
 use super::AppearanceModel;
 use super::association::{Associator, Track};

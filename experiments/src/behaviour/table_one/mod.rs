@@ -9,17 +9,17 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use onlooker_behaviour::pairs::{Distance, Params, Reduction, Trial};
-use onlooker_draw::overlay::tracked_gif;
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
-use onlooker_tracks::situation::{Situations, Slope};
-use onlooker_tracks::{Role, Tracks};
+use onlooker_pairs::{Distance, Params, Reduction, Trial};
+use onlooker_play::draw::overlay::tracked_gif;
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
+use onlooker_scene::situation::{Situations, Slope};
+use onlooker_scene::{Role, Tracks};
 use rayon::prelude::*;
+use results::{Cell, Protocol, Reading, Recording, Results};
 use serde::Deserialize;
 
 use crate::{Context, Outcome};
-use results::{Cell, Protocol, Reading, Recording, Results};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,10 +93,12 @@ impl<'a> Study<'a> {
         tracks: &'a [Tracks],
         training: usize,
     ) -> Result<Self> {
-        let mut params = Params::default();
-        params.distance = settings.distance.clone();
-        params.neighbours = settings.neighbours;
-        params.seed = context.seed;
+        let params = Params {
+            distance: settings.distance.clone(),
+            neighbours: settings.neighbours,
+            seed: context.seed,
+            ..Default::default()
+        };
         let chosen = if context.quick { &settings.quick_methods } else { &settings.methods };
         let reducing = chosen.iter().copied().filter(|method| *method != Reduction::None);
         let mut entities = settings.entities.clone();

@@ -1,7 +1,7 @@
 //! The content of `results.json`. Accuracies are shares from 0 to 1.
 
-use onlooker_behaviour::pairs::{Reduction, Trial};
 use onlooker_models::EntityScore;
+use onlooker_pairs::{Reduction, Trial};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

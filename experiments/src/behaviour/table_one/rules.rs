@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use image::RgbImage;
-use onlooker_behaviour::rules::Params;
 use onlooker_models::explain::Explanation;
 use onlooker_models::simulate::{Following, LearnedGame};
 use onlooker_models::{GameModel, Learner};
+use onlooker_play::sources::source::Source;
+use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Animation, Section, Table};
-use onlooker_sources::source::Source;
-use onlooker_sources::tracker::TrackerOptions;
+use onlooker_rules::lists::Params;
 
 use super::results::{Protocol, RulesCell};
 use crate::{Context, Outcome};
@@ -51,8 +51,7 @@ pub struct Row {
 impl Row {
     pub fn of(context: &Context, training: &[Source], test: &Source) -> Result<Self> {
         context.progress("learning rules", 0, 1);
-        let mut params = Params::default();
-        params.seed = context.seed;
+        let params = Params { seed: context.seed, ..Default::default() };
         let model = GameModel::learn(
             training,
             &TrackerOptions::new(context.game, None),

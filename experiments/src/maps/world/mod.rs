@@ -5,18 +5,18 @@ mod recorded;
 mod walker;
 
 use anyhow::Result;
+use arena::Arena;
 use onlooker_gas::{Params, Point, PointSet, tune};
 use onlooker_maps::Backdrop;
+use onlooker_maps::trace::{Segment, Trace, Traces};
 use onlooker_report::format_number;
-use onlooker_tracks::trace::{Segment, Trace, Traces};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+pub use recorded::Recorded;
+use walker::{STEP_RATE, Walker};
 
 use super::kmeans::kmeans;
 use crate::Context;
-use arena::Arena;
-pub use recorded::Recorded;
-use walker::{STEP_RATE, Walker};
 
 /// The paper's inputs a second.
 pub const RATE: f64 = 10.0;
@@ -235,8 +235,7 @@ fn walk(
 /// Eight simulated players for six minutes on the simple map, in lives of twelve seconds.
 pub fn simulated_match(seed: u64) -> Traces {
     let world = World::simulated(Arena::simple());
-    let mut traces = Traces::default();
-    traces.dimensions = world.dimensions;
+    let mut traces = Traces { dimensions: world.dimensions, ..Default::default() };
     traces.players.extend((0..8).map(|player| {
         let mut positions = world.positions(Teacher { player: Some(player), ..Teacher::of(seed) });
         let lives = (0..30).map(|life| Segment {

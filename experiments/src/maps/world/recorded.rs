@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use onlooker_gas::{Point, PointSet, distance, mean_distance};
 use onlooker_maps::TrainingSet;
-use onlooker_tracks::trace::{ReadOptions, Segment, Traces, read_points};
+use onlooker_maps::trace::{ReadOptions, Segment, Traces, read_points};
 use rand::Rng;
 use rand::seq::SliceRandom;
 

@@ -179,8 +179,10 @@ impl LearnerArgs {
 
 impl SenseArgs {
     fn options(&self, tracker: &TrackerArgs) -> Result<SenseOptions> {
-        let mut options = SenseOptions::default();
-        options.schema = self.schema.as_deref().map(Schema::open).transpose()?.unwrap_or_default();
+        let mut options = SenseOptions {
+            schema: self.schema.as_deref().map(Schema::open).transpose()?.unwrap_or_default(),
+            ..Default::default()
+        };
         if !self.actions.is_empty() {
             options.schema = options.schema.with_motion(self.actions.clone());
         }

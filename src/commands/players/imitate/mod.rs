@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
-use onlooker_games::game::{Game, GameOptions};
 use onlooker_imitation::{Imitator, Play, Schema};
 use onlooker_maps::are_recordings;
+use onlooker_play::games::game::{Game, GameOptions};
 
 use crate::commands::inputs::open_sources;
 use crate::commands::sessions::cache;
@@ -113,8 +113,7 @@ impl ConsoleArgs {
         )?;
         let name = self.game.as_deref().or(game_of(imitator).map(Path::new));
         let name = name.context("the model does not name its game; give that with --game")?;
-        let mut options = GameOptions::default();
-        options.core = self.core.clone();
+        let options = GameOptions { core: self.core.clone(), ..Default::default() };
         let mut game = Game::find(name, &options, &cache()?)?;
         if game.profile.name.is_empty() || game.profile.name == profile.name {
             // It may be the user's own, with a start-up that the built-in one lacks.

@@ -3,18 +3,20 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use onlooker_files::output::Output;
-use onlooker_games::players::Player;
-use onlooker_games::record::record;
 use onlooker_imitation::judge::Trajectory;
 use onlooker_imitation::{Imitator, ModelPlayer};
+use onlooker_play::games::players::Player;
+use onlooker_play::games::record::record;
+use onlooker_play::sources::source::Source;
 use onlooker_recording::PlayerKind;
-use onlooker_sources::source::Source;
 use serde_json::json;
 
 use super::ConsoleArgs;
 use crate::commands::sessions::PAPER_FRAMES;
 use crate::commands::{OutputArgs, existing};
-use crate::window::{self, Keymap, Seat, Spectator};
+use crate::window::{
+    Keymap, Seat, Spectator, {self},
+};
 use crate::{console, interrupt};
 
 /// Let a model play in the emulator, from pixels, and record the session

@@ -1,4 +1,4 @@
-use onlooker_frame::{Frame, Rect};
+use onlooker_scene::{Frame, Rect};
 
 use crate::sprite::AppearanceModel;
 use crate::sprite::tracker::Detector;

@@ -1,6 +1,6 @@
 //! The background as a weighted temporal mode: what each pixel shows when no sprite is on it.
 
-use onlooker_frame::{Frame, Rect, differences};
+use onlooker_scene::{Frame, Rect, differences};
 
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{CLEAR, ColourSet};

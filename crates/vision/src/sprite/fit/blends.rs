@@ -1,6 +1,6 @@
 //! Undoing frame pooling: the colours that the maximum or the mean of two frames makes.
 
-use onlooker_frame::Rgb;
+use onlooker_scene::Rgb;
 
 use crate::sprite::AppearanceModel;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::{Clips, each_clip};
 use crate::sprite::AppearanceModel;

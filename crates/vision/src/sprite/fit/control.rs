@@ -1,6 +1,6 @@
 //! Contingency awareness by lagged cross-correlation: how closely moves follow the joystick.
 
-use onlooker_tracks::Action;
+use onlooker_scene::Action;
 
 /// A game may take this many frames to answer.
 const LAGS: usize = 4;

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use onlooker_frame::{Frame, Rect};
-use onlooker_tracks::Meaning;
+use onlooker_scene::{Frame, Meaning, Rect};
 
 use crate::numbers::digits;
 use crate::numbers::episodes::STEADY_FRAMES;

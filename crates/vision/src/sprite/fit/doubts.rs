@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use onlooker_frame::Frame;
+use onlooker_scene::Frame;
 
 use crate::sprite::AppearanceModel;
 
@@ -17,7 +17,6 @@ const CHECKED_STILLS: usize = 9;
 
 /// Something that is amiss with the play that a model was fitted to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Doubt {
     /// The pictures are noise, photographs or the like. Nothing was fitted.
     NoSprites,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::Doubt;
 use super::control::Response;

@@ -14,8 +14,12 @@ mod sample;
 mod scrolling;
 mod statistics;
 
-use onlooker_frame::Frame;
-use onlooker_tracks::{Action, in_parallel};
+use counters::{Candidate, Survey};
+pub use doubts::{Doubt, Doubts};
+use onlooker_scene::{Action, Frame, in_parallel};
+use pieces::History;
+use sample::Sample;
+use scrolling::Motion;
 
 use super::AppearanceModel;
 use super::appearance::REVISION;
@@ -23,11 +27,6 @@ use super::colours::ColourSet;
 use super::displays::Display;
 use crate::difference::PaddleHints;
 use crate::numbers::line::CounterModel;
-use counters::{Candidate, Survey};
-pub use doubts::{Doubt, Doubts};
-use pieces::History;
-use sample::Sample;
-use scrolling::Motion;
 
 /// The symbols that a model keeps for each display.
 const KEPT_SYMBOLS: usize = 48;

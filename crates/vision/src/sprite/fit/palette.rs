@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use onlooker_frame::{Frame, Rgb};
+use onlooker_scene::{Frame, Rgb};
 
 use crate::sprite::colours::distance;
 

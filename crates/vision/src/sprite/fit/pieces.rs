@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use onlooker_frame::{Rect, differences};
+use onlooker_scene::{Rect, differences};
 
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{CLEAR, Picture};

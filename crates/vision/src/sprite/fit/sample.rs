@@ -1,6 +1,6 @@
 //! A systematic sample of the clips' frames, and all of their colours.
 
-use onlooker_frame::{Frame, Rgb};
+use onlooker_scene::{Frame, Rgb};
 
 use super::{Clips, each_clip};
 use crate::sprite::colours::CLEAR;

@@ -3,7 +3,7 @@
 //! A band scrolls on a frame where large regions change and one shift explains the change. Things
 //! that only pass by now and then, such as fuel on a river, stay objects.
 
-use onlooker_frame::differences;
+use onlooker_scene::differences;
 
 use crate::sprite::appearance::Scroll;
 use crate::sprite::colours::{ColourSet, Picture};

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use onlooker_frame::Rect;
+use onlooker_scene::Rect;
 
 use super::control::{Response, Steers};
 use super::presence::Presence;

@@ -1,0 +1,5 @@
+//! Play from a game, a file or memory; its tracks, its episodes and pictures of it.
+
+pub mod draw;
+pub mod games;
+pub mod sources;

@@ -1,0 +1,138 @@
+//! Play as episodes: each becomes a source of its own, so that nothing learned can cross a join.
+
+use std::fs::File;
+use std::io::{
+    BufWriter, Read, Seek, SeekFrom, Write, {self},
+};
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use onlooker_recording::{Header, Outcome, Writer};
+use onlooker_scene::{Role, Tracks};
+
+use super::{Origin, Source};
+
+/// Rates within this ratio are one. Consoles run at 50 to 60, and so does a GIF of their play.
+const SAME_RATE: f64 = 1.25;
+
+impl Source {
+    /// The first frame of each episode that the source marked, or `[0]`.
+    pub fn episodes(&self) -> &[u64] {
+        &self.episodes
+    }
+
+    /// For one episode of a longer source, the number that its first frame has there. Else 0.
+    pub fn start(&self) -> u64 {
+        self.part.as_ref().map_or(0, |part| part.start)
+    }
+
+    /// The reward and the end of every frame, or of none where the source has neither.
+    pub fn outcomes(&self) -> Result<Vec<Outcome>> {
+        let all =
+            self.whole_reader()?.map_or_else(|| self.outcomes.to_vec(), |mut it| it.outcomes());
+        let part = self.part.clone().map_or(0..all.len(), |it| it.start as usize..it.end as usize);
+        Ok(all.get(part).unwrap_or_default().to_vec())
+    }
+
+    /// One source for each episode of these, in order. Each counts its frames from 0.
+    pub fn split(sources: &[Self]) -> Result<Vec<Self>> {
+        let mut episodes = Vec::new();
+        for source in sources {
+            let later = &source.episodes[1..];
+            let Some(frames) = source.frames.filter(|_| !later.is_empty()) else {
+                episodes.push(source.clone());
+                continue;
+            };
+            let whole = Self { origin: source.seekable()?, episodes: [0].into(), ..source.clone() };
+            for (&start, &end) in source.episodes.iter().zip(later.iter().chain([&frames])) {
+                let (part, frames) = (Some(start..end), Some(end - start));
+                episodes.push(Self { part, frames, ..whole.clone() });
+            }
+        }
+        Ok(episodes)
+    }
+
+    /// An import would be read from its start for each episode, so it is copied to a nameless file.
+    fn seekable(&self) -> Result<Origin> {
+        if self.is_recording() {
+            return Ok(self.origin.clone());
+        }
+        let failed = || {
+            format!("cannot copy {} to the temporary folder; import it first", self.path.display())
+        };
+        let file = tempfile::tempfile().with_context(failed)?;
+        let mut out = BufWriter::new(&file);
+        self.clone().with_progress(|_| {}).write_to(&mut out, &self.header).with_context(failed)?;
+        out.flush().with_context(failed)?;
+        drop(out);
+        Ok(Origin::Copy(file.into()))
+    }
+
+    /// The bytes of a recording of it, which [`Self::from_bytes`] reads.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes, &self.header).map(|()| bytes)
+    }
+
+    fn write_to(&self, out: impl Write, header: &Header) -> Result<()> {
+        let (mut writer, mut outcomes) = (Writer::new(out, header)?, self.outcomes()?.into_iter());
+        self.read(|step| Ok(writer.push(step, outcomes.next().unwrap_or_default())?))?;
+        Ok(writer.finish().map(drop)?)
+    }
+
+    /// Refuses play whose steps are longer or shorter than those of `whose`, such as "the model".
+    pub fn check_rate(&self, rate: f64, whose: &str) -> Result<()> {
+        let own = self.header.frame_rate;
+        ensure!(
+            own.max(rate) <= SAME_RATE * own.min(rate),
+            "{} has {own:.0} frames a second, but {whose} has {rate:.0}; give play of that rate, \
+             or correct its own by importing it with `frame_skip=N`",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    /// The rate of the first source, if all have it.
+    pub fn common_rate(sources: &[Self]) -> Result<Option<f64>> {
+        let Some(first) = sources.first() else { return Ok(None) };
+        let (rate, whose) = (first.header.frame_rate, first.path.display().to_string());
+        sources.iter().try_for_each(|source| source.check_rate(rate, &whose))?;
+        Ok(Some(rate))
+    }
+
+    /// The first file, among those that these are episodes of, in none of whose episodes `holds`.
+    pub fn first_without(episodes: &[Self], holds: impl Fn(usize) -> bool) -> Option<&Self> {
+        let numbers = Vec::from_iter(0..episodes.len());
+        let mut files = numbers.chunk_by(|_, &next| episodes[next].start() > 0);
+        files.find(|file| !file.iter().any(|&at| holds(at))).map(|file| &episodes[file[0]])
+    }
+
+    /// The first file in whose episodes' tracks no moving object ever shows.
+    pub fn first_empty<'a>(episodes: &'a [Self], tracks: &[Tracks]) -> Option<&'a Self> {
+        Self::first_without(episodes, |at| {
+            let mut objects = tracks[at].scenes.iter().flat_map(|scene| &scene.objects);
+            objects.any(|it| it.sighted && tracks[at].kinds[it.kind].role == Role::Moving)
+        })
+    }
+}
+
+/// One reader's place in a file that several share.
+pub(super) struct SharedFile(pub Arc<File>, pub u64);
+
+impl Read for SharedFile {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.0.read_at(bytes, self.1).inspect(|&count| self.1 += count as u64)
+    }
+}
+
+impl Seek for SharedFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.1 = match to {
+            SeekFrom::Start(place) => place,
+            SeekFrom::End(by) => self.0.metadata()?.len().saturating_add_signed(by),
+            SeekFrom::Current(by) => self.1.saturating_add_signed(by),
+        };
+        Ok(self.1)
+    }
+}

@@ -1,0 +1,306 @@
+//! Recordings to tracks: a tracker model is fitted to some play, then run online, frame by frame.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, bail, ensure};
+use onlooker_recording::{ActionSet, Step};
+use onlooker_scene::{
+    Frame, Input, Kind, Layout, Observations, Scene, Scenery, Status, Tracks, in_parallel,
+};
+use onlooker_vision::Tracker;
+use onlooker_vision::difference::{PaddleTracker, PlainTracker, Symbols};
+pub use onlooker_vision::sprite::Art;
+use onlooker_vision::sprite::{AppearanceModel, Doubt, SpriteTracker};
+use serde::{Deserialize, Serialize};
+
+use crate::games::profile::Profile;
+use crate::sources::clips::TrainingClips;
+use crate::sources::source::Source;
+
+/// The ways of finding objects.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum TrackerKind {
+    /// The paper's: what changes between frames, with its heuristics where a profile has hints.
+    Difference,
+    /// Learns the background and sprites of any game.
+    #[default]
+    Sprite,
+}
+
+impl FromStr for TrackerKind {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "difference" => Ok(Self::Difference),
+            "sprite" => Ok(Self::Sprite),
+            _ => bail!("the trackers are `sprite` and `difference`"),
+        }
+    }
+}
+
+impl fmt::Display for TrackerKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Which game it is, and which tracker to fit.
+#[derive(Debug, Clone, Default)]
+pub struct TrackerOptions {
+    /// A game's name or a profile's file. By default, the game that the recordings name.
+    pub game: Option<String>,
+    pub tracker: Option<TrackerKind>,
+}
+
+impl TrackerOptions {
+    pub fn new(game: Option<&str>, tracker: Option<TrackerKind>) -> Self {
+        Self { game: game.map(str::to_owned), tracker }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Fitted {
+    Difference(Symbols),
+    Sprite(Box<AppearanceModel>),
+}
+
+/// A game's profile, a tracker and what that has learned of the game's looks.
+///
+/// A model carries its tracker model, so that kinds and symbols mean the same on a new recording.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TrackerModel {
+    profile: Profile,
+    tracker: Fitted,
+}
+
+impl TrackerModel {
+    /// Learns the game's looks from some play.
+    pub fn fit(sources: &[Source], options: &TrackerOptions) -> Result<Self> {
+        let mut tracker = Self::fit_appearance(sources, options)?;
+        if let (Some(hints), Fitted::Difference(known)) =
+            (&tracker.profile.hints, &mut tracker.tracker)
+        {
+            let collect = |source: &Source| {
+                let mut tracker = PaddleTracker::new(hints, Symbols::default());
+                source.read(|step| {
+                    tracker.see(&step.frame, Default::default());
+                    Ok(())
+                })?;
+                anyhow::Ok(tracker.into_symbols())
+            };
+            in_parallel(sources, collect)?.into_iter().for_each(|symbols| known.merge(symbols));
+        }
+        Ok(tracker)
+    }
+
+    /// Like [`Self::fit`], but may skip what only keeps symbols' numbers alike between files.
+    pub fn fit_appearance(sources: &[Source], options: &TrackerOptions) -> Result<Self> {
+        let named = sources.iter().find_map(|source| source.header().game.as_deref());
+        let profile = match &options.game {
+            Some(game) => Profile::find(game)?,
+            None => Profile::of(named.unwrap_or_default()),
+        };
+        let mut tracker = Self { profile, tracker: Fitted::Difference(Symbols::default()) };
+        sources.iter().try_for_each(|source| tracker.check_game(source))?;
+        if options.tracker.unwrap_or_default() == TrackerKind::Sprite {
+            let clips = TrainingClips::of(sources, &tracker.profile);
+            let mut looks = onlooker_vision::sprite::fit(&clips, tracker.profile.hints.as_ref())?;
+            if let Some(source) =
+                sources.first().filter(|_| looks.doubts().contains(&Doubt::NoSprites))
+            {
+                bail!("{}: {}", source.path().display(), Doubt::NoSprites);
+            }
+            for (name, keys) in &tracker.profile.kinds {
+                // A kind may be missing from this play, as the enemies of a later level are.
+                looks.rename(name, keys);
+            }
+            tracker.tracker = Fitted::Sprite(Box::new(looks));
+        }
+        Ok(tracker)
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn tracker(&self) -> TrackerKind {
+        match self.tracker {
+            Fitted::Difference(_) => TrackerKind::Difference,
+            Fitted::Sprite(_) => TrackerKind::Sprite,
+        }
+    }
+
+    /// What was amiss with the play that it was just fitted to.
+    pub fn warnings(&self) -> Vec<String> {
+        match &self.tracker {
+            Fitted::Difference(_) => Vec::new(),
+            Fitted::Sprite(model) => model.doubts().iter().map(Doubt::to_string).collect(),
+        }
+    }
+
+    /// The learned background and sprites, which only the sprite tracker has.
+    pub fn art(&self) -> Option<Art<'_>> {
+        match &self.tracker {
+            Fitted::Difference(_) => None,
+            Fitted::Sprite(looks) => Art::of(looks),
+        }
+    }
+
+    /// What a person would call each kind that is known before tracking starts.
+    pub fn labels(&self) -> Vec<String> {
+        self.live().layout().labels
+    }
+
+    /// A tracker for live play, which is the one that every other method here runs.
+    pub fn live(&self) -> OnlineTracker {
+        let tracker: Box<dyn Tracker> = match (&self.tracker, &self.profile.hints) {
+            (Fitted::Difference(symbols), Some(hints)) => {
+                Box::new(PaddleTracker::new(hints, symbols.clone()))
+            }
+            (Fitted::Difference(_), None) => Box::new(PlainTracker::default()),
+            (Fitted::Sprite(looks), _) => {
+                Box::new(SpriteTracker::new(AppearanceModel::clone(looks)))
+            }
+        };
+        OnlineTracker {
+            tracker,
+            profile: self.profile.clone(),
+            action_set: None,
+            scene: Scene::default(),
+            blank: Status::default(),
+            first_id: 0,
+            last_id: 0,
+        }
+    }
+
+    /// A tracker for the steps of one source.
+    pub fn online_for(&self, source: &Source) -> Result<OnlineTracker> {
+        self.check_game(source)?;
+        Ok(OnlineTracker { action_set: source.header().action_set, ..self.live() })
+    }
+
+    /// The tracks of one source. Each scene depends on the tracker model and on no later frame.
+    pub fn track(&self, source: &Source) -> Result<Tracks> {
+        let mut scenes = Vec::new();
+        let online = self.follow(source, u64::MAX, |_, online| {
+            scenes.push(online.scene().clone());
+            Ok(())
+        })?;
+        Ok(online.tracks(scenes, source))
+    }
+
+    /// The tracks of one source, with its pieces of scenery, numbers and episodes.
+    pub fn observe(&self, source: &Source) -> Result<Observations> {
+        let (mut scenes, mut statuses) = (Vec::new(), Vec::new());
+        let online = self.follow(source, u64::MAX, |_, online| {
+            scenes.push(online.scene().clone());
+            statuses.push(online.status().clone());
+            Ok(())
+        })?;
+        Ok(Observations::new(online.tracks(scenes, source), online.layout(), statuses))
+    }
+
+    /// What [`Self::observe`] gives for each source, made in parallel.
+    pub fn observe_all(&self, sources: &[Source]) -> Result<Vec<Observations>> {
+        in_parallel(sources, |source| self.observe(source))
+    }
+
+    /// Tracks the frames before `end`, and shows `each` the tracker after every one. It keeps
+    /// nothing, so its memory does not grow.
+    pub fn follow(
+        &self,
+        source: &Source,
+        end: u64,
+        mut each: impl FnMut(u64, &OnlineTracker) -> Result<()>,
+    ) -> Result<OnlineTracker> {
+        let mut online = self.online_for(source)?;
+        source.read_range(0..end, |number, step: &Step| {
+            if number > 0 && source.episodes().binary_search(&number).is_ok() {
+                online.start_episode();
+            }
+            online.see(&step.frame, &step.input);
+            each(number, &online)
+        })?;
+        Ok(online)
+    }
+
+    /// The tracks of each source, made in parallel.
+    pub fn track_all(&self, sources: &[Source]) -> Result<Vec<Tracks>> {
+        in_parallel(sources, |source| self.track(source))
+    }
+
+    fn check_game(&self, source: &Source) -> Result<()> {
+        let (wanted, shown) = (&self.profile.name, source.path().display());
+        if let Some(game) = source.header().game.as_ref().filter(|_| !wanted.is_empty()) {
+            ensure!(
+                game == wanted,
+                "{shown} is of {game}, not {wanted}; use recordings of one game"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Follows one session, frame by frame.
+pub struct OnlineTracker {
+    tracker: Box<dyn Tracker>,
+    profile: Profile,
+    action_set: Option<ActionSet>,
+    scene: Scene,
+    /// The status of a tracker that reads none.
+    blank: Status,
+    /// The highest id of earlier episodes, and of all so far.
+    first_id: u32,
+    last_id: u32,
+}
+
+impl OnlineTracker {
+    /// The objects in the next frame, to which `input` led.
+    pub fn see(&mut self, frame: &Frame, input: &Input) -> &Scene {
+        let scene = self.tracker.see(frame, self.profile.action(input, self.action_set));
+        self.scene.action = scene.action;
+        self.scene.objects.clone_from(&scene.objects);
+        for object in &mut self.scene.objects {
+            object.id = object.id.saturating_add(self.first_id);
+            self.last_id = self.last_id.max(object.id);
+        }
+        &self.scene
+    }
+
+    /// The scene of the latest frame.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn kinds(&self) -> &[Kind] {
+        self.tracker.kinds()
+    }
+
+    pub fn scenery(&self) -> Scenery {
+        self.tracker.scenery()
+    }
+
+    /// The kinds' labels, the walls, and the pieces and counters that the status speaks of.
+    pub fn layout(&self) -> Layout {
+        self.tracker.layout()
+    }
+
+    /// The state of the game in the latest frame. Only the sprite tracker fills it in.
+    pub fn status(&self) -> &Status {
+        self.tracker.status().unwrap_or(&self.blank)
+    }
+
+    /// Says that the next frame starts an episode. No track goes on into it.
+    pub fn start_episode(&mut self) {
+        self.tracker.start_episode();
+        self.first_id = self.last_id;
+    }
+
+    fn tracks(&self, scenes: Vec<Scene>, source: &Source) -> Tracks {
+        let frame_rate = source.header().frame_rate;
+        Tracks { kinds: self.kinds().to_vec(), scenes, scenery: self.scenery(), frame_rate }
+    }
+}

@@ -1,0 +1,113 @@
+//! Learns, writes, reads and runs rules through the public interface.
+
+#[path = "../../pairs/tests/support/mod.rs"]
+mod support;
+
+use onlooker_rules::lists::{Params, Rules, RulesError, Simulation};
+use onlooker_scene::{Action, Buttons, Forecast, Horizon, Model, Scene, Scenery, Tracks};
+use proptest::prelude::*;
+use support::{BAT, DROP, game, object, tracks};
+
+fn accuracy(rules: &Rules, play: &Tracks, entity: usize) -> f64 {
+    let at = rules.entities().iter().position(|it| it.name == play.kinds[entity].name).unwrap();
+    Forecast::of(rules, play)[at].tally.accuracy().unwrap()
+}
+
+/// A drop that bounces between rows 10 and 60, and a bat that halves its gap to where that was
+/// four frames ago.
+fn chase(frames: usize, first_row: i32) -> Tracks {
+    let (mut rows, mut way, mut bat) = (vec![first_row; 5], 2, 0);
+    let scene = |_| {
+        let row = rows[rows.len() - 1];
+        way = if (10..=60).contains(&(row + way)) { way } else { -way };
+        bat += (rows[rows.len() - 4] - bat).clamp(-1, 1);
+        rows.push(row + way);
+        let objects = vec![object(1, BAT, [9, bat], 0), object(2, DROP, [30, row + way], 0)];
+        Scene { action: Action::default(), objects }
+    };
+    tracks((0..frames).map(scene).collect())
+}
+
+#[test]
+fn one_short_list_serves_every_object_of_a_kind() {
+    let (rules, unseen) = (Params::default().fit(&[game(1, 1500)]).unwrap(), game(2, 500));
+    assert_eq!(accuracy(&rules, &unseen, BAT), 1.0, "{rules}");
+    // Only the arrival of a drop is left to chance.
+    assert!(accuracy(&rules, &unseen, DROP) > 0.98, "{rules}");
+    assert!(unseen.scenes.iter().any(|scene| scene.objects.len() > 5));
+    assert!(rules.to_string().contains("otherwise move in y by the y stick\n"), "{rules}");
+    assert!(rules.entities().iter().all(|it| it.name == "count" || it.size <= 6), "{rules}");
+    assert_eq!(rules.to_string().parse::<Rules>().unwrap().to_string(), rules.to_string());
+}
+
+#[test]
+fn learned_rules_run_freely_where_constant_velocity_cannot() {
+    let (rules, unseen) = (Params::default().fit(&[chase(1500, 20)]).unwrap(), chase(900, 44));
+    let drop = &unseen.kinds[DROP].name;
+    assert_eq!(rules.horizon(&unseen, drop).median(), Some(Horizon::LONGEST));
+    assert_eq!(rules.horizon(&unseen, "bat").median(), Some(Horizon::LONGEST));
+    assert!(Horizon::of_constant_velocity(&unseen, drop).median() < Some(30));
+}
+
+#[test]
+fn the_limit_on_rules_holds() {
+    let mut params = Params { most_rules: 2, ..Default::default() };
+    assert!(params.fit(&[game(1, 600)]).unwrap().entities().iter().all(|it| it.size <= 2));
+    params.most_rules = 0;
+    assert_eq!(params.fit(&[game(1, 600)]), Err(RulesError::MostRules(0)));
+    assert_eq!(Params::default().fit(&[tracks(vec![])]), Err(RulesError::NothingToLearn));
+}
+
+#[test]
+fn written_rules_run_as_they_read() {
+    let rules: Rules = "
+        Object Ball   # any case, and comments
+          starts at 10 10, moving 1 0, showing 4
+          If my x >= 13 and fire is held, then vanish.
+          if the time since I vanished is 1 then appear and appear at x 2 and appear at y 7
+          if my symbol is one of 3, 4 and up is held then move up 5
+          if I am touching wall then mirror x
+          otherwise keep going in x
+        object wall
+          starts at 15 5"
+        .parse()
+        .unwrap();
+    let scenery = Scenery::default();
+    let mut game = Simulation::new(&rules, &scenery);
+    let [none, up, fire] = [Buttons::NONE, Buttons::UP, Buttons::FIRE];
+    let path = [none, up, none, none, none, fire, none, none].map(|buttons| {
+        game.step(Action { buttons, pointer: None }).of_kind(0).map(|ball| ball.position)
+    });
+    let seen = [[11, 10], [12, 5], [13, 5], [14, 5], [13, 5]].map(Some);
+    assert_eq!(path[..], [&seen[..], &[None, None, Some([2, 7])]].concat());
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    for (line, words) in [
+        ("if my lats x move is 1 then vanish", "did you mean `my last x move`"),
+        ("if my x is 1.5 then vanish", "a whole number"),
+        ("if my x is 1 then leap", "an outcome"),
+        ("if my x is 1 vanish", "`and` or `then`"),
+        ("if bat is above me then vanish", "did you mean `ball is above me`"),
+        ("if my symbol is one of 500 then vanish", "from 0 to 127"),
+        ("size 0 by 2", "from 1 to"),
+        ("object ball", "twice"),
+    ] {
+        let error = format!("object ball\n\n{line}").parse::<Rules>().unwrap_err().to_string();
+        assert!(error.starts_with("line 3: ") && error.contains(words), "{line}: {error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 8, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn rules_read_back_from_text_predict_the_same(seed in 0..1000u64, name in "\\PC{1,12}") {
+        let mut plays = [game(seed, 400), game(seed + 1, 200)];
+        plays.iter_mut().for_each(|play| play.kinds[DROP].name.clone_from(&name));
+        let rules = Params::default().fit(&plays[..1]).unwrap();
+        let read: Rules = rules.to_string().parse().unwrap();
+        prop_assert_eq!(Forecast::of(&read, &plays[1]), Forecast::of(&rules, &plays[1]));
+    }
+}

@@ -1,0 +1,185 @@
+//! Plays a written game, learns it back from what that shows, and plans in what was learned.
+
+use onlooker_rules::lists::Rules;
+use onlooker_rules::mechanics::{Game, Mechanics, Planner};
+use onlooker_scene::{
+    Action, Buttons, Kind, Layout, Observations, Piece, Rect, Role, Scenery, Tracks,
+};
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+
+const BRICKS: &str = "
+the game
+  it gives 3 lives, and shows 3
+
+kind bat is bat
+  size 30 by 4, showing 0
+  ranges over x 0 to 90, y 150 to 150
+  starts at 40 150, moving 0 0, showing 0
+  the stick steers it at 2 0
+
+kind ball is ball
+  size 2 by 2, showing 0
+  ranges over x 0 to 118, y 0 to 170
+  it starts again after a lost life
+  it goes straight on
+  when there is none for 20 frames and fire is held: one appears at 60 70 moving 0.75 1.5 (odds 3) or at 30 70 moving -0.75 1.5 (odds 1)
+  when it touches bat within 0 0: it bounces in y
+  when it touches a piece within 0 0: it bounces in y; the other vanishes; the score rises by 2
+    and if the other's first row is under 20: the score rises by 7
+  when it reaches the left at 0: it bounces in x
+  when it reaches the right at 118: it bounces in x
+  when it reaches the top at 0: it bounces in y
+  when it reaches the bottom at 170: it vanishes; a life is lost
+";
+
+fn kinds() -> Vec<Kind> {
+    let kind =
+        |name: &str| Kind { name: name.into(), role: Role::Moving, controlled: name == "bat" };
+    ["bat", "ball"].map(kind).into()
+}
+
+fn layout() -> Layout {
+    let mut layout = Layout::default();
+    let brick = |at: i32| Piece::new(Rect::new(at % 12 * 10, 16 + at / 12 * 20, 10, 6), 0, [9; 3]);
+    layout.pieces = (0..24).map(brick).collect();
+    layout.walls = Scenery::from_fn(120, 180, |_, _| false);
+    layout
+}
+
+fn no_lists() -> Rules {
+    "object none".parse().unwrap()
+}
+
+fn game(mechanics: &Mechanics, seed: u64) -> Game {
+    Game::new(mechanics, &no_lists(), &kinds(), &layout(), &Scenery::default(), seed)
+}
+
+/// One game, of at most so many frames.
+fn play(mut game: Game, frames: usize, mut player: impl FnMut(&Game) -> Buttons) -> Observations {
+    let (mut scenes, mut statuses) = (vec![game.scene()], vec![game.status()]);
+    while scenes.len() < frames && !game.status().over {
+        game.step(Action { buttons: player(&game), pointer: None });
+        scenes.push(game.scene());
+        statuses.push(game.status());
+    }
+    Observations::new(Tracks { kinds: kinds(), scenes, ..Tracks::default() }, layout(), statuses)
+}
+
+/// A player who follows the ball most of the time, and presses fire now and then.
+fn careless(seed: u64) -> impl FnMut(&Game) -> Buttons {
+    let (mut random, mut frame, mut whim) = (ChaCha8Rng::seed_from_u64(seed), 0, None);
+    move |game| {
+        if frame % 40 == 0 {
+            let whims = [
+                None,
+                None,
+                None,
+                None,
+                None,
+                None,
+                None,
+                Some(Buttons::FIRE),
+                Some(Buttons::LEFT),
+                Some(Buttons::RIGHT),
+            ];
+            whim = *whims.choose(&mut random).unwrap();
+        }
+        frame += 1;
+        let scene = game.scene();
+        let gap = scene
+            .of_kind(1)
+            .zip(scene.of_kind(0))
+            .map(|(ball, bat)| ball.position[0] - bat.position[0] - 14);
+        whim.unwrap_or(match gap {
+            Some(..-8) => Buttons::LEFT,
+            Some(8..) => Buttons::RIGHT,
+            _ => Buttons::NONE,
+        })
+    }
+}
+
+fn score(play: &Observations) -> i64 {
+    play.statuses.last().unwrap().score.unwrap()
+}
+
+#[test]
+fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
+    let planted: Mechanics = BRICKS.parse().unwrap();
+    let plays =
+        Vec::from_iter((0..16).map(|seed| play(game(&planted, seed), 6000, careless(seed))));
+    let (unseen, plays) = plays.split_at(4);
+    let learned = Mechanics::fit(plays, &no_lists());
+    let text = learned.to_string();
+    assert_eq!(text.parse::<Mechanics>().unwrap().to_string(), text);
+    let summary =
+        Vec::from_iter(learned.sentences("ball", None).into_iter().filter_map(|it| it.summary));
+    for wanted in [
+        "when there is none and fire is held, one appears",
+        "when it touches the bat, it bounces",
+        "when it touches a piece, it bounces, the piece vanishes and the score rises by 2 to 7",
+        "when it reaches the bottom edge, it vanishes and a life is lost",
+    ] {
+        assert!(summary.iter().any(|it| it == wanted), "no `{wanted}` in {summary:#?} of\n{text}");
+    }
+    for wanted in ["it gives 3 lives", "the stick steers it at 2 0", "moving 0.75 1.5"] {
+        assert!(text.contains(wanted), "no `{wanted}` in\n{text}");
+    }
+    let events = learned.evidence(unseen).events;
+    assert!(
+        events.len() == 3 && events.values().all(|it| it.right * 10 >= it.happened * 8),
+        "{events:?}"
+    );
+
+    let mut planner = Planner::new(game(&learned, 1), 1);
+    let planned = play(game(&planted, 99), 3000, |game| planner.act(&game.scene(), &game.status()));
+    let teachers = plays.iter().map(score).sum::<i64>() / plays.len() as i64;
+    assert!(score(&planned) > teachers, "{} against {teachers}", score(&planned));
+}
+
+#[test]
+fn a_seed_settles_a_game_and_a_clone_goes_on_alike() {
+    let planted: Mechanics = BRICKS.parse().unwrap();
+    assert_eq!(planted.to_string().trim(), BRICKS.trim());
+    let run = |game: Game| play(game, 3000, |_| Buttons::FIRE);
+    let mut first = game(&planted, 1);
+    (0..100).for_each(|_| _ = first.step(Action { buttons: Buttons::FIRE, pointer: None }));
+    assert_eq!(run(first.clone()), run(first));
+    assert!((2..9).any(|seed| run(game(&planted, seed)) != run(game(&planted, 1))));
+}
+
+#[test]
+fn what_roams_a_maze_keeps_out_of_its_walls_and_gets_everywhere() {
+    let ghost = "kind ghost is ball\nsize 8 by 8\nstarts at 2 2\nwalls stop it, with room 1 1 1 1\n\
+                 it roams at 0.7 0.9, turning toward ghost 0% of the time";
+    // Corridors 12 pixels wide, every 30 pixels.
+    let walls = Scenery::from_fn(105, 105, |x, y| x % 30 >= 12 && y % 30 >= 12 || x.max(y) >= 102);
+    let layout = Layout { walls, ..Layout::default() };
+    let mut game =
+        Game::new(&ghost.parse().unwrap(), &no_lists(), &kinds(), &layout, &layout.walls, 1);
+    let mut junctions = std::collections::BTreeSet::new();
+    for _ in 0..20_000 {
+        game.step(Action::default());
+        let ghost = game.objects().next().unwrap();
+        assert!(!layout.walls.meets(ghost.bounds), "{ghost:?}");
+        junctions.insert(ghost.position.map(|at| at / 30));
+    }
+    assert_eq!(junctions.len(), 16);
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    for (line, words) in [
+        ("when it touches bta: it vanishes", "choose from \"ball\""),
+        ("when it touches a piece: it explodes", "an effect"),
+        ("when a frame passes, 140% of the time: it vanishes", "0% to 100%"),
+        ("and if its x offset is under 1: it heads left", "must follow a `when`"),
+        ("the stick steers it at 500 0", "at most 100 pixels"),
+        ("kind ball is other", "twice"),
+    ] {
+        let error =
+            format!("kind ball is ball\n\n{line}").parse::<Mechanics>().unwrap_err().to_string();
+        assert!(error.starts_with("line 3: ") && error.contains(words), "{line}: {error}");
+    }
+}

@@ -1,7 +1,0 @@
-//! Play from any file or from memory, and the tracker that is fitted to it.
-
-mod clips;
-pub mod inputs_csv;
-pub mod repair;
-pub mod source;
-pub mod tracker;
