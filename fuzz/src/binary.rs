@@ -25,7 +25,7 @@ pub const TARGETS: &[Target] = &[
     Target {
         name: "recording",
         read: recording,
-        seeds: || ["recording-v1.olr", "recording-v2.olr"].map(fixture).into(),
+        seeds: || ["recording-v1.olr", "recording-v2.olr", "recording-v3.olr"].map(fixture).into(),
     },
     Target { name: "recording-blocks", read: |bytes| recording(&seal(bytes)), seeds: plain_blocks },
     Target { name: "trackers", read: trackers, seeds: plain_blocks },
@@ -57,9 +57,10 @@ fn recording(bytes: &[u8]) -> bool {
         .all(|frame| reader.step_at(frame).is_ok_and(|step| step.is_some_and(small)))
 }
 
-/// The members are a header, then chunks that each start with their count of frames.
+/// After the version, the members are a header, then chunks that each start with their count of frames.
 fn seal(bytes: &[u8]) -> Vec<u8> {
-    let (mut sealed, mut first_frame) = (b"\x89OLR\r\n\x1a\n\x01\x00".to_vec(), 0);
+    let (version, bytes) = bytes.split_first().unwrap_or((&1, bytes));
+    let (mut sealed, mut first_frame) = ([&b"\x89OLR\r\n\x1a\n"[..], &[*version, 0]].concat(), 0);
     for (at, member) in members(bytes).into_iter().take(4).enumerate() {
         let (tag, frames, plain) = match member {
             [frames, plain @ ..] if at > 0 => (b"CHNK", u32::from(*frames), plain),
@@ -104,13 +105,15 @@ fn plain_blocks() -> Vec<Vec<u8>> {
             blocks.push((frames as u8, body));
             rest = &rest[HEAD_BYTES + packed..];
         }
-        let with_header =
-            |(frames, chunk): &(u8, Vec<u8>)| [&blocks[0].1, BETWEEN, &[*frames], chunk].concat();
+        let with_header = |(frames, chunk): &(u8, Vec<u8>)| {
+            [&recording[8..9], &blocks[0].1, BETWEEN, &[*frames], chunk].concat()
+        };
         blocks[1..].iter().map(with_header).collect::<Vec<_>>()
     };
     let recordings = [
         fixture("recording-v1.olr"),
         fixture("recording-v2.olr"),
+        fixture("recording-v3.olr"),
         project_file("recordings/pong-scripted-1.olr"),
     ];
     recordings.into_iter().flat_map(unpack).collect()

@@ -118,7 +118,11 @@ class Observer:
 class Recorder:
     def __new__(cls, path: _Path, force: bool, environment: _Settings) -> Self: ...
     def push(
-        self, frame: _Frame, action: int | None, outcome: tuple[float, bool, bool]
+        self,
+        frame: _Frame,
+        action: int | None,
+        outcome: tuple[float, bool, bool],
+        lives: int | None,
     ) -> None: ...
     def close(self) -> None: ...
 

@@ -35,9 +35,9 @@ class Play:
         self._minimal_actions: list[int] | None = facts["minimal_actions"]
         self.name: str = facts["name"]
         self.game: str | None = facts["game"]
-        self.frame_rate: float = facts["frame_rate"]
-        """Pictures a second."""
-        self.frame_skip: int = facts["frame_skip"]
+        self.frame_rate: float | None = facts["frame_rate"]
+        """Pictures a second. None where the source does not say."""
+        self.frame_skip: int | None = facts["frame_skip"]
         """How many of the console's frames each picture stands for."""
         self.action_set: ActionSet = facts["action_set"]
         """Which of ALE's numberings `actions` follows."""

@@ -34,12 +34,13 @@ class Record(gymnasium.Wrapper[Any, Any, Any, Any]):
 
         def recorded_reset(**kwargs: Any) -> tuple[Any, dict[str, Any]]:
             result = reset(**kwargs)
-            recorder.push(screen(), None, (0.0, False, False))
+            recorder.push(screen(), None, (0.0, False, False), result[1].get("lives"))
             return result
 
         def recorded_step(action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
-            result = _, reward, terminated, truncated, _ = step(action)
-            recorder.push(screen(), action, (float(reward), bool(terminated), bool(truncated)))
+            result = _, reward, terminated, truncated, info = step(action)
+            outcome = float(reward), bool(terminated), bool(truncated)
+            recorder.push(screen(), action, outcome, info.get("lives"))
             return result
 
         def finish() -> None:

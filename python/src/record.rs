@@ -15,7 +15,7 @@ use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer};
 use onlooker_play::games::profile::Profile;
 use onlooker_play::games::setup::Cache;
 use onlooker_play::sources::source::Source;
-use onlooker_recording::{Header, Outcome, PlayerKind, Step, Writer};
+use onlooker_recording::{End, Header, Outcome, PlayerKind, Step, Writer};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 
@@ -54,7 +54,7 @@ impl Recorder {
     fn write_held(&mut self, is_last: bool) -> anyhow::Result<()> {
         let Some(mut outcome) = self.outcome.take() else { return Ok(()) };
         if is_last && outcome.end.is_none() {
-            outcome = Outcome::new(outcome.reward, false, true);
+            outcome.end = Some(End::Truncated);
         }
         let writer = self.writer.as_ref().context("the recording is closed")?;
         crate::lock(writer).push(&self.step, outcome).with_context(|| self.output.cannot_write())
@@ -70,7 +70,7 @@ impl Recorder {
         let mut header = Header::new(PlayerKind::Imported, environment.frame_rate);
         header.game = environment.game;
         header.action_set = Some(set);
-        header.frame_skip = environment.frame_skip;
+        header.frame_skip = Some(environment.frame_skip);
         header.notes = environment.notes;
         let (output, (screen, newest, step)) = (claim(&path, force)?, Default::default());
         Ok(Self { output, header, actions, writer: None, screen, newest, step, outcome: None })
@@ -83,6 +83,7 @@ impl Recorder {
         frame: PyBuffer<u8>,
         action: Option<i64>,
         outcome: (f64, bool, bool),
+        lives: Option<u32>,
     ) -> Result<()> {
         let input = self.actions.get(action.unwrap_or(0))?;
         self.screen.read(py, &frame, &mut self.newest)?;
@@ -96,7 +97,8 @@ impl Recorder {
         self.write_held(action.is_none())?;
         self.step.frame.clone_from(&self.newest);
         self.step.input = input;
-        self.outcome = Some(Outcome::new(Some(outcome.0), outcome.1, outcome.2));
+        self.outcome =
+            Some(Outcome { lives, ..Outcome::new(Some(outcome.0), outcome.1, outcome.2) });
         Ok(())
     }
 

@@ -96,6 +96,6 @@ def test_the_librarys_messages_arrive(play, model):
         onlooker.open("pong.toml")
     with pytest.raises(onlooker.Error, match="`plays` is empty"):
         onlooker.learn([])
-    with pytest.warns(onlooker.Notice, match="frame_skip=4") as heard:
-        onlooker.from_arrays(play[:3], [0, 0, 0], align="led-to")
+    with pytest.warns(onlooker.Notice, match="no actions") as heard:
+        onlooker.from_arrays(play[:3])
     assert heard[0].filename == __file__

@@ -17,7 +17,7 @@ pub fn play_learned(
     mut each: impl FnMut(&Step) -> Result<()>,
 ) -> Result<Statistics> {
     let (aspect, frame_rate) =
-        (Canvas::aspect_for(game.size()), game.header(PlayerKind::Human).frame_rate);
+        (Canvas::aspect_for(game.size()), game.header(PlayerKind::Human).pace());
     let (mut seat, mut session) =
         (Seat::silent("Onlooker", aspect, frame_rate, keymap)?, game.start());
     // Where the mouse lay when the keys took the paddle. It takes over again by moving.

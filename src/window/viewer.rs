@@ -76,7 +76,7 @@ impl Viewer {
             pacer.wait();
             let elapsed = std::mem::replace(&mut last_time, Instant::now()).elapsed().as_secs_f64();
             if self.playing {
-                self.position += elapsed * self.reader.header().frame_rate * SPEEDS[self.speed];
+                self.position += elapsed * self.reader.header().pace() * SPEEDS[self.speed];
             }
             let keys = self.screen.poll();
             if self.screen.should_close() || keys.contains(&(Key::Escape, true)) {
@@ -108,7 +108,7 @@ impl Viewer {
 
     fn press(&mut self, key: Key) {
         let shift = self.screen.is_down(Key::LeftShift) || self.screen.is_down(Key::RightShift);
-        let step = if shift { self.reader.header().frame_rate.round().max(1.0) } else { 1.0 };
+        let step = if shift { self.reader.header().pace().round().max(1.0) } else { 1.0 };
         self.remark = "";
         let layers = &mut self.overlay.layers;
         match key {
@@ -164,9 +164,11 @@ impl Viewer {
         let step = self.reader.step_at(number as u64)?.context("the recording has shrunk")?;
         let mut canvas = self.overlay.paint(number, step, before.as_ref(), size, FOOTER_LINES);
         let state = if self.playing { "playing" } else { "paused " };
-        let seconds = self.position / self.reader.header().frame_rate;
+        let seconds =
+            self.reader.header().frame_rate.map(|rate| format!("{:.1} s", self.position / rate));
+        let seconds = seconds.unwrap_or_default();
         let status = format!(
-            "{state}  {}x  {seconds:.1} s  {number}/{}  ",
+            "{state}  {}x  {seconds}  {number}/{}  ",
             SPEEDS[self.speed],
             self.last_frame()
         );

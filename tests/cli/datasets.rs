@@ -52,7 +52,7 @@ fn either_alignment_gives_the_action_that_led_to_each_frame() {
 np.savez('taken.npz', obs=f, actions=np.roll(a, -1)); np.savez('more.npz', obs=f, actions=a[1:] * 1.0)",
     );
     let (frames, codes, printed) = import(&scratch, "led.npz");
-    assert!(printed.contains("--align taken-on") && printed.contains("--frame-skip 4"));
+    assert!(printed.contains("--align taken-on"));
     for source in ["taken.npz --align taken-on", "more.npz"] {
         let found = import(&scratch, source);
         assert!(found.0 == frames && found.1 == codes, "{source}");
@@ -136,6 +136,7 @@ fn a_model_refuses_play_of_another_rate_or_with_none_of_its_objects() {
     scratch.ok("import skip.npz -o skip.olr --frame-skip 4 --game pong");
     let info = scratch.json("info skip.olr --json");
     assert_eq!((&info["frame_skip"], &info["frame_rate"]), (&json!(4), &json!(15.0)));
+    scratch.ok("import black.npz -o black.olr --frame-skip 1");
     scratch.ok("learn 1.olr -o rules.toml");
     scratch.ok("imitate learn 1.olr -o me.toml --decisions 1 --no-page");
     for command in [
@@ -146,7 +147,8 @@ fn a_model_refuses_play_of_another_rate_or_with_none_of_its_objects() {
         "audit 1.olr --against",
     ] {
         scratch.fails(&format!("{command} skip.olr"), &["skip.olr has 15 frames a second"]);
-        scratch.fails(&format!("{command} black.npz"), &[" in black.npz"]);
+        scratch.fails(&format!("{command} black.olr"), &[" in black.olr"]);
+        scratch.fails(&format!("{command} skip.npz"), &["skip.npz does not say", "--frame-skip N"]);
     }
     scratch.fails("imitate learn black.npz -o no.toml", &["black.npz", "moves"]);
 

@@ -47,8 +47,7 @@ struct Back<'a> {
 struct Document {
     #[serde(rename = "format")]
     _format: String,
-    #[serde(rename = "version")]
-    _version: u64,
+    version: u64,
     model: Family,
     decisions: Vec<String>,
     schema: Schema,
@@ -178,8 +177,12 @@ impl Imitator {
     }
 
     pub fn from_text(text: &str) -> Result<Self> {
+        let mut document: Document = FORMAT.parse_toml(text)?;
+        if document.version == 1 {
+            document.world.frame_rate = Some(onlooker_play::sources::source::ATARI_FRAME_RATE);
+        }
         let Document { model, decisions, schema, mut tables, calibration, baseline, world, .. } =
-            FORMAT.parse_toml(text)?;
+            document;
         schema.check()?;
         ensure!(
             decisions.iter().collect::<BTreeSet<_>>().len() == decisions.len(),

@@ -80,6 +80,10 @@ impl<'a> ModelPlayer<'a> {
             "the model was learned from {learned}, not {}; play that game",
             profile.name
         );
+        ensure!(
+            world.frame_rate.is_some(),
+            "the model's play did not say how long a picture lasts; import that with `frame_skip=N`, and learn again"
+        );
         let online = tracker.live();
         let policy = Policy::new(imitator, world, online.kinds(), seed)?;
         let steering = match policy.has_mouse() {

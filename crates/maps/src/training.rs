@@ -113,6 +113,7 @@ impl TrainingSet {
     /// Tracks recordings.
     pub fn watch(sources: &[Source], options: &TrainingOptions) -> Result<Self> {
         check_rate(options.rate)?;
+        sources.iter().try_for_each(|source| source.frame_rate().map(drop))?;
         let training_set = Self::new(&tracked(sources, options)?, options.rate, options.together)?;
         Ok(Self { on_screen: true, ..training_set })
     }

@@ -88,6 +88,10 @@ impl PlannerPlayer {
             "the model is of {learned}, not {played}; give a model of this game"
         );
         ensure!(
+            model.frame_rate.is_some(),
+            "the model's play did not say how long a picture lasts; import that with `frame_skip=N`, and learn again"
+        );
+        ensure!(
             model.frame_rate() > 45.0,
             "the model is of {:.0} pictures a second, and the console shows every frame; learn one from play with no frame skip",
             model.frame_rate()

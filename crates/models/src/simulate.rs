@@ -79,7 +79,7 @@ impl<'a> LearnedGame<'a> {
 
     /// The header for a recording of this game.
     pub fn header(&self, player: PlayerKind) -> Header {
-        let mut header = Header::new(player, self.model.frame_rate());
+        let mut header = Header { player, frame_rate: self.model.frame_rate, ..Header::default() };
         header.game = Some(self.profile().name.clone()).filter(|name| !name.is_empty());
         header.notes = "simulated from learned rules".into();
         header

@@ -21,10 +21,10 @@ impl About {
     pub(crate) fn text_for(header: &Header) -> String {
         let about = Self {
             game: header.game.clone(),
-            frame_rate: Some(header.frame_rate),
+            frame_rate: header.frame_rate,
             action_set: header.action_set,
             lossy: header.lossy,
-            frame_skip: Some(header.frame_skip),
+            frame_skip: header.frame_skip,
         };
         toml::to_string(&about).expect("plain fields always make TOML")
     }

@@ -1,7 +1,5 @@
 use std::path::{Path, PathBuf};
 
-use crate::VERSION;
-
 const REMEDY: &str = "restore it from a copy, or save what is intact with `onlooker repair`";
 
 /// A file that cannot be read, and why.
@@ -23,10 +21,10 @@ pub enum Problem {
     )]
     NotARecording,
     #[error(
-        "the recording has format version {0}, and this Onlooker reads up to {VERSION}; \
+        "the recording has format version {found}, and this Onlooker reads up to {newest}; \
          update Onlooker to open it"
     )]
-    Newer(u16),
+    Newer { found: u16, newest: u16 },
     #[error("the recording's header is damaged or cut short ({0}); {REMEDY}")]
     Header(String),
     #[error("the recording is damaged at frame {frame} ({cause}); {REMEDY}")]

@@ -5,13 +5,14 @@ use onlooker_scene::{Event, Frame, Input};
 use serde::{Deserialize, Serialize};
 
 /// Who played.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PlayerKind {
     Human,
     Scripted,
     Random,
     Model,
+    #[default]
     Imported,
 }
 
@@ -44,79 +45,72 @@ pub struct Emulation {
     pub devices: [u32; 2],
 }
 
+/// A fact about imported actions that neither the user nor the pictures gave.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unknown {
+    ActionSet,
+    /// Whether an action led to its picture, or was taken on it.
+    Alignment,
+}
+
 /// What a recording says about itself.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Header {
     pub player: PlayerKind,
-    /// Frames a second: 15 for a console of 60 with a frame skip of 4.
-    pub frame_rate: f64,
+    /// Frames a second: 15 for a console of 60 with a frame skip of 4. Absent where unknown.
+    pub frame_rate: Option<f64>,
+    /// How many of the console's frames each frame stands for. Absent where unknown.
+    pub frame_skip: Option<u32>,
     /// The picture's width over its height as it should be shown, where that is known.
     pub aspect: Option<f64>,
     /// The ROM's short name, such as `pong`, where it is known.
     pub game: Option<String>,
+    /// ALE's game mode and difficulty, where they are not the game's default.
+    pub mode: Option<u32>,
+    pub difficulty: Option<u32>,
+    /// ALE's chance of applying the action before in place of the one chosen.
+    pub repeat_action_probability: Option<f64>,
     /// Absent where the frames cannot be replayed from power-on.
     pub emulation: Option<Emulation>,
     /// Present where the inputs carry imported action codes.
     pub action_set: Option<ActionSet>,
+    /// While this lists anything, the inputs are as they came, and nothing may learn from them.
+    pub unknown: Vec<Unknown>,
+    /// Whether each reward is only the sign of the points, so that their sum is no score.
+    pub clipped_rewards: bool,
     /// Whether the frames passed through lossy video.
     pub lossy: bool,
     /// The seed of a scripted, random or model player.
     pub seed: Option<u64>,
     pub participant: String,
+    /// The condition of a study that it was played under. Empty where there is none.
+    pub condition: String,
     pub notes: String,
-    /// How many of the console's frames each frame stands for.
-    #[serde(skip, default = "every_frame")]
-    pub frame_skip: u32,
     /// When a person began to play, in UTC, as `2007-04-01T09:30:00Z`.
-    #[serde(skip)]
     pub date: Option<String>,
     /// How many frames a person was shown late. Absent until the session has ended.
-    #[serde(skip)]
     pub late_frames: Option<u64>,
 }
 
-fn every_frame() -> u32 {
-    1
-}
-
 impl Header {
+    /// The Atari's frames a second.
+    pub const CONSOLE_RATE: f64 = 60.0;
+
+    /// For play at a known rate, with no frame skipped.
     pub fn new(player: PlayerKind, frame_rate: f64) -> Self {
-        Self {
-            player,
-            frame_rate,
-            aspect: None,
-            game: None,
-            emulation: None,
-            action_set: None,
-            lossy: false,
-            seed: None,
-            participant: String::new(),
-            notes: String::new(),
-            frame_skip: 1,
-            date: None,
-            late_frames: None,
-        }
+        Self { player, frame_rate: Some(frame_rate), frame_skip: Some(1), ..Self::default() }
     }
 
-    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
-        let frame_skip = self.frame_skip.max(1);
-        match (&self.date, self.late_frames) {
-            (None, None) => crate::format::encode(&(self, frame_skip), out),
-            session => crate::format::encode(&(self, frame_skip, session), out),
-        }
+    /// The rate to show the frames at, and to size spans of time by: the console's where their own
+    /// is unknown. No seconds that are stated may come from this.
+    pub fn pace(&self) -> f64 {
+        self.frame_rate.unwrap_or(Self::CONSOLE_RATE)
     }
 
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let header = match crate::format::decode::<(Self, u32), _>(bytes) {
-            Ok(((header, frame_skip), session)) => {
-                let (date, late_frames) = session.unwrap_or((None, None));
-                Self { frame_skip, date, late_frames, ..header }
-            }
-            // Version 1 ends before the frame skip.
-            Err(_) => crate::format::decode::<Self, ()>(bytes)?.0,
-        };
-        let possible = Self::plausible_rate(header.frame_rate) && header.frame_skip > 0;
-        if possible { Ok(header) } else { Err("its frame rate is impossible".into()) }
+    pub(crate) fn is_plausible(&self) -> bool {
+        Self::plausible_rate(self.pace()) && self.frame_skip != Some(0)
     }
 
     pub(crate) fn plausible_rate(frame_rate: f64) -> bool {

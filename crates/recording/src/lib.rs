@@ -20,7 +20,7 @@ mod writer;
 pub use about::About;
 pub use error::{Error, Problem};
 pub use format::VERSION;
-pub use header::{ActionSet, Emulation, Header, PlayerKind, Step};
+pub use header::{ActionSet, Emulation, Header, PlayerKind, Step, Unknown};
 pub use outcome::{End, Outcome};
 pub use reader::Reader;
 pub use recorder::Recorder;

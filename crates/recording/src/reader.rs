@@ -2,12 +2,8 @@ use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use crate::format::block::{
-    Head, Unpacker, {self},
-};
-use crate::format::{
-    IndexEntry, chunk, {self},
-};
+use crate::format::block::{self, Head, Unpacker};
+use crate::format::{self, IndexEntry, chunk, record};
 use crate::{Error, Header, Outcome, Problem, Step};
 
 trait Bytes: Read + Seek + Send {}
@@ -25,6 +21,7 @@ enum End {
 pub struct Reader {
     path: PathBuf,
     file: Box<dyn Bytes>,
+    version: u16,
     header: Header,
     index: Vec<IndexEntry>,
     frames: u32,
@@ -63,10 +60,11 @@ impl Reader {
         let version = format::read_version(&mut file)?;
         let mut unpacker = Unpacker::default();
         let (head, plain) = unpacker.read(&mut file, block::HEADER).map_err(Problem::Header)?;
-        let header = Header::decode(plain).map_err(Problem::Header)?;
+        let header = format::header::decode(version, plain).map_err(Problem::Header)?;
         let mut reader = Self {
             path: path.to_owned(),
             file,
+            version,
             header,
             index: Vec::new(),
             frames: 0,
@@ -94,9 +92,10 @@ impl Reader {
         self.file.read_exact(&mut trailer).ok()?;
         let offset = u64::from_le_bytes(trailer.strip_suffix(&format::END_MAGIC)?.try_into().ok()?);
         self.file.seek(SeekFrom::Start(offset)).ok()?;
-        let (head, plain) = self.unpacker.read(&mut self.file, block::INDEX).ok()?;
-        let (index, ends): (Vec<IndexEntry>, Option<Vec<u32>>) = format::decode(plain).ok()?;
-        let ends = ends.unwrap_or_default();
+        let (head, mut plain) = self.unpacker.read(&mut self.file, block::INDEX).ok()?;
+        let index: Vec<IndexEntry> = record::take(&mut plain).ok()?;
+        let ends: Vec<u32> = if self.version > 1 { record::take(&mut plain).ok()? } else { vec![] };
+        record::end(plain).ok()?;
         let starts = || index.iter().map(|entry| entry.first_frame).chain([head.frames]);
         let sound = starts().next() == Some(0)
             && starts().is_sorted_by(|a, b| a < b)
@@ -221,6 +220,6 @@ impl Reader {
         if (head.first_frame, head.frames) != expected || head.frames > chunk::MAX_FRAMES {
             return Err("a chunk does not hold the frames that it should".into());
         }
-        Ok((chunk::Decoder::new(plain)?, end))
+        Ok((chunk::Decoder::new(self.version, plain)?, end))
     }
 }

@@ -1,18 +1,12 @@
 //! Whatever is intact in a damaged recording.
 
 use std::fs::File;
-use std::io::{
-    BufReader, Read, Seek, SeekFrom, {self},
-};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::format::block::{
-    Head, Unpacker, {self},
-};
-use crate::format::{
-    chunk, {self},
-};
+use crate::format::block::{self, Head, Unpacker};
+use crate::format::{self, chunk};
 use crate::{Error, Header, Outcome, Problem, Step};
 
 /// Finds every intact chunk by its own tag and checksums, whatever lies around it.
@@ -20,6 +14,7 @@ pub struct Salvage {
     path: PathBuf,
     file: BufReader<File>,
     unpacker: Unpacker,
+    version: u16,
     header: Option<Header>,
     /// Where each intact chunk is, and its frames.
     chunks: Vec<(u64, Range<u64>)>,
@@ -32,13 +27,14 @@ pub struct Salvage {
 }
 
 impl Salvage {
-    /// Reads the whole file once, to learn what can be saved.
+    /// Reads the whole file, to learn what can be saved.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let search = || {
             let mut salvage = Self {
                 path: path.to_owned(),
                 file: BufReader::new(File::open(path)?),
                 unpacker: Unpacker::default(),
+                version: 0,
                 header: None,
                 chunks: Vec::new(),
                 stated_frames: None,
@@ -46,16 +42,19 @@ impl Salvage {
                 reading: None,
                 step: Step::default(),
             };
-            let version = format::read_version(&mut salvage.file);
-            salvage.search()?;
-            match version {
+            let stated = match format::read_version(&mut salvage.file) {
                 // Its chunks may hold more than this version would carry over.
-                Err(newer @ Problem::Newer(_)) => Err(newer),
-                Err(problem) if salvage.header.is_none() && salvage.chunks.is_empty() => {
-                    Err(problem)
-                }
-                _ => Ok(salvage),
+                Err(newer @ Problem::Newer { .. }) => return Err(newer),
+                stated => stated,
+            };
+            // The version has no checksum and may be what is damaged, so each is tried.
+            let mut best = (0, false, 0);
+            for version in 1..=format::VERSION {
+                salvage.search(version)?;
+                best = best.max((salvage.frames(), salvage.header.is_some(), version));
             }
+            salvage.search(best.2)?;
+            if (best.0, best.1) == (0, false) { stated.map(|_| salvage) } else { Ok(salvage) }
         };
         search().map_err(|problem: Problem| problem.at(path))
     }
@@ -100,7 +99,8 @@ impl Salvage {
         self.reading.as_ref().map(|(decoder, _)| decoder.outcome()).unwrap_or_default()
     }
 
-    fn search(&mut self) -> io::Result<()> {
+    fn search(&mut self, version: u16) -> io::Result<()> {
+        (self.version, self.header, self.chunks) = (version, None, Vec::new());
         let (length, mut from) = (self.file.seek(SeekFrom::End(0))?, 0);
         while let Some((offset, head)) = self.next_head(from)? {
             let intact = offset + head.block_bytes() <= length && self.take(offset, head).is_ok();
@@ -134,8 +134,8 @@ impl Salvage {
             block::INDEX => self.stated_frames = Some(head.frames.into()),
             block::HEADER if self.header.is_none() => {
                 self.file.seek(SeekFrom::Start(offset)).map_err(|error| error.to_string())?;
-                self.header =
-                    Some(Header::decode(self.unpacker.read(&mut self.file, head.tag)?.1)?);
+                let plain = self.unpacker.read(&mut self.file, head.tag)?.1;
+                self.header = Some(format::header::decode(self.version, plain)?);
             }
             block::CHUNK if start >= reached && (1..=chunk::MAX_FRAMES).contains(&head.frames) => {
                 let mut decoder = self.decoder(offset)?;
@@ -149,6 +149,6 @@ impl Salvage {
 
     fn decoder(&mut self, offset: u64) -> Result<chunk::Decoder, String> {
         self.file.seek(SeekFrom::Start(offset)).map_err(|error| error.to_string())?;
-        chunk::Decoder::new(self.unpacker.read(&mut self.file, block::CHUNK)?.1)
+        chunk::Decoder::new(self.version, self.unpacker.read(&mut self.file, block::CHUNK)?.1)
     }
 }

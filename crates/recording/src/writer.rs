@@ -1,13 +1,7 @@
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
-use crate::format::block::{
-    Packer, {self},
-};
-use crate::format::{
-    IndexEntry, chunk, {self},
-};
+use crate::format::block::{self, Packer};
+use crate::format::{self, IndexEntry, chunk, record};
 use crate::{Header, Outcome, Step};
 
 /// Chunks close early past this size, far enough below the limit to leave room for any frame.
@@ -30,8 +24,8 @@ pub struct Writer<W: Write> {
 impl<W: Write> Writer<W> {
     /// Writes the header.
     pub fn new(out: W, header: &Header) -> io::Result<Self> {
-        if !Header::plausible_rate(header.frame_rate) {
-            let message = format!("{} frames a second is no frame rate", header.frame_rate);
+        if !header.is_plausible() {
+            let message = format!("{} frames a second is no frame rate", header.pace());
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
         let mut writer = Self {
@@ -39,15 +33,14 @@ impl<W: Write> Writer<W> {
             offset: 0,
             frames_written: 0,
             // With the recorder's queue, this keeps what a crash can lose under one second.
-            chunk_frames: (header.frame_rate * 0.7).clamp(1.0, 42.0) as u32,
+            chunk_frames: (header.pace() * 0.7).clamp(1.0, 42.0) as u32,
             chunk: chunk::Encoder::default(),
             index: Vec::new(),
             ends: Vec::new(),
             packer: Packer::new()?,
             plain: Vec::new(),
         };
-        header.encode(&mut writer.plain);
-        let block = writer.packer.pack(block::HEADER, 0..0, &writer.plain)?;
+        let block = writer.packer.pack(block::HEADER, 0..0, &format::header::encode(header))?;
         writer.put(&[&format::MAGIC[..], &format::VERSION.to_le_bytes(), &block].concat())?;
         Ok(writer)
     }
@@ -86,7 +79,7 @@ impl<W: Write> Writer<W> {
     /// Writes the index, which marks the recording as complete.
     pub fn finish(mut self) -> io::Result<W> {
         self.flush()?;
-        format::encode(&(&self.index, &self.ends), &mut self.plain);
+        record::encode(&(&self.index, &self.ends), &mut self.plain);
         let block = self.packer.pack(block::INDEX, 0..self.frames_written, &self.plain)?;
         self.put(&[&block[..], &self.offset.to_le_bytes(), &format::END_MAGIC].concat())?;
         Ok(self.out)

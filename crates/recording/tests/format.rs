@@ -3,7 +3,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use onlooker_recording::{
-    Error, Header, Outcome, PlayerKind, Problem, Reader, Recorder, Salvage, Step, Writer,
+    Error, Header, Outcome, PlayerKind, Problem, Reader, Recorder, Salvage, Step, Unknown, Writer,
 };
 use onlooker_scene::{Buttons, Event, EventKind, Frame, Input};
 use rand::{Rng, SeedableRng};
@@ -161,9 +161,9 @@ fn damage_of_any_sort_costs_only_the_chunks_that_it_touches() {
 #[test]
 fn a_newer_version_and_an_oversized_block_are_refused() {
     let mut bytes = write(&random_steps(3, 5, false));
-    bytes[8] = 3;
+    bytes[8] = 4;
     assert!(read(&bytes).1.unwrap().to_string().contains("update Onlooker"));
-    bytes[8] = 2;
+    bytes[8] = 3;
     bytes[22..26].copy_from_slice(&u32::MAX.to_le_bytes());
     let checksum = crc32fast::hash(&bytes[10..34]);
     bytes[34..38].copy_from_slice(&checksum.to_le_bytes());
@@ -207,13 +207,16 @@ fn a_crash_can_lose_less_than_a_second() {
     }
 }
 
+fn fixture(version: u16) -> Vec<u8> {
+    let name = format!("../../tests/fixtures/recording-v{version}.olr");
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap()
+}
+
 #[test]
 fn the_fixture_of_version_1_opens_whole() {
-    let fixture =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/recording-v1.olr");
     let steps = random_steps(8, 130, true);
     assert!(steps.iter().any(|step| step.frame.palette().is_empty()));
-    assert_eq!(read(&std::fs::read(fixture).unwrap()).0, steps);
+    assert_eq!(read(&fixture(1)).0, steps);
 }
 
 /// Rewards on every third frame, a game over on frame 41 and a time limit on frames 42 and 99.
@@ -222,22 +225,47 @@ fn outcomes() -> Vec<Outcome> {
     (0..100).map(|at| Outcome::new(reward(at), at == 41, at == 42 || at == 99)).collect()
 }
 
-#[test]
-fn version_2_keeps_episodes_rewards_and_the_frame_skip() {
-    let (steps, mut header) = (random_steps(9, 100, false), header());
-    header.frame_skip = 4;
-    let mut writer = Writer::new(Vec::new(), &header).unwrap();
-    steps.iter().zip(outcomes()).for_each(|(step, it)| writer.push(step, it).unwrap());
-    let written = writer.finish().unwrap();
-    let fixture =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/recording-v2.olr");
-    // The last has lost its trailer, so its episodes come from the chunks.
-    for bytes in [&written[..], &std::fs::read(fixture).unwrap(), &written[..written.len() - 1]] {
+#[track_caller]
+fn assert_holds(bytes: &[u8], header: &Header, outcomes: &[Outcome]) {
+    let steps = random_steps(9, 100, false);
+    // The second has lost its trailer, so its episodes come from the chunks.
+    for bytes in [bytes, &bytes[..bytes.len() - 1]] {
         let mut reader = open(bytes).unwrap();
-        assert_eq!((reader.header(), reader.episodes()), (&header, &[0, 42, 43][..]));
+        assert_eq!((reader.header(), reader.episodes()), (header, &[0, 42, 43][..]));
         assert_eq!(reader.step_at(50).unwrap(), Some(&steps[50]));
-        assert_eq!(reader.outcomes(), outcomes());
+        assert_eq!(reader.outcomes(), outcomes);
         assert_eq!(reader.next_step().unwrap(), Some(&steps[51]));
         assert_eq!(read(bytes).0, steps);
     }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, [&[0; 10], &bytes[10..]].concat()).unwrap();
+    let salvage = Salvage::open(file.path()).unwrap();
+    assert_eq!((salvage.header(), salvage.frames()), (Some(header), 100));
+}
+
+#[test]
+fn version_2_keeps_episodes_rewards_and_the_frame_skip() {
+    assert_holds(&fixture(2), &Header { frame_skip: Some(4), ..header() }, &outcomes());
+}
+
+#[test]
+fn version_3_keeps_lives_choices_and_what_is_unknown() {
+    let header = Header {
+        mode: Some(2),
+        difficulty: Some(1),
+        repeat_action_probability: Some(0.25),
+        unknown: vec![Unknown::Alignment],
+        clipped_rewards: true,
+        seed: Some(u64::MAX),
+        condition: "tired".into(),
+        ..Header::default()
+    };
+    let (mut outcomes, mut writer) = (outcomes(), Writer::new(Vec::new(), &header).unwrap());
+    for ((at, step), outcome) in (0..).zip(random_steps(9, 100, false)).zip(&mut outcomes) {
+        (outcome.lives, outcome.chosen) = (Some(3 - at / 30), (at % 4 == 1).then_some(5));
+        writer.push(&step, *outcome).unwrap();
+    }
+    let written = writer.finish().unwrap();
+    assert_holds(&written, &header, &outcomes);
+    assert_holds(&fixture(3), &header, &outcomes);
 }

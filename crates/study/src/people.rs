@@ -16,10 +16,12 @@ pub(crate) const MEASURES: [Measure; 5] = [
         it.episodes.iter().filter_map(|game| Some(game.score? as f64)).collect()
     }),
     ("life (s)", "lives", |it| it.life_seconds.clone()),
-    ("presses a minute", "sessions", |it| vec![it.presses_a_minute]),
+    ("presses a minute", "sessions", |it| Vec::from_iter(it.presses_a_minute)),
     ("press (ms)", "sessions", |it| Vec::from_iter(it.press_seconds.map(|seconds| seconds * 1e3))),
     ("reaction (ms)", "sessions", |it| {
-        Vec::from_iter(it.reaction_frames.map(|frames| frames / it.frame_rate * 1e3))
+        Vec::from_iter(
+            it.reaction_frames.zip(it.frame_rate).map(|(frames, rate)| frames / rate * 1e3),
+        )
     }),
 ];
 

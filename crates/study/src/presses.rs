@@ -6,7 +6,8 @@ use onlooker_play::sources::tracker::TrackerModel;
 use onlooker_scene::Buttons;
 
 /// The presses a minute, and their mean length in seconds.
-pub fn measure(source: &Source, model: &TrackerModel) -> Result<(f64, Option<f64>)> {
+pub fn measure(source: &Source, model: &TrackerModel) -> Result<(Option<f64>, Option<f64>)> {
+    let Some(rate) = source.header().frame_rate else { return Ok((None, None)) };
     let controls = Buttons::FIRE | Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT;
     let (header, mut last) = (source.header(), 0);
     let (mut frames, mut presses, mut held) = (0.0, 0.0, 0.0);
@@ -20,6 +21,6 @@ pub fn measure(source: &Source, model: &TrackerModel) -> Result<(f64, Option<f64
         last = now;
         Ok(())
     })?;
-    let minutes = f64::max(frames, 1.0) / header.frame_rate / 60.0;
-    Ok((presses / minutes, (presses > 0.0).then(|| held / presses / header.frame_rate)))
+    let minutes = f64::max(frames, 1.0) / rate / 60.0;
+    Ok((Some(presses / minutes), (presses > 0.0).then(|| held / presses / rate)))
 }

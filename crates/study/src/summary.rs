@@ -23,8 +23,8 @@ pub struct Session {
     pub game: String,
     pub date: Option<String>,
     pub late_frames: Option<u64>,
-    /// Frames a second.
-    pub frame_rate: f64,
+    /// Frames a second. Where it is unknown, so is all that is counted in seconds.
+    pub frame_rate: Option<f64>,
     /// The median wait from something turning toward the player to the push that answers it.
     /// Absent where there is no such cue.
     pub reaction_frames: Option<f64>,
@@ -32,7 +32,7 @@ pub struct Session {
     pub reaction_answers: usize,
     /// The same wait from any moment of rest, which is what a player who ignored the cues would get.
     pub reaction_by_chance_frames: Option<f64>,
-    pub presses_a_minute: f64,
+    pub presses_a_minute: Option<f64>,
     /// The mean length of a press.
     pub press_seconds: Option<f64>,
     /// The length of each life that was lost.
@@ -79,7 +79,11 @@ impl Summary {
                     number.to_string(),
                     episode.start.to_string(),
                     episode.end.to_string(),
-                    format!("{:.1}", (episode.end - episode.start) as f64 / session.frame_rate),
+                    known(
+                        session.frame_rate.map(|rate| {
+                            format!("{:.1}", (episode.end - episode.start) as f64 / rate)
+                        }),
+                    ),
                     known(episode.score),
                     known(episode.lives_lost),
                     known(session.reaction_frames),
@@ -114,7 +118,7 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         .take(MOST_KINDS)
         .collect();
     let has = |meaning| layout.counters.iter().any(|counter| counter.meaning == meaning);
-    let mut splitter = Splitter::new(header.frame_rate, has(Meaning::Score), has(Meaning::Lives));
+    let mut splitter = Splitter::new(header.pace(), has(Meaning::Score), has(Meaning::Lives));
     let (marks, mut losses) = (source.episodes(), Vec::new());
     model.follow(source, u64::MAX, |frame, online| {
         let (scene, status) = (online.scene(), online.status());
@@ -136,8 +140,8 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         Ok(())
     })?;
     let player = moving.iter().position(|&kind| kinds[kind].controlled);
-    let reaction = player
-        .and_then(|it| reaction::measure(&splitter.play, it, moving.len(), header.frame_rate));
+    let reaction =
+        player.and_then(|it| reaction::measure(&splitter.play, it, moving.len(), header.pace()));
     let (presses_a_minute, press_seconds) = presses::measure(source, &model)?;
     let episodes = splitter.finish();
     let lives = episodes.iter().flat_map(|episode| lives(episode, &losses));
@@ -156,7 +160,7 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         reaction_by_chance_frames: reaction.map(|it| it.by_chance),
         presses_a_minute,
         press_seconds,
-        life_seconds: lives.map(|frames| frames as f64 / header.frame_rate).collect(),
+        life_seconds: lives.filter_map(|frames| Some(frames as f64 / header.frame_rate?)).collect(),
         episodes,
         warnings,
     })

@@ -43,18 +43,24 @@ impl Args {
             "player": header.player,
             "complete": complete,
             "game": header.game,
+            "mode": header.mode,
+            "difficulty": header.difficulty,
+            "repeat_action_probability": header.repeat_action_probability,
             "frame_rate": header.frame_rate,
             "frame_skip": header.frame_skip,
             "episodes": source.episodes(),
             "reward": rewards.reduce(|sum, reward| sum + reward),
-            "seconds": (frames as f64 / header.frame_rate * 100.0).round() / 100.0,
+            "clipped_rewards": header.clipped_rewards,
+            "seconds": header.frame_rate.map(|rate| (frames as f64 / rate * 100.0).round() / 100.0),
             "bytes": bytes,
             "events": events,
             "ram": ram,
             "lossy": header.lossy,
             "action_set": header.action_set,
+            "unknown": header.unknown,
             "seed": header.seed,
             "participant": header.participant,
+            "condition": header.condition,
             "date": header.date,
             "late_frames": header.late_frames,
             "notes": header.notes,
@@ -68,6 +74,7 @@ fn print_lines(facts: &Value) -> Result<()> {
     for (key, value) in facts.as_object().into_iter().flatten() {
         match value {
             Value::Null => {}
+            Value::Array(items) if items.is_empty() => {}
             Value::Object(_) => print_lines(value)?,
             Value::String(text) if text.is_empty() => {}
             // A file's text must not be able to send commands to the terminal.

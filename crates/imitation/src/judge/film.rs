@@ -102,7 +102,7 @@ pub struct Camera {
 impl Camera {
     pub fn new(sides: [&[Clip]; 2]) -> Result<Self> {
         let headers = Vec::from_iter(sides.iter().copied().flatten().map(|clip| clip.0.header()));
-        let rate = headers.iter().map(|it| it.frame_rate).fold(PICTURES_A_SECOND, f64::min);
+        let rate = headers.iter().map(|it| it.pace()).fold(PICTURES_A_SECOND, f64::min);
         let mut camera = Self { rate, size: None, sides: Default::default(), changes: Vec::new() };
         if rate < PICTURES_A_SECOND {
             camera.changes.push(format!("Both sides are shown at {rate:.0} pictures a second."));
@@ -188,7 +188,7 @@ impl Camera {
     /// A GIF.
     pub fn film(&self, side: usize, (source, frames): &Clip) -> Result<Vec<u8>> {
         let Treatment { corner, colours, border } = &self.sides[side];
-        let stride = (source.header().frame_rate / self.rate).round().max(1.0) as u64;
+        let stride = (source.frame_rate()? / self.rate).round().max(1.0) as u64;
         let (mut animation, mut size) = (Animation::new(), self.size);
         source.read_range(frames.clone(), |number, step| {
             if (number - frames.start).is_multiple_of(stride) {

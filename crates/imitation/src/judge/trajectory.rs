@@ -58,7 +58,7 @@ impl Trajectory {
     /// Watches a recording.
     pub fn of(tracker: &TrackerModel, source: &Source) -> Result<Self> {
         let mut observer =
-            Observer::new(tracker, tracker.online_for(source)?, source.header().frame_rate);
+            Observer::new(tracker, tracker.online_for(source)?, source.frame_rate()?);
         source.read(|step| {
             observer.see(step);
             Ok(())

@@ -133,7 +133,7 @@ impl Default for SenseOptions {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct World {
-    /// Of the recordings that it was learned from. Version 1 of the file does not say.
+    /// Of the recordings that it was learned from. Absent where they did not say.
     pub frame_rate: Option<f64>,
     /// The score and the steps at which a game ends. These four are absent before version 3.
     last_point: Option<i64>,
@@ -326,7 +326,7 @@ impl World {
 fn own_walks(readings: &Readings, sources: &[Source]) -> Vec<Traces> {
     let walk = |(rows, source): (&Vec<_>, &Source)| {
         let places = rows.chunks(readings.columns.len()).filter_map(screen::own_place);
-        let time = |(frame, place)| (frame as f64 / source.header().frame_rate, place);
+        let time = |(frame, place)| (frame as f64 / source.header().pace(), place);
         let (times, positions): (Vec<f64>, _) = places.enumerate().map(time).unzip();
         let mut traces = Traces { dimensions: 2, ..Default::default() };
         let segments = vec![Segment { times, positions, extras: Vec::new() }];

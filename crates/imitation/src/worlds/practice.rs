@@ -60,7 +60,7 @@ impl Excerpt {
                 pointers.push(step.input.pointer);
                 Ok(())
             })?;
-            let (kinds, frame_rate) = (online.kinds().to_vec(), episodes[at].header().frame_rate);
+            let (kinds, frame_rate) = (online.kinds().to_vec(), episodes[at].header().pace());
             let tracks = Tracks { kinds, scenes, scenery: online.scenery(), frame_rate };
             anyhow::Ok((Observations::new(tracks, online.layout(), statuses), pointers))
         };

@@ -59,7 +59,7 @@ impl<'a> Export<'a> {
             "olr" => self.to_recording(&claim()?),
             "npz" => self.to_npz(&claim()?),
             "gif" => claim()?.write_with(|file| {
-                let mut gif = Gif::new(file, self.header.frame_rate);
+                let mut gif = Gif::new(file, self.header.pace());
                 let count = self.each(|_, frame, _| Ok(gif.push(frame)?))?;
                 Ok(gif.finish().map(|()| count)?)
             }),
@@ -103,7 +103,7 @@ impl<'a> Export<'a> {
     fn to_video(&self, output: &Output) -> Result<u64> {
         let failed = || format!("cannot write {}", output.path().display());
         let (_, draft) = output.draft()?;
-        let mut video = Mp4::new(&draft, self.header.frame_rate);
+        let mut video = Mp4::new(&draft, self.header.pace());
         let count = self.each(|_, frame, _| video.push(frame).with_context(failed))?;
         video.finish().with_context(failed)?;
         output.publish(draft).map(|()| count)

@@ -92,9 +92,9 @@ pub fn record(
 /// A recording has one rate, so one whose core changed it is written again with the last.
 fn restate_rate(output: &Output, rate: f64) -> Result<()> {
     restate(output, |header| {
-        let news = format!("The core changed its rate from {:.2} during play.", header.frame_rate);
+        let news = format!("The core changed its rate from {:.2} during play.", header.pace());
         header.notes = format!("{}\n{news}", header.notes).trim_start().into();
-        header.frame_rate = rate;
+        header.frame_rate = Some(rate);
     })
 }
 

@@ -21,13 +21,14 @@ pub(crate) const ACTION: Aliases = &["action", "actions", "act", "action_id", "c
 const REWARD: Aliases = &["reward", "rewards", "unclipped_reward"];
 const TERMINAL: Aliases = &["terminal", "terminals", "terminated", "done", "dones"];
 const TRUNCATION: Aliases = &["truncated", "truncation", "truncations"];
+const LIVES: Aliases = &["lives", "ale_lives"];
 const EPISODE: Aliases = &["episode", "episode_id"];
 /// How Atari-HEAD writes a missing value.
 const MISSING: &str = "null";
 const AXES: [&str; 4] = ["left_x", "left_y", "right_x", "right_y"];
 
 /// The columns after [`HEADER`]'s, for play that has rewards or episodes.
-pub const OUTCOME_HEADER: &str = ",reward,terminal,truncated";
+pub const OUTCOME_HEADER: &str = ",reward,terminal,truncated,lives";
 
 pub fn write_row(
     out: &mut impl Write,
@@ -41,10 +42,11 @@ pub fn write_row(
     let sticks = |sticks: [i16; 4]| sticks.map(|axis| axis.to_string()).join(",");
     let (a, b) = (sticks(first.sticks), sticks(second.sticks));
     write!(out, "{frame},{code},{},{x},{y},{a},{},{b}", first.buttons, second.buttons)?;
-    if let Some(Outcome { reward, end, .. }) = outcome {
+    if let Some(Outcome { reward, end, lives, .. }) = outcome {
         let reward = reward.map(|reward| reward.to_string()).unwrap_or_default();
         let flags = [End::Terminated, End::Truncated].map(|it| u8::from(*end == Some(it)));
-        write!(out, ",{reward},{},{}", flags[0], flags[1])?;
+        let lives = lives.map(|lives| lives.to_string()).unwrap_or_default();
+        write!(out, ",{reward},{},{},{lives}", flags[0], flags[1])?;
     }
     writeln!(out)
 }
@@ -85,6 +87,7 @@ pub(crate) fn steps(table: &Table, rows: &[Row]) -> Result<Contents> {
 fn outcomes(table: &Table, rows: &[Row]) -> Result<Vec<Outcome>> {
     let (reward, episode) = (table.column(REWARD)?, table.column(EPISODE)?);
     let (terminal, truncation) = (table.column(TERMINAL)?, table.column(TRUNCATION)?);
+    let lives = table.column(LIVES)?;
     let filled = |row: &Row, column: Option<usize>| {
         column.filter(|&column| !["", MISSING].contains(&row.text(column)))
     };
@@ -105,7 +108,9 @@ fn outcomes(table: &Table, rows: &[Row]) -> Result<Vec<Outcome>> {
             last.end.get_or_insert(End::Truncated);
         }
         let reward = filled(row, reward).map(|column| row.number(column)).transpose()?;
-        outcomes.push(Outcome::new(reward, flag(row, terminal)?, flag(row, truncation)?));
+        let lives = filled(row, lives).map(|column| row.integer(column)).transpose()?;
+        let outcome = Outcome::new(reward, flag(row, terminal)?, flag(row, truncation)?);
+        outcomes.push(Outcome { lives: lives.and_then(|count| count.try_into().ok()), ..outcome });
     }
     Ok(if outcomes.iter().all(|it| *it == Outcome::default()) { Vec::new() } else { outcomes })
 }

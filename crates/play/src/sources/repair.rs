@@ -5,9 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use onlooker_files::output::Output;
-use onlooker_recording::{End, Header, PlayerKind, Salvage, Writer};
-
-use crate::sources::source::ATARI_FRAME_RATE;
+use onlooker_recording::{End, Salvage, Writer};
 
 /// The header's notes list this many gaps at most.
 const LISTED_GAPS: usize = 50;
@@ -42,8 +40,7 @@ pub fn repair(path: &Path, output: &Output) -> Result<Repaired> {
     let (frames, lost) = (salvage.frames(), salvage.lost());
     ensure!(frames > 0, "{}: no chunk of it is intact; restore it from a copy", path.display());
     let repaired = Repaired { frames, lost, header_lost: salvage.header().is_none() };
-    let unknown = || Header::new(PlayerKind::Imported, ATARI_FRAME_RATE);
-    let mut header = salvage.header().cloned().unwrap_or_else(unknown);
+    let mut header = salvage.header().cloned().unwrap_or_default();
     if repaired.lost.first().is_some_and(|gap| gap.start < frames) {
         // The inputs no longer lead from power-on to these frames.
         header.emulation = None;

@@ -300,7 +300,7 @@ impl OnlineTracker {
     }
 
     fn tracks(&self, scenes: Vec<Scene>, source: &Source) -> Tracks {
-        let frame_rate = source.header().frame_rate;
+        let frame_rate = source.header().pace();
         Tracks { kinds: self.kinds().to_vec(), scenes, scenery: self.scenery(), frame_rate }
     }
 }

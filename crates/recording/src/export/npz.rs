@@ -78,6 +78,11 @@ impl<W: Write + Seek> Npz<W> {
             let rewards = outcomes.iter().flat_map(|it| it.reward.unwrap_or(0.0).to_le_bytes());
             self.archive.write_all(&Vec::from_iter(rewards))?;
         }
+        if outcomes.iter().any(|outcome| outcome.lives.is_some()) {
+            self.start::<i64>("lives", "<i8", &shape)?;
+            let lives = outcomes.iter().map(|outcome| outcome.lives.map_or(-1, i64::from));
+            self.archive.write_all(&Vec::from_iter(lives.flat_map(i64::to_le_bytes)))?;
+        }
         for (name, end) in [("terminals", End::Terminated), ("truncations", End::Truncated)] {
             if !outcomes.is_empty() {
                 self.start::<bool>(name, "|b1", &shape)?;

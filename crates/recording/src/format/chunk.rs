@@ -7,8 +7,8 @@ use std::vec::IntoIter;
 use onlooker_scene::{Event, EventKind, Input};
 use serde::{Deserialize, Serialize};
 
-use super::pictures;
-use crate::{Outcome, Step};
+use super::{pictures, record};
+use crate::{End, Outcome, Step};
 
 /// The most frames that a chunk may claim.
 pub const MAX_FRAMES: u32 = 4096;
@@ -111,7 +111,7 @@ impl Encoder {
             layout: Cow::from(&self.pictures.layout),
             pixels: &self.pictures.pixels,
         };
-        super::encode(&(record, &self.outcomes), out);
+        record::encode(&(record, &self.outcomes), out);
         self.pictures.clear();
         *self = Self { pictures: std::mem::take(&mut self.pictures), ..Self::default() };
     }
@@ -130,8 +130,18 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(plain: &[u8]) -> Result<Self, String> {
-        let (record, outcomes): (Record, _) = super::decode(plain)?;
+    pub fn new(version: u16, mut plain: &[u8]) -> Result<Self, String> {
+        let record: Record = record::take(&mut plain)?;
+        let outcomes = match version {
+            1 => Vec::new(),
+            2 => {
+                let pairs: Vec<(Option<f64>, Option<End>)> = record::take(&mut plain)?;
+                let outcome = |(reward, end)| Outcome { reward, end, ..Outcome::default() };
+                pairs.into_iter().map(outcome).collect()
+            }
+            _ => record::take(&mut plain)?,
+        };
+        record::end(plain)?;
         if record.inputs.first().is_none_or(|(frame, _)| *frame != 0) {
             return Err("a chunk lacks its first input".into());
         }
@@ -144,7 +154,7 @@ impl Decoder {
             ram_lengths: record.ram_lengths.into_owned().into_iter(),
             ram: ram.into_iter(),
             pictures: pictures::Decoder::new(record.layout.into_owned(), record.pixels.to_vec()),
-            outcomes: outcomes.unwrap_or_default(),
+            outcomes,
         })
     }
 

@@ -2,7 +2,9 @@
 
 pub mod block;
 pub mod chunk;
+pub mod header;
 mod pictures;
+pub mod record;
 
 use std::io::Read;
 
@@ -11,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::Problem;
 
 /// The newest format version, which is the one written.
-pub const VERSION: u16 = 2;
+pub const VERSION: u16 = 3;
 /// As PNG's: a transfer that strips the high bit or rewrites line ends spoils it.
 pub const MAGIC: [u8; 8] = *b"\x89OLR\r\n\x1a\n";
 pub const END_MAGIC: [u8; 4] = *b"OLR.";
@@ -36,31 +38,6 @@ pub fn read_version(file: &mut impl Read) -> Result<u16, Problem> {
     match version {
         0 => Err(Problem::Header("it has no version".into())),
         1..=VERSION => Ok(version),
-        newer => Err(Problem::Newer(newer)),
-    }
-}
-
-fn config() -> impl bincode::config::Config {
-    bincode::config::standard().with_limit::<{ block::MAX_BYTES }>()
-}
-
-pub fn encode(record: &impl Serialize, out: &mut Vec<u8>) {
-    out.clear();
-    bincode::serde::encode_into_std_write(record, out, config()).expect("memory takes any record");
-}
-
-/// A record and the supplement that version 2 puts after it, which version 1 lacks.
-pub fn decode<'a, T: Deserialize<'a>, S: Deserialize<'a>>(
-    bytes: &'a [u8],
-) -> Result<(T, Option<S>), String> {
-    let malformed = || "a record is malformed".to_owned();
-    let (record, used) =
-        bincode::serde::borrow_decode_from_slice(bytes, config()).map_err(|_| malformed())?;
-    match &bytes[used..] {
-        [] => Ok((record, None)),
-        rest => match bincode::serde::borrow_decode_from_slice(rest, config()) {
-            Ok((supplement, used)) if used == rest.len() => Ok((record, Some(supplement))),
-            _ => Err(malformed()),
-        },
+        newer => Err(Problem::Newer { found: newer, newest: VERSION }),
     }
 }

@@ -26,6 +26,7 @@ const TRUNCATION_NAMES: &[&str] =
 /// Gym's older flag, which is set for either kind of end.
 const DONE_NAMES: &[&str] = &["dones", "done"];
 const START_NAMES: &[&str] = &["episode_starts", "episode_start", "is_first"];
+const LIVES_NAMES: &[&str] = &["lives", "ale_lives", "ale.lives"];
 const EPISODE_NAMES: &[&str] = &["episode", "episodes", "episode_id", "episode_ids"];
 /// The arrays of one DQN-replay checkpoint are `$store$_NAME_ckpt.K.gz`.
 const REPLAY_NAMES: [&str; 4] = ["observation", "action", "reward", "terminal"];
@@ -161,15 +162,18 @@ impl Steps {
         let (rewards, terminals) = (self.numbers(REWARD_NAMES)?, self.flags(TERMINAL_NAMES)?);
         let (truncations, dones) = (self.flags(TRUNCATION_NAMES)?, self.flags(DONE_NAMES)?);
         let (starts, episodes) = (self.flags(START_NAMES)?, self.numbers(EPISODE_NAMES)?);
+        let lives = self.numbers(LIVES_NAMES)?;
         let set = |flags: &[f64], at: usize| flags.get(at) == Some(&1.0);
         let outcome = |at: usize| {
             let is_cut = set(&truncations, at);
             let is_over = set(&terminals, at) || set(&dones, at) && !is_cut && terminals.is_empty();
             let is_last =
                 set(&starts, at + 1) || episodes.get(at + 1).is_some_and(|&it| it != episodes[at]);
-            Outcome::new(rewards.get(at).copied(), is_over, is_cut || set(&dones, at) || is_last)
+            let is_cut = is_cut || set(&dones, at) || is_last;
+            let lives = lives.get(at).filter(|&&count| count >= 0.0).map(|&count| count as u32);
+            Outcome { lives, ..Outcome::new(rewards.get(at).copied(), is_over, is_cut) }
         };
-        let all = [&rewards, &terminals, &truncations, &dones, &starts, &episodes];
+        let all = [&rewards, &terminals, &truncations, &dones, &starts, &episodes, &lives];
         Ok((0..all.map(Vec::len).into_iter().max().unwrap_or(0)).map(outcome).collect())
     }
 }

@@ -155,7 +155,6 @@ impl Import {
             Format::Replay => return Self::of_arrays(Arrays::Replay(path.into())),
             Format::PngFolder => {
                 contents.about = folder::about(path)?;
-                contents.align = contents.about.frame_rate.map(|_| Align::LedTo);
                 Pictures::Pngs(folder::in_folder(path)?.into())
             }
             Format::PngArchive => Pictures::Pngs(folder::in_archive(path)?.into()),

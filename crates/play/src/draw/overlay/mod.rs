@@ -143,7 +143,7 @@ pub fn labelled_gif(
         ..Overlay::default()
     };
     let mut bytes = Vec::new();
-    let mut gif = Gif::new(&mut bytes, source.header().frame_rate);
+    let mut gif = Gif::new(&mut bytes, source.header().pace());
     overlay.film(source, frames.start as u64..frames.end as u64, 2, |_, frame, _| {
         Ok(gif.push(frame)?)
     })?;

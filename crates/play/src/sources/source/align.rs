@@ -47,9 +47,10 @@ pub fn align(
             (inputs[start..end].to_vec(), outcomes[start..end].to_vec());
         if spare == starts.len() || spare > 0 && end == steps {
             // The episode has one frame more than it has steps.
-            let idle = Outcome::new(outcomes[0].reward.map(|_| 0.0), false, false);
             let at =
                 if reading == Align::TakenOn && spare == starts.len() { 0 } else { end - start };
+            let Outcome { reward, lives, .. } = outcomes[at.saturating_sub(1)];
+            let idle = Outcome { reward: reward.map(|_| 0.0), lives, ..Outcome::default() };
             outcomes.insert(at, idle);
             let last = outcomes[end - start - 1].end.take();
             outcomes[end - start].end = outcomes[end - start].end.or(last);

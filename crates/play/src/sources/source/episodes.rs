@@ -27,7 +27,7 @@ impl Source {
         self.part.as_ref().map_or(0, |part| part.start)
     }
 
-    /// The reward and the end of every frame, or of none where the source has neither.
+    /// The reward, lives and end of every frame, or of none where the source has none.
     pub fn outcomes(&self) -> Result<Vec<Outcome>> {
         let all =
             self.whole_reader()?.map_or_else(|| self.outcomes.to_vec(), |mut it| it.outcomes());
@@ -81,9 +81,20 @@ impl Source {
         Ok(writer.finish().map(drop)?)
     }
 
+    /// Frames a second, for whatever needs seconds. Refused where nobody has said.
+    pub fn frame_rate(&self) -> Result<f64> {
+        self.header.frame_rate.with_context(|| {
+            format!(
+                "{} does not say how long a picture lasts; import it with `frame_skip=N`, which is \
+                 4 for Gymnasium's ALE/*-v5 and 1 where no frame was skipped",
+                self.path.display()
+            )
+        })
+    }
+
     /// Refuses play whose steps are longer or shorter than those of `whose`, such as "the model".
     pub fn check_rate(&self, rate: f64, whose: &str) -> Result<()> {
-        let own = self.header.frame_rate;
+        let own = self.frame_rate()?;
         ensure!(
             own.max(rate) <= SAME_RATE * own.min(rate),
             "{} has {own:.0} frames a second, but {whose} has {rate:.0}; give play of that rate, \
@@ -93,10 +104,11 @@ impl Source {
         Ok(())
     }
 
-    /// The rate of the first source, if all have it.
+    /// The rate that all the sources have. Absent where none states one.
     pub fn common_rate(sources: &[Self]) -> Result<Option<f64>> {
-        let Some(first) = sources.first() else { return Ok(None) };
-        let (rate, whose) = (first.header.frame_rate, first.path.display().to_string());
+        let timed = sources.iter().find_map(|source| Some((source.header.frame_rate?, source)));
+        let Some((rate, first)) = timed else { return Ok(None) };
+        let whose = first.path.display().to_string();
         sources.iter().try_for_each(|source| source.check_rate(rate, &whose))?;
         Ok(Some(rate))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use onlooker_recording::import::{Align, Format, Import};
-use onlooker_recording::{About, ActionSet, Header, Outcome, PlayerKind};
+use onlooker_recording::{About, ActionSet, Header, Outcome};
 
 use super::logs::Log;
 use super::{ATARI_FRAME_RATE, ImportOptions, Origin, Source, actions, align};
@@ -78,7 +78,7 @@ impl Source {
             aligned = align::align(actions.inputs, contents.outcomes, count as usize, stated)
                 .with_context(named)?;
         }
-        let (mut header, rate_warning) = timed_header(about, options)?;
+        let mut header = timed_header(about, options)?;
         header.game = Some(profile.name).filter(|name| !name.is_empty());
         (header.action_set, header.lossy) = (actions.set, about.lossy || options.lossy);
         let origin = Origin::Import(import.into(), aligned.inputs.into());
@@ -86,7 +86,7 @@ impl Source {
         source.episodes = Outcome::episodes(&aligned.outcomes).into();
         source.outcomes = aligned.outcomes.into();
         let warnings = contents.warnings.into_iter().chain(actions.warnings);
-        warnings.chain(aligned.warning).chain(rate_warning).for_each(|text| source.warn(text));
+        warnings.chain(aligned.warning).for_each(|text| source.warn(text));
         Ok(source)
     }
 }
@@ -100,8 +100,8 @@ fn count_frames(import: &Import) -> Result<u64> {
     Ok(count)
 }
 
-/// A header with the rate and the frame skip, and a warning if nobody has stated either.
-fn timed_header(about: &About, options: &ImportOptions) -> Result<(Header, Option<String>)> {
+/// A header with the rate and the frame skip, as far as anybody has stated them.
+fn timed_header(about: &About, options: &ImportOptions) -> Result<Header> {
     let frame_skip = options.frame_skip.or(about.frame_skip);
     ensure!(
         frame_skip.is_none_or(|skip| (1..=MAX_FRAME_SKIP).contains(&skip)),
@@ -113,14 +113,7 @@ fn timed_header(about: &About, options: &ImportOptions) -> Result<(Header, Optio
         .frame_rate
         .or(frame_skip.map(|skip| console / f64::from(skip)))
         .or(about.frame_rate);
-    let mut header = Header::new(PlayerKind::Imported, stated.unwrap_or(ATARI_FRAME_RATE));
-    header.frame_skip = frame_skip.unwrap_or(1);
-    let warning = stated.is_none().then(|| {
-        "it is read as 60 frames a second; if frames were skipped, as Gymnasium's ALE/*-v5 does, \
-         import it with `frame_skip=4`"
-            .to_owned()
-    });
-    Ok((header, warning))
+    Ok(Header { frame_rate: stated, frame_skip, ..Header::default() })
 }
 
 /// The data sets keep each game in a folder of its name, as in `Pong/1/replay_logs`.

@@ -29,8 +29,7 @@ const SAMPLES: [(&str, &[u8]); 4] = [
     ("pong-scripted-3.olr", include_bytes!("../../../../../recordings/pong-scripted-3.olr")),
     ("pong-scripted-4.olr", include_bytes!("../../../../../recordings/pong-scripted-4.olr")),
 ];
-/// Assumed where a source does not state its rate.
-pub const ATARI_FRAME_RATE: f64 = 60.0;
+pub const ATARI_FRAME_RATE: f64 = Header::CONSOLE_RATE;
 /// Progress is told in steps of this many frames.
 const PROGRESS_STEP: u64 = 256;
 
