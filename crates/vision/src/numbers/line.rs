@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::digits;
 use super::glyph::{Glyph, TALLEST, WIDEST};
 use crate::commonest;
-use crate::sprite::appearance::Sprite;
 use crate::sprite::colours::Picture;
+use crate::sprite::drawing::Sprite;
 
 /// More digits than any score has, and few enough that sums cannot overflow.
 const MOST_DIGITS: usize = 9;

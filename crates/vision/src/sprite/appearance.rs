@@ -4,16 +4,13 @@ use onlooker_scene::{Counter, Kind, Layout, Piece, Rect, Rgb, Role, Scenery};
 use serde::{Deserialize, Serialize};
 
 use super::blobs::{Bonds, Signature};
-use super::colours::{CLEAR, Picture};
-use super::drawing::Drawing;
-use super::fit::{Doubt, Doubts};
-use super::pieces::{
-    PieceModel, Placed, {self},
-};
+use super::colours::Picture;
+use super::doubt::{Doubt, Doubts};
+use super::drawing::CLEAR;
+use super::drawing::{Drawing, Sprite};
+use super::pieces::{self, PieceModel, Placed};
 use crate::numbers::line::{CounterModel, Reader};
 
-/// The revision that fitting gives.
-pub const REVISION: u8 = 1;
 /// The kind of all that moves but was not met in fitting.
 const STRANGERS: &str = "other";
 
@@ -21,9 +18,6 @@ const STRANGERS: &str = "other";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AppearanceModel {
-    /// Which way of tracking it was fitted for. The first release's models have 0, and keep theirs.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(super) revision: u8,
     pub(super) lossy: bool,
     /// Whether the kinds are all that there is, one object of each, as a profile's hints promise.
     pub(super) committed: bool,
@@ -67,13 +61,6 @@ pub struct KindModel {
     pub signatures: Vec<Signature>,
     /// The commonest first. An object's symbol is a place in this list.
     pub sprites: Vec<Sprite>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Sprite {
-    /// Its corner, from the object's position.
-    pub offset: [i16; 2],
-    pub drawing: Drawing,
 }
 
 /// Some rows that scroll.

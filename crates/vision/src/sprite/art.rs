@@ -1,11 +1,11 @@
 //! Drawing scenes with the learned sprites, with no emulator.
 
-use onlooker_scene::{Frame, Kind, Layout, Meaning, Object, Rect, Rgb, Scene, Scenery, Status};
+use onlooker_scene::{Frame, Kind, Layout, Meaning, Object, Rgb, Scene, Scenery, Status};
 
 use super::AppearanceModel;
-use super::appearance::Sprite;
-use super::colours::CLEAR;
+use super::drawing::CLEAR;
 use super::drawing::Drawing;
+use super::drawing::Sprite;
 
 /// A game's learned background and sprites.
 #[derive(Debug, Clone, Copy)]
@@ -48,6 +48,10 @@ impl<'a> Art<'a> {
     /// score or lives.
     pub fn render(&self, scene: &Scene, status: &Status) -> Frame {
         let mut canvas = self.model.empty().unwrap_or_else(|| self.background.clone());
+        self.blank_displays(
+            &mut canvas,
+            &Vec::from_iter(self.model.counters().map(|(kind, _)| kind)),
+        );
         for (piece, _) in
             self.model.placed_pieces().iter().zip(&*status.pieces).filter(|(_, there)| **there)
         {
@@ -100,16 +104,21 @@ impl<'a> Art<'a> {
 
     /// Draws objects by their kind, symbol and position.
     pub fn draw(&self, scene: &Scene) -> Frame {
-        let [width, height] = self.background.size();
-        let (mut cells, whole) = (self.background.cells.clone(), Rect::new(0, 0, width, height));
-        let cell = |x: i32, y: i32| (y * width + x) as usize;
-        for area in self.model.display_areas(whole).flatten() {
+        let mut canvas = self.background.clone();
+        self.blank_displays(&mut canvas, &[]);
+        self.finish(canvas, scene.objects.iter())
+    }
+
+    /// The background holds one look of each display, which would show through the others.
+    fn blank_displays(&self, canvas: &mut Drawing, but: &[usize]) {
+        let areas = self.model.display_areas(self.model.bounds()).enumerate();
+        for area in areas.filter_map(|(kind, area)| area.filter(|_| !but.contains(&kind))) {
             for y in area.top..area.bottom() {
-                let row = &mut cells[cell(area.left, y)..cell(area.right(), y)];
-                row.fill(super::displays::blank(&self.background.cells, width as usize, y));
+                let blank = super::displays::blank(&self.background.cells, canvas.width, y);
+                let row = &mut canvas.cells[y as usize * canvas.width..];
+                row[area.left as usize..area.right() as usize].fill(blank);
             }
         }
-        self.finish(Drawing { width: width as usize, cells }, scene.objects.iter())
     }
 
     fn finish<'s>(&self, mut canvas: Drawing, objects: impl Iterator<Item = &'s Object>) -> Frame {

@@ -148,7 +148,7 @@ impl<T> Track<T> {
             (bounds, self.missed, 0, self.age.saturating_add(1));
     }
 
-    fn take(&mut self, at: usize, blobs: &Blobs, revised: bool) {
+    fn take(&mut self, at: usize, blobs: &Blobs) {
         let blob = &blobs.all[at];
         let was_smeared = self.shift == [0; 2] && self.look_age == 1;
         self.move_to(blob.bounds);
@@ -157,7 +157,7 @@ impl<T> Track<T> {
         let stepped = known.is_some_and(|at| self.recent[at].1 != place);
         self.steps = self.steps.saturating_add(stepped.into());
         // In pooled frames a jump is a smear, and neither that nor its end moves both edges.
-        if revised && was_smeared && known == Some(1) && self.shift == [0; 2] {
+        if was_smeared && known == Some(1) && self.shift == [0; 2] {
             self.shift = [0, 1].map(|axis| place[axis] - self.recent[1].1[axis]);
         }
         self.look_age = if known == Some(0) { self.look_age.saturating_add(1) } else { 1 };
@@ -168,7 +168,7 @@ impl<T> Track<T> {
         }
         for (full, side) in self.full_size.iter_mut().zip([blob.bounds.width, blob.bounds.height]) {
             // Were any rejoined size to count, a sprite would swallow whatever it drops, bit by bit.
-            *full = (*full - 0.05).max(if revised && blob.rejoined && side > LARGEST_REJOINED {
+            *full = (*full - 0.05).max(if blob.rejoined && side > LARGEST_REJOINED {
                 0.0
             } else {
                 side as f32
@@ -217,19 +217,11 @@ pub struct Associator<T> {
     /// For each blob, its track.
     owners: Vec<Option<usize>>,
     candidates: Vec<(f32, usize, usize)>,
-    /// False for a model of the first release, whose tracks neither leap nor allow for smears.
-    revised: bool,
 }
 
-impl<T> Associator<T> {
-    pub fn new(revised: bool) -> Self {
-        Self {
-            tracks: Vec::new(),
-            ended: Vec::new(),
-            owners: Vec::new(),
-            candidates: Vec::new(),
-            revised,
-        }
+impl<T> Default for Associator<T> {
+    fn default() -> Self {
+        Self { tracks: Vec::new(), ended: Vec::new(), owners: Vec::new(), candidates: Vec::new() }
     }
 }
 
@@ -252,23 +244,21 @@ impl<T: Default> Associator<T> {
                 && place.height as f32 <= track.full_size[1] + 1.0
                 && track.bounds.union(track.expected()).grown(REACH as i32 / 2).overlaps(place)
         };
-        self.revised && self.tracks.iter().any(fits)
+        self.tracks.iter().any(fits)
     }
 
     pub fn associate(&mut self, blobs: &mut Blobs, palette: &[Rgb]) {
         self.pair_up(blobs);
         self.rejoin_pieces(blobs, palette);
         let merged = self.split_merged_blobs(blobs);
-        if self.revised {
-            self.leap(blobs, &merged);
-        }
+        self.leap(blobs, &merged);
         for (at, track) in self.tracks.iter_mut().enumerate() {
             match (merged.iter().find(|found| found.0 == at), track.blob) {
                 (Some(&(_, place)), _) => {
                     track.move_to(place);
                     (track.blob, track.merged_frames) = (None, track.merged_frames + 1);
                 }
-                (None, Some(blob)) => track.take(blob, blobs, self.revised),
+                (None, Some(blob)) => track.take(blob, blobs),
                 (None, None) => track.missed += 1,
             }
         }
@@ -391,7 +381,7 @@ impl<T: Default> Associator<T> {
                             &host.mask,
                             [other.left - blob.bounds.left, other.top - blob.bounds.top],
                         );
-                        let is_small = self.revised && 4 * lost.area <= host.area;
+                        let is_small = 4 * lost.area <= host.area;
                         let one = is_small
                             .then(|| lost.find_beside(blob, &shape, &rest))
                             .flatten()

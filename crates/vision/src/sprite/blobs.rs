@@ -5,9 +5,9 @@ use std::ops::Range;
 use onlooker_scene::{Rect, Rgb};
 use serde::{Deserialize, Serialize};
 
-use super::colours::{CLEAR, ColourSet};
+use super::colours::ColourSet;
+use super::drawing::CLEAR;
 use super::drawing::{Drawing, Fingerprint};
-use super::foreground::Foreground;
 use super::mask::{MAX_SIDE, Mask};
 use super::parts::{Part, Span};
 use crate::union_find::UnionFind;
@@ -96,12 +96,13 @@ impl Blobs {
     /// `expected` says whether a thing of just that size is due about there.
     pub fn gather(
         &mut self,
-        foreground: &Foreground,
+        parts: &[Part],
+        spans: &[Span],
         bonds: &Bonds,
         palette: &[Rgb],
         expected: impl Fn(Rect) -> bool,
     ) {
-        let parts = &foreground.parts[..foreground.parts.len().min(MOST_PARTS)];
+        let parts = &parts[..parts.len().min(MOST_PARTS)];
         self.sets.reset(parts.len());
         self.extents.clear();
         self.extents.extend(parts.iter().map(|part| part.bounds));
@@ -129,7 +130,7 @@ impl Blobs {
         for members in order.chunk_by(|a, b| a.0 == b.0) {
             let start = self.spans.len();
             for &(_, at) in members {
-                self.spans.extend(&foreground.spans[parts[at].spans.clone()]);
+                self.spans.extend(&spans[parts[at].spans.clone()]);
             }
             let blob = self.describe(start, self.extents[members[0].0], palette);
             self.all.extend((blob.area >= smallest).then_some(blob));

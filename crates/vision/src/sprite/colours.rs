@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use onlooker_scene::{Frame, Pixels, Rect, Rgb, grey};
 
-use super::drawing::Drawing;
-
-/// No colour: a sprite's clear pixels, and background that has not been seen.
-pub const CLEAR: u8 = 255;
+use super::drawing::{CLEAR, Drawing};
 
 /// A set of colour numbers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -3,9 +3,10 @@
 use onlooker_scene::Rect;
 
 use super::AppearanceModel;
-use super::appearance::Sprite;
-use super::colours::{CLEAR, Picture};
+use super::colours::Picture;
+use super::drawing::CLEAR;
 use super::drawing::Drawing;
+use super::drawing::Sprite;
 use crate::commonest;
 
 impl AppearanceModel {

@@ -3,7 +3,15 @@
 use onlooker_scene::{Frame, Rect, Rgb};
 use serde::{Deserialize, Serialize};
 
-use super::colours::CLEAR;
+/// No colour: a sprite's clear pixels, and background that has not been seen.
+pub const CLEAR: u8 = 255;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sprite {
+    /// Its corner, from the object's position.
+    pub offset: [i16; 2],
+    pub drawing: Drawing,
+}
 
 /// As text: rows joined by `/`, each a repeat count, `*`, and runs of `length:colour`.
 /// The colour `_` is clear.

@@ -7,7 +7,8 @@ use onlooker_scene::{Rect, differences};
 
 use super::AppearanceModel;
 use super::appearance::Scroll;
-use super::colours::{CLEAR, ColourSet, Picture};
+use super::colours::{ColourSet, Picture};
+use super::drawing::CLEAR;
 use super::parts::{Labeller, Part, Span};
 use super::pieces::Pieces;
 

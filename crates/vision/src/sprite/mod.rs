@@ -3,13 +3,14 @@
 //! [`fit`] watches some play and gives the game's [`AppearanceModel`]. A [`SpriteTracker`] then
 //! works frame by frame: colours, foreground, blobs, tracks, and last each object's kind and place.
 
-pub(crate) mod appearance;
+mod appearance;
 mod art;
 mod association;
 mod blobs;
 pub(crate) mod colours;
 mod displays;
-mod drawing;
+mod doubt;
+pub(crate) mod drawing;
 mod fit;
 mod foreground;
 mod hud;
@@ -23,5 +24,6 @@ mod tracker;
 
 pub use appearance::AppearanceModel;
 pub use art::Art;
-pub use fit::{ClipFrame, Clips, Doubt, fit};
+pub use doubt::Doubt;
+pub use fit::{ClipFrame, Clips, fit};
 pub use tracker::SpriteTracker;

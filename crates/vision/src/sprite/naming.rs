@@ -3,8 +3,9 @@
 use onlooker_scene::Rect;
 
 use super::AppearanceModel;
-use super::appearance::{KindModel, Sprite};
+use super::appearance::KindModel;
 use super::drawing::Fingerprint;
+use super::drawing::Sprite;
 use crate::difference::PaddleHints;
 
 impl AppearanceModel {

@@ -42,7 +42,7 @@ impl<T: Default> Detector<T> {
             picture: model.picture(),
             foreground: Foreground::default(),
             blobs: Blobs::default(),
-            associator: Associator::new(model.revision > 0),
+            associator: Associator::default(),
             bonds: model.bonds(),
         }
     }
@@ -55,7 +55,8 @@ impl<T: Default> Detector<T> {
         }
         self.foreground.update(&self.picture, |part| self.associator.expects(part));
         let expected = |place| self.associator.expects_whole(place);
-        self.blobs.gather(&self.foreground, &self.bonds, &self.picture.palette.colours, expected);
+        let Foreground { parts, spans, .. } = &self.foreground;
+        self.blobs.gather(parts, spans, &self.bonds, &self.picture.palette.colours, expected);
         self.associator.associate(&mut self.blobs, &self.picture.palette.colours);
         resized
     }
@@ -271,7 +272,7 @@ impl SpriteTracker {
 
     /// A kind that was taken to be single turns out plural when two of it travel at once.
     fn part_twins(&mut self, tracks: &mut [Track<Identity>]) {
-        if self.model.committed || self.model.revision == 0 {
+        if self.model.committed {
             return;
         }
         let mut claimed: Vec<(u32, Rect)> = Vec::new();
@@ -320,8 +321,7 @@ impl SpriteTracker {
             (place.top..place.bottom())
                 .flat_map(|y| (place.left..place.right()).map(move |x| (x, y)))
         };
-        self.model.revision > 0
-            && !self.model.committed
+        !self.model.committed
             && self.is_single(kind)
             && place.area() <= LARGEST_HIDDEN
             && 2 * pixels().filter(|&(x, y)| solid(x, y)).count() as i32 >= place.area()

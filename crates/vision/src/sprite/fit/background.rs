@@ -3,7 +3,8 @@
 use onlooker_scene::{Frame, Rect, differences};
 
 use crate::sprite::AppearanceModel;
-use crate::sprite::colours::{CLEAR, ColourSet};
+use crate::sprite::colours::ColourSet;
+use crate::sprite::drawing::CLEAR;
 use crate::sprite::drawing::Drawing;
 use crate::sprite::foreground::Foreground;
 

@@ -1,10 +1,8 @@
 //! Signs that some play is not what the tracker is made for, or too little of it.
 
-use std::fmt;
-
 use onlooker_scene::Frame;
 
-use crate::sprite::AppearanceModel;
+use crate::sprite::{AppearanceModel, Doubt};
 
 /// A game's picture changes colour at fewer than this share of its pixels. Noise does at most.
 const MOST_EDGES: f64 = 0.25;
@@ -14,37 +12,6 @@ const NARROWEST: usize = 150;
 const LARGEST_GAME: usize = 512 * 384;
 const MOST_FLAT_COLOURS: usize = 12;
 const CHECKED_STILLS: usize = 9;
-
-/// Something that is amiss with the play that a model was fitted to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Doubt {
-    /// The pictures are noise, photographs or the like. Nothing was fitted.
-    NoSprites,
-    /// The pictures have this width and height, at which small objects are lost.
-    TooCoarse(usize, usize),
-    /// Nothing is seen to follow the inputs. About so many frames in all would settle it.
-    NoControl(u64),
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoSprites => out.write_str("the pictures do not look like a sprite game, which has flat areas of a few colours; use play of such a game, at the size that its console draws"),
-            Self::TooCoarse(width, height) => write!(out, "pictures of {width}×{height} pixels are too coarse to track well: small objects and numbers are lost; use the console's own 160×210 if you have them"),
-            Self::NoControl(frames) => write!(out, "no object is clearly the player; about {frames} frames of play with varied inputs would settle it"),
-        }
-    }
-}
-
-/// They are about the fitting and no part of the model, so all are equal.
-#[derive(Debug, Clone, Default)]
-pub struct Doubts(pub Vec<Doubt>);
-
-impl PartialEq for Doubts {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
 
 pub fn of_pictures(stills: &[Frame], model: &AppearanceModel) -> Option<Doubt> {
     let (first, mut picture) = (stills.first()?, model.picture());

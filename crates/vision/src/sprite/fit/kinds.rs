@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::Rect;
 
-use super::Doubt;
 use super::control::Response;
 use super::presence::Presence;
 use super::statistics::{Entry, LONGEST_FLICKER, Statistics, Tracklet};
 use crate::sprite::AppearanceModel;
-use crate::sprite::appearance::{KindModel, Scroll, Sprite};
+use crate::sprite::Doubt;
+use crate::sprite::appearance::{KindModel, Scroll};
 use crate::sprite::blobs::{Signature, gap};
+use crate::sprite::drawing::Sprite;
 use crate::sprite::mask::Mask;
 use crate::union_find::UnionFind;
 

@@ -15,16 +15,14 @@ mod scrolling;
 mod statistics;
 
 use counters::{Candidate, Survey};
-pub use doubts::{Doubt, Doubts};
 use onlooker_scene::{Action, Frame, in_parallel};
 use pieces::History;
 use sample::Sample;
 use scrolling::Motion;
 
-use super::AppearanceModel;
-use super::appearance::REVISION;
 use super::colours::ColourSet;
 use super::displays::Display;
+use super::{AppearanceModel, Doubt};
 use crate::difference::PaddleHints;
 use crate::numbers::line::CounterModel;
 
@@ -58,12 +56,8 @@ pub trait Clips: Sync {
 pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<AppearanceModel, C::Error> {
     let Sample { stills, palette } = Sample::of(clips)?;
     let palette = if clips.is_lossy() { palette::fit(&stills) } else { palette };
-    let mut model = AppearanceModel {
-        revision: REVISION,
-        lossy: clips.is_lossy(),
-        palette,
-        ..AppearanceModel::default()
-    };
+    let mut model =
+        AppearanceModel { lossy: clips.is_lossy(), palette, ..AppearanceModel::default() };
     model.doubts.0 = Vec::from_iter(doubts::of_pictures(&stills, &model));
     if model.doubts().contains(&Doubt::NoSprites) {
         return Ok(model);

@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use onlooker_scene::{Rect, differences};
 
 use crate::sprite::AppearanceModel;
-use crate::sprite::colours::{CLEAR, Picture};
+use crate::sprite::colours::Picture;
+use crate::sprite::drawing::CLEAR;
 use crate::sprite::drawing::Drawing;
 use crate::sprite::pieces::{MOST_PIECES, PieceModel};
 

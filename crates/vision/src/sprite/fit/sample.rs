@@ -3,7 +3,7 @@
 use onlooker_scene::{Frame, Rgb};
 
 use super::{Clips, each_clip};
-use crate::sprite::colours::CLEAR;
+use crate::sprite::drawing::CLEAR;
 
 /// The most frames kept, and the most memory that they take.
 const MOST_STILLS: usize = 96;
