@@ -71,7 +71,7 @@ impl Model {
         let options = tracker::options(settings.game, settings.tracker.as_deref())?;
         Job::start(move |watch| {
             let model = GameModel::learn(&watch.reading(plays), &options, &learner)?;
-            if model.mechanics().is_some() {
+            if model.mechanics().is_some() && model.tracker_model().art().is_some() {
                 let trial = model.try_out(TRIAL_MINUTES, settings.seed)?;
                 trial.warnings.iter().for_each(|text| watch.note(text));
             }

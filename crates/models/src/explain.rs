@@ -7,7 +7,6 @@ use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::Art;
 use onlooker_report::{Page, Section, Table};
 use onlooker_rules::lists::Count;
-use onlooker_rules::mechanics::Mechanics;
 use onlooker_scene::{Model, Rect, Scene};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -58,7 +57,7 @@ struct Entry<'a> {
 impl<'a> Explanation<'a> {
     /// With no `unseen` play, the evidence is that which the model carries from its learning.
     pub fn of(model: &'a GameModel, unseen: &[Source]) -> Result<Self> {
-        let rules = model.rules()?;
+        let (rules, mechanics) = model.engines()?;
         let mut protocol = "Support is the steps that a rule decided in the play that it was learned from. \
                             Held out is the accuracy, on its steps in the last fifth of that play, of the \
                             rules as learned without that fifth.";
@@ -67,9 +66,7 @@ impl<'a> Explanation<'a> {
             let (episodes, plays) = model.track_episodes(unseen)?;
             let tracks = crate::tracks_of(&plays);
             rule_evidence = RuleEvidence::all(rules, rules.evidence(&tracks), &episodes, &tracks);
-            rule_evidence.extend(
-                model.mechanics().iter().flat_map(|it| RuleEvidence::of_mechanics(it, &plays)),
-            );
+            rule_evidence.extend(RuleEvidence::of_mechanics(mechanics, &plays));
             rule_evidence.iter_mut().for_each(|it| it.held_out = it.support);
             protocol = "All figures are from the recordings given. They are held out if the model did not \
                         learn from those.";
@@ -83,17 +80,14 @@ impl<'a> Explanation<'a> {
                     .position(|it| it.entity == learned.name && it.rule == rule);
                 (rule, found.map(|at| rule_evidence.remove(at)))
             };
-            let sentences =
-                model.mechanics().map(|it| it.sentences(&learned.name, None)).unwrap_or_default();
+            let sentences = mechanics.sentences(&learned.name, None);
             let all = sentences.iter().map(|it| it.rule.clone()).chain(rules.sentences(at));
             let attested: Vec<_> = all.map(attest).collect();
-            let main = match model.mechanics() {
-                Some(_) => sentences
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(at, it)| Some((at, it.summary.clone()?)))
-                    .collect(),
-                None => best_supported(&attested),
+            let main = if sentences.is_empty() && mechanics.is_exact(&learned.name) {
+                best_supported(&attested)
+            } else {
+                let summaries = sentences.iter().map(|sentence| sentence.summary.clone());
+                summaries.enumerate().filter_map(|(at, summary)| Some((at, summary?))).collect()
             };
             let kind = kinds.iter().position(|kind| kind.name == learned.name);
             let label = kind.and_then(|kind| labels.get(kind)).unwrap_or(&learned.name).clone();
@@ -108,7 +102,7 @@ impl<'a> Explanation<'a> {
             }
         };
         let entities = rules.entities().into_iter().enumerate().map(entity).collect();
-        let course = model.mechanics().map(Mechanics::course).unwrap_or_default();
+        let course = mechanics.course();
         Ok(Self { art, course, entities, protocol })
     }
 

@@ -43,15 +43,19 @@ impl GameModel {
             format: FORMAT.name.into(),
             version: FORMAT.version,
             frame_rate: self.frame_rate,
-            mechanics: self.mechanics().map(|it| Spanned::new(0..0, it.to_string())),
+            mechanics: None,
             rules: None,
             pairs: None,
             tracker: self.tracker.clone(),
             evidence: self.rule_evidence().to_vec(),
         };
         let legend = match &self.behaviour {
-            Behaviour::Rules { rules, .. } => {
-                document.rules = Some(Spanned::new(0..0, rules.to_string()));
+            Behaviour::Rules { rules, mechanics, .. } => {
+                let written = |text| Some(Spanned::new(0..0, text));
+                document.rules = written(rules.to_string());
+                if *mechanics != Mechanics::of_lists(rules) {
+                    document.mechanics = written(mechanics.to_string());
+                }
                 Rules::LEGEND
             }
             Behaviour::Pairs(pairs) => {
@@ -59,7 +63,7 @@ impl GameModel {
                 StoredPairs::LEGEND
             }
         };
-        let text = self.mechanics().map_or("", |_| Mechanics::LEGEND).to_owned()
+        let text = document.mechanics.as_ref().map_or("", |_| Mechanics::LEGEND).to_owned()
             + legend
             + &toml::to_string(&document)?;
         ensure!(
@@ -86,12 +90,13 @@ impl GameModel {
         );
         let behaviour = match (rules, pairs) {
             (Some(rules), None) => {
-                let mechanics = mechanics.map(|it| parse_within(&it, text)).transpose()?;
-                Behaviour::Rules {
-                    rules: Rules::read(&rules, text)?,
-                    mechanics,
-                    rule_evidence: evidence,
-                }
+                let rules = Rules::read(&rules, text)?;
+                // A file with no mechanics, as in version 1, leaves everything to its lists.
+                let mechanics = match mechanics {
+                    Some(mechanics) => parse_within(&mechanics, text)?,
+                    None => Mechanics::of_lists(&rules),
+                };
+                Behaviour::Rules { rules, mechanics, rule_evidence: evidence }
             }
             (None, Some(pairs)) => Behaviour::Pairs(pairs.read(text)?),
             _ => bail!("it needs either `rules` or `[pairs]`; mend the file or learn it again"),

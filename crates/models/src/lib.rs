@@ -16,9 +16,7 @@ use onlooker_pairs as pairs;
 use onlooker_pairs::Pairs;
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_rules::lists::{
-    Rules, {self},
-};
+use onlooker_rules::lists::{self, Rules};
 use onlooker_rules::mechanics::Mechanics;
 use onlooker_scene::{Forecast, Model, Observations, Tracks};
 pub use scores::{EntityScore, Evaluation, Scores};
@@ -34,12 +32,7 @@ pub enum Learner {
 
 #[derive(Debug, Clone)]
 enum Behaviour {
-    /// Files of version 1 have no mechanics.
-    Rules {
-        rules: Rules,
-        mechanics: Option<Mechanics>,
-        rule_evidence: Vec<RuleEvidence>,
-    },
+    Rules { rules: Rules, mechanics: Mechanics, rule_evidence: Vec<RuleEvidence> },
     Pairs(Pairs),
 }
 
@@ -63,9 +56,11 @@ impl GameModel {
             Learner::Rules(params) => {
                 let (rules, evidence) = params.fit_and_check(&tracks)?;
                 let mut rule_evidence = RuleEvidence::all(&rules, evidence, sources, &tracks);
-                let mechanics = tracker.art().map(|_| Mechanics::fit(&plays, &rules));
-                rule_evidence
-                    .extend(mechanics.iter().flat_map(|it| RuleEvidence::of_mechanics(it, &plays)));
+                let mechanics = match tracker.art() {
+                    Some(_) => Mechanics::fit(&plays, &rules),
+                    None => Mechanics::of_lists(&rules),
+                };
+                rule_evidence.extend(RuleEvidence::of_mechanics(&mechanics, &plays));
                 Behaviour::Rules { rules, mechanics, rule_evidence }
             }
             Learner::Pairs(params) => Behaviour::Pairs(params.fit(&tracks)?),
@@ -86,21 +81,21 @@ impl GameModel {
 
     /// Its rules, for the uses that pairs cannot serve.
     pub fn rules(&self) -> Result<&Rules> {
+        Ok(self.engines()?.0)
+    }
+
+    pub(crate) fn engines(&self) -> Result<(&Rules, &Mechanics)> {
         match &self.behaviour {
-            Behaviour::Rules { rules, .. } => Ok(rules),
+            Behaviour::Rules { rules, mechanics, .. } => Ok((rules, mechanics)),
             Behaviour::Pairs(_) => {
                 bail!("the model holds pairs, not rules; learn one with `model=rules`")
             }
         }
     }
 
-    /// What runs its game. Absent for pairs, for the paper's tracker, and in files of version 1.
+    /// What runs its game. Absent for pairs.
     pub fn mechanics(&self) -> Option<&Mechanics> {
-        if let Behaviour::Rules { mechanics, .. } = &self.behaviour {
-            mechanics.as_ref()
-        } else {
-            None
-        }
+        self.engines().ok().map(|(_, mechanics)| mechanics)
     }
 
     pub(crate) fn rule_evidence(&self) -> &[RuleEvidence] {
@@ -141,7 +136,9 @@ impl GameModel {
         let (episodes, plays) = self.track_episodes(sources)?;
         let starts = episodes.iter().map(Source::start).collect();
         let forecasts = plays.iter().map(|play| Forecast::of(self.model(), &play.tracks)).collect();
-        let events = self.mechanics().map(|mechanics| mechanics.evidence(&plays));
+        // The paper's tracker reads no points or lives.
+        let mechanics = self.mechanics().filter(|_| self.tracker.art().is_some());
+        let events = mechanics.map(|mechanics| mechanics.evidence(&plays));
         Ok(Evaluation { entities: self.model().entities(), forecasts, starts, events })
     }
 }

@@ -95,8 +95,7 @@ impl<'a> LearnedGame<'a> {
     pub fn start(&self) -> Session<'_> {
         let lists = self.model.model().entities().into_iter();
         let entities = lists.map(|it| (it.name, EntityStatistics::default())).collect();
-        let counters =
-            self.art.layout().counters.into_iter().filter(|_| self.model.mechanics().is_some());
+        let counters = self.art.layout().counters.into_iter();
         Session {
             game: self,
             running: self.start.clone(),

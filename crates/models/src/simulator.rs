@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use onlooker_play::sources::tracker::Art;
 use onlooker_rules::lists::Rules;
-use onlooker_rules::mechanics::{Game, Mechanics, Outcome};
+use onlooker_rules::mechanics::{Game, Outcome};
 use onlooker_scene::{Frame, Input, Object, Scene, Status};
 
 use crate::GameModel;
@@ -70,16 +70,12 @@ impl GameModel {
 
     /// A new game, with these decision lists in place of its own.
     pub(crate) fn game(&self, rules: &Rules, seed: u64) -> Result<Game> {
-        let art = self.art()?;
-        let mechanics = self.mechanics().cloned().unwrap_or_else(|| Mechanics::of_lists(rules));
-        Ok(Game::new(&mechanics, rules, &art.kinds(), &art.layout(), &art.scenery(), seed))
+        let (art, (_, mechanics)) = (self.art()?, self.engines()?);
+        Ok(Game::new(mechanics, rules, &art.kinds(), &art.layout(), &art.scenery(), seed))
     }
 
     pub(crate) fn draw(&self, game: &Game) -> Frame {
         let art = self.art().expect("a game is made only of a model with sprites");
-        match self.mechanics() {
-            Some(_) => art.render(&game.scene(), &game.status()),
-            None => art.draw(&game.scene()),
-        }
+        art.render(&game.scene(), &game.status())
     }
 }

@@ -122,8 +122,11 @@ impl Args {
         }
         console::note(format_args!("wrote {}", output.path().display()));
 
-        let trial =
-            model.mechanics().map(|_| model.try_out(TRIAL_MINUTES, self.seed)).transpose()?;
+        let trial = model
+            .mechanics()
+            .and(model.tracker_model().art())
+            .map(|_| model.try_out(TRIAL_MINUTES, self.seed))
+            .transpose()?;
         trial
             .iter()
             .flat_map(|it| &it.warnings)
