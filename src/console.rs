@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use onlooker_experiments::Progress;
 
-use crate::commands::Cli;
+/// The command line, whose flags messages may name.
+pub static COMMAND: std::sync::OnceLock<clap::Command> = std::sync::OnceLock::new();
 
 /// Prints a result. A reader that has left, as `head` does, is no error.
 pub fn print(text: impl Display) -> Result<()> {
@@ -39,7 +39,7 @@ fn with_flags(text: &str) -> String {
         let (name, value) = quoted.split_once('=')?;
         let name = name.replace('_', "-");
         let flag = if value == "true" { format!("--{name}") } else { format!("--{name} {value}") };
-        has_flag(&Cli::command(), &name).then_some(flag)
+        has_flag(COMMAND.get()?, &name).then_some(flag)
     };
     let (mut shown, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('`') {
@@ -81,6 +81,8 @@ mod tests {
 
     #[test]
     fn only_settings_become_flags() {
+        let flags = ["force", "action-set"].map(|name| clap::Arg::new(name).long(name));
+        super::COMMAND.get_or_init(|| clap::Command::new("test").args(flags));
         let message = "a`b.csv has `x=1`; add `force=true` or `action_set=minimal`";
         assert_eq!(with_flags(message), "a`b.csv has `x=1`; add --force or --action-set minimal");
     }

@@ -28,7 +28,7 @@ use crate::{console, interrupt};
   onlooker record pong -o me.olr
   onlooker learn me.olr -o model.toml"
 )]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -52,6 +52,7 @@ enum Command {
 pub fn run(arguments: &[OsString]) -> u8 {
     onlooker_host::serve_if_asked(arguments);
     interrupt::listen();
+    console::COMMAND.get_or_init(<Cli as clap::CommandFactory>::command);
     let Err(error) = <Cli as clap::Parser>::parse_from(arguments).run(arguments) else { return 0 };
     console::note(format_args!("error: {error:#}"));
     1

@@ -1,8 +1,21 @@
 //! The learners. GNG and SGNG share every step but the growth.
 
+use serde::{Deserialize, Serialize};
+
 use crate::graph::Graph;
 use crate::index::{NearestTwo, Tree};
-use crate::{Clock, Error, Growth, Params, Point, between};
+use crate::{Error, Growth, Params, Point, between};
+
+/// A learner's counts of inputs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Clock {
+    /// Inputs given.
+    pub offered: u64,
+    /// Inputs learned from, which are fewer only under [`Params::slow_after`].
+    pub inputs: u64,
+    /// The value of `offered` when a node was last added.
+    pub last_growth: u64,
+}
 
 /// How the two nearest nodes are found. Both ways give the same graph.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

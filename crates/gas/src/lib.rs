@@ -23,12 +23,12 @@ mod state;
 mod tune;
 mod walks;
 
-pub use gas::{Gas, Search};
+pub use gas::{Clock, Gas, Search};
 pub use index::PointSet;
 pub use measures::{Measures, mean_distance};
 pub use params::{Growth, MAX_NODES, Params};
 pub use route::{Route, Router, Ways};
-pub use state::{Clock, EdgeState, NodeState, State};
+pub use state::{EdgeState, NodeState, State};
 pub use tune::{Tuned, tune};
 pub use walks::{Crossings, Link, Walks, points_along};
 

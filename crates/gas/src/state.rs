@@ -2,19 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::gas::Account;
+use crate::gas::{Account, Clock};
 use crate::{Error, Gas, Params, Point};
-
-/// A learner's counts of inputs.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Clock {
-    /// Inputs given.
-    pub offered: u64,
-    /// Inputs learned from, which are fewer only under [`Params::slow_after`].
-    pub inputs: u64,
-    /// The value of `offered` when a node was last added.
-    pub last_growth: u64,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct NodeState {

@@ -10,6 +10,7 @@ use onlooker_files::table::{MAX_BYTES, read_text};
 use onlooker_files::versioned::Format;
 use serde::{Deserialize, Serialize};
 use toml::Value;
+use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 use super::{Calibration, Imitator, Schema, Senses, World};
 
@@ -254,12 +255,7 @@ impl Imitator {
 
 /// A TOML string that can be a key too.
 fn quote(text: &str) -> String {
-    let escape = |letter: char| match letter {
-        '"' | '\\' => format!("\\{letter}"),
-        _ if letter.is_control() => format!("\\u{:04X}", u32::from(letter)),
-        _ => letter.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    TomlStringBuilder::new(text).as_basic().to_toml_value()
 }
 
 fn short(number: &f64) -> String {

@@ -10,20 +10,22 @@ pub mod judge;
 mod page;
 mod player;
 mod policy;
+mod rhythm;
 mod senses;
 mod worlds;
 
 use anyhow::{Context, Result, ensure};
-use calibration::{Calibration, Practice};
 use decisions::Account;
 use onlooker_bayes::{Baseline, Data, Family, Fit, Model, Params, Progress};
 use onlooker_maps::Map;
 use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::tracker::TrackerModel;
 pub use player::ModelPlayer;
+use rhythm::Calibration;
 pub use senses::Schema;
 use senses::{Encoder, LONGEST_LAG, Style, complete};
 use serde::Serialize;
+use worlds::Practice;
 use worlds::World;
 pub use worlds::{Play, SenseOptions, pickups_for};
 

@@ -11,12 +11,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Imitator;
-use crate::calibration::{Calibration, Hold};
+use crate::rhythm::{Calibration, Hold};
 use crate::senses::{Cell, Encoder, Memory};
 use crate::worlds::World;
-use crate::worlds::screen::{
-    FeatureExtractor, Gesture, {self},
-};
+use crate::worlds::screen::{self, FeatureExtractor, Gesture};
 
 /// Every combination of the motors' values. The last motor varies fastest.
 pub fn actions(shape: &Shape) -> Result<Vec<Vec<u16>>> {

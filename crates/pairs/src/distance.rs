@@ -216,4 +216,4 @@ macro_rules! parsed_from_string {
     )*};
 }
 
-parsed_from_string!(Weight, ActionDistance, SymbolDistance, super::Reduction);
+parsed_from_string!(Weight, ActionDistance, SymbolDistance);

@@ -1,13 +1,9 @@
 use std::ops::Range;
 
+use crate::MAX_SIDE;
 use crate::palette::{Rgb, index_colours};
-use crate::stamp::{
-    Stamp, {self},
-};
+use crate::stamp::{self, Stamp};
 use crate::{Rect, differences};
-
-/// The longest side of a frame, in pixels. It is checked before anything is allocated.
-pub const MAX_SIDE: usize = 2048;
 
 /// Why some pixels do not make a frame.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

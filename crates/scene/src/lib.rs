@@ -18,7 +18,7 @@ mod step;
 
 pub use compare::differences;
 pub use evaluation::{Baseline, Forecast, Learned, Model, Tally};
-pub use frame::{Frame, FrameError, MAX_SIDE, Pixels};
+pub use frame::{Frame, FrameError, Pixels};
 pub use horizon::Horizon;
 pub use input::{Buttons, Event, EventKind, Input, Pad, UnknownButton};
 pub use palette::{Rgb, grey};
@@ -28,3 +28,6 @@ pub use scene::{Action, Kind, Object, Role, Scene, Tracks};
 pub use scenery::Scenery;
 pub use status::{Counter, Layout, Meaning, Observations, Piece, Status};
 pub use step::{Case, Step};
+
+/// The longest side of a frame, in pixels. It is checked before anything is allocated.
+pub const MAX_SIDE: usize = 2048;

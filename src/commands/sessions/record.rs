@@ -17,9 +17,7 @@ use serde_json::json;
 use super::{LabelArgs, PAPER_FRAMES};
 use crate::commands::OutputArgs;
 use crate::commands::inputs::files_read;
-use crate::window::{
-    Briefing, HumanPlayer, Keymap, {self},
-};
+use crate::window::{self, Briefing, HumanPlayer, Keymap};
 use crate::{console, interrupt};
 
 /// Play a game and record every frame and input

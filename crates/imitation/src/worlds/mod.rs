@@ -21,11 +21,10 @@ use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel, TrackerOption
 use onlooker_rules::mechanics::Walls;
 use onlooker_scene::in_parallel;
 use practice::Excerpt;
-pub use practice::Tally;
+pub use practice::{Practice, Tally};
 use serde::{Deserialize, Serialize};
 use traces::Arena;
 
-use super::calibration::Practice;
 use super::senses::{Readings, Schema};
 
 /// The nodes of a learned map, unless a number is given.

@@ -5,7 +5,7 @@ use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
 use onlooker_rules::lists;
 use onlooker_rules::mechanics::{Game, Mechanics};
-use onlooker_scene::{Object, Observations, Scene, Tracks, in_parallel};
+use onlooker_scene::{Kind, Object, Observations, Scene, Tracks, in_parallel};
 
 use super::controls::{Controls, sighting};
 
@@ -34,6 +34,14 @@ impl Tally {
             losses: self.losses + other.losses,
         }
     }
+}
+
+/// The learned game, and how the teacher did in the real one.
+#[derive(Debug, Clone)]
+pub struct Practice {
+    pub game: Game,
+    pub kinds: Vec<Kind>,
+    pub teacher: Tally,
 }
 
 /// The first episodes of the teacher's play, tracked.

@@ -89,6 +89,14 @@ impl From<Reduction> for String {
     }
 }
 
+impl TryFrom<String> for Reduction {
+    type Error = BadSetting;
+
+    fn try_from(text: String) -> Result<Self, BadSetting> {
+        text.parse()
+    }
+}
+
 impl FromStr for Reduction {
     type Err = BadSetting;
 

@@ -11,9 +11,7 @@ use onlooker_scene::{Action, Buttons, Input};
 use onlooker_vision::difference::PaddleHints;
 use serde::{Deserialize, Serialize};
 
-use crate::games::ale::{
-    Directions, {self},
-};
+use crate::games::ale::{self, Directions};
 use crate::games::manifest::MANIFEST;
 
 const BUILT_IN: [&str; 1] = [include_str!("../../../../cores/games/pong.toml")];

@@ -7,6 +7,8 @@ pub(crate) const FINE: i32 = 1000;
 /// Chances count in thousandths of a percent.
 pub(crate) const CERTAIN: i32 = 100_000;
 pub(crate) const AXES: [usize; 2] = [0, 1];
+/// In the order of `Side::ALL`.
+pub(crate) const WAYS: [&str; 4] = ["left", "right", "up", "down"];
 /// A body keeps one bit for each rule of its entity.
 pub(crate) const MOST_RULES: usize = 64;
 pub(crate) const MOST_ENTITIES: usize = 128;

@@ -14,9 +14,7 @@ use serde_json::json;
 use super::ConsoleArgs;
 use crate::commands::sessions::PAPER_FRAMES;
 use crate::commands::{OutputArgs, existing};
-use crate::window::{
-    Keymap, Seat, Spectator, {self},
-};
+use crate::window::{self, Keymap, Seat, Spectator};
 use crate::{console, interrupt};
 
 /// Let a model play in the emulator, from pixels, and record the session

@@ -1,7 +1,7 @@
 //! What is remembered of one object.
 
+use super::Shown;
 use super::motion::{Beats, LONG_AGO, Motion, later};
-use super::{Shown, Truth};
 use crate::lists::dial::{Dial, Reading};
 use crate::lists::rounding::Filter;
 use crate::lists::rule::{Aspect, narrow};
@@ -105,24 +105,6 @@ impl Body {
     pub(super) fn doubts(&self, rule: usize) -> bool {
         self.false_alarms.iter().filter(|alarm| usize::from(alarm.1) == rule).count()
             >= FALSE_ALARMS
-    }
-
-    /// Compares its plan with what happened, before that frame is taken in.
-    pub(super) fn check_plan(&mut self, truth: Truth) {
-        for aspect in
-            [Aspect::Vanish, Aspect::Appear, Aspect::Move(0), Aspect::Move(1), Aspect::Symbol]
-        {
-            let unchanged = if aspect == Aspect::Symbol { self.symbol } else { 0 };
-            match (truth.says(aspect), self.plan.decided[aspect.index()]) {
-                (Some(happened), _) if happened != unchanged => {
-                    self.false_alarms.retain(|alarm| alarm.0 != aspect.index());
-                }
-                (Some(_), Some((rule, said))) if said != unchanged => {
-                    self.false_alarms.push((aspect.index(), rule));
-                }
-                _ => {}
-            }
-        }
     }
 
     /// Takes in a frame in which it shows.

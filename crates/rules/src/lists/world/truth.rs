@@ -50,3 +50,23 @@ impl Truth {
         }
     }
 }
+
+impl Body {
+    /// Compares its plan with what happened, before that frame is taken in.
+    pub(super) fn check_plan(&mut self, truth: Truth) {
+        for aspect in
+            [Aspect::Vanish, Aspect::Appear, Aspect::Move(0), Aspect::Move(1), Aspect::Symbol]
+        {
+            let unchanged = if aspect == Aspect::Symbol { self.symbol } else { 0 };
+            match (truth.says(aspect), self.plan.decided[aspect.index()]) {
+                (Some(happened), _) if happened != unchanged => {
+                    self.false_alarms.retain(|alarm| alarm.0 != aspect.index());
+                }
+                (Some(_), Some((rule, said))) if said != unchanged => {
+                    self.false_alarms.push((aspect.index(), rule));
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use super::happenings::Occurrence;
 use super::happenings::{Happening, Happenings, Sort};
-use super::occurrences::{self, FLIGHT, Occurrence};
+use super::occurrences::{self, FLIGHT};
 use super::timeline::Timeline;
 use super::{code_length, common, share, tally};
 use crate::mechanics::model::{

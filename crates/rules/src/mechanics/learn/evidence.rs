@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use onlooker_scene::Observations;
 use serde::Serialize;
 
+use super::happenings::Occurrence;
 use super::happenings::{Happening, Happenings, Sort, What};
-use super::occurrences::{self, FLIGHT, Occurrence};
+use super::occurrences::{self, FLIGHT};
 use super::timeline::Timeline;
 use crate::lists::Count;
 use crate::mechanics::model::{CERTAIN, Effect, Mechanics, Motion, Odds, Rule, apart};

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::Status;
 
-use super::occurrences::Occurrence;
 use super::timeline::{Timeline, Tracklet};
-use crate::mechanics::model::{AXES, Effect, Entity, Motion};
+use crate::mechanics::model::{AXES, Contact, Effect, Entity, Motion};
 
 /// An object is being pushed if it goes this many pixels, within twice as many frames, with no
 /// stick held that way.
@@ -79,6 +78,36 @@ impl Sort {
             Self::LoseLife => {
                 (-4..LONGEST_DELAY).step_by(12).map(|from| [from, from + 24]).collect()
             }
+        }
+    }
+}
+
+/// A moment at which a trigger began to hold.
+pub(super) struct Occurrence {
+    pub frame: usize,
+    /// Tracklets: the one that the rule is about, and the one that it touched.
+    pub subject: usize,
+    pub other: Option<usize>,
+    /// The pieces that it touched.
+    pub pieces: Vec<usize>,
+    pub contact: Contact,
+}
+
+impl Occurrence {
+    /// The happenings that would be its effect of one sort.
+    pub fn expects(&self, sort: Sort) -> Vec<What> {
+        match sort {
+            Sort::Vanish => vec![What::End(self.subject)],
+            Sort::Remove => self
+                .other
+                .map(What::End)
+                .into_iter()
+                .chain(self.pieces.iter().copied().map(What::PieceGone))
+                .collect(),
+            Sort::Bounce(axis) => vec![What::Turn(self.subject, axis)],
+            Sort::Push => vec![What::Push(self.subject)],
+            Sort::Points => vec![What::Points],
+            Sort::LoseLife => vec![What::LifeLost],
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::happenings::{AT_ONCE, Happenings, Sort, What};
+use super::happenings::{AT_ONCE, Happenings, Occurrence, Sort, What};
 use super::timeline::{Timeline, Tracklet};
 use crate::mechanics::game::terrain::PieceGrid;
 use crate::mechanics::model::{AXES, Contact, Entity, FINE, Pair, Side, Trigger, area, touch};
@@ -11,35 +11,6 @@ use crate::mechanics::model::{AXES, Contact, Entity, FINE, Pair, Side, Trigger, 
 const CARRIED: usize = 3;
 /// A flight is measured over at most this many frames.
 pub(super) const FLIGHT: usize = 48;
-
-pub(super) struct Occurrence {
-    pub frame: usize,
-    /// Tracklets: the one that the rule is about, and the one that it touched.
-    pub subject: usize,
-    pub other: Option<usize>,
-    /// The pieces that it touched.
-    pub pieces: Vec<usize>,
-    pub contact: Contact,
-}
-
-impl Occurrence {
-    /// The happenings that would be its effect of one sort.
-    pub fn expects(&self, sort: Sort) -> Vec<What> {
-        match sort {
-            Sort::Vanish => vec![What::End(self.subject)],
-            Sort::Remove => self
-                .other
-                .map(What::End)
-                .into_iter()
-                .chain(self.pieces.iter().copied().map(What::PieceGone))
-                .collect(),
-            Sort::Bounce(axis) => vec![What::Turn(self.subject, axis)],
-            Sort::Push => vec![What::Push(self.subject)],
-            Sort::Points => vec![What::Points],
-            Sort::LoseLife => vec![What::LifeLost],
-        }
-    }
-}
 
 /// In order of frame. Triggers that are not of touching or reaching have none.
 pub(super) fn find(

@@ -131,7 +131,7 @@ impl<'a> Timeline<'a> {
             let label = plays[0].layout.labels.get(at).unwrap_or(&kind.name);
             for heading in timeline.headings(at) {
                 let name = heading.map_or(label.clone(), |it| {
-                    format!("{label} going {}", crate::mechanics::text::WAYS[it.index()])
+                    format!("{label} going {}", crate::mechanics::model::WAYS[it.index()])
                 });
                 entities.push(Entity {
                     name,

@@ -9,10 +9,8 @@ use write::Words;
 
 use crate::lists::Count;
 use crate::mechanics::Evidence;
-use crate::mechanics::model::{Effect, Feature, Mechanics, Motion, Rule};
+use crate::mechanics::model::{Effect, Feature, Mechanics, Motion, Rule, WAYS};
 
-/// In the order of `Side::ALL`.
-pub(crate) const WAYS: [&str; 4] = ["left", "right", "up", "down"];
 const EDGES: [&str; 4] = ["left", "right", "top", "bottom"];
 const AXIS_NAMES: [&str; 2] = ["x", "y"];
 /// The most rules of one kind that a summary shows.
