@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use image::RgbImage;
 
-use crate::Error;
+use crate::error::Error;
 
 /// A looping GIF. Frames are encoded as they come, and each stores only the box that changed.
 #[derive(Default)]

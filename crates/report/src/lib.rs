@@ -1,4 +1,4 @@
-//! Tables, plots and the HTML page.
+//! Statistics, tables, plots and the HTML page.
 //!
 //! ```
 //! use onlooker_report::{Figure, Page, Plot, Section, Table};
@@ -13,24 +13,22 @@
 //! ```
 
 mod animation;
-mod interval;
+mod error;
+mod html;
+mod latex;
+mod number;
 mod page;
+mod paths;
 mod plot;
+mod stats;
 mod table;
 
 pub use animation::Animation;
-pub use interval::Estimate;
-pub use page::{GENERATOR_TAG, Page, Section, data_url, escape_html};
-pub use plot::{Figure, Plot, Spread};
-pub use table::{Table, format_number};
-
-/// Why a picture could not be made.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot draw the plot: {0}")]
-    Drawing(String),
-    #[error("cannot encode the picture: {0}")]
-    Encoding(#[from] image::ImageError),
-    #[error("cannot encode the animation: {0}")]
-    Animation(String),
-}
+pub use error::Error;
+pub use html::{GENERATOR_TAG, data_url, escape_html};
+pub use number::{format_number, format_p};
+pub use page::{Page, Section};
+pub use paths::shared_name;
+pub use plot::{Figure, Plot};
+pub use stats::{Contrast, Estimate, Spread, holm, permutations};
+pub use table::Table;

@@ -1,32 +1,11 @@
 use std::fmt::Write;
 
-use base64::Engine;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Figure, Table};
-
-/// Stands in the head of every page, so that a program can tell its own pages from others.
-pub const GENERATOR_TAG: &str = r#"<meta name="generator" content="Onlooker">"#;
-
-/// Text as it must be written inside an HTML element or a quoted attribute.
-pub fn escape_html(text: &str) -> String {
-    html_escape::encode_quoted_attribute(text).into_owned()
-}
-
-/// A PNG, GIF or SVG file as a URL that holds it.
-pub fn data_url(file: &[u8]) -> String {
-    let (format, base64) = encode(file);
-    format!("data:image/{format};base64,{base64}")
-}
-
-fn encode(file: &[u8]) -> (&'static str, String) {
-    let format = match file {
-        [b'G', b'I', b'F', ..] => "gif",
-        [0x89, b'P', b'N', b'G', ..] => "png",
-        _ => "svg+xml",
-    };
-    (format, base64::engine::general_purpose::STANDARD.encode(file))
-}
+use crate::error::Error;
+use crate::html::{GENERATOR_TAG, encode, escape_html};
+use crate::plot::Figure;
+use crate::table::Table;
 
 /// One HTML file that needs no other file and no network. All text is escaped.
 #[derive(Debug, Clone)]
@@ -114,16 +93,6 @@ impl Section {
     pub fn append(&mut self, other: Section) -> &mut Self {
         self.blocks.extend(other.blocks);
         self
-    }
-
-    /// Its tables in order, folded ones too.
-    pub fn tables(&self) -> Vec<&Table> {
-        let tables = self.blocks.iter().flat_map(|block| match block {
-            Block::Table { table, .. } => vec![table],
-            Block::Folded(section) => section.tables(),
-            _ => Vec::new(),
-        });
-        tables.collect()
     }
 
     fn add(&mut self, block: Block) -> &mut Self {

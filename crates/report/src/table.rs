@@ -3,10 +3,17 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::escape_html;
+use crate::html::escape_html;
+use crate::latex;
 
 /// Parts a group's name from its column's in a heading. It is ASCII's group separator.
 const GROUP_END: char = '\u{1d}';
+/// The rows of LaTeX that fit on a page. A longer table is cut into several.
+const PAGE_ROWS: usize = 36;
+/// A column of LaTeX with a longer cell is wrapped.
+const WIDEST_CELL: usize = 32;
+/// Each font size, and the letters of it that fit across a page.
+const FONT_SIZES: [(&str, usize); 3] = [("small", 76), ("footnotesize", 84), ("scriptsize", 94)];
 
 /// A header and rows of text. Columns of numbers align to the right.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +47,7 @@ impl Table {
             .collect();
         let mut groups = Vec::new();
         for (name, span) in self.groups() {
-            let room = columns[span.clone()].iter().map(|it| it.0 + 2).sum::<usize>() - 2;
+            let room = columns[span.clone()].iter().map(|column| column.0 + 2).sum::<usize>() - 2;
             columns[span.start].0 += name.chars().count().saturating_sub(room);
             let rule = if name.is_empty() { " " } else { "-" };
             let rule = rule.repeat(room.saturating_sub(name.chars().count()));
@@ -59,11 +66,16 @@ impl Table {
 
     /// CSV in which text that a spreadsheet would run as a formula starts with an apostrophe.
     pub fn to_csv(&self) -> String {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+        // Spreadsheets part cells at semicolons too, and the writer quotes its comment mark.
+        let mut writer = csv::WriterBuilder::new().comment(Some(b';')).from_writer(Vec::new());
         let width = self.width();
         for line in self.lines() {
             let cells = (0..width).map(|at| {
-                defuse(&line.get(at).map_or_else(String::new, |it| it.replace(GROUP_END, " ")))
+                defuse(
+                    &line
+                        .get(at)
+                        .map_or_else(String::new, |text| text.replace([GROUP_END, '\t'], " ")),
+                )
             });
             writer.write_record(cells).expect("rows of one width go into memory");
         }
@@ -95,31 +107,73 @@ impl Table {
         html + "</table>"
     }
 
-    /// A `tabular` that needs the booktabs package and no other.
-    pub fn to_latex(&self) -> String {
-        let columns = 0..self.width();
-        let aligns = columns.clone().map(|at| if self.is_numeric(at) { 'r' } else { 'l' });
-        let mut latex = format!("\\begin{{tabular}}{{{}}}\n\\toprule\n", String::from_iter(aligns));
+    /// A numbered table under its caption, which needs the booktabs package and no other.
+    ///
+    /// It is no float, so it can stand in the text or inside a `table` environment.
+    pub fn to_latex(&self, caption: &str) -> String {
+        let (size, columns) = self.latex_layout();
+        let row = |line: &Vec<String>| {
+            let cells = (0..self.width()).map(|at| match cell(line, at) {
+                text if self.is_numeric(at) && is_number(text) => {
+                    latex::escape(text).replace('-', "$-$")
+                }
+                text => latex::escape(text),
+            });
+            Vec::from_iter(cells).join(" & ") + " \\\\\n"
+        };
+        let head = self.latex_groups() + &row(&self.header);
+        let mut caption = Some(latex::escape(caption)).filter(|text| !text.is_empty());
+        let page = |rows: &[Vec<String>]| {
+            let caption = caption.take().map_or_else(String::new, |text| {
+                format!("\\expandafter\\def\\csname @captype\\endcsname{{table}}\n\\caption{{{text}}}\\smallskip\n")
+            });
+            format!(
+                "\\noindent\\begin{{minipage}}{{\\linewidth}}\\centering\n{caption}\
+                 \\{size}\\setlength{{\\tabcolsep}}{{3pt}}\n\\begin{{tabular}}{{{columns}}}\n\
+                 \\toprule\n{head}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n\
+                 \\end{{minipage}}\\vspace{{\\bigskipamount}}\n",
+                String::from_iter(rows.iter().map(row))
+            )
+        };
+        let pages = self.rows.chunks(PAGE_ROWS).chain(self.rows.is_empty().then_some(&[][..]));
+        Vec::from_iter(pages.map(page)).join("\n")
+    }
+
+    /// The largest font size at which it fits a page, and the `tabular`'s columns.
+    fn latex_layout(&self) -> (&'static str, String) {
+        let widest = |at| self.lines().map(|line| cell(line, at).chars().count()).max();
+        let widths = Vec::from_iter((0..self.width()).map(|at| widest(at).unwrap_or(0) + 1));
+        let is_prose = |at: usize| widths[at] > WIDEST_CELL && !self.is_numeric(at);
+        let prose: usize = (0..widths.len()).filter(|at| is_prose(*at)).map(|at| widths[at]).sum();
+        let total: usize = widths.iter().sum();
+        let fitting = FONT_SIZES.into_iter().find(|size| total <= size.1);
+        let (size, room) = fitting.unwrap_or(FONT_SIZES[FONT_SIZES.len() - 1]);
+        let spare = (0.95 - (total - prose) as f64 / room as f64).max(0.25);
+        let column = |at: usize| match self.is_numeric(at) {
+            true => "r".to_owned(),
+            false if fitting.is_none() && is_prose(at) => {
+                format!("p{{{:.2}\\linewidth}}", spare * widths[at] as f64 / prose as f64)
+            }
+            false => "l".to_owned(),
+        };
+        (size, (0..widths.len()).map(column).collect())
+    }
+
+    /// The row of headings over groups of columns, if there are any.
+    fn latex_groups(&self) -> String {
         let (mut headings, mut rules) = (Vec::new(), String::new());
         for (name, span) in self.groups() {
-            headings.push(format!(
-                "\\multicolumn{{{}}}{{c}}{{{}}}",
-                span.len(),
-                escape_latex(name)
-            ));
+            let heading = latex::escape(name);
+            headings.push(format!("\\multicolumn{{{}}}{{c}}{{{heading}}}", span.len()));
             if !name.is_empty() {
                 let _ = write!(rules, "\\cmidrule(lr){{{}-{}}}", span.start + 1, span.end);
             }
         }
-        if !headings.is_empty() {
-            let _ = writeln!(latex, "{} \\\\\n{rules}", headings.join(" & "));
+        if headings.is_empty() {
+            rules
+        } else {
+            format!("{} \\\\\n{rules}\n", headings.join(" & "))
         }
-        for (index, line) in self.lines().enumerate() {
-            let cells = Vec::from_iter(columns.clone().map(|at| escape_latex(cell(line, at))));
-            let rule = if index == 0 { "\\midrule\n" } else { "" };
-            let _ = write!(latex, "{} \\\\\n{rule}", cells.join(" & "));
-        }
-        latex + "\\bottomrule\n\\end{tabular}\n"
     }
 
     /// Each run of columns under one heading, which may be empty. Nothing if none is grouped.
@@ -145,11 +199,6 @@ impl Table {
 
     fn is_numeric(&self, column: usize) -> bool {
         let cells = || self.rows.iter().map(|row| cell(row, column));
-        let is_number = |text: &str| {
-            let first = text.split([' ', '%']).next().unwrap_or_default();
-            first.replace(',', "").parse::<f64>().is_ok()
-                && !text.contains(|letter: char| letter.is_alphabetic() && letter != 'e')
-        };
         cells().any(is_number)
             && cells().all(|text| is_number(text) || matches!(text, "" | "-" | "–"))
     }
@@ -159,44 +208,16 @@ fn cell(line: &[String], at: usize) -> &str {
     line.get(at).and_then(|text| text.rsplit(GROUP_END).next()).unwrap_or("")
 }
 
-fn escape_latex(text: &str) -> String {
-    // A row's first `[` or `*` would be read as an argument of the line break before it.
-    let mut latex = String::from(if text.trim_start().starts_with(['[', '*']) { "{}" } else { "" });
-    for letter in text.chars() {
-        match letter {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => latex.extend(['\\', letter]),
-            '\\' => latex.push_str("\\textbackslash{}"),
-            '~' => latex.push_str("\\textasciitilde{}"),
-            '^' => latex.push_str("\\textasciicircum{}"),
-            '<' => latex.push_str("\\textless{}"),
-            '>' => latex.push_str("\\textgreater{}"),
-            '|' => latex.push_str("\\textbar{}"),
-            '±' => latex.push_str("$\\pm$"),
-            '–' => latex.push_str("--"),
-            _ if letter.is_control() => latex.push(' '),
-            _ => latex.push(letter),
-        }
-    }
-    latex
+/// A number, perhaps with a unit's sign, a spread or an interval.
+fn is_number(text: &str) -> bool {
+    let first = text.trim_start_matches('<').split([' ', '%']).next().unwrap_or_default();
+    first.replace(',', "").parse::<f64>().is_ok()
+        && !text.contains(|letter: char| letter.is_alphabetic() && letter != 'e')
 }
 
 fn defuse(text: &str) -> String {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
     if is_number { text.to_owned() } else { onlooker_files::table::defused(text).into_owned() }
-}
-
-/// A number for reading: three significant digits or all its whole ones, and no trailing zeros.
-pub fn format_number(value: f64) -> String {
-    if !value.is_finite() {
-        return "–".to_owned();
-    } else if value == 0.0 {
-        return "0".to_owned();
-    } else if !(1e-5..1e9).contains(&value.abs()) {
-        return format!("{value:.2e}").replace(".00e", "e");
-    }
-    let decimals = (2.0 - value.abs().log10().floor()).max(0.0) as usize;
-    let text = format!("{value:.decimals$}");
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
 #[cfg(test)]
@@ -210,6 +231,7 @@ mod tests {
         table.push(["<b>,", "12"]);
         assert_eq!(table.to_csv(), "name,share\n'=SUM(A1),-0.5\n\"<b>,\",12\n");
         assert_eq!(table.to_text(), "name      share\n=SUM(A1)   -0.5\n<b>,         12");
+        assert_eq!(Table::new(["x;=1+1"]).to_csv(), "\"x;=1+1\"\n");
         assert!(table.to_html().contains("<td>&lt;b&gt;,</td><td class=\"number\">12</td>"));
     }
 
@@ -221,14 +243,8 @@ mod tests {
         assert_eq!(table.to_text(), "       a&b ------\nrow    ours  base\n[x]_\\     1     2");
         assert!(table.to_csv().starts_with("row,a&b ours,a&b base\n"));
         assert!(table.to_html().contains("<th colspan=\"2\">a&amp;b</th>"));
-        let latex = table.to_latex();
+        let latex = table.to_latex("");
         assert!(latex.contains("\\multicolumn{2}{c}{a\\&b} \\\\\n\\cmidrule(lr){2-3}\n"));
         assert!(latex.contains("{}[x]\\_\\textbackslash{} & 1 & 2"));
-    }
-
-    #[test]
-    fn numbers_keep_three_digits() {
-        let shown = [0.0006, 0.12345, 12.0, 16000.4, 1e-7, f64::NAN].map(format_number);
-        assert_eq!(shown, ["0.0006", "0.123", "12", "16000", "1e-7", "–"]);
     }
 }

@@ -1,7 +1,7 @@
 //! From values to places along an axis, and its ticks.
 
-use super::AxisOptions;
-use crate::format_number;
+use super::layers::AxisOptions;
+use crate::number::format_number;
 
 /// A range of values, held as their logarithms on a log axis.
 pub struct Axis {

@@ -1,16 +1,16 @@
-//! Shapes and text on either of plotters' back ends, in units of a page's pixel.
+//! A drawing as a list of shapes, in units of a page's pixel, from which each format is made.
 
-use plotters::coord::Shift;
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::f64::consts::TAU;
 
-use crate::Error;
+pub type Point = [f64; 2];
+pub type Colour = [u8; 3];
 
-/// Back-end pixels to one of ours. Plotters has whole coordinates only, so this smooths lines.
-pub const SCALE: f64 = 2.0;
-pub const INK: [u8; 3] = [29, 36, 48];
-
-pub type Drawn = Result<(), Error>;
+pub const INK: Colour = [29, 36, 48];
+pub const FONT: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
+/// How much of what lies under it a band hides.
+pub const WASH: f64 = 0.16;
+/// The corners of each marker, and their turn. The first stands for a circle.
+const MARKERS: [(u8, f64); 5] = [(0, 0.0), (3, 0.0), (4, 0.5), (4, 0.0), (3, 0.5)];
 
 /// Where text stands in relation to its point.
 #[derive(Clone, Copy)]
@@ -22,65 +22,86 @@ pub enum Anchor {
     Upright,
 }
 
-pub struct Canvas<B: DrawingBackend>(pub DrawingArea<B, Shift>);
+pub enum Shape {
+    Path {
+        points: Vec<Point>,
+        width: f64,
+    },
+    Polygon(Vec<Point>),
+    /// A polygon through which what lies under it shows.
+    Wash(Vec<Point>),
+    Block([Point; 2]),
+    Dot {
+        centre: Point,
+        radius: f64,
+    },
+    Text {
+        text: String,
+        at: Point,
+        size: f64,
+        anchor: Anchor,
+    },
+}
 
-impl<B: DrawingBackend> Canvas<B> {
-    pub fn size(&self) -> [f64; 2] {
-        let (width, height) = self.0.dim_in_pixel();
-        [width, height].map(|length| f64::from(length) / SCALE)
+/// The shapes of a figure, first lowest, and the panel in which new ones go.
+#[derive(Default)]
+pub struct Canvas {
+    pub shapes: Vec<(Shape, Colour)>,
+    pub corner: Point,
+    pub size: [f64; 2],
+}
+
+impl Canvas {
+    fn moved(&self, [x, y]: Point) -> Point {
+        [self.corner[0] + x, self.corner[1] + y]
     }
 
-    pub fn path(&self, points: &[[f64; 2]], colour: [u8; 3], width: f64) -> Drawn {
-        let mut points: Vec<_> = points.iter().copied().map(pixel).collect();
-        points.dedup();
-        let style = rgb(colour).stroke_width((width * SCALE) as u32);
-        // Plotters' joins throw spikes at sharp turns, so a thick line goes piece by piece.
-        points
-            .windows(2)
-            .try_for_each(|ends| self.0.draw(&PathElement::new(ends, style)).map_err(failure))
+    fn all_moved(&self, points: &[Point]) -> Vec<Point> {
+        points.iter().map(|point| self.moved(*point)).collect()
     }
 
-    pub fn wash(&self, outline: &[[f64; 2]], colour: [u8; 3]) -> Drawn {
-        let points: Vec<_> = outline.iter().copied().map(pixel).collect();
-        self.0.draw(&Polygon::new(points, rgb(colour).mix(0.16).filled())).map_err(failure)
+    pub fn path(&mut self, points: &[Point], colour: Colour, width: f64) {
+        if points.len() > 1 {
+            self.shapes.push((Shape::Path { points: self.all_moved(points), width }, colour));
+        }
     }
 
-    pub fn dot(&self, centre: [f64; 2], radius: f64, colour: [u8; 3]) -> Drawn {
-        let circle = Circle::new(pixel(centre), (radius * SCALE) as i32, rgb(colour).filled());
-        self.0.draw(&circle).map_err(failure)
+    pub fn wash(&mut self, outline: &[Point], colour: Colour) {
+        if outline.len() > 2 {
+            self.shapes.push((Shape::Wash(self.all_moved(outline)), colour));
+        }
     }
 
-    pub fn block(&self, corners: [[f64; 2]; 2], colour: [u8; 3]) -> Drawn {
-        self.0.draw(&Rectangle::new(corners.map(pixel), rgb(colour).filled())).map_err(failure)
+    pub fn block(&mut self, corners: [Point; 2], colour: Colour) {
+        self.shapes.push((Shape::Block(corners.map(|corner| self.moved(corner))), colour));
     }
 
-    pub fn text(&self, text: &str, at: [f64; 2], size: f64, anchor: Anchor, ink: [u8; 3]) -> Drawn {
-        let text = text.replace(char::is_control, " ");
-        let (side, turn) = match anchor {
-            Anchor::Left => (HPos::Left, FontTransform::None),
-            Anchor::Centre => (HPos::Center, FontTransform::None),
-            Anchor::Right => (HPos::Right, FontTransform::None),
-            Anchor::Upright => (HPos::Center, FontTransform::Rotate270),
+    /// The marker of a series: one of five shapes, and from the sixth on the same left open.
+    pub fn marker(&mut self, series: usize, centre: Point, radius: f64, colour: Colour) {
+        let ((corners, turn), centre) = (MARKERS[series % MARKERS.len()], self.moved(centre));
+        let shape = |radius: f64| {
+            let corner = |at: u8| {
+                let (sin, cos) = ((f64::from(at) + turn) * TAU / f64::from(corners)).sin_cos();
+                [centre[0] + 1.45 * radius * sin, centre[1] - 1.45 * radius * cos]
+            };
+            match corners {
+                0 => Shape::Dot { centre, radius },
+                _ => Shape::Polygon((0..corners).map(corner).collect()),
+            }
         };
-        let font = ("sans-serif", size * SCALE).into_font().transform(turn);
-        let style = font.color(&rgb(ink)).pos(Pos::new(side, VPos::Center));
-        self.0.draw_text(&text, &style, pixel(at)).map_err(failure)
+        self.shapes.push((shape(radius), colour));
+        if series / MARKERS.len() % 2 == 1 {
+            self.shapes.push((shape(0.55 * radius), [255; 3]));
+        }
+    }
+
+    pub fn text(&mut self, text: &str, at: Point, size: f64, anchor: Anchor, ink: Colour) {
+        let text = text.replace(char::is_control, " ");
+        self.shapes.push((Shape::Text { text, at: self.moved(at), size, anchor }, ink));
     }
 }
 
 /// Room enough for text in whichever sans-serif font shows it.
 pub fn text_width(text: &str, size: f64) -> f64 {
     text.chars().count() as f64 * size * 0.48
-}
-
-pub fn failure(cause: impl ToString) -> Error {
-    Error::Drawing(cause.to_string())
-}
-
-fn pixel([x, y]: [f64; 2]) -> (i32, i32) {
-    ((x * SCALE).round() as i32, (y * SCALE).round() as i32)
-}
-
-fn rgb([red, green, blue]: [u8; 3]) -> RGBColor {
-    RGBColor(red, green, blue)
 }

@@ -1,12 +1,13 @@
 use std::io::Cursor;
-use std::sync::Once;
 
 use image::{ImageFormat, Rgb, RgbImage};
-use plotters::prelude::*;
+use plotters::prelude::{BitMapBackend, SVGBackend};
 
-use super::canvas::{Canvas, Drawn, SCALE, failure};
-use super::{Plot, panel};
-use crate::Error;
+use super::canvas::Canvas;
+use super::layers::Plot;
+use super::screen::{self, SCALE};
+use super::{panel, pdf};
+use crate::error::Error;
 
 /// Plots in a grid.
 #[derive(Debug, Clone)]
@@ -48,9 +49,14 @@ impl Figure {
     pub fn to_svg(&self) -> Result<String, Error> {
         let mut svg = String::new();
         let (width, height) = self.backend_size();
-        self.draw(SVGBackend::with_string(&mut svg, (width, height)))?;
+        screen::draw(&self.canvas(), SVGBackend::with_string(&mut svg, (width, height)))?;
         let size = |by: u32| format!("width=\"{}\" height=\"{}\"", width / by, height / by);
         Ok(svg.replacen(&size(1), &size(SCALE as u32), 1).replace(" opacity=\"1\"", ""))
+    }
+
+    /// Vectors and text, for LaTeX.
+    pub fn to_pdf(&self) -> Result<Vec<u8>, Error> {
+        pdf::write(&self.canvas(), self.size())
     }
 
     /// A PNG file of twice the figure's size, for print and dense screens.
@@ -72,40 +78,34 @@ impl Figure {
     fn bitmap(&self) -> Result<RgbImage, Error> {
         let (width, height) = self.backend_size();
         let mut image = RgbImage::new(width, height);
-        self.draw(BitMapBackend::with_buffer(&mut image, (width, height)))?;
+        screen::draw(&self.canvas(), BitMapBackend::with_buffer(&mut image, (width, height)))?;
         Ok(image)
     }
 
-    fn rows(&self) -> usize {
-        self.plots.len().div_ceil(self.columns).max(1)
+    fn size(&self) -> [u32; 2] {
+        let rows = self.plots.len().div_ceil(self.columns).max(1);
+        [self.panel_size[0] * self.columns as u32, self.panel_size[1] * rows as u32]
     }
 
     fn backend_size(&self) -> (u32, u32) {
-        let [width, height] = self.panel_size.map(|side| side * SCALE as u32);
-        (width * self.columns as u32, height * self.rows() as u32)
+        self.size().map(|side| side * SCALE as u32).into()
     }
 
-    fn draw(&self, backend: impl DrawingBackend) -> Drawn {
-        static FONT: Once = Once::new();
-        FONT.call_once(|| {
-            let font = epaint_default_fonts::UBUNTU_LIGHT;
-            let known = plotters::style::register_font("sans-serif", FontStyle::Normal, font);
-            assert!(known.is_ok(), "the built-in font is valid");
-        });
-        let whole = backend.into_drawing_area();
-        whole.fill(&WHITE).map_err(failure)?;
-        let areas = whole.split_evenly((self.rows(), self.columns));
-        for (plot, area) in self.plots.iter().zip(areas) {
-            panel::draw(plot, &Canvas(area))?;
+    fn canvas(&self) -> Canvas {
+        let mut canvas = Canvas { size: self.panel_size.map(f64::from), ..Canvas::default() };
+        for (at, plot) in self.plots.iter().enumerate() {
+            let cell = [at % self.columns, at / self.columns];
+            canvas.corner = [0, 1].map(|axis| cell[axis] as f64 * canvas.size[axis]);
+            panel::draw(plot, &mut canvas);
         }
-        whole.present().map_err(failure)
+        canvas
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Spread;
+    use crate::stats::Spread;
 
     #[test]
     fn a_dot_lands_where_its_axes_say() {
@@ -121,6 +121,17 @@ mod tests {
     }
 
     #[test]
+    fn series_of_one_colour_still_differ() {
+        let picture = |order: [f64; 2]| {
+            let line = |plot: Plot, (name, y): (&str, f64)| {
+                plot.line(name, [[0.0, y], [1.0, y]]).coloured([0; 3])
+            };
+            Figure::from(["a", "b"].into_iter().zip(order).fold(Plot::new(""), line)).to_image()
+        };
+        assert_ne!(picture([0.0, 1.0]).unwrap(), picture([1.0, 0.0]).unwrap());
+    }
+
+    #[test]
     fn odd_values_and_names_still_draw() {
         let odd = [[f64::NAN, 1.0], [0.0, f64::INFINITY], [-1.0, 0.0], [1e308, -1e308]];
         let figure = Figure::new([
@@ -129,6 +140,7 @@ mod tests {
             Plot::new("flat").scatter("", odd).cloud("", odd).rule_y("base", 0.0),
             Plot::heat_map("heat", vec!["r".into()], vec![], vec![vec![f64::NAN, 1.0]]),
         ]);
+        assert!(figure.to_pdf().unwrap().starts_with(b"%PDF-1.5"));
         let svg = figure.to_svg().unwrap();
         assert!(svg.contains("&lt;b&gt;") && svg.starts_with("<svg width=\"1080\""));
         assert_eq!(image::load_from_memory(&figure.to_png().unwrap()).unwrap().width(), 2160);
