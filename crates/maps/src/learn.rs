@@ -3,9 +3,13 @@
 use anyhow::{Result, ensure};
 use onlooker_gas::{Gas, Measures, Params, Point, PointSet, Walks, mean_distance, tune};
 use onlooker_report::{Table, format_number};
+use onlooker_scene::in_parallel;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::{Map, TrainingSet};
+use crate::shuffle::shuffled;
 
 /// How many moments the curves and the animation show.
 const MOMENTS: usize = 48;
@@ -27,11 +31,13 @@ pub struct Plan {
     pub resume: Option<Map>,
     /// Points to take the paper's measures against. May be empty.
     pub reference: Vec<Point>,
+    /// How often to learn again with the play in another order, for the bands of the curves.
+    pub seeds: u32,
 }
 
 impl Plan {
     pub fn new(params: Params) -> Self {
-        Self { params, nodes: None, passes: None, resume: None, reference: Vec::new() }
+        Self { params, nodes: None, passes: None, resume: None, reference: Vec::new(), seeds: 0 }
     }
 
     /// The size for a map of a screen, where the paper's errors are far too large: as many nodes as
@@ -78,6 +84,8 @@ pub struct Summary {
 pub struct Learned {
     pub map: Map,
     pub history: Vec<Moment>,
+    /// The history under each of the plan's seeds.
+    pub reruns: Vec<Vec<Moment>>,
     pub summary: Summary,
 }
 
@@ -158,7 +166,15 @@ pub fn learn(training_set: &TrainingSet, plan: &Plan) -> Result<Learned> {
             .then(|| mean_distance(&comparable(inputs), &reference)),
     };
     let map = Map { gas, walks, dimensions: training_set.dimensions, rate: training_set.rate };
-    Ok(Learned { map, history, summary })
+    let again = Plan { params, nodes: None, passes: Some(passes), seeds: 0, ..plan.clone() };
+    let rerun = |seed: u32| {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed.into());
+        let inputs = shuffled(&training_set.paths(), training_set.rate, random);
+        let times = training_set.times.clone();
+        let reordered = TrainingSet { inputs, times, sessions: Vec::new(), ..*training_set };
+        anyhow::Ok(learn(&reordered, &again)?.history)
+    };
+    Ok(Learned { map, history, reruns: in_parallel(0..plan.seeds, rerun)?, summary })
 }
 
 impl Summary {

@@ -3,15 +3,18 @@
 mod file;
 mod learn;
 mod pictures;
+mod shuffle;
 pub mod trace;
+mod tracks_csv;
 mod training;
 
 pub use learn::{Learned, Moment, Plan, Summary, learn};
 use onlooker_gas::{Gas, Walks};
 pub use pictures::{Backdrop, MapFiles};
+pub use shuffle::{STRETCH_SECONDS, shuffled};
 pub use training::{
     MAX_INPUTS, Subject, TrainingOptions, TrainingSet, are_recordings, check_players, check_rate,
-    is_recording,
+    is_recording, read_tables, tracked,
 };
 
 /// A learned graph, which can go on learning, and what players did on it.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use onlooker_files::output::{Existing, Output};
 use onlooker_gas::{Link, Point, Walks};
-use onlooker_report::{Animation, Figure, Page, Plot, Section, Table};
+use onlooker_report::{Animation, Figure, Page, Plot, Section, Spread, Table};
 use rayon::prelude::*;
 
 use super::{Learned, Moment, TrainingSet};
@@ -94,7 +94,7 @@ impl Backdrop<'_> {
 }
 
 /// The time evolution of every measure that is defined.
-fn curves(history: &[Moment]) -> (Figure, Table) {
+fn curves(Learned { history, reruns, .. }: &Learned) -> (Figure, Table) {
     type Curve = (&'static str, fn(&Moment) -> f64);
     let all: [Curve; 6] = [
         ("nodes", |moment| moment.nodes.len() as f64),
@@ -115,7 +115,12 @@ fn curves(history: &[Moment]) -> (Figure, Table) {
     }
     let plots = shown.iter().map(|&(name, value)| {
         let points = history.iter().map(|moment| [moment.minutes, value(moment)]);
-        let plot = Plot::new(name).x("minutes of teaching").line("", points);
+        let mut plot = Plot::new(name).x("minutes of teaching").line("this map", points);
+        if !reruns.is_empty() {
+            let spread = |at: usize| Spread::of(reruns.iter().map(|rerun| value(&rerun[at])));
+            let band = (0..history.len()).map(|at| (history[at].minutes, spread(at)));
+            plot = plot.band(&format!("{} seeds, mean ± SD", reruns.len()), band);
+        }
         if name == "homogeneity" { plot.log_y() } else { plot }
     });
     (Figure::new(plots), table)
@@ -130,13 +135,15 @@ pub struct MapFiles {
 }
 
 impl MapFiles {
-    const ENDINGS: [&str; 8] = [
+    const ENDINGS: [&str; 10] = [
         ".graphml",
         ".svg",
         ".png",
+        ".pdf",
         "-curves.csv",
         "-curves.svg",
         "-curves.png",
+        "-curves.pdf",
         "-growth.gif",
         ".html",
     ];
@@ -179,7 +186,7 @@ impl MapFiles {
         let (dimensions, y_down) = (training_set.dimensions, training_set.on_screen);
         let backdrop = Backdrop { samples: &training_set.inputs, reference, dimensions, y_down };
         let views = backdrop.views(&learned.map.walks);
-        let (curves, numbers) = curves(&learned.history);
+        let (curves, numbers) = curves(learned);
         let (views_svg, curves_svg) = (views.to_svg()?, curves.to_svg()?);
         let growth = backdrop.animation(&learned.history)?;
         let mut sections = ["The map", "Its growth"].map(Section::new);
@@ -187,16 +194,21 @@ impl MapFiles {
             .picture("The learned graph over the players' traces.", views_svg.as_bytes())
             .table("", &learned.summary.table());
         sections[1]
-            .picture("The measures over time.", curves_svg.as_bytes())
+            .picture(
+                "The measures over time. Each seed teaches the same play in another order.",
+                curves_svg.as_bytes(),
+            )
             .picture("The graph as it learns, seen from above.", &growth);
         let title = self.graph.path().file_name().unwrap_or_default().display().to_string();
         let contents: [Vec<u8>; Self::ENDINGS.len()] = [
             learned.map.to_graphml().into(),
             views_svg.into(),
             views.to_png()?,
+            views.to_pdf()?,
             numbers.to_csv().into(),
             curves_svg.into(),
             curves.to_png()?,
+            curves.to_pdf()?,
             growth,
             Page::new(title, sections.into()).to_html().into(),
         ];

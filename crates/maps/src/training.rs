@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use onlooker_files::table::Table;
 use onlooker_gas::{Point, PointSet};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_scene::{Role, Tracks, in_parallel};
 
-use crate::trace::{ReadOptions, Traces};
+use crate::trace::{ReadOptions, Traces, X_NAMES, Y_NAMES};
 
 /// The most positions that are held at once.
 pub const MAX_INPUTS: usize = 20_000_000;
@@ -113,9 +114,7 @@ impl TrainingSet {
     /// Tracks recordings.
     pub fn watch(sources: &[Source], options: &TrainingOptions) -> Result<Self> {
         check_rate(options.rate)?;
-        sources.iter().try_for_each(|source| source.frame_rate().map(drop))?;
-        let training_set = Self::new(&tracked(sources, options)?, options.rate, options.together)?;
-        Ok(Self { on_screen: true, ..training_set })
+        Self::new(&tracked(sources, options)?, options.rate, options.together)
     }
 
     /// Resamples sessions. Within one, all players teach at once.
@@ -126,6 +125,7 @@ impl TrainingSet {
             "{seconds:.0} seconds of play at {rate} a second pass the limit of {MAX_INPUTS} inputs; \
              lower `rate=HZ`, or name the time column `ms` if it is in milliseconds"
         );
+        let on_screen = sessions.iter().all(|traces| traces.on_screen);
         let sessions: Vec<Traces> = sessions.iter().map(|traces| traces.resample(rate)).collect();
         let mut samples: Vec<(f64, Point)> = Vec::new();
         for traces in &sessions {
@@ -143,7 +143,7 @@ impl TrainingSet {
         );
         let (times, inputs) = samples.into_iter().unzip();
         let dimensions = sessions.iter().map(|traces| traces.dimensions).max().unwrap_or(2);
-        Ok(Self { sessions, inputs, times, rate, dimensions, on_screen: false })
+        Ok(Self { sessions, inputs, times, rate, dimensions, on_screen })
     }
 
     /// How many different places the inputs hold.
@@ -157,21 +157,29 @@ impl TrainingSet {
     }
 }
 
-fn read_tables(
+/// The traces of each table. From the CSV of `track`, they are those of the subject.
+pub fn read_tables(
     paths: &[PathBuf],
     options: &TrainingOptions,
     note: &dyn Fn(&str),
 ) -> Result<Vec<Traces>> {
-    ensure!(
-        options.subject == Subject::Controlled,
-        "`entity=A,B` picks from recordings; use `players=A,B` to pick from a table"
-    );
     let mut timing = ReadOptions::default();
     timing.frames_a_second = options.source_rate.unwrap_or(timing.frames_a_second);
     timing.rows_a_second = options.source_rate.unwrap_or(options.rate);
     let mut sessions: Vec<Traces> = Vec::new();
     for path in paths {
-        let (mut traces, shown) = (Traces::read(path, timing)?, path.display());
+        let (table, shown) = (Table::read(path, &[X_NAMES, Y_NAMES])?, path.display());
+        let mut traces = match crate::tracks_csv::read(&table, timing.frames_a_second)? {
+            Some(tracks) => {
+                let kinds = options.subject.kinds(&tracks).with_context(|| shown.to_string())?;
+                let columns = format!("tracks, at {} frames a second", tracks.frame_rate);
+                Traces { columns, ..Traces::from_tracks(&tracks, &kinds) }
+            }
+            None if options.subject == Subject::Controlled => Traces::from_table(&table, timing)?,
+            None => bail!(
+                "`entity=A,B` picks from recordings and tracks; use `players=A,B` to pick from {shown}"
+            ),
+        };
         ensure!(
             sessions.first().is_none_or(|first| first.dimensions == traces.dimensions),
             "of {} and {shown}, only one has a `z` column; give all files the same axes",
@@ -200,11 +208,13 @@ fn read_tables(
     Ok(sessions)
 }
 
-fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>> {
+/// The traces of the subject in each episode.
+pub fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>> {
     ensure!(
         options.players.is_empty(),
         "`players=A,B` picks from tables; use `entity=A,B` to pick from a recording"
     );
+    sources.iter().try_for_each(|source| source.frame_rate().map(drop))?;
     let episodes = Source::split(sources)?;
     let tracker = TrackerModel::fit(&episodes, &options.lens)?;
     let sessions = in_parallel(&episodes, |episode| -> Result<Traces> {
@@ -219,6 +229,15 @@ fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>>
 }
 
 impl Subject {
+    /// From what a user asks for: nothing, `all`, or entities' names.
+    pub fn named(names: &[String]) -> Self {
+        match names {
+            [] => Self::Controlled,
+            [only] if only == "all" => Self::AllMoving,
+            names => Self::Named(names.to_vec()),
+        }
+    }
+
     fn kinds(&self, tracks: &Tracks) -> Result<Vec<usize>> {
         let kinds = &tracks.kinds;
         let moving = (0..kinds.len()).filter(|&kind| kinds[kind].role == Role::Moving);

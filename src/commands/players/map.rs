@@ -37,6 +37,9 @@ pub struct Args {
     /// Go on learning from a saved map, with its settings unless others are given
     #[arg(long, value_name = "G.json")]
     resume: Option<PathBuf>,
+    /// How often to learn again with the play in another order, for the bands of the curves
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(..=1000))]
+    seeds: u32,
     /// Write the JSON file alone
     #[arg(long)]
     graph_only: bool,
@@ -70,7 +73,7 @@ struct InputArgs {
     /// Let all files teach at once, not one after another
     #[arg(long)]
     together: bool,
-    /// What to follow in recordings: entities' names, or `all` [default: what the player steers]
+    /// What to follow in recordings or `track`'s CSV: entities' names, or `all` [default: what the player steers]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     entity: Vec<String>,
     #[command(flatten)]
@@ -180,11 +183,7 @@ impl InputArgs {
         options.without_bots = self.no_bots;
         options.together = self.together;
         options.lens = self.tracker.options();
-        options.subject = match &self.entity[..] {
-            [] => Subject::Controlled,
-            [only] if only == "all" => Subject::AllMoving,
-            names => Subject::Named(names.to_vec()),
-        };
+        options.subject = Subject::named(&self.entity);
         options
     }
 }
@@ -227,6 +226,7 @@ impl Args {
         plan.nodes = self.nodes.or(plan.usual_nodes(&training_set).filter(|_| is_unscaled));
         plan.passes = self.input.passes;
         plan.resume = resume;
+        plan.seeds = if self.graph_only { 0 } else { self.seeds };
         let learned = maps::learn(&training_set, &plan)?;
         files.write(&learned, &training_set, &plan.reference)?;
         drop(bar);

@@ -76,6 +76,8 @@ pub struct Traces {
     pub players: Vec<Trace>,
     /// 2 or 3.
     pub dimensions: usize,
+    /// Whether positions are a screen's pixels, with y down.
+    pub on_screen: bool,
     /// The file's other columns of numbers, such as `health`, as [`onlooker_files::table::plain_name`] gives them.
     pub extra_names: Vec<String>,
     /// For a table, which of its columns were taken for what, in words.
@@ -112,7 +114,7 @@ impl Traces {
             player: format!("{} {id}", tracks.kinds[kind].name),
             segments: limits.split(path),
         });
-        Self { players: players.collect(), dimensions: 2, ..Self::default() }
+        Self { players: players.collect(), dimensions: 2, on_screen: true, ..Self::default() }
     }
 
     /// The index in [`Segment::extras`] of a column such as `health`, `yaw` or `is_bot`.

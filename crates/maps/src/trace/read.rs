@@ -239,6 +239,7 @@ impl Traces {
         Ok(Self {
             players: players.collect(),
             dimensions: axes.len(),
+            on_screen: false,
             columns,
             notes,
             extra_names: extras.iter().map(|&column| plain_name(&table.header()[column])).collect(),
