@@ -68,6 +68,13 @@ impl Evaluation {
         }
     }
 
+    /// An entity's right and all predictions in each stretch of play.
+    pub fn stretches(&self, name: &str) -> Vec<[f64; 2]> {
+        let entity = self.entities.iter().position(|entity| entity.name == name);
+        let forecasts = self.forecasts.iter().filter_map(|forecasts| forecasts.get(entity?));
+        forecasts.flat_map(|forecast| forecast.stretches.counts()).collect()
+    }
+
     /// Writes `frame,entity,visible,dx,dy` for each predicted step, in order of frame. The column
     /// `id` follows if a kind has several objects at once, and `recording` if there are several.
     pub fn write_predictions(&self, out: impl Write) -> std::io::Result<()> {

@@ -1,7 +1,7 @@
 //! Compares reduction methods on one entity, sharing the work that they have in common.
 
-use onlooker_scene::Tally;
 use onlooker_scene::situation::Situations;
+use onlooker_scene::{Stretches, Tally};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -11,10 +11,11 @@ use super::table::{Table, random};
 use super::{Observations, PairsError, Params, Reduction, names};
 
 /// How one reduction method did.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Trial {
     pub method: Reduction,
     pub tally: Tally,
+    pub stretches: Stretches,
     /// The share of the training pairs that it kept.
     pub retained: f64,
 }
@@ -40,7 +41,7 @@ impl Params {
             let (test, train) = (0..fold_of.len()).partition(|at| fold_of[*at] == fold);
             Split { train, test }
         };
-        Ok(self.compare(layout, &seen, &Vec::from_iter((0..folds).map(split)), methods))
+        Ok(self.compare(layout, plays, &seen, &Vec::from_iter((0..folds).map(split)), methods))
     }
 
     /// Scores each method on a recording that it did not learn from.
@@ -57,12 +58,13 @@ impl Params {
         let first = Observations::of(layout, train).steps.len();
         let split =
             Split { train: (0..first).collect(), test: (first..seen.steps.len()).collect() };
-        Ok(self.compare(layout, &seen, &[split], methods))
+        Ok(self.compare(layout, &[test], &seen, &[split], methods))
     }
 
     fn compare(
         &self,
         layout: Layout,
+        plays: &[&Situations],
         seen: &Observations,
         splits: &[Split],
         methods: &[Reduction],
@@ -75,22 +77,31 @@ impl Params {
             let score = |method: &Reduction| {
                 let kept = training.reduce(*method);
                 let table = Table::merging(&points, &steps, &kept, &metric);
-                let mut tally = Tally::default();
-                for at in test {
-                    let (play, case) = &seen.cases[*at];
-                    tally.count(play, case, table.predict(seen.points.row(*at), case, self.seed));
-                }
-                (tally, kept.len())
+                let predict =
+                    |at: &usize| table.predict(seen.points.row(*at), &seen.cases[*at].1, self.seed);
+                (Vec::from_iter(test.iter().map(predict)), kept.len())
             };
             Vec::from_iter(methods.iter().map(score))
         };
         let runs: Vec<_> = splits.par_iter().map(run).collect();
         let offered: usize = splits.iter().map(|split| split.train.len()).sum();
         let trial = |(at, method): (usize, &Reduction)| {
-            let mut tally = Tally::default();
-            runs.iter().for_each(|run| tally += run[at].0);
+            let (mut tally, mut stretches) = (Tally::default(), Stretches::default());
+            for (split, run) in splits.iter().zip(&runs) {
+                for (tested, step) in split.test.iter().zip(&run[at].0) {
+                    let (play, case) = &seen.cases[*tested];
+                    tally.count(play, case, *step);
+                    let recording = plays.iter().position(|other| std::ptr::eq(*other, *play));
+                    stretches.count(recording.unwrap_or(0), case, *step == case.outcome(play));
+                }
+            }
             let kept: usize = runs.iter().map(|run| run[at].1).sum();
-            Trial { method: *method, tally, retained: kept as f64 / offered.max(1) as f64 }
+            Trial {
+                method: *method,
+                tally,
+                stretches,
+                retained: kept as f64 / offered.max(1) as f64,
+            }
         };
         methods.iter().enumerate().map(trial).collect()
     }

@@ -128,7 +128,8 @@ fn every_method_reads_back_and_scores_as_its_trial_does() {
 fn cross_validation_never_predicts_a_step_from_itself() {
     // Every move is of a new length, so only a leak could get one right.
     let play = Situations::causal(&bat((0..100).map(|frame| Some(frame * frame))));
-    let trial = params(&[]).cross_validate(&[&play], "bat", &[Reduction::None], 10).unwrap()[0];
+    let trial =
+        params(&[]).cross_validate(&[&play], "bat", &[Reduction::None], 10).unwrap().remove(0);
     assert_eq!((trial.tally.samples(), trial.tally.accuracy(), trial.retained), (99, Some(0.), 1.));
 }
 

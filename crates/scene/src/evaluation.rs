@@ -1,5 +1,6 @@
 //! Scores any model's predictions beside trivial guesses.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use crate::situation::Situations;
@@ -29,6 +30,7 @@ pub trait Model: Sync {
 pub struct Forecast {
     pub steps: Vec<(Case, Step)>,
     pub tally: Tally,
+    pub stretches: Stretches,
 }
 
 impl Forecast {
@@ -43,11 +45,32 @@ impl Forecast {
         let predicted = model.predict(tracks, &play, &cases);
         let forecast = |(cases, predicted): (Vec<Case>, Vec<Step>)| {
             let steps: Vec<_> = cases.into_iter().zip(predicted).collect();
-            let mut tally = Tally::default();
-            steps.iter().for_each(|(case, step)| tally.count(&play, case, *step));
-            Self { steps, tally }
+            let (mut tally, mut stretches) = (Tally::default(), Stretches::default());
+            for (case, step) in &steps {
+                tally.count(&play, case, *step);
+                stretches.count(0, case, *step == case.outcome(&play));
+            }
+            Self { steps, tally, stretches }
         };
         cases.into_iter().zip(predicted).map(forecast).collect()
+    }
+}
+
+/// The right predictions and all predictions in each stretch of play. Neighbouring frames are
+/// alike, so an accuracy's interval counts stretches.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Stretches(BTreeMap<[usize; 2], [f64; 2]>);
+
+impl Stretches {
+    pub const FRAMES: usize = 300;
+
+    pub fn count(&mut self, recording: usize, case: &Case, is_right: bool) {
+        let [right, all] = self.0.entry([recording, case.frame / Self::FRAMES]).or_default();
+        (*right, *all) = (*right + f64::from(is_right), *all + 1.0);
+    }
+
+    pub fn counts(&self) -> Vec<[f64; 2]> {
+        self.0.values().copied().collect()
     }
 }
 

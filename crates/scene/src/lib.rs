@@ -17,7 +17,7 @@ mod status;
 mod step;
 
 pub use compare::differences;
-pub use evaluation::{Baseline, Forecast, Learned, Model, Tally};
+pub use evaluation::{Baseline, Forecast, Learned, Model, Stretches, Tally};
 pub use frame::{Frame, FrameError, Pixels};
 pub use horizon::Horizon;
 pub use input::{Buttons, Event, EventKind, Input, Pad, UnknownButton};
