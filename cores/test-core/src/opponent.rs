@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::paddles::{BALL_ROWS, Ball, Dice, SERVE_WAIT};
+use crate::paddles::{BALL_ROWS, Ball, Dice};
 
 const LONGEST_DELAY: u64 = 60;
 const MIDDLE: i32 = (BALL_ROWS[0] + BALL_ROWS[1]) / 2;
@@ -22,6 +22,7 @@ enum Style {
 pub(crate) struct Opponent {
     style: Style,
     delay: usize,
+    serve_wait: i32,
     /// The frames that it has yet to notice, the latest last.
     unnoticed: VecDeque<Option<[i32; 2]>>,
     /// The ball as it last noticed it, and how many frames before now that was.
@@ -33,7 +34,7 @@ pub(crate) struct Opponent {
 
 impl Opponent {
     /// It sees each frame `delay` frames after it was drawn, from 1.
-    pub fn new(style: &str, delay: u64, dice: Dice) -> Option<Self> {
+    pub fn new(style: &str, delay: u64, serve_wait: i32, dice: Dice) -> Option<Self> {
         let style = match style {
             "fair" => Style::Fair,
             "extrapolating" => Style::Extrapolating,
@@ -43,7 +44,16 @@ impl Opponent {
         };
         let delay = (1..=LONGEST_DELAY).contains(&delay).then_some(delay as usize)?;
         let unnoticed = VecDeque::new();
-        Some(Self { style, delay, unnoticed, known: None, error: 0, haunt: MIDDLE, dice })
+        Some(Self {
+            style,
+            delay,
+            serve_wait,
+            unnoticed,
+            known: None,
+            error: 0,
+            haunt: MIDDLE,
+            dice,
+        })
     }
 
     /// The row of the ball that it wants to face, given the frame just drawn. Only the cheat
@@ -83,7 +93,7 @@ impl Opponent {
     fn foresee(&self) -> Option<i32> {
         let (mut ball, age) = self.known?;
         let frames = match ball.velocity[0] {
-            _ if age > 0 => SERVE_WAIT + 1,
+            _ if age > 0 => self.serve_wait + 1,
             0 => return None,
             1.. => return Some(MIDDLE),
             _ => ball.frames_to_computer(),

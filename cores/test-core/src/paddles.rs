@@ -7,6 +7,8 @@
 //! | `delay` | 1 | Frames from a picture to the opponent's first move in answer to it |
 //! | `speed` | 3 | The opponent's longest move |
 //! | `serve` | `random` | With `carried`, the hidden ball flies on, so its return can be worked out |
+//! | `wait` | 60 | The frames without a ball before each serve |
+//! | `pauses` | `none` | Now and then the game stops, with its picture `frozen`, the ball `hidden`, or all `blank` |
 //! | `seed` | 0 | Of the serves and the noise |
 
 use crate::opponent::Opponent;
@@ -24,8 +26,9 @@ const SERVE_COLUMN: i32 = 80;
 /// The joypad's ids for Up and Down.
 const UP_DOWN: [u64; 2] = [4, 5];
 pub(crate) const BALL_ROWS: [i32; 2] = [TOP, BOTTOM - BALL[1]];
-/// The frames without a ball before each serve.
-pub(crate) const SERVE_WAIT: i32 = 60;
+/// The mean frames from one pause to the next, and the shortest and longest pause.
+const PAUSE_GAP: i32 = 300;
+const PAUSE_FRAMES: [i32; 2] = [20, 200];
 
 /// Seeded random numbers (Knuth's 64-bit linear congruential generator).
 pub(crate) struct Dice(u64);
@@ -62,11 +65,23 @@ impl Ball {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Pauses {
+    None,
+    Frozen,
+    Hidden,
+    Blank,
+}
+
 /// The game itself, for programs that want its pictures without a libretro host.
 pub struct Paddles {
     ball: Ball,
     /// Frames until the ball shows.
     wait: i32,
+    serve_wait: i32,
+    pauses: Pauses,
+    /// Frames until play goes on.
+    pause: i32,
     is_carried: bool,
     paddles: [i32; 2],
     /// How far Up and Down have taken the player's paddle.
@@ -91,9 +106,19 @@ impl Paddles {
         let word = |key, default| settings.0.get(key).map_or(default, String::as_str);
         let number = |key, default| word(key, default).parse::<u64>().ok();
         let seed = number("seed", "0")?;
+        let serve_wait = number("wait", "60")?.clamp(1, 36_000) as i32;
         Some(Self {
             ball: Ball { at: [SERVE_COLUMN, 100], velocity: [2, 1] },
             wait: 0,
+            serve_wait,
+            pauses: match word("pauses", "none") {
+                "none" => Pauses::None,
+                "frozen" => Pauses::Frozen,
+                "hidden" => Pauses::Hidden,
+                "blank" => Pauses::Blank,
+                _ => return None,
+            },
+            pause: 0,
             is_carried: ["random", "carried"]
                 .iter()
                 .position(|it| *it == word("serve", "random"))?
@@ -107,6 +132,7 @@ impl Paddles {
             opponent: Opponent::new(
                 word("opponent", "fair"),
                 number("delay", "1")?,
+                serve_wait,
                 Dice::new(!seed),
             )?,
             dice: Dice::new(seed),
@@ -115,6 +141,13 @@ impl Paddles {
 
     /// Plays one frame.
     pub fn advance(&mut self, pad: Pad) {
+        if self.pauses != Pauses::None && self.pause == 0 && self.dice.within(1, PAUSE_GAP) == 1 {
+            self.pause = self.dice.within(PAUSE_FRAMES[0], PAUSE_FRAMES[1]);
+        }
+        self.pause = (self.pause - 1).max(0);
+        if self.pause > 0 {
+            return;
+        }
         let [up, down] = self.buttons.map(|id| i32::from(pad.buttons >> id & 1));
         self.nudge = (self.nudge + 4 * (down - up)).clamp(TOP - LOWEST, 0);
         self.paddles[1] = (LOWEST + self.nudge
@@ -152,17 +185,22 @@ impl Paddles {
             |options: &[i32]| options[self.dice.within(0, options.len() as i32 - 1) as usize];
         let velocity = [pick(&[-2, 2]), pick(&[-2, -1, 1, 2])];
         if self.is_carried {
-            (0..SERVE_WAIT).for_each(|_| self.ball.fly());
+            (0..self.serve_wait).for_each(|_| self.ball.fly());
         } else {
             self.ball.at[1] = self.dice.within(TOP + 10, BOTTOM - 14);
         }
-        (self.ball.at[0], self.ball.velocity, self.wait) = (SERVE_COLUMN, velocity, SERVE_WAIT);
+        (self.ball.at[0], self.ball.velocity, self.wait) =
+            (SERVE_COLUMN, velocity, self.serve_wait);
     }
 
     /// The latest frame, as places in [`Self::COLOURS`].
     pub fn picture(&self) -> Vec<u8> {
         let [width, height] = Self::SIZE;
         let mut pixels = vec![0; width * height];
+        let shown = if self.pause > 0 { self.pauses } else { Pauses::None };
+        if shown == Pauses::Blank {
+            return pixels;
+        }
         let mut fill = |[left, top]: [i32; 2], [wide, high]: [i32; 2], colour: u8| {
             for y in top..top + high {
                 pixels[y as usize * width + left as usize..][..wide as usize].fill(colour);
@@ -170,7 +208,7 @@ impl Paddles {
         };
         fill([PADDLE_COLUMNS[0], self.paddles[0]], PADDLE, 2);
         fill([PADDLE_COLUMNS[1], self.paddles[1]], PADDLE, 3);
-        if self.wait == 0 {
+        if self.wait == 0 && shown != Pauses::Hidden {
             fill(self.ball.at, BALL, 1);
         }
         fill([0, TOP - 10], [width as i32, 10], 1);

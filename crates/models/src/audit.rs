@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use onlooker_play::draw::clip::{Clip, TAIL, side_by_side};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_report::{Figure, Page, Plot, Section, Table};
+use onlooker_report::{Figure, Page, Plot, Section, Table, format_p};
 use onlooker_rules::audit::{Audit, Change, Comparison, Exhibit, Finding, Profile};
 use onlooker_scene::Tracks;
 use rayon::prelude::*;
@@ -40,7 +40,8 @@ impl<'a> AuditReport<'a> {
         let (before, after) =
             (Source::split(&sources[..second])?, Source::split(&sources[second..])?);
         let episodes = [&before[..], &after].concat();
-        let mut tracks = TrackerModel::fit(&episodes, options)?.track_all(&episodes)?;
+        let tracker = TrackerModel::fit(&episodes, options)?;
+        let mut tracks = tracker.track_all(&episodes)?;
         if let Some(source) = Source::first_empty(&episodes, &tracks) {
             bail!("nothing moves in {}; give play in which the game runs", source.path().display());
         }
@@ -50,12 +51,22 @@ impl<'a> AuditReport<'a> {
             let names = Vec::from_iter(sources.iter().map(|it| it.path().display().to_string()));
             format!("cannot audit {}", names.join(", "))
         };
+        let still = match tracker.live().layout().pieces.len() {
+            0 => "what any character may know of things that never move, and so were not tracked"
+                .into(),
+            count => format!(
+                "what any character may know of the {count} pieces of scenery that come and go, such as pickups"
+            ),
+        };
         if later.tracks.is_empty() {
-            let audit = Audit::of(&sets[0].tracks, seed).with_context(blame)?;
+            let mut audit = Audit::of(&sets[0].tracks, seed).with_context(blame)?;
+            audit.cheats.untested.push(still);
             return Ok(Self { findings: Findings::Alone(audit), sets });
         }
-        let comparison =
+        let mut comparison =
             Comparison::of(&sets[0].tracks, &later.tracks, seed).with_context(blame)?;
+        comparison.before.cheats.untested.push(still.clone());
+        comparison.after.cheats.untested.push(still);
         sets.push(later);
         Ok(Self { sets, findings: Findings::Compared(comparison.into()) })
     }
@@ -82,7 +93,12 @@ impl<'a> AuditReport<'a> {
     }
 
     pub fn to_text(&self) -> String {
-        let mut parts = Vec::new();
+        let answer = |(suffix, audit): (&str, &Audit)| {
+            let lines = [format!("Does it cheat{suffix}? {}", audit.cheats.summary)].into_iter();
+            let lines = lines.chain(caveats(audit)).map(|line| line.replace(char::is_control, " "));
+            Vec::from_iter(lines).join("\n  ")
+        };
+        let mut parts = Vec::from_iter(self.audits().into_iter().map(answer));
         for (suffix, audit) in self.audits() {
             let part = |it: &Profile| {
                 format!(
@@ -103,6 +119,12 @@ impl<'a> AuditReport<'a> {
     /// One HTML file, with clips of the real frames for each finding.
     pub fn to_page(&self) -> Result<String> {
         let mut sections = Vec::new();
+        for (suffix, audit) in self.audits() {
+            let mut section = Section::new(format!("Does it cheat{suffix}?"));
+            section.heading(&audit.cheats.summary);
+            caveats(audit).for_each(|line| _ = section.text(line));
+            sections.push(section);
+        }
         if let Some(changes) = self.changes() {
             let mut section = Section::new("What changed");
             match changes {
@@ -176,20 +198,17 @@ impl Set<'_> {
     }
 }
 
-fn p_value(finding: &Finding) -> String {
-    match finding.p {
-        p if p.is_nan() => "-".into(),
-        1.0.. => "1".into(),
-        ..1e-9 => "<1e-9".into(),
-        ..0.001 => format!("{:.0e}", finding.p),
-        _ => format!("{:.3}", finding.p),
-    }
+/// What an answer does not cover.
+fn caveats(audit: &Audit) -> impl Iterator<Item = String> {
+    let paused = Some(audit.paused_frames).filter(|frames| *frames > 0);
+    let paused = paused.map(|frames| format!("Left out: {frames} frames of pauses."));
+    audit.cheats.untested.iter().map(|gap| format!("Not tested: {gap}.")).chain(paused)
 }
 
 fn table(character: &Profile) -> Table {
     let mut table = Table::new(["topic", "p", "finding"]);
     for (topic, finding) in character.findings() {
-        table.push([topic, &p_value(finding), &finding.summary]);
+        table.push([topic, &format_p(finding.p), &finding.summary]);
         if topic == "predictability" && character.reactions.is_empty() {
             table.push(["reaction", "", "none found"]);
         }
@@ -200,7 +219,7 @@ fn table(character: &Profile) -> Table {
 fn changes_table(changes: &[Change]) -> Table {
     let mut table = Table::new(["entity", "topic", "p", "change"]);
     changes.iter().for_each(|it| {
-        table.push([&it.entity, it.topic, &p_value(&it.finding), &it.finding.summary])
+        table.push([&it.entity, it.topic, &format_p(it.finding.p), &it.finding.summary])
     });
     table
 }

@@ -1,5 +1,7 @@
 //! Tests that treat a stretch of frames, never a single frame, as one observation.
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 /// The frames in a stretch: a second of Atari play.
 pub(crate) const BLOCK: usize = 60;
 
@@ -11,7 +13,7 @@ pub(crate) fn sign_flip(blocks: &[f64]) -> f64 {
 }
 
 pub(crate) fn upper_tail(z: f64) -> f64 {
-    libm::erfc(z / std::f64::consts::SQRT_2) / 2.0
+    Normal::standard().sf(z)
 }
 
 /// A share and its 95% interval, from each block's part and whole.

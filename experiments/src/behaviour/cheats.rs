@@ -1,8 +1,5 @@
 //! The audit against opponents whose foresight and reaction delay were planted.
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context as _, Result, ensure};
@@ -20,6 +17,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Context, Outcome};
 
+/// About how many frames a ball stays in play against random inputs.
+const RALLY: usize = 90;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
@@ -27,6 +27,7 @@ struct Settings {
     seeds: u64,
     frames: usize,
     delays: Vec<usize>,
+    waits: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +51,7 @@ struct Run {
     correlation: f64,
     p: f64,
     planted_delay: usize,
+    wait: usize,
     /// That of its most telling reaction.
     found_delay: Option<usize>,
 }
@@ -57,23 +59,19 @@ struct Run {
 pub fn run(context: &Context) -> Result<Outcome> {
     let settings: Settings = context.settings()?;
     ensure!(
-        !settings.delays.is_empty() && settings.frames >= 600,
-        "give a delay, and at least 600 frames"
+        !settings.delays.is_empty() && !settings.waits.is_empty() && settings.frames >= 600,
+        "give a delay, a wait, and at least 600 frames"
     );
     let seeds = if context.quick { settings.seeds.min(2) } else { settings.seeds };
-    let (folder, done) = (tempfile::tempdir()?, AtomicU64::new(0));
-    let opponent = |(at, rom): (usize, &String)| {
+    let done = AtomicU64::new(0);
+    let opponent = |rom: &String| {
         let run = |turn: u64| {
             let seed = context.seed.wrapping_mul(seeds).wrapping_add(turn + 1);
             let delay = settings.delays[turn as usize % settings.delays.len()];
-            let path = folder.path().join(format!("{at}-{turn}.olr"));
-            let source = random_play(
-                &format!("{rom} delay={delay} seed={seed}"),
-                seed,
-                settings.frames,
-                &path,
-            )?;
-            let run = Run::of(source, seed, delay);
+            let wait = settings.waits[turn as usize % settings.waits.len()];
+            let frames = settings.frames * (RALLY + wait) / (RALLY + 60);
+            let rom = format!("delay={delay} wait={wait} {rom} seed={seed}");
+            let run = Run::of(random_play(&rom, seed, frames)?, seed, delay, wait);
             context.progress(
                 "auditing",
                 done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -92,19 +90,18 @@ pub fn run(context: &Context) -> Result<Outcome> {
             runs,
         })
     };
-    let opponents = settings.opponents.iter().enumerate().map(opponent).collect::<Result<_>>()?;
+    let opponents = settings.opponents.iter().map(opponent).collect::<Result<_>>()?;
     present(&Results { opponents }, settings.frames)
 }
 
 /// The pictures that the test core would draw, with no host between.
-fn random_play(rom: &str, seed: u64, frames: usize, path: &Path) -> Result<Source> {
+fn random_play(rom: &str, seed: u64, frames: usize) -> Result<Source> {
     let mut game =
         Paddles::new(rom).with_context(|| format!("the test core has no game `paddles {rom}`"))?;
     let palette =
         Vec::from(Paddles::COLOURS.map(|colour| [16, 8, 0].map(|shift| (colour >> shift) as u8)));
     let mut player = RandomPlayer::new(&Profile::default(), seed);
-    let mut writer =
-        Writer::new(BufWriter::new(File::create(path)?), &Header::new(PlayerKind::Random, 60.0))?;
+    let mut writer = Writer::new(Vec::new(), &Header::new(PlayerKind::Random, 60.0))?;
     for _ in 0..frames {
         let input = player.act(&mut Vec::new())?.unwrap_or_default();
         game.advance(Pad { buttons: input.buttons().0, sticks: [0; 4] });
@@ -112,12 +109,11 @@ fn random_play(rom: &str, seed: u64, frames: usize, path: &Path) -> Result<Sourc
             Frame::from_parts(Paddles::SIZE[0], Paddles::SIZE[1], palette.clone(), game.picture())?;
         writer.push(&Step { frame, input, ..Step::default() }, Default::default())?;
     }
-    writer.finish()?.into_inner()?;
-    Source::open(path)
+    Source::from_bytes(rom, writer.finish()?)
 }
 
 impl Run {
-    fn of(source: Source, seed: u64, planted_delay: usize) -> Result<Self> {
+    fn of(source: Source, seed: u64, planted_delay: usize, wait: usize) -> Result<Self> {
         let sources = [source];
         let tracks =
             TrackerModel::fit(&sources, &TrackerOptions::default())?.track_all(&sources)?;
@@ -125,7 +121,15 @@ impl Run {
         let (reactions, foresight) = Audit::conduct(&tracks, name, seed);
         let (correlation, p) = (foresight.finding.effect, foresight.finding.p);
         let found_delay = reactions.first().map(|reaction| reaction.delay);
-        Ok(Self { seed, verdict: foresight.verdict, correlation, p, planted_delay, found_delay })
+        Ok(Self {
+            seed,
+            verdict: foresight.verdict,
+            correlation,
+            p,
+            planted_delay,
+            wait,
+            found_delay,
+        })
     }
 }
 
@@ -171,7 +175,7 @@ fn present(results: &Results, frames: usize) -> Result<Outcome> {
         );
     }
     let caption = format!(
-        "The audit of the test core's opponents, each run from {frames} frames of pixels of random play."
+        "The audit of the test core's opponents, from pixels of random play: {frames} frames a run, and more where serves wait for over a second."
     );
     let mut outcome = Outcome::new(results)?;
     outcome.summary = format!("{caption}\n\n{}", table.to_text());

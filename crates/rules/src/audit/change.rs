@@ -3,8 +3,11 @@
 use onlooker_scene::{Model, Tracks};
 use serde::Serialize;
 
+use super::finding::{Exhibit, Finding, LEVEL};
+use super::foresight::{Foresight, Verdict};
+use super::pauses::Unpaused;
 use super::predictability::Marks;
-use super::{Audit, AuditError, Exhibit, Finding, Foresight, LEVEL, Profile, Verdict, cast};
+use super::profile::{Audit, AuditError, Profile, cast};
 use crate::lists::Evidence;
 use crate::play::Play;
 use crate::stats::{sign_flip, upper_tail};
@@ -34,8 +37,10 @@ pub struct Change {
 impl Comparison {
     /// Both sets must have been tracked alike, so that their kinds have the same names.
     pub fn of(before: &[Tracks], after: &[Tracks], seed: u64) -> Result<Self, AuditError> {
-        let (old, new) = rayon::join(|| Audit::of(before, seed), || Audit::of(after, seed));
-        let (audits, sets) = ([old?, new?], [before, after]);
+        let unpaused = [before, after].map(Unpaused::of);
+        let audit = |set: usize| Audit::of_unpaused(&unpaused[set], seed);
+        let (old, new) = rayon::join(|| audit(0), || audit(1));
+        let (audits, sets) = ([old?, new?], unpaused.each_ref().map(|set| &set.tracks[..]));
         let starts = sets.map(|set| Vec::from_iter(set.iter().map(Play::first_part)));
         let wholes = sets.map(|set| Vec::from_iter(set.iter().map(Play::whole)));
         let [names, new_names] = wholes.each_ref().map(|plays| cast(plays));
@@ -56,11 +61,10 @@ impl Comparison {
             };
             let marks =
                 marks.each_ref().map(|by_rules| by_rules.each_ref().map(|marks| &marks[at]));
-            note(
-                name,
-                "rules",
-                rules(marks).map(|it| with_broken_rule(it, &audits[0], name, &evidence)),
-            );
+            let mut broken =
+                rules(marks).map(|own| with_broken_rule(own, &audits[0], name, &evidence));
+            broken.iter_mut().for_each(|finding| unpaused[1].restore(finding));
+            note(name, "rules", broken);
             note(name, "delay", delay([old, new], &wholes));
             note(name, "foresight", foresight(&old.foresight, &new.foresight));
         }

@@ -6,13 +6,17 @@ use crate::cues::path::Path;
 use crate::play::Play;
 
 /// An object must have been out of sight for this long, so that a blink is no entrance.
-const SHORTEST_ABSENCE: usize = 8;
-/// A character is watched for at most this long before an entrance.
-const LONGEST_LEAD: usize = 120;
+pub(super) const SHORTEST_ABSENCE: usize = 8;
+/// Something that shows within this many pixels of where it was has only gone on its way.
+const NEAR: i32 = 16;
 /// The frames over which a velocity is judged.
 const GLANCE: usize = 4;
 /// Something that first shows this near to a character was let go by it.
 const LAUNCH: i32 = 6;
+
+pub(super) fn is_near(one: &Object, other: &Object) -> bool {
+    (0..2).all(|axis| (one.position[axis] - other.position[axis]).abs() <= NEAR)
+}
 
 /// One entrance, as it bears on one character and one axis.
 pub(super) struct Entrance {
@@ -52,21 +56,33 @@ impl Watch<'_> {
             for frame in 1..scenes.len().saturating_sub(GLANCE) {
                 let of_kind =
                     |frame: usize| scenes[frame].objects.iter().filter(|it| Some(it.kind) == kind);
-                let gone = of_kind(frame - 1).find(|it| scenes[frame].with_id(it.id).is_none());
+                // A tracker may keep one id for a thing that vanishes and at once shows elsewhere.
+                let is_in = |scene: &Scene, own: &Object| {
+                    scene.with_id(own.id).is_some_and(|same| is_near(own, same))
+                };
+                let gone = of_kind(frame - 1).find(|old| !is_in(&scenes[frame], old));
                 exit = gone.map(|gone| (frame - 1, gone)).or(exit);
                 let lately = &scenes[frame.saturating_sub(SHORTEST_ABSENCE)..frame];
-                let is_new =
-                    |it: &&Object| lately.iter().rev().all(|scene| scene.with_id(it.id).is_none());
+                let is_new = |own: &&Object| lately.iter().rev().all(|scene| !is_in(scene, own));
                 let Some(new) = of_kind(frame).find(is_new) else { continue };
                 let quiet_since = std::mem::replace(&mut last_entrance, frame);
-                let Some((left, gone)) = exit else { continue };
-                let is_alone = of_kind(frame - 1).next().is_none();
-                let lead = (frame - if is_alone { left } else { quiet_since }).min(LONGEST_LEAD);
-                let (Some(start), Some(end)) = (path.0[frame - lead], path.0[frame - 1]) else {
+                let Some((left, gone)) = exit.filter(|(_, gone)| !is_near(gone, new)) else {
                     continue;
                 };
+                // However long the wait, the character is watched from its start.
+                let is_alone = of_kind(frame - 1).next().is_none();
+                let Some(end) = path.0[frame - 1] else { continue };
+                let is_only = |scene: &Scene| {
+                    scene.objects.iter().filter(|other| other.kind == end.kind).count() == 1
+                };
+                let sighting = |at: usize| {
+                    let is_same = |own: &&Object| own.id == end.id || is_only(&scenes[at]);
+                    Some((frame - at, path.0[at].filter(is_same)?))
+                };
+                let mut wait = if is_alone { left } else { quiet_since }..frame;
+                let Some((lead, start)) = wait.find_map(sighting) else { continue };
                 let Some(velocity) = velocity(scenes, frame, new.id) else { continue };
-                if lead < SHORTEST_ABSENCE || start.id != end.id {
+                if lead < SHORTEST_ABSENCE {
                     continue;
                 }
                 let at = |object: &Object| f64::from(object.position[axis]);

@@ -10,8 +10,8 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::entrance::{Entrance, Watch};
+use super::finding::{Exhibit, Finding};
 use super::regression::{Basis, dot};
-use super::{Exhibit, Finding};
 use crate::cues::path::Path;
 use crate::play::Play;
 
@@ -26,6 +26,7 @@ const SHUFFLES: usize = 50_000;
 const ENOUGH_MATCHES: usize = 100;
 /// A surprise of under this many pixels is the tracker's or the display's rounding.
 const LEAST_SURPRISE: [f64; 3] = [2.0, 0.25, 2.0];
+const LONGEST_CLIP: usize = 120;
 const SECRETS: [&str; 3] = ["where {} will appear", "which way {} will go", "where {} will arrive"];
 
 /// What the test of foresight concluded.
@@ -46,6 +47,9 @@ pub struct Foresight {
     pub of: Option<String>,
     /// How many entrances of that kind were tested.
     pub entrances: usize,
+    /// Each kind that comes and goes but could not be tested, with the reason.
+    #[serde(skip)]
+    pub(super) gaps: Vec<String>,
     /// Its effect is the partial correlation of the character's stance with what was to come.
     #[serde(flatten)]
     pub finding: Finding,
@@ -59,23 +63,36 @@ impl Foresight {
             p: f64::NAN,
             clips: vec![],
         };
-        Self { verdict: Verdict::Untested, of: None, entrances: 0, finding }
+        Self { verdict: Verdict::Untested, of: None, entrances: 0, gaps: Vec::new(), finding }
     }
 
     pub(super) fn of(plays: &[Play], name: &str, others: &[&str], seed: u64) -> Self {
         let paths = Vec::from_iter(plays.iter().map(|play| Path::of(play, name)));
-        let (range, mut tests, mut most) = (Path::range(&paths), Vec::new(), (0, ""));
+        let (range, mut tests, mut gaps) = (Path::range(&paths), Vec::new(), Vec::new());
         for &newcomer in others {
             let bystanders = others.iter().copied().filter(|other| *other != newcomer).collect();
-            let watch = Watch { plays, paths: &paths, newcomer, bystanders };
+            let (watch, earlier) =
+                (Watch { plays, paths: &paths, newcomer, bystanders }, tests.len());
+            let mut gap = None;
             for axis in (0..2).filter(|axis| range[*axis][0] < range[*axis][1]) {
                 let entrances = watch.entrances(axis);
                 let launches = entrances.iter().filter(|entrance| entrance.is_launch).count();
-                if entrances.len() >= FEWEST_ENTRANCES && 2 * launches <= entrances.len() {
-                    most = most.max((entrances.len(), newcomer));
-                    tests.extend(Self::test(newcomer, axis, &entrances, seed));
-                }
+                gap = match entrances.len() {
+                    0 => None,
+                    1..FEWEST_ENTRANCES => Some(format!("enters under {FEWEST_ENTRANCES} times")),
+                    count if 2 * launches > count => {
+                        Some("appears right beside it, as if it had let that go".into())
+                    }
+                    _ => {
+                        tests.extend(Self::test(newcomer, axis, &entrances, seed));
+                        Some("enters only where the screen foretells".into())
+                    }
+                };
             }
+            gaps.extend(
+                gap.filter(|_| tests.len() == earlier)
+                    .map(|gap| format!("{newcomer}, which {gap}")),
+            );
         }
         let tries = tests.len() as f64;
         let weight = |it: &Self| {
@@ -84,13 +101,13 @@ impl Foresight {
         let Some(mut best) =
             tests.into_iter().reduce(|a, b| if weight(&b) < weight(&a) { b } else { a })
         else {
-            return Self::untested(&match most {
-                (0, _) => format!("no other kind enters {FEWEST_ENTRANCES} times or more"),
-                (count, kind) => {
-                    format!("the {count} entrances of {kind} could be foreseen from the screen")
-                }
-            });
+            if gaps.is_empty() {
+                gaps.push("what is to come, since nothing enters while it is in sight".into());
+            }
+            let reason = format!("what it may know of {}", gaps.join("; or of "));
+            return Self { gaps, ..Self::untested(&reason) };
         };
+        best.gaps = gaps;
         let Finding { summary, effect, p, .. } = &mut best.finding;
         *p = (*p * tries).min(1.0);
         let figures = format!("r = {effect:.2} over {} entrances", best.entrances);
@@ -133,7 +150,7 @@ impl Foresight {
         let exhibit = |at: &usize| {
             let Entrance { recording, frame, lead, id, .. } = entrances[*at];
             let caption = format!("Where it stands as {newcomer} appears.");
-            Exhibit { recording, frame, lead, id: Some(id), caption }
+            Exhibit { recording, frame, lead: lead.min(LONGEST_CLIP), id: Some(id), caption }
         };
         let finding = Finding {
             summary: format!(
@@ -149,6 +166,7 @@ impl Foresight {
             verdict: Verdict::NoSign,
             of: Some(newcomer.into()),
             entrances: count,
+            gaps: Vec::new(),
             finding,
         })
     }

@@ -4,7 +4,7 @@ use onlooker_scene::situation::Situations;
 use onlooker_scene::{Baseline, Case, Forecast, Model, Tally};
 use serde::Serialize;
 
-use super::{Exhibit, Finding};
+use super::finding::{Exhibit, Finding};
 use crate::lists::Rules;
 use crate::play::Play;
 use crate::stats::{BLOCK, share, sign_flip};

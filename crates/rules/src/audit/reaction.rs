@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Exhibit, Finding, LEVEL};
+use super::finding::{Exhibit, Finding, LEVEL};
 use crate::cues::cue::Cue;
 use crate::cues::moves::{LONGEST_DELAY, Moves};
 use crate::cues::{bits, bits_by_delay, peak};

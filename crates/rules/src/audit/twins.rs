@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Exhibit, Finding, Reaction};
+use super::finding::{Exhibit, Finding};
+use super::reaction::Reaction;
 use crate::cues::path::Path;
 use crate::play::{Play, scramble};
 use crate::stats::{BLOCK, share, sign_flip};
