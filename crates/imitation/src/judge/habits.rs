@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use onlooker_scene::Buttons;
 use serde::Serialize;
 
-use super::{Rallies, Trajectory};
+use super::trajectory::{Rallies, Trajectory};
 
 /// Whole numbers, with the share of each.
 pub type Shares = BTreeMap<i64, f64>;

@@ -1,34 +1,24 @@
-//! The believability test: a teacher's play beside a model's, by measures, a classifier and people.
+//! Each player's standing beside the teacher.
 
-mod blind;
-mod classifier;
-mod film;
-mod forest;
-mod habits;
-mod logistic;
-mod present;
-mod protocol;
-mod trajectory;
-
-pub use blind::{BlindTest, Key, Verdicts};
-use habits::Habits;
-use onlooker_report::Estimate;
-pub use protocol::{Hearing, NewGames};
 use serde::Serialize;
-pub use trajectory::{Rallies, Trajectory};
+
+use super::classifier::{self, Aucs, FEWEST_FOR_BASELINE, FEWEST_SESSIONS};
+use super::features::{CLIP_SECONDS, clips};
+use super::habits::Habits;
+use super::trajectory::Trajectory;
 
 /// One player's habits, and how far they are from the teacher's.
 #[derive(Debug, Clone, Serialize)]
 pub struct Standing {
     pub name: String,
     /// How well a classifier tells its held-out clips from the teacher's: 0.5 is not at all, and 1
-    /// always. For the teacher it is the control, half of its play against the other half. Absent
-    /// where there are too few clips. It is the higher of the next two.
+    /// always. For the teacher it is the baseline, half of their sessions against the rest. Absent
+    /// where there are too few sessions. It is the higher of the next two.
     pub auc: Option<f64>,
     /// Of logistic regression, and of extremely randomised trees.
     pub auc_logistic: Option<f64>,
     pub auc_trees: Option<f64>,
-    /// Its 95% interval, over folds of whole stretches of play.
+    /// Its 95% interval, over sessions.
     pub auc_interval: Option<[f64; 2]>,
     /// Its share of balls returned, over the teacher's.
     pub return_ratio: Option<f64>,
@@ -37,20 +27,28 @@ pub struct Standing {
     pub action_distance: f64,
     pub position_distance: f64,
     #[serde(flatten)]
-    habits: Habits,
+    pub(super) habits: Habits,
 }
 
 /// The teacher, then each of its rivals.
 #[derive(Debug, Clone, Serialize)]
 pub struct Judgement {
     pub players: Vec<Standing>,
+    /// What is missing or left out, and why.
+    pub notes: Vec<String>,
 }
 
 impl Judgement {
-    /// Compares sessions. The seed deals the clips out for training and testing the classifier.
+    /// Compares sessions. The seed deals them out for training and testing the classifier.
     pub fn of(teacher: &[Trajectory], rivals: &[(&str, &[Trajectory])], seed: u64) -> Self {
-        let model = Habits::of(teacher);
-        let standing = |name: &str, sessions: &[Trajectory], aucs: Option<[Estimate; 2]>| {
+        // No player may be told from another by the frames that a recording skips.
+        let all = teacher.iter().chain(rivals.iter().flat_map(|(_, sessions)| *sessions));
+        let rate = all.map(|session| session.frame_rate).fold(f64::INFINITY, f64::min);
+        let thin =
+            |sessions: &[Trajectory]| Vec::from_iter(sessions.iter().map(|own| own.at_rate(rate)));
+        let teacher = &thin(teacher);
+        let (model, taught) = (Habits::of(teacher), clips(teacher));
+        let standing = |name: &str, sessions: &[Trajectory], aucs: Option<Aucs>| {
             let auc = aucs.map(|[a, b]| if a.value >= b.value { a } else { b });
             let habits = Habits::of(sessions);
             let [hold_distance, action_distance, position_distance] = habits.distances(&model);
@@ -58,10 +56,10 @@ impl Judgement {
             let return_ratio = shares.map(|(own, teachers)| own / teachers);
             Standing {
                 name: name.into(),
-                auc: auc.map(|it| it.value),
-                auc_logistic: aucs.map(|it| it[0].value),
-                auc_trees: aucs.map(|it| it[1].value),
-                auc_interval: auc.and_then(|it| it.interval),
+                auc: auc.map(|auc| auc.value),
+                auc_logistic: aucs.map(|both| both[0].value),
+                auc_trees: aucs.map(|both| both[1].value),
+                auc_interval: auc.and_then(|auc| auc.interval),
                 return_ratio,
                 hold_distance,
                 action_distance,
@@ -69,13 +67,26 @@ impl Judgement {
                 habits,
             }
         };
-        let mut players = vec![standing("teacher", teacher, classifier::control(teacher, seed))];
+        let mut players = vec![standing("teacher", teacher, classifier::baseline(&taught, seed))];
+        let mut counts = vec![("the teacher".to_owned(), taught.len())];
         for &(name, sessions) in rivals {
-            // A rival plays every frame, and must not be told from a teacher by frames skipped.
-            let thin = |it: &Trajectory| it.at_rate(teacher.first().unwrap_or(it).frame_rate);
-            let sessions = &Vec::from_iter(sessions.iter().map(thin));
-            players.push(standing(name, sessions, classifier::auc(teacher, sessions, seed)));
+            let sessions = &thin(sessions);
+            let own = clips(sessions);
+            players.push(standing(name, sessions, classifier::auc([&taught, &own], seed)));
+            counts.push((format!("{name} play"), own.len()));
         }
-        Self { players }
+        let few = counts.iter().filter(|(_, count)| *count < FEWEST_SESSIONS);
+        let few = Vec::from_iter(few.map(|(name, count)| format!("{name} has {count}")));
+        let mut notes = Vec::from_iter((!few.is_empty()).then(|| format!(
+            "An AUC needs {FEWEST_SESSIONS} sessions a side, each of {CLIP_SECONDS} seconds or more; {}.",
+            few.join(", and ")
+        )));
+        notes.extend(players[0].auc.is_none().then(|| {
+            format!(
+                "The teacher's baseline needs {FEWEST_FOR_BASELINE} of their sessions, not {}.",
+                taught.len()
+            )
+        }));
+        Self { players, notes }
     }
 }

@@ -2,9 +2,9 @@
 
 use onlooker_report::{Figure, Plot, Table, format_number};
 
-use super::classifier::CLIP_SECONDS;
+use super::features::CLIP_SECONDS;
 use super::habits::{Habits, Shares};
-use super::{Judgement, Standing};
+use super::judgement::{Judgement, Standing};
 
 impl Judgement {
     /// What the figures of [`Self::table`] mean.

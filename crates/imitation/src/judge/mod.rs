@@ -1,0 +1,18 @@
+//! The believability test: a teacher's play beside a model's, by measures, a classifier and people.
+
+mod blind;
+mod classifier;
+mod features;
+mod film;
+mod forest;
+mod habits;
+mod judgement;
+mod logistic;
+mod present;
+mod protocol;
+mod trajectory;
+
+pub use blind::{BlindTest, Key, Verdicts};
+pub use judgement::{Judgement, Standing};
+pub use protocol::{Hearing, NewGames};
+pub use trajectory::{Rallies, Trajectory};
