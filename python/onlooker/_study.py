@@ -1,6 +1,8 @@
 """Findings about play: summaries, the audit and the experiments."""
 
 import json
+import os
+import pathlib
 from collections.abc import Iterable
 
 from _onlooker import find_program, native
@@ -34,12 +36,23 @@ def experiments() -> list[Json]:
     return list(json.loads(native.list_experiments()))
 
 
+def _shared(value: object) -> object:
+    """The value without the folders of an absolute path, since the page that shows it is shared."""
+    if isinstance(value, list):
+        return [_shared(item) for item in value]
+    if isinstance(value, str | os.PathLike):
+        path = pathlib.Path(value)
+        return path.name if path.is_absolute() else str(value)
+    return value
+
+
 def experiment(
     name: str,
     *,
     out: Path = "onlooker-results",
     data: Path | Iterable[Path] = (),
     game: str | None = None,
+    entity: str | Iterable[str] = (),
     seed: int = 0,
     settings: Path | None = None,
     quick: bool = False,
@@ -51,7 +64,8 @@ def experiment(
     """
     options = locals() | {"data": listed(data)}
     del options["name"]
-    shown = ", ".join(f"{key}={value!r}" for key, value in options.items() if value)
+    options["entity"] = [entity] if isinstance(entity, str) else list(entity)
+    shown = ", ".join(f"{key}={_shared(value)!r}" for key, value in options.items() if value)
     options["command"] = f"onlooker.experiment({name!r}, {shown})"
     find_program()
     return run_json(native.experiment(name, options), name)

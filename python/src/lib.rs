@@ -85,6 +85,7 @@ struct ExperimentSettings {
     out: PathBuf,
     data: Vec<PathBuf>,
     game: Option<String>,
+    entity: Vec<String>,
     seed: u64,
     settings: Option<PathBuf>,
     quick: bool,
@@ -97,6 +98,7 @@ fn experiment(name: String, settings: ExperimentSettings) -> Result<Job> {
     let mut options = Options::new(settings.out);
     options.data = settings.data;
     options.game = settings.game;
+    options.entity = settings.entity;
     options.seed = settings.seed;
     options.settings = settings.settings;
     options.quick = settings.quick;

@@ -13,7 +13,8 @@ use crate::console;
 #[command(after_help = "Examples:
   onlooker experiment list
   onlooker experiment all --out results
-  onlooker experiment table-one --data my-recordings/ --game pong")]
+  onlooker experiment table-one --data my-recordings/ --game pong
+  onlooker experiment sgng-evolution --data my-recordings/ --entity ball")]
 pub struct Args {
     /// An experiment's name, `all`, or `list` to see the names
     name: String,
@@ -26,6 +27,9 @@ pub struct Args {
     /// The game, for data that does not name it
     #[arg(long)]
     game: Option<String>,
+    /// What the sgng experiments follow in recordings or `track`'s CSV: entities' names, or `all` [default: what the player steers]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "data")]
+    entity: Vec<String>,
     /// The seed of everything random
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -51,6 +55,7 @@ impl Args {
         let mut options = Options::new(&self.out).with_command(arguments);
         options.data = self.data;
         options.game = self.game;
+        options.entity = self.entity;
         options.seed = self.seed;
         options.settings = self.settings;
         options.quick = self.quick;

@@ -13,12 +13,19 @@ fn the_demo_gives_one_table_with_the_core_or_without() {
     let scratch = Scratch::new();
     let printed = scratch.ok("demo --out played").stdout;
     let (table, rules) = printed.split_once("The computer paddle's rules").unwrap();
-    assert!(table.contains("1+2+3") && table.contains("held-out, rules"));
+    assert!(table.contains("1+2+3") && table.contains("Onlooker's rules"));
     assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
     let page = scratch.text("played/index.html");
     let parts = ["Tracked play", "The rules in words", "beside the real one", "<h3>Table I<"];
     assert!(parts.map(|part| page.find(part).expect(part)).is_sorted());
-    assert!(scratch.text("played/table-one/table-one.tex").contains("\\multicolumn{3}{c}{ball}"));
+    let latex = scratch.text("played/table-one/table-one.tex");
+    assert!(
+        latex.contains("\\multicolumn{3}{c}{Fink et al.'s learner}") && latex.contains("\\caption")
+    );
+    for cell in cells(&scratch, "played").as_array().unwrap() {
+        let ends = [&cell["interval"][0], &cell["accuracy"], &cell["interval"][1]];
+        assert!(ends.map(|end| end.as_f64().unwrap()).is_sorted(), "{cell}");
+    }
     assert!(rules.contains("ball") && rules.contains("then move up 2"), "{rules}");
     scratch.ok("verify played/recordings/pong-scripted-4.olr");
     scratch.fails("demo --out played", &["--force"]);

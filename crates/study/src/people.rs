@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use onlooker_report::{Estimate, Spread};
+use onlooker_report::{Contrast, Estimate, Spread};
 use serde::Serialize;
 
 use crate::{Session, Summary};
@@ -91,17 +91,8 @@ pub(crate) fn participants(sessions: &[Session]) -> Vec<Participant> {
 }
 
 fn contrast(values: &[Vec<f64>; 2]) -> (Estimate, Option<Estimate>) {
-    let [a, b] = values.each_ref().map(|side| Spread::of(side.iter().copied()));
-    let [m, n] = values.each_ref().map(|side| side.len() as f64);
-    let [u, v] = [a.deviation.powi(2) / m, b.deviation.powi(2) / n];
-    // Not a number where a side has one value, which leaves no interval.
-    let welch = (u + v).powi(2) / (u * u / (m - 1.0) + v * v / (n - 1.0));
-    let (gap, freedom) = (a.mean - b.mean, m + n - 2.0);
-    let pooled = ((u * m * (m - 1.0) + v * n * (n - 1.0)) / freedom).sqrt();
-    let g = gap / pooled * (1.0 - 3.0 / (4.0 * freedom - 1.0));
-    let error = ((m + n) / (m * n) + g * g / (2.0 * (m + n))).sqrt();
-    let effect = (m.min(n) > 1.0 && g.is_finite()).then(|| Estimate::new(g, error, freedom));
-    (Estimate::new(gap, (u + v).sqrt(), welch), effect)
+    let contrast = Contrast::between([&values[0], &values[1]]);
+    (contrast.difference(0.05), contrast.hedges_g(0.05))
 }
 
 impl Summary {
@@ -147,20 +138,5 @@ impl Summary {
         ensure!(!differences.is_empty(), "the two sides played no game in common; choose others");
         self.comparison = Some(Comparison { sides, differences });
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_contrast_matches_one_worked_by_hand() {
-        // Variances of 2.5 give an error of 1 on 8 degrees of freedom, where t is 2.306.
-        let (gap, g) = contrast(&[vec![3.0, 4.0, 5.0, 6.0, 7.0], vec![1.0, 2.0, 3.0, 4.0, 5.0]]);
-        assert_eq!(gap.to_string(), "2 [-0.306, 4.31]");
-        assert!((g.unwrap().value - 2.0 / 2.5f64.sqrt() * 28.0 / 31.0).abs() < 1e-9);
-        let (gap, g) = contrast(&[vec![3.0], vec![1.0, 2.0]]);
-        assert_eq!((gap.interval, g), (None, None));
     }
 }

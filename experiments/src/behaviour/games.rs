@@ -173,7 +173,7 @@ fn present(results: &Results, settings: &Settings) -> Result<Outcome> {
     );
     let (mut outcome, mut folded) = (Outcome::new(results)?, Section::new("Every kind"));
     outcome.summary = format!("{caption}\n\n{}", table.to_text());
-    outcome.table("games", &caption, &table).file("kinds.csv", details.to_csv());
+    outcome.table("games", &caption, &table).table_files("kinds", &caption, &details);
     folded.table("", &details);
     outcome.page.folded(folded);
     Ok(outcome)

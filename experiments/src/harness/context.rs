@@ -22,6 +22,8 @@ pub struct Context<'a> {
     pub seed: u64,
     /// The game that the user named, for data that does not name its own.
     pub game: Option<&'a str>,
+    /// What the maps follow in recordings and tracks.
+    pub entity: &'a [String],
     /// Asks for a small run, for `demo` and tests.
     pub quick: bool,
     pub(super) name: &'a str,

@@ -13,6 +13,7 @@ pub use context::{Context, Progress};
 use data::DataFile;
 pub use data::Sort;
 use onlooker_files::output::{Existing, Output};
+use onlooker_report::shared_name;
 pub use outcome::Outcome;
 use record::{RECORD_FILE, Record, VERSION};
 use serde_json::{Value, json};
@@ -27,6 +28,8 @@ pub struct Options {
     /// Files and folders to use in place of the built-in data.
     pub data: Vec<PathBuf>,
     pub game: Option<String>,
+    /// What the maps follow in recordings and tracks: entities' names, or `all`.
+    pub entity: Vec<String>,
     pub seed: u64,
     /// Asks for a small run, for `demo` and tests.
     pub quick: bool,
@@ -43,6 +46,7 @@ impl Options {
             out: out.into(),
             data: Vec::new(),
             game: None,
+            entity: Vec::new(),
             seed: 0,
             quick: false,
             settings: None,
@@ -52,9 +56,19 @@ impl Options {
         .with_command(&Vec::from_iter(std::env::args_os()))
     }
 
-    /// Has the page show these arguments, of which the first is the program.
+    /// Has the page show these arguments, of which the first is the program. Paths that lead out
+    /// of the current folder are cut short, since the page is shared.
     pub fn with_command(self, arguments: &[OsString]) -> Self {
-        let words = arguments.iter().skip(1).map(|word| shell_word(&word.to_string_lossy()));
+        let paths = Vec::from_iter(arguments.iter().skip(1).map(PathBuf::from));
+        let words = paths.iter().map(|word| {
+            let word = word.to_string_lossy();
+            let flag = match word.find('=') {
+                Some(at) if word.starts_with("--") => at + 1,
+                _ if word.starts_with("-o") => 2,
+                _ => 0,
+            };
+            shell_word(&(word[..flag].to_owned() + &shared_name(word[flag..].as_ref(), &paths)))
+        });
         Self { command: words.fold("onlooker".to_owned(), |line, word| line + " " + &word), ..self }
     }
 }
@@ -176,6 +190,7 @@ impl Job {
         let context = Context {
             seed: options.seed,
             game: options.game.as_deref(),
+            entity: &options.entity,
             quick: options.quick,
             name,
             settings: &self.settings,
@@ -191,7 +206,6 @@ impl Job {
             }
         }
 
-        outcome.write_other_tables();
         outcome.file("settings.toml", self.settings.as_str());
         let mut results =
             json!({"version": VERSION, "experiment": name, "seed": options.seed, "inputs": inputs});

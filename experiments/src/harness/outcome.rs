@@ -32,26 +32,30 @@ impl Outcome {
     /// Shows a table on the page, and writes it as `STEM.csv` and `STEM.tex`.
     pub fn table(&mut self, stem: &str, caption: &str, table: &Table) -> &mut Self {
         self.page.table(caption, table);
-        self.file(&format!("{stem}.csv"), table.to_csv())
-            .file(&format!("{stem}.tex"), table.to_latex())
+        self.table_files(stem, caption, table)
     }
 
-    /// Writes the page's tables that have no name as `table-N.csv` and `table-N.tex`.
-    pub(super) fn write_other_tables(&mut self) {
-        for (number, table) in (1..).zip(self.page.tables()) {
-            let latex = table.to_latex().into_bytes();
-            if self.files.iter().all(|file| file.1 != latex) {
-                self.files.push((format!("table-{number}.csv"), table.to_csv().into()));
-                self.files.push((format!("table-{number}.tex"), latex));
-            }
-        }
+    /// Writes a table as `STEM.csv` and `STEM.tex`.
+    pub fn table_files(&mut self, stem: &str, caption: &str, table: &Table) -> &mut Self {
+        self.csv(stem, table).file(&(plain(stem) + ".tex"), table.to_latex(caption))
     }
 
-    /// Shows a figure on the page, and writes it as `STEM.svg` and `STEM.png`.
+    pub fn csv(&mut self, stem: &str, table: &Table) -> &mut Self {
+        self.file(&(plain(stem) + ".csv"), table.to_csv())
+    }
+
+    /// Shows a figure on the page, and writes it as `STEM.svg`, `STEM.png` and `STEM.pdf`.
     pub fn figure(&mut self, stem: &str, caption: &str, figure: &Figure) -> Result<&mut Self> {
-        let (svg, png) = rayon::join(|| figure.to_svg(), || figure.to_png());
+        let (stem, (svg, png)) = (plain(stem), rayon::join(|| figure.to_svg(), || figure.to_png()));
         self.picture(&format!("{stem}.svg"), caption, svg?.into_bytes());
-        Ok(self.file(&format!("{stem}.png"), png?))
+        Ok(self.file(&format!("{stem}.png"), png?).file(&format!("{stem}.pdf"), figure.to_pdf()?))
+    }
+
+    /// A stem that no figure has yet. Users' names may have the same plain form.
+    pub fn unused(&self, stem: &str) -> String {
+        let is_free = |stem: &String| self.files.iter().all(|file| file.0 != plain(stem) + ".svg");
+        let numbered = (2..).map(|number| format!("{stem} {number}"));
+        [stem.to_owned()].into_iter().chain(numbered).find(is_free).expect("numbers never end")
     }
 
     /// Shows a GIF, PNG or SVG file on the page, and writes it under `name`.
@@ -59,4 +63,10 @@ impl Outcome {
         self.page.picture(caption, &file);
         self.file(name, file)
     }
+}
+
+/// Words as a file's stem that LaTeX and shells take as it is.
+fn plain(words: &str) -> String {
+    let words = words.split(|letter: char| !letter.is_ascii_alphanumeric());
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("-").to_lowercase()
 }

@@ -71,13 +71,11 @@ pub fn outcome(settings: &Settings, datasets: &[Dataset], trials: &[Trial]) -> R
     outcome.table("losses", &caption, &table).summary = table.to_text();
 
     let mut points = Table::new(["data", "variant", "play", "iteration", "mean", "deviation"]);
-    for (at, (dataset, rows)) in
-        datasets.iter().zip(rows.chunks(settings.variants.len())).enumerate()
-    {
+    for (dataset, rows) in datasets.iter().zip(rows.chunks(settings.variants.len())) {
         outcome.page.heading(&dataset.name).text(&dataset.account);
         let figure = curves(rows, &moments(settings.iterations), &mut points);
         let caption = "Time evolution. An iteration of Le Hy's model is a pass over the play.";
-        outcome.figure(&format!("curves-{}", at + 1), caption, &figure)?;
+        outcome.figure(&outcome.unused(&format!("loss on {}", dataset.name)), caption, &figure)?;
         let mut kinds: Vec<&Row> = rows.iter().filter(|row| !row.sensors.is_empty()).collect();
         kinds.dedup_by_key(|row| row.sensors);
         for row in kinds {

@@ -303,24 +303,24 @@ pub fn run(context: &Context) -> Result<Outcome> {
     for mut study in studies {
         let (name, sweep) = (study.order.name(), study.sweep());
         let [curves, graphs] = if study.order.shuffled { [22, 23] } else { [19, 20] };
-        let stem = |figure: u32| format!("figure-{figure}-{}", name.replace(' ', "-"));
+        let stem = |figure: u32, what: &str| format!("figure {figure} {what} {name}");
         let rivals = [study.sgng.swap_remove(0), study.gng.swap_remove(study.best)];
         outcome.page.heading(format!("The butterfly {name}"));
         let caption = format!("Figure {curves}: the indicators over time.");
         show(
             &mut outcome,
-            &stem(curves),
+            &stem(curves, "indicators"),
             &caption,
             &rivals,
             &[Nodes, Sensitivity, Specificity, Homogeneity],
         )?;
         outcome.figure(
-            &stem(graphs),
+            &stem(graphs, "graphs"),
             &format!("Figure {graphs}: one run of each learner."),
             &study.growth,
         )?;
         outcome.figure(
-            &stem(21),
+            &stem(21, "sweep"),
             "Figure 21: SGNG at several maximum errors, and GNG at the same counts.",
             &sweep,
         )?;

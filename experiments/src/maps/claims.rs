@@ -1,7 +1,7 @@
 //! The paper's claims, and the rules that turn numbers into verdicts.
 
 use anyhow::Result;
-use onlooker_report::{Spread, Table, format_number};
+use onlooker_report::{Estimate, Spread, Table, format_number};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
@@ -12,6 +12,9 @@ pub enum Verdict {
     Holds,
     #[serde(rename = "holds in part")]
     InPart,
+    /// The seeds differ too much to tell.
+    #[serde(rename = "undecided")]
+    Undecided,
     #[serde(rename = "fails")]
     Fails,
 }
@@ -25,10 +28,24 @@ impl Verdict {
         }
     }
 
+    /// It holds if the whole interval lies in the first range, and in part if in the second. It
+    /// fails if all of it lies outside the first.
+    fn within(estimate: Option<Estimate>, ranges: [[f64; 2]; 2]) -> Self {
+        let Some([low, high]) = estimate.and_then(|estimate| estimate.interval) else {
+            return Self::Undecided;
+        };
+        let [holds, in_part] = ranges.map(|[least, most]| least <= low && high <= most);
+        match low <= ranges[0][1] && ranges[0][0] <= high && !in_part {
+            true => Self::Undecided,
+            false => Self::of(holds, in_part),
+        }
+    }
+
     fn words(self) -> &'static str {
         match self {
             Self::Holds => "holds",
             Self::InPart => "holds in part",
+            Self::Undecided => "undecided",
             Self::Fails => "fails",
         }
     }
@@ -44,11 +61,18 @@ pub enum Expect {
     Differs,
 }
 
-/// 1 or -1 if the mean change over paired seeds is more than twice its standard error, else 0.
+/// How far two means may lie apart, as a share of the lower, to be the same and nearly so.
+const SAME: [f64; 2] = [0.1, 0.25];
+
+/// The mean change over paired seeds, in units of `scale`.
+fn change(before: &[f64], after: &[f64], scale: f64) -> Option<Estimate> {
+    Estimate::mean(&Vec::from_iter(before.iter().zip(after).map(|(a, b)| (b - a) / scale)))
+}
+
+/// 1 or -1 if the change's interval excludes 0, else 0.
 fn clear_change(before: &[f64], after: &[f64]) -> i8 {
-    let change = Spread::of(before.iter().zip(after).map(|(before, after)| after - before));
-    let is_clear = change.mean.abs() > 2.0 * change.deviation / (before.len() as f64).sqrt();
-    if is_clear { change.mean.signum() as i8 } else { 0 }
+    let clear = change(before, after, 1.0).filter(|change| change.excludes(0.0));
+    clear.map_or(0, |change| change.value.signum() as i8)
 }
 
 impl Expect {
@@ -62,7 +86,10 @@ impl Expect {
             (mean(&highest) / mean(&lowest), clear_change(lowest, highest) != 0);
         let wanted = match self {
             _ if by_mean.iter().any(|values| mean(values).is_nan()) => return Verdict::Fails,
-            Self::Same => return Verdict::of(ratio <= 1.05 || !is_clear, ratio <= 1.25),
+            Self::Same => {
+                let change = change(lowest, highest, mean(&lowest).max(f64::MIN_POSITIVE));
+                return Verdict::within(change, SAME.map(|share| [-share, share]));
+            }
             Self::Differs => return Verdict::of(is_clear && ratio > 1.05, is_clear),
             Self::Rises => 1,
             Self::Falls => -1,
@@ -104,7 +131,25 @@ impl Claim {
         Self::new(figure, claim, expect.judge(values), format!("{what}: {}", means.join(", ")))
     }
 
-    /// A claim that holds if the mean of `values` is at most `limits[0]`, and in part up to `limits[1]`.
+    /// A claim that the mean of `values` lies in the first range, or in part in the second.
+    pub fn within(
+        figure: &str,
+        claim: impl Into<String>,
+        ranges: [[f64; 2]; 2],
+        what: &str,
+        values: &[f64],
+    ) -> Self {
+        let (mean, [least, most]) = (Estimate::mean(values), ranges[0].map(format_number));
+        let range = match ranges[0][0].is_finite() {
+            true => format!("from {least} to {most}"),
+            false => format!("at most {most}"),
+        };
+        let shown = mean.map(|mean| mean.to_string()).unwrap_or_default();
+        let evidence = format!("{what}: {shown}; claimed {range}");
+        Self::new(figure, claim, Verdict::within(mean, ranges), evidence)
+    }
+
+    /// The same for a distance or a ratio, of which less is never against the claim.
     pub fn at_most(
         figure: &str,
         claim: impl Into<String>,
@@ -112,17 +157,17 @@ impl Claim {
         what: &str,
         values: &[f64],
     ) -> Self {
-        let spread = Spread::of(values.iter().copied());
-        let worst = format_number(values.iter().copied().fold(f64::NAN, f64::max));
-        let evidence = format!("{what}: {spread}, worst seed {worst} (limit {})", limits[0]);
-        Self::new(
-            figure,
-            claim,
-            Verdict::of(spread.mean <= limits[0], spread.mean <= limits[1]),
-            evidence,
-        )
+        Self::within(figure, claim, limits.map(|most| [f64::NEG_INFINITY, most]), what, values)
     }
 }
+
+const TERMS: &str = "SGNG, the stable growing neural gas, learns a graph of nodes from positions; \
+    GNG, the growing neural gas, never stops adding nodes. Reference points are a designer's \
+    waypoints. The cumulated distance sums, over them, the distance to the nearest node. \
+    Sensitivity is its inverse, and specificity the inverse of the mean distance from a node \
+    to the nearest reference point. Homogeneity is higher the more evenly the nodes are spaced. \
+    Settling is the time to 90% of the last node count. Unrest is the root mean square change of \
+    sensitivity between readings in a run's second half.";
 
 /// Starts an outcome with who taught and the verdicts. `numbers` joins them in `results.json`.
 pub fn report(
@@ -142,10 +187,14 @@ pub fn report(
     }
     outcome
         .page
-        .text(format!("{account} Bands and ± show one standard deviation over {seeds} seeds."));
+        .text(format!("{account} Bands and ± show one standard deviation over {seeds} seeds, and brackets a mean's 95% interval."))
+        .text(TERMS);
     outcome.table(
         "claims",
-        "Claims of Tencé et al. (2013) by figure, and aims of ours, with computed verdicts.",
+        &format!(
+            "Claims of Tencé et al. (2013) by figure, and Onlooker's own aims, judged by 95% \
+             intervals over {seeds} seeds. {account}"
+        ),
         &table,
     );
     Ok(outcome)
@@ -153,7 +202,7 @@ pub fn report(
 
 #[cfg(test)]
 mod tests {
-    use super::Verdict::{Fails, Holds, InPart};
+    use super::Verdict::{Fails, Holds, InPart, Undecided};
     use super::*;
 
     #[test]
@@ -172,6 +221,7 @@ mod tests {
             (Expect::Falls, &[30.0, 10.0], Holds),
             (Expect::Same, &[100.0, 103.0], Holds),
             (Expect::Same, &[100.0, 115.0], InPart),
+            (Expect::Same, &[1.0, 1.1], Undecided),
             (Expect::Same, &[100.0, 150.0], Fails),
             (Expect::Same, &[100.0, f64::NAN], Fails),
             (Expect::Differs, &[100.0, 150.0], Holds),
@@ -179,5 +229,9 @@ mod tests {
         ] {
             assert_eq!(expect.judge(&around(means)), verdict, "{expect:?} {means:?}");
         }
+        let about_25 = |mean| {
+            Claim::within("", "", [[17.0, 37.0], [12.0, 50.0]], "", &around(&[mean])[0]).verdict
+        };
+        assert_eq!([5.4, 14.0, 25.0, 60.0].map(about_25), [Fails, InPart, Holds, Fails]);
     }
 }

@@ -236,7 +236,7 @@ pub fn show(
     let mut curves = Table::new(["series", "measure", "minutes", "mean", "deviation"]);
     let mut plots = Vec::new();
     for &measure in measures {
-        let mut plot = Plot::new(measure.name()).x("minutes");
+        let mut plot = Plot::new("").x("minutes of teaching").y(measure.name());
         for series in all {
             let mut curve: Vec<(f64, Spread)> = series.curve(measure).collect();
             curve.retain(|point| point.1.mean.is_finite());
@@ -259,7 +259,10 @@ pub fn show(
         let cells = RESULTS.map(|measure| Spread::of(series.results(measure)).to_string());
         table.push([series.name.clone()].into_iter().chain(cells));
     }
-    outcome.figure(stem, caption, &Figure::new(plots))?.table(stem, "", &table);
-    outcome.file(&format!("{stem}-curves.csv"), curves.to_csv());
+    let seeds = all.first().map_or(0, |series| series.courses.len());
+    let ends =
+        format!("{caption} How the runs end: the mean ± one standard deviation of {seeds} seeds.");
+    outcome.figure(stem, caption, &Figure::new(plots))?.table(stem, &ends, &table);
+    outcome.csv(&format!("{stem}-curves"), &curves);
     Ok(())
 }

@@ -39,10 +39,10 @@ pub fn run(context: &Context) -> Result<Outcome> {
             .map(|minute| series.each(|course| course.at(minute, Measure::CumulatedDistance)));
         let least_unrest = series.results(Measure::Unrest).into_iter().fold(f64::NAN, f64::min);
         claims.extend([
-            Claim::at_most(
+            Claim::within(
                 "9",
                 settles,
-                [limit, 2.0 * limit],
+                [1.5, 2.0].map(|factor| [limit / factor, limit * factor]),
                 "minutes to 90% of the last count",
                 &series.results(Measure::Settling),
             ),
@@ -64,6 +64,6 @@ pub fn run(context: &Context) -> Result<Outcome> {
     }
     let mut outcome = report(&worlds[0].account, runs.seeds, &claims, numbers(&all))?;
     let measures = [Measure::Nodes, Measure::CumulatedDistance];
-    show(&mut outcome, "figure-9", "Figure 9: time evolution.", &all, &measures)?;
+    show(&mut outcome, "figure-9-time-evolution", "Figure 9: time evolution.", &all, &measures)?;
     Ok(outcome)
 }

@@ -16,7 +16,7 @@ pub(crate) use world::simulated_match;
 
 use crate::{Experiment, Sort};
 
-const MAP_DATA: &[Sort] = &[Sort::Traces, Sort::Reference];
+const MAP_DATA: &[Sort] = &[Sort::Recording, Sort::Traces, Sort::Reference];
 
 pub const EXPERIMENTS: &[Experiment] = &[
     Experiment {
@@ -92,7 +92,7 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment {
         name: "sgng-routes",
         title: "Maps against k-means, and routes for unseen players",
-        reads: &[Sort::Traces],
+        reads: &[Sort::Recording, Sort::Traces],
         settings: include_str!("settings/routes.toml"),
         run: routes::run,
     },

@@ -84,6 +84,6 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let mut outcome = report(&world.account, runs.seeds, &claims, numbers(&all))?;
     let caption =
         format!("Figure 24, on the {}. GNG adds a node every {gng_interval} inputs.", world.name);
-    show(&mut outcome, "figure-24", &caption, &all, &Measure::USUAL)?;
+    show(&mut outcome, "figure-24-gng-against-sgng", &caption, &all, &Measure::USUAL)?;
     Ok(outcome)
 }

@@ -24,6 +24,8 @@ struct Settings {
     nodes: usize,
     snap: f64,
     near: f64,
+    screen_snap: f64,
+    screen_near: f64,
 }
 
 const WAYS: [(&str, Option<Ways>); 4] = [
@@ -99,10 +101,16 @@ fn routes(walks: &Walks, ways: Ways, pairs: &[[Point; 2]], snap: f64) -> Vec<Vec
 }
 
 pub fn run(context: &Context) -> Result<Outcome> {
-    let settings: Settings = context.settings()?;
+    let mut settings: Settings = context.settings()?;
     let runs = Runs { seeds: settings.seeds, minutes: 1.0 }.checked(context)?;
     let (mut traces, mut account) = match Recorded::read(context)? {
-        Some(recorded) => (recorded.traces, recorded.account),
+        Some(recorded) => {
+            settings.nodes = recorded.nodes(settings.nodes);
+            if recorded.traces.on_screen {
+                (settings.snap, settings.near) = (settings.screen_snap, settings.screen_near);
+            }
+            (recorded.traces, recorded.account)
+        }
         None => (simulated_match(context.seed), SIMULATED.to_owned()),
     };
     let (training_set, whole) = learn_map(&traces, settings.nodes)?;
@@ -213,7 +221,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
         samples: &training_set.inputs,
         reference: &[],
         dimensions: training_set.dimensions,
-        y_down: false,
+        y_down: training_set.on_screen,
     };
     outcome.figure(
         "map",

@@ -148,10 +148,10 @@ impl Study {
         let learns_wing =
             on(&format!("a new wing is learned in {} minutes", settings.wing_minutes));
         let mut claims = vec![
-            Claim::at_most(
+            Claim::within(
                 "10",
                 on("the count stays level"),
-                [5.0, 10.0],
+                [[-5.0, 5.0], [-10.0, 10.0]],
                 &format!("growth from {early} to {late} minutes (%)"),
                 &growth,
             ),
@@ -246,7 +246,13 @@ pub fn run(context: &Context) -> Result<Outcome> {
         let (name, stem) = (&world.name, world.name.replace(' ', "-"));
         outcome.page.heading(format!("The {name}"));
         let caption = "Figure 10, with the wing shut. \"As printed\" is the paper's figure 5, with no floor to errors.";
-        show(&mut outcome, &format!("figure-10-{stem}"), caption, &study.series, &Measure::USUAL)?;
+        show(
+            &mut outcome,
+            &format!("figure-10-long-run-{stem}"),
+            caption,
+            &study.series,
+            &Measure::USUAL,
+        )?;
         let caption = format!(
             "The first seed's graphs {} minutes after the wing opens.",
             settings.wing_minutes

@@ -141,20 +141,16 @@ pub fn run(context: &Context) -> Result<Outcome> {
 
     let results = sweeps.iter().zip(&all).map(|(sweep, series)| (&sweep.title, numbers(series)));
     let mut outcome = report(&account, runs.seeds, &claims, serde_json::Value::from_iter(results))?;
-    for (sweep, series) in sweeps.iter().zip(&all) {
+    for (sweep, series) in sweeps.iter().zip(&all).filter(|(_, series)| !series.is_empty()) {
         let is_papers = sweep.figure.parse::<u32>().is_ok();
         let title = if is_papers {
             format!("Figure {}: {}", sweep.figure, sweep.title)
         } else {
             sweep.title.clone()
         };
-        let stem = title
-            .to_lowercase()
-            .replace(':', "")
-            .replace(|letter: char| !letter.is_alphanumeric(), "-");
         let caption = format!("{title}, on the {}.", world.name);
-        outcome.page.heading(title);
-        show(&mut outcome, &stem, &caption, series, &Measure::USUAL)?;
+        outcome.page.heading(&title);
+        show(&mut outcome, &title, &caption, series, &Measure::USUAL)?;
     }
     Ok(outcome)
 }

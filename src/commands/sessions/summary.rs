@@ -79,7 +79,7 @@ impl Args {
             output.write(match end.to_str() {
                 Some("json") => serde_json::to_string_pretty(&summary)? + "\n",
                 Some("html") => summary.to_page()?,
-                Some("tex") => tables[table].to_latex(),
+                Some("tex") => tables[table].to_latex(""),
                 _ => tables[table].to_csv(),
             })?;
         }

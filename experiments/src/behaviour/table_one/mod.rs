@@ -16,7 +16,7 @@ use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions}
 use onlooker_scene::situation::{Situations, Slope};
 use onlooker_scene::{Role, Tracks};
 use rayon::prelude::*;
-use results::{Cell, Protocol, Reading, Recording, Results};
+use results::{Cell, Protocol, Reading, Recording, Results, label};
 use serde::Deserialize;
 
 use crate::{Context, Outcome};
@@ -185,9 +185,4 @@ impl<'a> Study<'a> {
         };
         self.jobs(&Protocol::ALL).into_par_iter().map(reading).collect()
     }
-}
-
-/// A row's name, such as `2` or `1+2+3`.
-fn label(row: Range<usize>) -> String {
-    Vec::from_iter(row.map(|at| (at + 1).to_string())).join("+")
 }

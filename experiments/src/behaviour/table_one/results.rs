@@ -1,7 +1,10 @@
 //! The content of `results.json`. Accuracies are shares from 0 to 1.
 
+use std::ops::Range;
+
 use onlooker_models::EntityScore;
 use onlooker_pairs::{Reduction, Trial};
+use onlooker_report::Estimate;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -24,6 +27,11 @@ impl Protocol {
             Self::CausalFolds => "causal-folds",
             Self::HeldOut => "held-out",
         }
+    }
+
+    /// Its name in tables, where "paper" would be taken for the paper's own figures.
+    pub fn label(self) -> &'static str {
+        if self == Self::Paper { "folds" } else { self.name() }
     }
 
     pub fn description(self) -> &'static str {
@@ -60,6 +68,7 @@ pub struct RulesCell {
     pub entity: String,
     #[serde(flatten)]
     pub score: EntityScore,
+    pub interval: Option<[f64; 2]>,
 }
 
 #[derive(Serialize)]
@@ -92,8 +101,14 @@ pub struct Cell {
 pub struct MethodScore {
     pub method: Reduction,
     pub accuracy: f64,
+    /// The accuracy's 95% interval, over stretches of the tested play.
+    pub interval: Option<[f64; 2]>,
     pub event_accuracy: Option<f64>,
     pub retained: f64,
+}
+
+pub fn interval(stretches: &[[f64; 2]]) -> Option<[f64; 2]> {
+    Estimate::of_clusters(stretches)?.interval
 }
 
 impl Cell {
@@ -108,6 +123,7 @@ impl Cell {
         let methods = Vec::from_iter(trials.iter().map(|trial| MethodScore {
             method: trial.method,
             accuracy: trial.tally.accuracy().unwrap_or_default(),
+            interval: interval(&trial.stretches.counts()),
             event_accuracy: trial.tally.event_accuracy(),
             retained: trial.retained,
         }));
@@ -127,6 +143,11 @@ impl Cell {
             methods,
         }
     }
+}
+
+/// A row's name, such as `2` or `1+2+3`.
+pub fn label(row: Range<usize>) -> String {
+    Vec::from_iter(row.map(|at| (at + 1).to_string())).join("+")
 }
 
 /// The accuracy with no reduction under one reading of the protocol.

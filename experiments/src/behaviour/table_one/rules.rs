@@ -12,7 +12,7 @@ use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Animation, Section, Table};
 use onlooker_rules::lists::Params;
 
-use super::results::{Protocol, RulesCell};
+use super::results::{Protocol, RulesCell, interval, label};
 use crate::{Context, Outcome};
 
 /// The frames of the learned game that are shown, and how many make one picture.
@@ -57,9 +57,11 @@ impl Row {
             &TrackerOptions::new(context.game, None),
             &Learner::Rules(params),
         )?;
-        let scores = model.evaluate(std::slice::from_ref(test))?.scores();
-        let row = super::label(0..training.len());
-        let cell = |(entity, score)| RulesCell {
+        let evaluation = model.evaluate(std::slice::from_ref(test))?;
+        let scores = evaluation.scores();
+        let row = label(0..training.len());
+        let cell = |(entity, score): (String, _)| RulesCell {
+            interval: interval(&evaluation.stretches(&entity)),
             protocol: Protocol::HeldOut,
             row: row.clone(),
             entity,

@@ -12,14 +12,12 @@ use onlooker_maps::trace::{Segment, Trace, Traces};
 use onlooker_report::format_number;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-pub use recorded::Recorded;
+pub use recorded::{RATE, Recorded};
 use walker::{STEP_RATE, Walker};
 
 use super::kmeans::kmeans;
 use crate::Context;
 
-/// The paper's inputs a second.
-pub const RATE: f64 = 10.0;
 /// How many reference points stand in for a designer's where the user gives none.
 const STAND_INS: usize = 60;
 pub const SIMULATED: &str = "The teachers are simulated walkers with momentum, wander and habits, \
@@ -98,15 +96,16 @@ impl World {
     fn recorded(mut recorded: Recorded, seed: u64) -> Result<Self> {
         let mut account = recorded.account.clone();
         let reference = recorded.reference.take().unwrap_or_else(|| {
-            account += &format!(" {STAND_INS} k-means centres stand in for reference points.");
-            kmeans(&recorded.samples, STAND_INS, seed)
+            let count = recorded.nodes(STAND_INS);
+            account += &format!(" {count} k-means centres stand in for reference points.");
+            kmeans(&recorded.samples, count, seed)
         });
         let hour: Vec<Point> = recorded.replay(None, RATE, random(seed, 0)).take(36_000).collect();
         let params = tune(Params::sgng(), &hour, reference.len().min(150), Some(1))?.params;
         let (max_error, decay) = params.errors().expect("tuning gives SGNG");
         account += &format!(
-            " Their {} minutes of play are replayed as often as needed, with the segments in an order \
-             that each seed shuffles. The maximum error ({max_error}) and decay ({decay}) are tuned to \
+            " Their {} minutes of play are replayed as often as needed, in stretches whose order \
+             each seed shuffles. The maximum error ({max_error}) and decay ({decay}) are tuned to \
              give about {} nodes in an hour.",
             format_number(recorded.traces.duration() / 60.0),
             reference.len().min(150),
@@ -208,7 +207,7 @@ impl World {
             samples,
             reference: self.reference.points(),
             dimensions: self.dimensions,
-            y_down: false,
+            y_down: matches!(&self.ground, Ground::Recorded(play) if play.traces.on_screen),
         }
     }
 }

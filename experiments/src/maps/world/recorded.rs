@@ -1,15 +1,20 @@
-//! The user's traces as a teacher.
+//! The user's traces or recordings as a teacher.
+
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use onlooker_gas::{Point, PointSet, distance, mean_distance};
-use onlooker_maps::TrainingSet;
-use onlooker_maps::trace::{ReadOptions, Segment, Traces, read_points};
+use onlooker_maps::trace::{Segment, Trace, Traces, read_points};
+use onlooker_maps::{STRETCH_SECONDS, Subject, TrainingOptions, TrainingSet, shuffled};
 use rand::Rng;
-use rand::seq::SliceRandom;
 
-use super::RATE;
 use crate::{Context, Sort};
 
+/// The paper's inputs a second.
+pub const RATE: f64 = 10.0;
+const FEWEST_PLACES: usize = 32;
+/// Fewer places than this give a node too little to settle on.
+const PLACES_A_NODE: usize = 8;
 /// Places further from a map's samples than this share of its size are on some other map.
 const FOREIGN: f64 = 0.04;
 
@@ -27,36 +32,34 @@ pub struct Recorded {
 impl Recorded {
     /// Reads the largest trace file, and those that lie on the same map. None without `--data`.
     pub fn read(context: &Context) -> Result<Option<Self>> {
-        let name =
-            |path: &std::path::Path| path.file_name().unwrap_or_default().display().to_string();
         let mut files = Vec::new();
-        for path in context.data(Sort::Traces) {
-            let mut traces = Traces::read(&path, ReadOptions::default())?;
+        for (name, mut traces) in sessions(context)? {
             let mut humans = traces.clone();
             if humans.remove_bots() && !humans.players.is_empty() {
                 traces = humans;
             }
             let samples = TrainingSet::new(std::slice::from_ref(&traces), RATE, false)?.inputs;
-            files.push((name(&path), traces, samples));
+            files.push((name, traces, samples));
         }
         let Some(largest) = files.iter().max_by_key(|file| file.2.len()) else { return Ok(None) };
         let ground = PointSet::distinct(largest.2.iter().copied());
         ensure!(
-            ground.points().len() >= 200,
-            "{} has under 200 different places; give more play",
+            ground.points().len() >= FEWEST_PLACES,
+            "{} has under {FEWEST_PLACES} different places; give more play, or `entity=all`",
             largest.0
         );
         let [low, high] = bounds(ground.points());
         let limit = FOREIGN * distance(low, high);
         let mut all = Self {
-            traces: Traces::default(),
+            traces: Traces { on_screen: largest.1.on_screen, ..Traces::default() },
             samples: Vec::new(),
             reference: None,
             account: String::new(),
         };
         let (mut used, mut left_out) = (Vec::new(), Vec::new());
         for (name, traces, samples) in files {
-            if mean_distance(&samples, &ground) > limit {
+            let is_foreign = !traces.on_screen && mean_distance(&samples, &ground) > limit;
+            if is_foreign || traces.on_screen != all.traces.on_screen {
                 left_out.push(name);
                 continue;
             }
@@ -68,7 +71,12 @@ impl Recorded {
         // The files need not share their other columns.
         let segments = all.traces.players.iter_mut().flat_map(|trace| &mut trace.segments);
         segments.for_each(|segment| segment.extras.clear());
-        all.account = format!("The teachers are the players of {}.", used.join(", "));
+        let who = match (all.traces.on_screen, context.entity) {
+            (false, _) => "the players".to_owned(),
+            (true, []) => "the paths of what the player steers".to_owned(),
+            (true, names) => format!("the paths of {}", names.join(", ")),
+        };
+        all.account = format!("The teachers are {who} in {}.", used.join(", "));
 
         let mut references = Vec::new();
         for path in context.data(Sort::Reference) {
@@ -96,6 +104,11 @@ impl Recorded {
         Ok(Some(all))
     }
 
+    /// As many of the `wanted` nodes as its places can fill.
+    pub fn nodes(&self, wanted: usize) -> usize {
+        wanted.min(PointSet::distinct(self.samples.iter().copied()).points().len() / PLACES_A_NODE)
+    }
+
     /// One player's segments, or everyone's, replayed for ever in ever new orders.
     pub fn replay(
         &self,
@@ -105,16 +118,67 @@ impl Recorded {
     ) -> impl Iterator<Item = Point> {
         let players = self.traces.players.iter().enumerate();
         let chosen = players.filter(|(at, _)| player.is_none_or(|player| player == *at));
-        let mut paths: Vec<Segment> = chosen
-            .flat_map(|(_, trace)| &trace.segments)
-            .map(|segment| segment.resample(rate))
-            .collect();
+        let segments = chosen.flat_map(|(_, trace)| &trace.segments);
+        let paths = Vec::from_iter(segments.map(|segment| segment.resample(rate).positions));
         let rounds = std::iter::repeat_with(move || {
-            paths.shuffle(&mut random);
-            paths.iter().flat_map(|path| &path.positions).copied().collect::<Vec<_>>()
+            shuffled(&Vec::from_iter(paths.iter().map(Vec::as_slice)), rate, &mut random)
         });
         rounds.take_while(|round| !round.is_empty()).flatten()
     }
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}
+
+/// The name and the traces of each of the user's files.
+fn sessions(context: &Context) -> Result<Vec<(String, Traces)>> {
+    let mut options = TrainingOptions::default();
+    (options.subject, options.lens.game) =
+        (Subject::named(context.entity), context.game.map(Into::into));
+    let (tables, mut files) = (context.data(Sort::Traces), Vec::new());
+    for path in &tables {
+        let read = onlooker_maps::read_tables(std::slice::from_ref(path), &options, &|text| {
+            text.starts_with("warning").then(|| context.note(text));
+        })?;
+        files.push((name(path), read));
+    }
+    if !tables.is_empty() && !context.data(Sort::Recording).is_empty() {
+        context.note("the maps are of the tables alone, since recordings have other units");
+    } else if !context.data(Sort::Recording).is_empty() {
+        let sources = context.recordings()?;
+        let mut episodes = onlooker_maps::tracked(&sources, &options)?.into_iter();
+        for source in &sources {
+            files.push((source.name(), episodes.by_ref().take(source.episodes().len()).collect()));
+        }
+    }
+    let join = |(name, mut parts): (String, Vec<Traces>)| match parts[0].on_screen {
+        true => (name.clone(), as_one_player(name, &parts)),
+        false => (name, parts.remove(0)),
+    };
+    Ok(files.into_iter().map(join).collect())
+}
+
+/// A screen has one player, whose play comes in stretches as a shooter's does in lives.
+fn as_one_player(player: String, episodes: &[Traces]) -> Traces {
+    let mut segments = Vec::new();
+    for segment in episodes.iter().flat_map(Traces::segments) {
+        let stretch =
+            |at: &usize| ((segment.times[*at] - segment.times[0]) / STRETCH_SECONDS) as u64;
+        for samples in
+            Vec::from_iter(0..segment.times.len()).chunk_by(|a, b| stretch(a) == stretch(b))
+        {
+            let span = samples[0]..samples[0] + samples.len();
+            let (times, positions) = (&segment.times[span.clone()], &segment.positions[span]);
+            segments.push(Segment {
+                times: times.into(),
+                positions: positions.into(),
+                extras: vec![],
+            });
+        }
+    }
+    let players = vec![Trace { player, segments }];
+    Traces { players, dimensions: 2, on_screen: true, ..Traces::default() }
 }
 
 /// The lowest and the highest corner of the box around some points.

@@ -79,7 +79,7 @@ impl Args {
                     |name| Output::claim(&self.out.join(name), existing(self.force), &self.answers);
                 let (csv, latex) = (claim("verdicts.csv")?, claim("verdicts.tex")?);
                 csv.write(verdicts.table().to_csv())?;
-                latex.write(verdicts.table().to_latex())?;
+                latex.write(verdicts.table().to_latex(""))?;
             }
             return if self.json {
                 console::print_json(&verdicts)
@@ -113,7 +113,7 @@ impl Args {
             blind.page,
             serde_json::to_string_pretty(&blind.key)? + "\n",
             judgement.table().to_csv(),
-            judgement.table().to_latex(),
+            judgement.table().to_latex(""),
         ];
         blind.changes.iter().for_each(|change| console::note(format_args!("blind test: {change}")));
         files.iter().zip(contents).try_for_each(|(file, text)| file.write(text))?;
