@@ -9,6 +9,8 @@ use crate::play::Play;
 pub(super) const SHORTEST_ABSENCE: usize = 8;
 /// Something that shows within this many pixels of where it was has only gone on its way.
 const NEAR: i32 = 16;
+/// The most frames for which something is thought to fly on unseen.
+const LONGEST_FLIGHT: u16 = 1200;
 /// The frames over which a velocity is judged.
 const GLANCE: usize = 4;
 /// Something that first shows this near to a character was let go by it.
@@ -33,6 +35,8 @@ pub(super) struct Entrance {
     /// came and went.
     pub clues: Vec<f64>,
     pub is_launch: bool,
+    /// Where and how fast the last one left.
+    exit: [f64; 2],
 }
 
 /// A character that is watched, and a kind that comes and goes.
@@ -123,10 +127,33 @@ impl Watch<'_> {
                     secrets,
                     clues,
                     is_launch,
+                    exit: [at(gone), leaving[axis]],
                 });
             }
         }
+        add_hidden_flights(&mut all, range);
         all
+    }
+}
+
+/// Adds as clues where the last one would be after the fixed time that fits best. The frames that
+/// passed do not tell that time, since some may have been a pause.
+fn add_hidden_flights(entrances: &mut [Entrance], range: [i32; 2]) {
+    for turns_early in [false, true] {
+        let flown = |&Entrance { exit: [place, speed], .. }: &Entrance, frames: u16| {
+            // Some games turn a thing back on the last step that would still fit.
+            let step = if turns_early { (speed.abs().round() as i32).max(1) } else { 1 };
+            let walls = range.map(|wall| wall - (wall - place as i32) % step);
+            mirrored(place + speed * f64::from(frames), walls)
+        };
+        let miss = |frames: &u16| {
+            entrances.iter().map(|own| (flown(own, *frames) - own.secrets[0]).abs()).sum::<f64>()
+                as u64
+        };
+        let frames = (0..=LONGEST_FLIGHT).min_by_key(miss).unwrap_or(0);
+        for entrance in entrances.iter_mut() {
+            entrance.clues.push(flown(entrance, frames));
+        }
     }
 }
 
