@@ -148,7 +148,7 @@ impl Table {
         let total: usize = widths.iter().sum();
         let fitting = FONT_SIZES.into_iter().find(|size| total <= size.1);
         let (size, room) = fitting.unwrap_or(FONT_SIZES[FONT_SIZES.len() - 1]);
-        let spare = (0.95 - (total - prose) as f64 / room as f64).max(0.25);
+        let spare = (0.9 - (total - prose) as f64 / room as f64).max(0.25);
         let column = |at: usize| match self.is_numeric(at) {
             true => "r".to_owned(),
             false if fitting.is_none() && is_prose(at) => {

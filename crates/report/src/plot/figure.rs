@@ -56,7 +56,9 @@ impl Figure {
 
     /// Vectors and text, for LaTeX.
     pub fn to_pdf(&self) -> Result<Vec<u8>, Error> {
-        pdf::write(&self.canvas(), self.size())
+        // A page is narrower than a screen, so the plots shrink and their text does not.
+        let small = Self { panel_size: self.panel_size.map(|side| side * 7 / 10), ..self.clone() };
+        pdf::write(&small.canvas(), small.size())
     }
 
     /// A PNG file of twice the figure's size, for print and dense screens.

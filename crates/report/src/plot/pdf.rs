@@ -13,7 +13,7 @@ use ttf_parser::Face;
 use super::canvas::{Anchor, Canvas, FONT, Point, Shape, WASH};
 use crate::error::Error;
 
-/// Points to a pixel. A figure of one plot is then five inches wide.
+/// Points to a pixel. A figure of one plot is then three and a half inches wide.
 const SCALE: f32 = 0.5;
 /// The font's em, as a share of a text's size.
 const EM: f64 = 0.89;
