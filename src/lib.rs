@@ -22,7 +22,7 @@ pub use commands::run as run_command;
 use error::typed;
 pub use error::{Cause, Error, Result};
 use games::game::{Game, GameOptions};
-use games::players::RandomPlayer;
+use games::players::{RandomPlayer, Starter};
 use games::setup::Cache;
 pub use imitation::Imitator;
 pub use maps::Map;
@@ -83,7 +83,8 @@ pub fn record(game: &str, frames: u64, seed: u64, path: impl AsRef<Path>) -> Res
     let output = Output::claim(path.as_ref(), Existing::Keep, &[]).map_err(typed(Error::Write))?;
     let play = || {
         let game = Game::find(game.as_ref(), &GameOptions::default(), &Cache::new(&|_| {})?)?;
-        let (mut core, mut player) = (game.start()?, RandomPlayer::new(&game.profile, seed));
+        let (mut core, mut player) =
+            (game.start()?, Starter::new(&game).around(RandomPlayer::new(seed)));
         let mut header = game.header(core.info(), onlooker_recording::PlayerKind::Random)?;
         header.seed = Some(seed);
         let go_on = |_| ControlFlow::Continue(());

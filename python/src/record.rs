@@ -11,7 +11,7 @@ use onlooker_files::output::Output;
 use onlooker_imitation::ModelPlayer;
 use onlooker_models::planner::PlannerPlayer;
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer, Starter};
 use onlooker_play::games::profile::Profile;
 use onlooker_play::games::setup::Cache;
 use onlooker_play::sources::source::Source;
@@ -151,9 +151,12 @@ pub fn record(
                 (Box::new(ModelPlayer::new(imitator, &game, seed)?), PlayerKind::Model)
             }
             (.., "random") => {
-                (Box::new(RandomPlayer::new(&game.profile, seed)), PlayerKind::Random)
+                (Box::new(Starter::new(&game).around(RandomPlayer::new(seed))), PlayerKind::Random)
             }
-            (.., "scripted") => (Box::new(ScriptedPlayer::new(&game, seed)?), PlayerKind::Scripted),
+            (.., "scripted") => (
+                Box::new(Starter::new(&game).around(ScriptedPlayer::new(&game, seed)?)),
+                PlayerKind::Scripted,
+            ),
             _ => bail!("`player` is {name:?}; give `random`, `scripted`, a model or an imitator"),
         };
         let mut core = game.start()?;

@@ -7,7 +7,7 @@ use onlooker_files::output::{Existing, Output};
 use onlooker_models::GameModel;
 use onlooker_models::explain::Explanation;
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::ScriptedPlayer;
+use onlooker_play::games::players::{ScriptedPlayer, Starter};
 use onlooker_play::games::record::record;
 use onlooker_recording::PlayerKind;
 use rayon::prelude::*;
@@ -81,7 +81,8 @@ fn claim(folder: &Path, seed: u64, existing: Existing) -> Result<Output> {
 fn record_all(game: &Game, sessions: &[(u64, Output)]) -> Result<()> {
     let bar = console::progress("recording", Some(SESSIONS * PAPER_FRAMES));
     sessions.par_iter().try_for_each(|(seed, output)| {
-        let (mut core, mut player) = (game.start()?, ScriptedPlayer::new(game, *seed)?);
+        let (mut core, mut player) =
+            (game.start()?, Starter::new(game).around(ScriptedPlayer::new(game, *seed)?));
         let mut header = game.header(core.info(), PlayerKind::Scripted)?;
         header.seed = Some(*seed);
         let progress = |_| {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use onlooker_play::games::game::Game;
-use onlooker_play::games::players::{Player, Steering, Umpire};
+use onlooker_play::games::players::{Player, Starter, Steering};
 use onlooker_play::games::profile::Profile;
 use onlooker_recording::Step;
 use onlooker_scene::{Buttons, Event, Input};
@@ -24,11 +24,11 @@ pub struct HumanPlayer {
     parked: Option<Option<[i16; 2]>>,
     frames: u64,
     /// Present where the session ends after so many games.
-    umpire: Option<(Umpire, usize)>,
+    starter: Option<(Starter, usize)>,
     /// Present in a study.
     briefing: Option<Briefing>,
     games_begun: usize,
-    /// Whether the umpire holds the console's switches, which is not shown.
+    /// Whether the starter holds the console's switches, which is not shown.
     is_starting: bool,
 }
 
@@ -43,7 +43,7 @@ impl HumanPlayer {
             steering: Steering::for_mouse(game).inspect_err(warn).ok(),
             parked: None,
             frames: 0,
-            umpire: None,
+            starter: None,
             briefing: None,
             games_begun: 0,
             is_starting: false,
@@ -52,13 +52,13 @@ impl HumanPlayer {
 
     /// Starts each game for the person, and ends the session after the last.
     pub fn for_games(self, game: &Game, games: usize, briefing: Option<Briefing>) -> Result<Self> {
-        let umpire = Umpire::new(game)?;
-        if !umpire.sees_lives() {
+        let starter = Starter::rehearsed(game)?;
+        if !starter.sees_lives() {
             console::note(
-                "no lives were found on the screen, so a game ends when play has stopped for four seconds or the score for a minute",
+                "no lives were found on the screen, so a game's end may be seen up to half a minute late",
             );
         }
-        Ok(Self { umpire: Some((umpire, games)), briefing, ..self })
+        Ok(Self { starter: Some((starter, games)), briefing, ..self })
     }
 
     pub fn pace(&self) -> Pace {
@@ -100,8 +100,8 @@ impl HumanPlayer {
 
     /// Sees the person into the next game, if one has just ended. False ends the session.
     fn goes_on(&mut self) -> Result<bool> {
-        let Some((umpire, games)) = &self.umpire else { return Ok(true) };
-        let (ended, games) = (umpire.games(), *games);
+        let Some((starter, games)) = &self.starter else { return Ok(true) };
+        let (ended, games) = (starter.games().len(), *games);
         if ended < self.games_begun {
             return Ok(true);
         }
@@ -122,7 +122,7 @@ impl Player for HumanPlayer {
         if !self.goes_on()? {
             return Ok(None);
         }
-        let press = self.umpire.as_mut().and_then(|(umpire, _)| umpire.press());
+        let press = self.starter.as_mut().map_or(Ok(None), |(starter, _)| starter.press())?;
         self.is_starting = press.is_some();
         match press {
             Some(buttons) => Ok(Some(buttons.into())),
@@ -132,7 +132,7 @@ impl Player for HumanPlayer {
 
     fn watch(&mut self, step: &Step, sound: &[i16]) -> Result<()> {
         self.frames += 1;
-        self.umpire.iter_mut().for_each(|(umpire, _)| umpire.watch(step));
+        self.starter.iter_mut().for_each(|(starter, _)| starter.watch(step));
         if self.is_starting {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use onlooker_imitation::ModelPlayer;
-use onlooker_play::games::players::Player;
+use onlooker_play::games::players::{Player, Restarting};
 use onlooker_recording::Step;
 use onlooker_scene::{Event, Input};
 
@@ -11,11 +11,11 @@ use super::seat::{Caption, Seat};
 /// Shows the model's play at the game's pace. The person can only pause it and end it.
 pub struct Spectator<'a, 'model> {
     seat: Seat,
-    player: &'a mut ModelPlayer<'model>,
+    player: &'a mut Restarting<ModelPlayer<'model>>,
 }
 
 impl<'a, 'model> Spectator<'a, 'model> {
-    pub fn new(seat: Seat, player: &'a mut ModelPlayer<'model>) -> Self {
+    pub fn new(seat: Seat, player: &'a mut Restarting<ModelPlayer<'model>>) -> Self {
         Self { seat, player }
     }
 }
@@ -31,7 +31,7 @@ impl Player for Spectator<'_, '_> {
 
     fn watch(&mut self, step: &Step, sound: &[i16]) -> Result<()> {
         let caption =
-            Caption { recording: true, status: self.player.thought(), ..Caption::default() };
+            Caption { recording: true, status: self.player.player.thought(), ..Caption::default() };
         self.seat.show(&step.frame, sound, caption)?;
         self.player.watch(step, sound)
     }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use onlooker_files::output::{Existing, Output};
 use onlooker_imitation::{Imitator, ModelPlayer, Play};
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::{Player, Steering};
+use onlooker_play::games::players::{Player, Restarting, Steering};
 use onlooker_play::games::profile::Profile;
 use onlooker_play::games::record::record;
 use onlooker_play::sources::source::Source;
@@ -69,17 +69,17 @@ fn a_model_of_the_scripted_player_predicts_it_and_returns_balls() {
 }
 
 /// Notes the sensors' values that a model acts on.
-struct Noted<'a>(ModelPlayer<'a>, Vec<Vec<u16>>);
+struct Noted<'a>(Restarting<ModelPlayer<'a>>, Vec<Vec<u16>>);
 
 impl Player for Noted<'_> {
     fn act(&mut self, events: &mut Vec<Event>) -> anyhow::Result<Option<Input>> {
-        let input = self.0.act(events);
-        self.1.push(self.0.sensors().to_vec());
-        input
+        self.0.act(events)
     }
 
     fn watch(&mut self, step: &Step, sound: &[i16]) -> anyhow::Result<()> {
-        self.0.watch(step, sound)
+        self.0.watch(step, sound)?;
+        self.1.push(self.0.player.sensors().to_vec());
+        Ok(())
     }
 }
 

@@ -25,9 +25,8 @@ use rhythm::Calibration;
 pub use senses::Schema;
 use senses::{Encoder, LONGEST_LAG, Style, complete};
 use serde::Serialize;
-use worlds::Practice;
-use worlds::World;
 pub use worlds::{Play, SenseOptions, pickups_for};
+use worlds::{Practice, World};
 
 /// A complete schema, with the tracker, map and pickups that its quantities are measured by.
 #[derive(Debug, Clone)]

@@ -1,21 +1,16 @@
 //! A model at the controller.
 
-use std::collections::VecDeque;
-use std::ops::ControlFlow;
-
 use anyhow::{Context, Result, ensure};
 use onlooker_maps::Map;
 use onlooker_play::games::game::Game;
-use onlooker_play::games::players::switches::{RESTART, frame_by_frame, startup};
-use onlooker_play::games::players::{Ending, Player, Steering};
-use onlooker_play::games::record::play;
-use onlooker_play::sources::tracker::OnlineTracker;
+use onlooker_play::games::players::{Player, Probe, Restarting, Starter, Steering};
+use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel};
 use onlooker_recording::Step;
 use onlooker_scene::{Buttons, Event, Input};
 
 use super::Imitator;
 use super::policy::Policy;
-use super::worlds::controls::{Sighting, response, sighting};
+use super::worlds::controls::{response, sighting};
 use super::worlds::{World, screen};
 
 /// The steps of its own play on which the controls of another emulator are measured.
@@ -23,36 +18,42 @@ const PROBE_STEPS: u64 = 3000;
 
 /// Plays from pixels, through the tracker and the sensors that the model was trained with.
 ///
-/// The model holds the stick or the mouse, and the button. Starting a game, and another after it,
-/// is done for it.
+/// The model holds the stick or the mouse, and the button.
 pub struct ModelPlayer<'a> {
     imitator: &'a Imitator,
     policy: Policy<'a>,
     online: OnlineTracker,
-    chosen: (Buttons, Option<i16>),
+    /// The input of the step in progress, once it is chosen.
+    chosen: Option<(Buttons, Option<i16>)>,
     /// Follows the mouse, or keeps a paddle's knob from being turned past its ends.
     steering: Option<Steering>,
-    /// The console's switches to come, one for each frame.
-    switches: VecDeque<Buttons>,
-    ending: Ending,
-    /// How many games it has yet to end.
-    games: usize,
     map: Option<Map>,
     /// The frames between the map's training set, if it goes on learning.
     map_interval: Option<u64>,
     frames: u64,
     /// The console's frames in each of the model's steps.
     hold: u64,
-    /// While it measures the controls.
-    sightings: Option<Vec<Sighting>>,
+}
+
+fn tracker_of(world: &World) -> Result<&TrackerModel> {
+    world.tracker.as_ref().context("only a model learned from recordings can play")
+}
+
+impl Imitator {
+    /// What starts its game on a console, and sees it end.
+    pub fn starter(&self, game: &Game) -> Result<Starter> {
+        let world = &self.senses.world;
+        Ok(Starter::of_model(game, tracker_of(world)?, world.limits()))
+    }
 }
 
 impl<'a> ModelPlayer<'a> {
     /// On another emulator than it learned from, it first measures the controls on a console of its own.
-    pub fn new(imitator: &'a Imitator, game: &Game, seed: u64) -> Result<Self> {
+    pub fn new(imitator: &'a Imitator, game: &Game, seed: u64) -> Result<Restarting<Self>> {
         let mut world = imitator.senses.world.clone();
-        let (mut player, mut core) = (Self::in_world(imitator, &world, game, seed)?, game.start()?);
-        let name = Some(format!("{} {}", core.info().name, core.info().version));
+        let mut player = Self::in_world(imitator, &world, game, seed)?;
+        let probe = Probe::new(game, tracker_of(&world)?)?;
+        let (name, skip) = (Some(probe.core()), world.hold());
         let Some(controls) = world
             .controls
             .as_mut()
@@ -60,10 +61,9 @@ impl<'a> ModelPlayer<'a> {
         else {
             return Ok(player);
         };
-        let frames = PROBE_STEPS * player.hold;
-        player.sightings = Some(Vec::new());
-        play(&mut core, &mut player, Some(frames), |_| Ok(ControlFlow::Continue(())))?;
-        let measured = response(player.sightings.as_slice());
+        let tracks = probe.watch(&mut player, PROBE_STEPS, skip)?;
+        let sightings = tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds));
+        let measured = response(&[sightings.collect()]);
         // An axis that it never tried says nothing.
         let tried =
             controls.response.iter_mut().zip(measured).filter(|it| it.1.iter().any(|by| *by > 0.0));
@@ -71,9 +71,13 @@ impl<'a> ModelPlayer<'a> {
         Self::in_world(imitator, &world, game, seed)
     }
 
-    fn in_world(imitator: &'a Imitator, world: &World, game: &Game, seed: u64) -> Result<Self> {
-        let tracker =
-            world.tracker.as_ref().context("only a model learned from recordings can play")?;
+    fn in_world(
+        imitator: &'a Imitator,
+        world: &World,
+        game: &Game,
+        seed: u64,
+    ) -> Result<Restarting<Self>> {
+        let tracker = tracker_of(world)?;
         let (learned, profile) = (&tracker.profile().name, &game.profile);
         ensure!(
             learned.is_empty() || profile.name.is_empty() || *learned == profile.name,
@@ -84,7 +88,7 @@ impl<'a> ModelPlayer<'a> {
             world.frame_rate.is_some(),
             "the model's play did not say how long a picture lasts; import that with `frame_skip=N`, and learn again"
         );
-        let online = tracker.live();
+        let online = tracker.live().without_detector();
         let policy = Policy::new(imitator, world, online.kinds(), seed)?;
         let steering = match policy.has_mouse() {
             true => Some(
@@ -92,26 +96,26 @@ impl<'a> ModelPlayer<'a> {
             ),
             false => profile.paddle.and_then(|_| Steering::calibrate(game).ok()),
         };
-        Ok(Self {
+        Ok(imitator.starter(game)?.around(Self {
             imitator,
-            chosen: (Buttons::NONE, None),
-            switches: frame_by_frame(startup(profile)).collect(),
-            ending: world.ending(&online),
-            games: usize::MAX,
+            chosen: None,
             map: world.map.clone(),
             map_interval: None,
             frames: 0,
             hold: world.hold(),
-            sightings: None,
             steering,
             policy,
             online,
-        })
+        }))
     }
 
-    /// Ends the session after so many games.
-    pub fn for_games(self, games: usize) -> Self {
-        Self { games, ..self }
+    /// It chooses once a step, even while the game is being started for it, so that its past is whole.
+    fn choose(&mut self) -> Result<(Buttons, Option<i16>)> {
+        let chosen = match self.chosen {
+            Some(chosen) => chosen,
+            None => self.policy.act(self.imitator.calibration.as_ref())?,
+        };
+        Ok(*self.chosen.insert(chosen))
     }
 
     /// Lets the map go on learning from where the model goes, in a game of this frame rate.
@@ -146,12 +150,7 @@ impl<'a> ModelPlayer<'a> {
 
 impl Player for ModelPlayer<'_> {
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        if self.games == 0 {
-            return Ok(None);
-        } else if self.frames.is_multiple_of(self.hold) {
-            self.chosen = self.policy.act(self.imitator.calibration.as_ref())?;
-        }
-        let (buttons, pointer) = self.switches.pop_front().map_or(self.chosen, |it| (it, None));
+        let (buttons, pointer) = self.choose()?;
         let mut input = Input::from(buttons);
         match (&mut self.steering, pointer) {
             (Some(steering), Some(place)) => {
@@ -172,6 +171,8 @@ impl Player for ModelPlayer<'_> {
         if !self.frames.is_multiple_of(self.hold) {
             return Ok(());
         }
+        self.choose()?;
+        self.chosen = None;
         self.online.see(&step.frame, &step.input);
         let (scene, kinds) = (self.online.scene(), self.online.kinds());
         if let Some(map) = &mut self.map {
@@ -182,15 +183,6 @@ impl Player for ModelPlayer<'_> {
             }
         }
         let nodes = self.map.as_ref().map_or(&[][..], |map| map.gas.positions());
-        self.policy.see(scene, kinds, self.policy.features.pointer(&step.input), nodes)?;
-        self.sightings.iter_mut().for_each(|it| it.push(sighting(scene, kinds)));
-        // A step stands for each of its frames.
-        let mut ends =
-            (0..self.hold).map(|_| self.ending.watch(scene, kinds, self.online.status()));
-        if self.switches.is_empty() && ends.any(|ends| ends) {
-            self.games -= 1;
-            self.switches.extend(frame_by_frame(&RESTART));
-        }
-        Ok(())
+        self.policy.see(scene, kinds, self.policy.features.pointer(&step.input), nodes)
     }
 }

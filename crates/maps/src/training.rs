@@ -217,6 +217,7 @@ pub fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Trac
     sources.iter().try_for_each(|source| source.frame_rate().map(drop))?;
     let episodes = Source::split(sources)?;
     let tracker = TrackerModel::fit(&episodes, &options.lens)?;
+    let episodes = tracker.games(&episodes)?;
     let sessions = in_parallel(&episodes, |episode| -> Result<Traces> {
         let tracks = tracker.track(episode)?;
         Ok(Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?))

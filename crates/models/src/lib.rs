@@ -48,14 +48,15 @@ pub struct GameModel {
 impl GameModel {
     /// Tracks the recordings and learns what each kind of object does.
     pub fn learn(sources: &[Source], options: &TrackerOptions, learner: &Learner) -> Result<Self> {
-        let (frame_rate, sources) = (Source::common_rate(sources)?, &Source::split(sources)?);
-        let tracker = TrackerModel::fit(sources, options)?;
-        let plays = tracker.observe_all(sources)?;
+        let frame_rate = Source::common_rate(sources)?;
+        let marked = Source::split(sources)?;
+        let tracker = TrackerModel::fit(&marked, options)?;
+        let (sources, plays) = tracker.observe_games(&marked)?;
         let tracks = tracks_of(&plays);
         let behaviour = match learner {
             Learner::Rules(params) => {
                 let (rules, evidence) = params.fit_and_check(&tracks)?;
-                let mut rule_evidence = RuleEvidence::all(&rules, evidence, sources, &tracks);
+                let mut rule_evidence = RuleEvidence::all(&rules, evidence, &sources, &tracks);
                 let mechanics = match tracker.art() {
                     Some(_) => Mechanics::fit(&plays, &rules),
                     None => Mechanics::of_lists(&rules),
@@ -119,8 +120,7 @@ impl GameModel {
         if let Some(rate) = self.frame_rate {
             sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
         }
-        let episodes = Source::split(sources)?;
-        let plays = self.tracker.observe_all(&episodes)?;
+        let (episodes, plays) = self.tracker.observe_games(sources)?;
         if let Some(source) = Source::first_empty(&episodes, &tracks_of(&plays)) {
             bail!(
                 "none of the model's objects ever shows in {}; give play of the model's game, at \

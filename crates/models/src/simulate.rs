@@ -37,6 +37,9 @@ pub struct Statistics {
     /// How many games came to their end. A new one starts after each.
     pub episodes: u64,
     pub entities: BTreeMap<String, EntityStatistics>,
+    /// When following a recording of several games: the frame at which the one followed ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub episode_end: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -139,7 +142,9 @@ impl<'a> LearnedGame<'a> {
         };
         let (source, play) = (&episodes[at.unwrap_or(0)], &plays.swap_remove(at.unwrap_or(0)));
         let tracks = &play.tracks;
-        let start = plan.start.map_or_else(|| settled(tracks), |start| start - source.start());
+        let start = plan
+            .start
+            .map_or_else(|| settled(tracks), |start| start.saturating_sub(source.start()));
         let length = tracks.scenes.len() as u64;
         ensure!(
             start + 1 < length,
@@ -163,6 +168,8 @@ impl<'a> LearnedGame<'a> {
             each(&Step { frame, input: real.input, ..Step::default() })
         })?;
         let mut statistics = session.into_statistics();
+        let is_cut = episodes.len() > 1 && end > length;
+        statistics.episode_end = is_cut.then_some(source.start() + length);
         for kind in tracks.kinds.iter().filter(|kind| kind.role == Role::Moving) {
             if let Some(counts) = statistics.entities.get_mut(&kind.name) {
                 counts.median_horizon = self.start.horizon(play, &kind.name).median();

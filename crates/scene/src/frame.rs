@@ -1,9 +1,8 @@
 use std::ops::Range;
 
-use crate::MAX_SIDE;
 use crate::palette::{Rgb, index_colours};
 use crate::stamp::{self, Stamp};
-use crate::{Rect, differences};
+use crate::{MAX_SIDE, Rect, differences};
 
 /// Why some pixels do not make a frame.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

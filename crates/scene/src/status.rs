@@ -88,7 +88,7 @@ pub struct Status {
     pub life_lost: bool,
     /// Whether losing the present life would end the game.
     pub last_life: bool,
-    /// Whether the game is over: the lives are gone, or on the last one the player no longer moves.
+    /// Whether the game is known to be over.
     pub over: bool,
     /// The room or level. The fitted background is 0, and others count on as they first appear.
     pub room: u32,

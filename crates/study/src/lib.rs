@@ -1,7 +1,5 @@
 //! Episodes, scores and measures of players, from pixels and inputs.
 
-mod ending;
-mod episodes;
 mod folder;
 mod page;
 mod people;
@@ -9,7 +7,7 @@ mod presses;
 mod reaction;
 mod summary;
 
-pub use episodes::Episode;
 pub use folder::recordings_in;
+pub use onlooker_play::episodes::Episode;
 pub use people::{Comparison, Difference, Mean, Participant};
 pub use summary::{Session, Summary, summarise};

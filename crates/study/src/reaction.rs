@@ -2,7 +2,7 @@
 //!
 //! A cue is something turning toward a player who moves along one line, as a ball does.
 
-use crate::ending::Moment;
+use onlooker_play::episodes::Moment;
 
 /// An earlier push was on its way before the cue, and a later one does not answer it.
 const QUICKEST_SECONDS: f64 = 0.08;

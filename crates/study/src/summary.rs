@@ -1,18 +1,14 @@
 //! The episodes of any number of recordings.
 
 use anyhow::Result;
+use onlooker_play::episodes::{Episode, Reading, ScoreFrom};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_scene::{Meaning, Role, in_parallel};
+use onlooker_scene::in_parallel;
 use serde::Serialize;
 
-use crate::ending::{Moment, Sighting};
-use crate::episodes::{Episode, Splitter};
 use crate::people::{Comparison, Participant, participants};
 use crate::{presses, reaction};
-
-/// Kinds come busiest first. The rest are seldom cues, and would take memory.
-const MOST_KINDS: usize = 12;
 
 /// One recording.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -37,6 +33,7 @@ pub struct Session {
     pub press_seconds: Option<f64>,
     /// The length of each life that was lost.
     pub life_seconds: Vec<f64>,
+    pub score_from: ScoreFrom,
     pub episodes: Vec<Episode>,
     /// What could not be read, or is in doubt.
     pub warnings: Vec<String>,
@@ -93,7 +90,7 @@ impl Summary {
     }
 }
 
-/// Reads each source's episodes from its pixels and inputs.
+/// Reads each source's episodes from its own rewards, lives and marks, or else from its pixels.
 ///
 /// Each is fitted by itself, so they may be of different games. `game` names the game or a
 /// profile where the sources do not.
@@ -111,43 +108,17 @@ fn lives(episode: &Episode, losses: &[u64]) -> Vec<u64> {
 
 fn session(source: &Source, game: Option<&str>) -> Result<Session> {
     let model = TrackerModel::fit(std::slice::from_ref(source), &TrackerOptions::new(game, None))?;
-    let (header, online) = (source.header(), model.live());
-    let (layout, kinds) = (online.layout(), online.kinds());
-    let moving: Vec<usize> = (0..kinds.len())
-        .filter(|&kind| kinds[kind].role == Role::Moving)
-        .take(MOST_KINDS)
-        .collect();
-    let has = |meaning| layout.counters.iter().any(|counter| counter.meaning == meaning);
-    let mut splitter = Splitter::new(header.pace(), has(Meaning::Score), has(Meaning::Lives));
-    let (marks, mut losses) = (source.episodes(), Vec::new());
-    model.follow(source, u64::MAX, |frame, online| {
-        let (scene, status) = (online.scene(), online.status());
-        let sighting = |&kind: &usize| {
-            scene
-                .of_kind(kind)
-                .map(|object| Sighting { position: object.position, symbol: object.symbol })
-        };
-        let mut moment = Moment::new(
-            moving.iter().map(sighting).collect(),
-            scene.action.buttons.direction(),
-            status,
-        );
-        let marked = marks.binary_search(&frame).is_ok();
-        // A source that marks its episodes knows better than the pictures.
-        moment.started = marked || (status.started && marks.len() <= 1);
-        losses.extend(status.life_lost.then_some(frame));
-        splitter.push(moment, status, marked);
-        Ok(())
-    })?;
-    let player = moving.iter().position(|&kind| kinds[kind].controlled);
+    let header = source.header();
+    let Reading { episodes, score_from, losses, moments, player } = model.read_episodes(source)?;
+    let kinds = moments.first().map_or(0, |moment| moment.kinds.len());
     let reaction =
-        player.and_then(|it| reaction::measure(&splitter.play, it, moving.len(), header.pace()));
+        player.and_then(|player| reaction::measure(&moments, player, kinds, header.pace()));
     let (presses_a_minute, press_seconds) = presses::measure(source, &model)?;
-    let episodes = splitter.finish();
+    let has_score = episodes.iter().any(|episode| episode.score.is_some());
     let lives = episodes.iter().flat_map(|episode| lives(episode, &losses));
     let mut warnings = Vec::new();
-    warnings.extend(model.warnings().into_iter().filter(|_| !has(Meaning::Score)));
-    warnings.extend((!has(Meaning::Score)).then(|| "no score was found on the screen".to_owned()));
+    warnings.extend(model.warnings().into_iter().filter(|_| !has_score));
+    warnings.extend((!has_score).then(|| "no score was found on the screen".to_owned()));
     Ok(Session {
         file: source.path().display().to_string(),
         participant: header.participant.clone(),
@@ -161,6 +132,7 @@ fn session(source: &Source, game: Option<&str>) -> Result<Session> {
         presses_a_minute,
         press_seconds,
         life_seconds: lives.filter_map(|frames| Some(frames as f64 / header.frame_rate?)).collect(),
+        score_from,
         episodes,
         warnings,
     })

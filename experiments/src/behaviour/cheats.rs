@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context as _, Result, ensure};
-use onlooker_play::games::players::{Player, RandomPlayer};
+use onlooker_play::games::players::{Player, RandomPlayer, Starter};
 use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
@@ -100,7 +100,7 @@ fn random_play(rom: &str, seed: u64, frames: usize) -> Result<Source> {
         Paddles::new(rom).with_context(|| format!("the test core has no game `paddles {rom}`"))?;
     let palette =
         Vec::from(Paddles::COLOURS.map(|colour| [16, 8, 0].map(|shift| (colour >> shift) as u8)));
-    let mut player = RandomPlayer::new(&Profile::default(), seed);
+    let mut player = Starter::without_console(&Profile::default()).around(RandomPlayer::new(seed));
     let mut writer = Writer::new(Vec::new(), &Header::new(PlayerKind::Random, 60.0))?;
     for _ in 0..frames {
         let input = player.act(&mut Vec::new())?.unwrap_or_default();

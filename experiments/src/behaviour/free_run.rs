@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use onlooker_models::simulate::{LearnedGame, Statistics};
 use onlooker_models::{GameModel, Learner};
 use onlooker_pairs as pairs;
-use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::games::players::{RandomPlayer, Starter};
 use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Figure, Plot, Table};
 use onlooker_rules::lists;
@@ -90,8 +90,11 @@ pub fn run(context: &Context) -> Result<Outcome> {
     );
     let game = LearnedGame::of(&model)?;
     let frames = if context.quick { settings.game_frames / 10 } else { settings.game_frames };
-    let game =
-        game.play(&mut RandomPlayer::new(game.profile(), context.seed), frames, |_| Ok(()))?;
+    let game = game.play(
+        &mut Starter::without_console(game.profile()).around(RandomPlayer::new(context.seed)),
+        frames,
+        |_| Ok(()),
+    )?;
     present(&Results { runs, game }, &test.name())
 }
 

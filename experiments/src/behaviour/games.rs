@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Result, ensure};
 use onlooker_files::output::{Existing, Output};
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::games::players::{RandomPlayer, Starter};
 use onlooker_play::games::record::record;
 use onlooker_play::games::setup::Cache;
 use onlooker_play::sources::source::Source;
@@ -87,7 +87,8 @@ pub fn run(context: &Context) -> Result<Outcome> {
 }
 
 fn random_play(game: &Game, seed: u64, frames: u64, path: &Path) -> Result<Source> {
-    let (mut core, mut player) = (game.start()?, RandomPlayer::new(&game.profile, seed));
+    let (mut core, mut player) =
+        (game.start()?, Starter::new(game).around(RandomPlayer::new(seed)));
     let (header, output) =
         (game.header(core.info(), PlayerKind::Random)?, Output::claim(path, Existing::Keep, &[])?);
     record(&mut core, &mut player, &header, &output, Some(frames), |_| ControlFlow::Continue(()))?;

@@ -10,6 +10,7 @@ use onlooker_models::planner::{GameResult, PlannerPlayer};
 use onlooker_models::simulate::{Following, LearnedGame};
 use onlooker_models::{GameModel, Learner, Scores, Trial};
 use onlooker_play::games::game::{Game, GameOptions};
+use onlooker_play::games::players::{Player, RandomPlayer};
 use onlooker_play::games::record::play;
 use onlooker_play::games::setup::Cache;
 use onlooker_play::sources::source::Source;
@@ -70,18 +71,18 @@ pub fn run(context: &Context) -> Result<Outcome> {
     if !results.game.is_empty() {
         let note = |text: &str| context.note(text);
         let game = Game::find(results.game.as_ref(), &GameOptions::default(), &Cache::new(&note)?)?;
-        let games_of = |mut player: PlannerPlayer, frames| {
-            play(&mut game.start()?, &mut player, Some(frames), |_| Ok(ControlFlow::Continue(())))?;
-            anyhow::Ok(player.results().to_vec())
+        let run = |player: &mut dyn Player, frames| {
+            play(&mut game.start()?, player, Some(frames), |_| Ok(ControlFlow::Continue(())))
         };
         context.progress("playing at random", 1, 3);
-        let random = PlannerPlayer::at_random(&model, &game, context.seed)?;
-        results.real = Pace::of(&games_of(random, u64::from(settings.real_minutes) * 3600)?);
+        let mut random = model.starter(&game)?.around(RandomPlayer::new(context.seed));
+        run(&mut random, u64::from(settings.real_minutes) * 3600)?;
+        results.real = Pace::of(&GameResult::all(&random.starter));
         context.progress("planning", 2, 3);
         if let games @ 1.. = settings.planner_games {
-            let planner = PlannerPlayer::new(&model, &game, context.seed)?.for_games(games);
-            results.planner =
-                games_of(planner, settings.planner_frames.saturating_mul(games as u64))?;
+            let mut planner = PlannerPlayer::new(&model, &game, context.seed)?.for_games(games);
+            run(&mut planner, settings.planner_frames.saturating_mul(games as u64))?;
+            results.planner = GameResult::all(&planner.starter);
         }
     }
     present(&results, &model)

@@ -73,7 +73,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
         let note = |text: &str| context.note(text);
         let game = Game::find(name.as_ref(), &GameOptions::default(), &Cache::new(&note)?)?;
         if teacher.is_empty() {
-            teacher = in_parallel(&Source::split(&sources)?, |it| Trajectory::of(tracker, it))?;
+            teacher = in_parallel(&tracker.games(&sources)?, |it| Trajectory::of(tracker, it))?;
         }
         let seeds = Vec::from_iter(
             (1..=settings.games).map(|it| context.seed.wrapping_mul(1000).wrapping_add(it.into())),

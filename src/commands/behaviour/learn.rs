@@ -8,7 +8,7 @@ use onlooker_rules::lists;
 use serde_json::{Map, json};
 
 use crate::commands::OutputArgs;
-use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
+use crate::commands::inputs::{TrackerArgs, files_read, open_sources, outcomes_unless};
 use crate::console;
 
 /// For how long the learned game is played, to see whether it is one.
@@ -33,6 +33,9 @@ pub struct Args {
     /// The seed of everything random
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Read scores, lives and ends from the pixels, even where a file has its own
+    #[arg(long)]
+    pixels_only: bool,
     /// Print each entity's size as JSON
     #[arg(long)]
     json: bool,
@@ -113,6 +116,7 @@ impl Args {
         };
         let output = self.output.claim(&files_read(&self.recordings, &[self.tracker.file()]))?;
         let (sources, bar) = open_sources(&self.recordings, self.tracker.game.as_deref(), 2)?;
+        let sources = outcomes_unless(self.pixels_only, sources);
         bar.set_message("learning");
         let model = GameModel::learn(&sources, &self.tracker.options(), &learner)?;
         output.write(model.to_text()?)?;

@@ -8,7 +8,7 @@ use onlooker_models::GameModel;
 use onlooker_models::simulate::{Following, LearnedGame, Statistics};
 use onlooker_play::draw::export::Export;
 use onlooker_play::draw::overlay::{Canvas, Overlay};
-use onlooker_play::games::players::RandomPlayer;
+use onlooker_play::games::players::{RandomPlayer, Starter};
 use onlooker_play::sources::source::Source;
 use onlooker_recording::import::extension;
 use onlooker_recording::{Header, PlayerKind, Reader, Step, Writer};
@@ -91,6 +91,11 @@ impl Args {
         let film =
             (is_watched || self.output.is_some()).then(|| scratch.path().join("simulated.olr"));
         let statistics = self.play(&game, film.as_deref())?;
+        if let Some(end) = statistics.episode_end {
+            console::note(format_args!(
+                "the game that was followed ends at frame {end}; follow another with --start"
+            ));
+        }
         match (&self.output, &film) {
             (Some(target), Some(film)) => {
                 ensure!(
@@ -145,8 +150,10 @@ impl Args {
                 filmed(film, &header, |each| play_learned(game, keymap, frames, each))
             }
             Who::Random => {
-                let (mut player, mut header) =
-                    (RandomPlayer::new(game.profile(), self.seed), game.header(PlayerKind::Random));
+                let (mut player, mut header) = (
+                    Starter::without_console(game.profile()).around(RandomPlayer::new(self.seed)),
+                    game.header(PlayerKind::Random),
+                );
                 header.seed = Some(self.seed);
                 filmed(film, &header, |each| {
                     game.play(&mut player, self.frames.unwrap_or(PAPER_FRAMES), each)

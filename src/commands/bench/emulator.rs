@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use onlooker_files::output::{Existing, Output};
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer};
+use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer, Starter};
 use onlooker_play::games::record::record;
 use onlooker_play::sources::source::Source;
 use onlooker_recording::PlayerKind;
@@ -62,7 +62,7 @@ fn recording(effort: Effort) -> Result<f64> {
     let (game, folder) = (find("pong")?, tempfile::tempdir()?);
     let frames = effort.size(PAPER_FRAMES as usize);
     let seconds = effort.least(|| {
-        let player = &mut ScriptedPlayer::new(&game, SEED)?;
+        let player = &mut Starter::new(&game).around(ScriptedPlayer::new(&game, SEED)?);
         record_into(&folder.path().join("pong.olr"), &game, (player, PlayerKind::Scripted), frames)
     })?;
     Ok(frames as f64 / seconds)
@@ -71,7 +71,7 @@ fn recording(effort: Effort) -> Result<f64> {
 fn invaders(effort: Effort) -> Result<f64> {
     let (game, folder) = (find("space_invaders")?, tempfile::tempdir()?);
     let (path, player) =
-        (folder.path().join("play.olr"), &mut RandomPlayer::new(&game.profile, SEED));
+        (folder.path().join("play.olr"), &mut Starter::new(&game).around(RandomPlayer::new(SEED)));
     record_into(&path, &game, (player, PlayerKind::Random), effort.size(PAPER_FRAMES as usize))?;
     tracking::with_known_looks(effort, &Source::open(&path)?)
 }

@@ -7,9 +7,9 @@ use onlooker_files::output::Output;
 use onlooker_files::table::read_text;
 use onlooker_host::Core;
 use onlooker_models::GameModel;
-use onlooker_models::planner::PlannerPlayer;
+use onlooker_models::planner::{GameResult, PlannerPlayer};
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::{ForGames, Player, RandomPlayer, ScriptedPlayer};
+use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer, Starter};
 use onlooker_play::games::record::{record, restate};
 use onlooker_recording::PlayerKind;
 use serde_json::json;
@@ -151,22 +151,23 @@ impl Args {
             let games = games.unwrap_or(usize::MAX);
             let mut player = PlannerPlayer::new(&model, &game, self.seed)?.for_games(games);
             let frames = self.record(&game, &mut core, &mut player, PlayerKind::Model, &output)?;
-            let scores = Vec::from_iter(player.results().iter().map(|it| it.score));
+            let results = GameResult::all(&player.starter);
+            let scores = Vec::from_iter(results.iter().map(|result| result.score));
             console::note(format_args!(
                 "the scores of its finished games, read from pixels: {scores:?}"
             ));
-            json!({"frames": frames, "games": player.results()})
+            json!({"frames": frames, "games": results})
         } else {
             let (mut player, kind): (Box<dyn Player>, _) = match self.player {
                 Who::Scripted => {
                     (Box::new(ScriptedPlayer::new(&game, self.seed)?), PlayerKind::Scripted)
                 }
-                _ => (Box::new(RandomPlayer::new(&game.profile, self.seed)), PlayerKind::Random),
+                _ => (Box::new(RandomPlayer::new(self.seed)), PlayerKind::Random),
             };
-            if let Some(games) = games {
-                player = Box::new(ForGames::new(player, &game, games)?);
-            }
-            json!({"frames": self.record(&game, &mut core, &mut *player, kind, &output)?})
+            let starter =
+                if games.is_some() { Starter::rehearsed(&game)? } else { Starter::new(&game) };
+            let mut player = starter.around(&mut *player).for_games(games.unwrap_or(usize::MAX));
+            json!({"frames": self.record(&game, &mut core, &mut player, kind, &output)?})
         };
         if self.json { console::print_json(&report) } else { Ok(()) }
     }

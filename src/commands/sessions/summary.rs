@@ -5,10 +5,10 @@ use onlooker_files::output::Output;
 use onlooker_study::{recordings_in, summarise};
 
 use crate::commands::existing;
-use crate::commands::inputs::{files_read, open_sources};
+use crate::commands::inputs::{files_read, open_sources, outcomes_unless};
 use crate::console;
 
-/// Give each episode's score and each participant's measures, read from pixels and inputs
+/// Give each episode's score and each participant's measures
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   onlooker summary me.olr
@@ -33,6 +33,9 @@ pub struct Args {
     /// Replace a file that already exists
     #[arg(long)]
     force: bool,
+    /// Read scores, lives and ends from the pixels, even where a file has its own
+    #[arg(long)]
+    pixels_only: bool,
     /// Print JSON
     #[arg(long, conflicts_with = "csv")]
     json: bool,
@@ -60,6 +63,7 @@ impl Args {
             }
         }
         let (sources, bar) = open_sources(&files, self.game.as_deref(), 2)?;
+        let sources = outcomes_unless(self.pixels_only, sources);
         let mut summary = summarise(&sources, self.game.as_deref())?;
         drop(bar);
         if let [first, second] = &self.compare[..] {

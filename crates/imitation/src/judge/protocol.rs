@@ -47,7 +47,7 @@ struct Side {
 
 impl Side {
     fn of(tracker: &TrackerModel, sources: Vec<Source>) -> Result<Self> {
-        let sources = Source::split(&sources)?;
+        let sources = tracker.games(&sources)?;
         let trajectories = in_parallel(&sources, |source| Trajectory::of(tracker, source))?;
         Ok(Self { sources, trajectories })
     }
@@ -90,9 +90,9 @@ impl<'a> Hearing<'a> {
                 progress();
                 ControlFlow::Continue(())
             })?;
-            let mut random = RandomPlayer::new(&game.profile, seed);
-            let ending = is_whole.then(|| world.ending(&hearing.tracker.live()));
-            let random = Trajectory::until(hearing.tracker, game, &mut random, frames, ending)?;
+            let mut random =
+                imitator.starter(game)?.around(RandomPlayer::new(seed)).for_games(games);
+            let random = Trajectory::of_new_game(hearing.tracker, game, &mut random, frames)?;
             anyhow::Ok((Source::open(outputs[at].path())?, random))
         };
         let (played, random) = in_parallel(0..outputs.len(), play)?.into_iter().unzip();

@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use onlooker_play::games::game::Game;
-use onlooker_play::games::players::{Ending, Player};
+use onlooker_play::games::players::Player;
 use onlooker_play::games::record::play;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel};
-use onlooker_recording::Step;
-use onlooker_scene::{Buttons, Meaning, Role};
+use onlooker_recording::{PlayerKind, Step, Writer};
+use onlooker_scene::{Buttons, Role};
 use serde::Serialize;
 
 use crate::worlds::World;
@@ -20,8 +20,6 @@ use crate::worlds::screen::{FeatureExtractor, nearest_offset, own_place};
 const OUT_FRAMES: u32 = 12;
 /// A ball has turned once it is this many pixels back from its furthest point.
 const TURNED: i32 = 6;
-
-const OPENING_SECONDS: f64 = 5.0;
 
 /// How balls ended, in a game whose profile names a ball and a paddle.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -57,13 +55,18 @@ pub struct Trajectory {
 impl Trajectory {
     /// Watches a recording.
     pub fn of(tracker: &TrackerModel, source: &Source) -> Result<Self> {
-        let mut observer =
-            Observer::new(tracker, tracker.online_for(source)?, source.frame_rate()?);
+        let online = tracker.online_for(source)?.without_detector();
+        let mut observer = Observer::new(tracker, online, source.frame_rate()?);
         source.read(|step| {
             observer.see(step);
             Ok(())
         })?;
-        Ok(observer.trajectory)
+        let games = tracker.read_episodes(source)?.episodes;
+        Ok(Self {
+            scores: games.iter().filter_map(|game| game.score).collect(),
+            lives_lost: games.iter().map(|game| game.lives_lost).sum(),
+            ..observer.trajectory
+        })
     }
 
     /// Watches `player` play a new game, and keeps no recording.
@@ -73,28 +76,13 @@ impl Trajectory {
         player: &mut dyn Player,
         frames: u64,
     ) -> Result<Self> {
-        Self::until(tracker, game, player, frames, None)
-    }
-
-    /// The same, cut short where `ending` sees the game end.
-    pub(super) fn until(
-        tracker: &TrackerModel,
-        game: &Game,
-        player: &mut dyn Player,
-        frames: u64,
-        mut ending: Option<Ending>,
-    ) -> Result<Self> {
         let mut core = game.start()?;
-        let mut observer = Observer::new(tracker, tracker.live(), core.info().frame_rate);
+        let mut played = Writer::new(Vec::new(), &game.header(core.info(), PlayerKind::Model)?)?;
         play(&mut core, player, Some(frames), |step| {
-            observer.see(step);
-            let online = &observer.online;
-            let ends = ending
-                .as_mut()
-                .is_some_and(|it| it.watch(online.scene(), online.kinds(), online.status()));
-            Ok(if ends { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            played.push(step, Default::default())?;
+            Ok(ControlFlow::Continue(()))
         })?;
-        Ok(observer.trajectory)
+        Self::of(tracker, &Source::from_bytes("a new game", played.finish()?)?)
     }
 
     /// As it would be with frames skipped down to `rate`.
@@ -122,8 +110,6 @@ struct Observer {
     /// The furthest that the ball in play has got toward the player, or away, and which of those.
     flight: Option<(i32, Option<bool>)>,
     unseen: u32,
-    /// The frames of the game in progress.
-    age: f64,
     /// The symbols that each kind of display last showed.
     shown: BTreeMap<usize, Vec<u32>>,
     trajectory: Trajectory,
@@ -140,12 +126,6 @@ impl Observer {
         let trajectory = Trajectory {
             frame_rate,
             rallies: ball.map(|_| Rallies::default()),
-            lives_lost: online
-                .layout()
-                .counters
-                .iter()
-                .any(|it| it.meaning == Meaning::Lives)
-                .then_some(0),
             ..Trajectory::default()
         };
         Self {
@@ -154,7 +134,6 @@ impl Observer {
             ball,
             flight: None,
             unseen: 0,
-            age: 0.0,
             shown: BTreeMap::new(),
             trajectory,
         }
@@ -169,8 +148,6 @@ impl Observer {
         let buttons = Buttons(scene.action.buttons.0 & played.0);
         self.trajectory.moments.push(Moment { buttons, place, nearest: nearest_offset(&row) });
 
-        self.follow_score();
-        let (scene, kinds) = (self.online.scene(), self.online.kinds());
         for (kind, about) in kinds.iter().enumerate().filter(|it| it.1.role == Role::Display) {
             let symbols: Vec<u32> =
                 scene.objects.iter().filter(|it| it.kind == kind).map(|it| it.symbol).collect();
@@ -184,25 +161,6 @@ impl Observer {
             let middle = [step.frame.width(), step.frame.height()][axis] as f32 / 2.0;
             let side = if place[axis] < middle { -1 } else { 1 };
             self.follow_ball(scene.of_kind(kind).map(|ball| side * ball.position[axis]));
-        }
-    }
-
-    fn follow_score(&mut self) {
-        let (status, Trajectory { scores, lives_lost, frame_rate, .. }) =
-            (self.online.status(), &mut self.trajectory);
-        lives_lost.iter_mut().for_each(|count| *count += u32::from(status.life_lost));
-        let is_reset =
-            status.started || self.online.scene().action.buttons.contains(Buttons::RESET);
-        self.age = if is_reset { 0.0 } else { self.age + 1.0 };
-        // The moments before a start, or after the last one, are no game.
-        let opening = (OPENING_SECONDS * *frame_rate).ceil();
-        match status.points() {
-            points if self.age == opening => scores.extend(points.or(status.score)),
-            Some(points) if self.age > opening => {
-                scores.pop();
-                scores.push(points);
-            }
-            _ => {}
         }
     }
 

@@ -15,9 +15,8 @@ use onlooker_files::table::Table;
 use onlooker_gas::{Params, Point};
 use onlooker_maps::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
 use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
-use onlooker_play::games::players::Ending;
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
-use onlooker_play::sources::tracker::{OnlineTracker, TrackerModel, TrackerOptions};
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_rules::mechanics::Walls;
 use onlooker_scene::in_parallel;
 use practice::Excerpt;
@@ -160,6 +159,7 @@ impl World {
                 world.frame_rate = Source::common_rate(sources)?;
                 let sources = &Source::split(sources)?;
                 let tracker = TrackerModel::fit(sources, &options.lens)?;
+                let sources = &tracker.games(sources)?;
                 let excerpt = Excerpt::of(&tracker, sources)?;
                 let learns_game =
                     tracker.art().is_some() && (options.forecast || options.calibrate);
@@ -243,7 +243,7 @@ impl World {
                 if let Some(rate) = self.frame_rate {
                     sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
                 }
-                let mut readings = self.watch(tracker, &Source::split(sources)?)?.0;
+                let mut readings = self.watch(tracker, &tracker.games(sources)?)?.0;
                 self.sense_nodes(&mut readings);
                 readings
             }
@@ -273,11 +273,11 @@ impl World {
         (ATARI_FRAME_RATE / self.frame_rate.unwrap_or(ATARI_FRAME_RATE)).round().max(1.0) as u64
     }
 
-    /// What sees a game end, frame by frame.
-    pub fn ending(&self, online: &OnlineTracker) -> Ending {
+    /// The score and the frames at which a game ends.
+    pub fn limits(&self) -> [Option<i64>; 2] {
         let frames =
             self.last_step.map(|steps| steps.clamp(0, 1 << 32) * self.hold().min(1 << 20) as i64);
-        Ending::new(&online.layout(), [self.last_point, frames])
+        [self.last_point, frames]
     }
 
     pub fn nodes(&self) -> &[Point] {

@@ -2,6 +2,7 @@
 //! verifying.
 
 pub mod ale;
+mod find;
 pub mod game;
 pub mod manifest;
 pub mod players;

@@ -15,6 +15,8 @@ use crate::games::ale::{self, Directions};
 use crate::games::manifest::MANIFEST;
 
 const BUILT_IN: [&str; 1] = [include_str!("../../../../cores/games/pong.toml")];
+/// Most games need a moment after power-on, and start on Reset.
+const USUAL_STARTUP: [(Buttons, u32); 2] = [(Buttons::NONE, 60), (Buttons::RESET, 4)];
 const VERSION: u64 = 1;
 
 /// An axis of the picture.
@@ -96,6 +98,10 @@ impl Profile {
     fn read(path: &Path) -> Result<Self> {
         parse_settings(&table::read_text(path)?, VERSION)
             .with_context(|| format!("{} is no game profile", path.display()))
+    }
+
+    pub fn startup_or_usual(&self) -> &[(Buttons, u32)] {
+        if self.startup.is_empty() { &USUAL_STARTUP } else { &self.startup }
     }
 
     /// The input that the start-up sequence holds on a frame, if that is within it.

@@ -1,12 +1,15 @@
-//! Stretches from all over some recordings, so that studying an hour takes no longer than minutes.
+//! Stretches of live play from all over some recordings, so that an hour takes no longer to fit to
+//! than minutes.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use onlooker_recording::{Reader, Step, Writer};
+use onlooker_scene::{Action, Frame, Layout, Status, in_parallel};
 use onlooker_vision::sprite::{ClipFrame, Clips};
 
+use crate::episodes::{Detector, PRIMING_FRAMES};
 use crate::games::profile::Profile;
 use crate::sources::source::Source;
 
@@ -26,12 +29,14 @@ pub struct TrainingClips<'a> {
 struct Clip {
     source: Source,
     stretches: Vec<Range<u64>>,
+    /// The games in the source. What lies between them is not shown.
+    games: Vec<Range<u64>>,
     /// The stretches end to end as a recording, which reads far faster than any import.
     copy: OnceLock<Option<Arc<[u8]>>>,
 }
 
 impl<'a> TrainingClips<'a> {
-    pub fn of(sources: &[Source], profile: &'a Profile) -> Self {
+    pub fn of(sources: &[Source], profile: &'a Profile) -> Result<Self> {
         // The length of a video is not known ahead, so its start has to do.
         let unknown = (MOST_FRAMES / sources.len().max(1) as u64).max(STRETCH);
         let length = |source: &Source| source.frames().unwrap_or(unknown).max(1);
@@ -46,14 +51,47 @@ impl<'a> TrainingClips<'a> {
                 stretches.push(from..(start + STRETCH).min(length(source)));
             }
             // Progress counts the tracking alone, which is most of the work wherever that is long.
-            Clip { source: source.clone().with_progress(|_| {}), stretches, copy: OnceLock::new() }
+            let source = source.clone().with_progress(|_| {});
+            Clip { source, stretches, games: Vec::new(), copy: OnceLock::new() }
         };
         let clips = sources.iter().map(&mut clip).filter(|clip| !clip.stretches.is_empty());
-        Self { clips: clips.collect(), profile }
+        let clips = Vec::from_iter(clips);
+        let room = MOST_COPIED_BYTES / clips.len().max(1);
+        let with_games =
+            |clip: Clip| anyhow::Ok(Clip { games: clip.find_games(profile, room)?, ..clip });
+        Ok(Self { clips: in_parallel(clips, with_games)?, profile })
     }
 }
 
 impl Clip {
+    /// There is no tracker yet, so the detector reads no counters.
+    fn find_games(&self, profile: &Profile, room: usize) -> Result<Vec<Range<u64>>> {
+        if self.source.is_marked()? {
+            return Ok(Vec::from_iter(std::iter::once(0..u64::MAX)));
+        }
+        let (header, blank) = (self.source.header(), Layout::default());
+        let end = self.stretches.last().map_or(0, |last| last.end);
+        let watch = |end: u64, see: &mut dyn FnMut(&Frame, Action)| {
+            let mut each =
+                |step: &Step| see(&step.frame, profile.action(&step.input, header.action_set));
+            if self.source.is_recording() || self.stretches.len() > 1 || self.stretches[0].start > 0
+            {
+                return self.source.read_range(0..end, |_, step| {
+                    each(step);
+                    Ok(())
+                });
+            }
+            self.read(room, |_, step| each(step))
+        };
+        let mut primer = Detector::new(header.pace(), &blank);
+        if !header.lossy {
+            watch(end.min(PRIMING_FRAMES), &mut |frame, action| primer.prime(frame, action))?;
+        }
+        let (mut detector, unread) = (primer.primed(&blank), Status::default());
+        watch(end, &mut |frame, action| detector.see(frame, action, &unread))?;
+        Ok(detector.episodes().iter().map(|game| game.start..game.end).collect())
+    }
+
     fn read(&self, room: usize, mut each: impl FnMut(u64, &Step)) -> Result<()> {
         let numbers = self.stretches.iter().cloned().flatten();
         if let Some(Some(copy)) = self.copy.get() {
@@ -108,6 +146,10 @@ impl Clips for TrainingClips<'_> {
     fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<()> {
         let (clip, mut next) = (&self.clips[clip], None);
         clip.read(MOST_COPIED_BYTES / self.clips.len(), |number, step| {
+            let game = clip.games.get(clip.games.partition_point(|game| game.end <= number));
+            if game.is_none_or(|game| number < game.start) {
+                return;
+            }
             let action = self.profile.action(&step.input, clip.source.header().action_set);
             watch(ClipFrame {
                 frame: &step.frame,

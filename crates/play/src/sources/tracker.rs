@@ -14,9 +14,10 @@ pub use onlooker_vision::sprite::Art;
 use onlooker_vision::sprite::{AppearanceModel, Doubt, SpriteTracker};
 use serde::{Deserialize, Serialize};
 
+use crate::episodes::Detector;
 use crate::games::profile::Profile;
 use crate::sources::clips::TrainingClips;
-use crate::sources::source::Source;
+use crate::sources::source::{ATARI_FRAME_RATE, Source};
 
 /// The ways of finding objects.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -103,10 +104,10 @@ impl TrackerModel {
             Some(game) => Profile::find(game)?,
             None => Profile::of(named.unwrap_or_default()),
         };
-        let mut tracker = Self { profile, tracker: Fitted::Difference(Symbols::default()) };
+        let mut tracker = Self::unfitted(profile);
         sources.iter().try_for_each(|source| tracker.check_game(source))?;
         if options.tracker.unwrap_or_default() == TrackerKind::Sprite {
-            let clips = TrainingClips::of(sources, &tracker.profile);
+            let clips = TrainingClips::of(sources, &tracker.profile)?;
             let mut looks = onlooker_vision::sprite::fit(&clips, tracker.profile.hints.as_ref())?;
             if let Some(source) =
                 sources.first().filter(|_| looks.doubts().contains(&Doubt::NoSprites))
@@ -120,6 +121,11 @@ impl TrackerModel {
             tracker.tracker = Fitted::Sprite(Box::new(looks));
         }
         Ok(tracker)
+    }
+
+    /// The paper's tracker, which needs no fit.
+    pub fn unfitted(profile: Profile) -> Self {
+        Self { profile, tracker: Fitted::Difference(Symbols::default()) }
     }
 
     pub fn profile(&self) -> &Profile {
@@ -166,11 +172,12 @@ impl TrackerModel {
             }
         };
         OnlineTracker {
+            detector: Some(Detector::new(ATARI_FRAME_RATE, &tracker.layout())),
             tracker,
             profile: self.profile.clone(),
             action_set: None,
             scene: Scene::default(),
-            blank: Status::default(),
+            status: Status::default(),
             first_id: 0,
             last_id: 0,
         }
@@ -179,7 +186,9 @@ impl TrackerModel {
     /// A tracker for the steps of one source.
     pub fn online_for(&self, source: &Source) -> Result<OnlineTracker> {
         self.check_game(source)?;
-        Ok(OnlineTracker { action_set: source.header().action_set, ..self.live() })
+        let (online, header) = (self.live(), source.header());
+        let detector = Some(Detector::new(header.pace(), &online.layout()));
+        Ok(OnlineTracker { action_set: header.action_set, detector, ..online })
     }
 
     /// The tracks of one source. Each scene depends on the tracker model and on no later frame.
@@ -195,7 +204,7 @@ impl TrackerModel {
     /// The tracks of one source, with its pieces of scenery, numbers and episodes.
     pub fn observe(&self, source: &Source) -> Result<Observations> {
         let (mut scenes, mut statuses) = (Vec::new(), Vec::new());
-        let online = self.follow(source, u64::MAX, |_, online| {
+        let online = self.online_for(source)?.follow(source, u64::MAX, |_, online| {
             scenes.push(online.scene().clone());
             statuses.push(online.status().clone());
             Ok(())
@@ -203,28 +212,15 @@ impl TrackerModel {
         Ok(Observations::new(online.tracks(scenes, source), online.layout(), statuses))
     }
 
-    /// What [`Self::observe`] gives for each source, made in parallel.
-    pub fn observe_all(&self, sources: &[Source]) -> Result<Vec<Observations>> {
-        in_parallel(sources, |source| self.observe(source))
-    }
-
     /// Tracks the frames before `end`, and shows `each` the tracker after every one. It keeps
-    /// nothing, so its memory does not grow.
+    /// nothing, so its memory does not grow, and it does not look for the ends of games.
     pub fn follow(
         &self,
         source: &Source,
         end: u64,
-        mut each: impl FnMut(u64, &OnlineTracker) -> Result<()>,
+        each: impl FnMut(u64, &OnlineTracker) -> Result<()>,
     ) -> Result<OnlineTracker> {
-        let mut online = self.online_for(source)?;
-        source.read_range(0..end, |number, step: &Step| {
-            if number > 0 && source.episodes().binary_search(&number).is_ok() {
-                online.start_episode();
-            }
-            online.see(&step.frame, &step.input);
-            each(number, &online)
-        })?;
-        Ok(online)
+        self.online_for(source)?.without_detector().follow(source, end, each)
     }
 
     /// The tracks of each source, made in parallel.
@@ -250,14 +246,39 @@ pub struct OnlineTracker {
     profile: Profile,
     action_set: Option<ActionSet>,
     scene: Scene,
-    /// The status of a tracker that reads none.
-    blank: Status,
+    status: Status,
+    pub(crate) detector: Option<Detector>,
     /// The highest id of earlier episodes, and of all so far.
     first_id: u32,
     last_id: u32,
 }
 
 impl OnlineTracker {
+    /// The same, but quicker: a game is over only once its lives are gone.
+    pub fn without_detector(self) -> Self {
+        Self { detector: None, ..self }
+    }
+
+    pub(crate) fn detector(&self) -> &Detector {
+        self.detector.as_ref().expect("only a tracker that has one is asked")
+    }
+
+    fn follow(
+        mut self,
+        source: &Source,
+        end: u64,
+        mut each: impl FnMut(u64, &Self) -> Result<()>,
+    ) -> Result<Self> {
+        source.read_range(0..end, |number, step: &Step| {
+            if number > 0 && source.episodes().binary_search(&number).is_ok() {
+                self.start_episode();
+            }
+            self.see(&step.frame, &step.input);
+            each(number, &self)
+        })?;
+        Ok(self)
+    }
+
     /// The objects in the next frame, to which `input` led.
     pub fn see(&mut self, frame: &Frame, input: &Input) -> &Scene {
         let scene = self.tracker.see(frame, self.profile.action(input, self.action_set));
@@ -266,6 +287,21 @@ impl OnlineTracker {
         for object in &mut self.scene.objects {
             object.id = object.id.saturating_add(self.first_id);
             self.last_id = self.last_id.max(object.id);
+        }
+        if let Some(counters) = self.tracker.status() {
+            self.status.clone_from(counters);
+        } else {
+            self.status.over = false;
+        }
+        if let Some(detector) = &mut self.detector {
+            detector.see(
+                frame,
+                self.scene.action,
+                self.tracker.status().unwrap_or(&Status::default()),
+            );
+            self.status.started = self.tracker.status().is_some_and(|counters| counters.started)
+                || detector.has_started();
+            self.status.over |= detector.is_over();
         }
         &self.scene
     }
@@ -288,18 +324,24 @@ impl OnlineTracker {
         self.tracker.layout()
     }
 
-    /// The state of the game in the latest frame. Only the sprite tracker fills it in.
+    /// The state of the game in the latest frame. Only the sprite tracker reads counters.
     pub fn status(&self) -> &Status {
-        self.tracker.status().unwrap_or(&self.blank)
+        &self.status
     }
 
     /// Says that the next frame starts an episode. No track goes on into it.
     pub fn start_episode(&mut self) {
+        self.end_episode(false);
+    }
+
+    /// The same, and whether the episode before `finished` its game.
+    pub(crate) fn end_episode(&mut self, finished: bool) {
+        self.detector.iter_mut().for_each(|detector| detector.mark(finished));
         self.tracker.start_episode();
         self.first_id = self.last_id;
     }
 
-    fn tracks(&self, scenes: Vec<Scene>, source: &Source) -> Tracks {
+    pub(crate) fn tracks(&self, scenes: Vec<Scene>, source: &Source) -> Tracks {
         let frame_rate = source.header().pace();
         Tracks { kinds: self.kinds().to_vec(), scenes, scenery: self.scenery(), frame_rate }
     }

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::blobs::{Bonds, Signature};
 use super::colours::Picture;
 use super::doubt::{Doubt, Doubts};
-use super::drawing::CLEAR;
-use super::drawing::{Drawing, Sprite};
+use super::drawing::{CLEAR, Drawing, Sprite};
 use super::pieces::{self, PieceModel, Placed};
 use crate::numbers::line::{CounterModel, Reader};
 

@@ -3,9 +3,7 @@
 use onlooker_scene::{Frame, Kind, Layout, Meaning, Object, Rgb, Scene, Scenery, Status};
 
 use super::AppearanceModel;
-use super::drawing::CLEAR;
-use super::drawing::Drawing;
-use super::drawing::Sprite;
+use super::drawing::{CLEAR, Drawing, Sprite};
 
 /// A game's learned background and sprites.
 #[derive(Debug, Clone, Copy)]

@@ -6,8 +6,7 @@ use onlooker_scene::{Rect, Rgb};
 use serde::{Deserialize, Serialize};
 
 use super::colours::ColourSet;
-use super::drawing::CLEAR;
-use super::drawing::{Drawing, Fingerprint};
+use super::drawing::{CLEAR, Drawing, Fingerprint};
 use super::mask::{MAX_SIDE, Mask};
 use super::parts::{Part, Span};
 use crate::union_find::UnionFind;

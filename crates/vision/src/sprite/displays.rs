@@ -4,9 +4,7 @@ use onlooker_scene::Rect;
 
 use super::AppearanceModel;
 use super::colours::Picture;
-use super::drawing::CLEAR;
-use super::drawing::Drawing;
-use super::drawing::Sprite;
+use super::drawing::{CLEAR, Drawing, Sprite};
 use crate::commonest;
 
 impl AppearanceModel {

@@ -1,27 +1,17 @@
 //! The head-up display: every counter of a game, read frame by frame into its status.
 
-use onlooker_scene::{Meaning, Rect, Scene, Status};
+use onlooker_scene::{Meaning, Rect, Status};
 
 use super::AppearanceModel;
 use super::colours::Picture;
-use crate::numbers::episodes::Episodes;
+use crate::numbers::debounce::Counters;
 use crate::numbers::line::{Reader, Reading, bounds_of};
-
-/// On the last life, a game is over once its player has ignored so many pushes, for so many frames.
-/// That is longer than the pause between two levels.
-const IGNORED: [u32; 2] = [12, 300];
 
 pub struct Hud {
     readers: Vec<(Meaning, Option<Reader>)>,
     /// The size of picture that they are placed for.
     size: [usize; 2],
-    episodes: Episodes,
-    /// The controlled kind, where it last was, and the joystick's latest direction.
-    player: Option<usize>,
-    place: Option<[i32; 2]>,
-    direction: [i32; 2],
-    /// The pushes and frames since the player last moved.
-    ignored: [u32; 2],
+    counters: Counters,
 }
 
 impl Hud {
@@ -33,12 +23,8 @@ impl Hud {
             readers: counters()
                 .map(|counter| (counter.meaning, Reader::new(counter, whole)))
                 .collect(),
-            player: model.kinds.iter().position(|kind| kind.controlled),
-            place: None,
-            direction: [0; 2],
-            ignored: [0; 2],
             size: [whole.width as usize, whole.height as usize],
-            episodes: Episodes::new(
+            counters: Counters::new(
                 lives.is_some_and(|lives| lives.spare),
                 lives.is_some_and(|lives| lives.icon.is_some()),
             ),
@@ -52,22 +38,6 @@ impl Hud {
                 .iter()
                 .any(|area| area.intersection(bounds) == Some(bounds))
         })
-    }
-
-    /// Most games never show their last life going. They only stop answering.
-    pub fn watch_player(&mut self, scene: &Scene, status: &mut Status) {
-        let Some(player) = self.player else { return };
-        let (place, direction) =
-            (scene.of_kind(player).map(|object| object.position), scene.action.buttons.direction());
-        let pushed =
-            std::mem::replace(&mut self.direction, direction) != direction && direction != [0; 2];
-        let moved = place.is_some() && place != self.place;
-        self.place = place.or(self.place);
-        self.ignored = match self.ignored {
-            _ if moved || status.started || !status.last_life => [0; 2],
-            [pushes, frames] => [pushes.saturating_add(pushed.into()), frames.saturating_add(1)],
-        };
-        status.over |= self.ignored[0] >= IGNORED[0] && self.ignored[1] >= IGNORED[1];
     }
 
     /// `reset` says whether the console's Reset switch is held.
@@ -94,6 +64,8 @@ impl Hud {
             let reader = self.readers.iter().find(|(own, _)| *own == meaning);
             reader.map_or(Reading::Blank, |(_, reader)| reading(reader))
         };
-        self.episodes.update(read, reset, status);
+        let score = self.readers.iter().find(|(meaning, _)| *meaning == Meaning::Score);
+        let digits = score.and_then(|(_, reader)| Some(reader.as_ref()?.characters.len()));
+        self.counters.update(read, digits.unwrap_or(0), reset, status);
     }
 }

@@ -4,8 +4,7 @@ use onlooker_scene::Rect;
 
 use super::AppearanceModel;
 use super::appearance::KindModel;
-use super::drawing::Fingerprint;
-use super::drawing::Sprite;
+use super::drawing::{Fingerprint, Sprite};
 use crate::difference::PaddleHints;
 
 impl AppearanceModel {

@@ -385,7 +385,6 @@ impl Tracker for SpriteTracker {
         self.read_displays();
         let Detector { picture, foreground, .. } = &self.detector;
         self.hud.update(picture, action.buttons.contains(Buttons::RESET), &mut self.status);
-        self.hud.watch_player(&self.scene, &mut self.status);
         self.rooms.update(self.frame, &foreground.background, &foreground.learned);
         self.status.room = self.rooms.current;
         self.status.pieces = foreground.pieces.present.clone();

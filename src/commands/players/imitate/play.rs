@@ -75,7 +75,7 @@ impl Args {
             game.start()?,
         );
         if map_file.is_some() {
-            player.learn_map(core.info().frame_rate)?;
+            player.player.learn_map(core.info().frame_rate)?;
         }
         let mut header = game.header(core.info(), PlayerKind::Model)?;
         header.seed = Some(self.seed);
@@ -102,7 +102,7 @@ impl Args {
         };
         drop(bar);
         ensure!(frames > 0, "the session ended before its first frame, so nothing was written");
-        if let Some((file, map)) = map_file.zip(player.map()) {
+        if let Some((file, map)) = map_file.zip(player.player.map()) {
             file.write(map.to_json()?)?;
         }
 

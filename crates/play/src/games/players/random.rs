@@ -1,7 +1,5 @@
 //! A player for any game, which holds random inputs.
 
-use std::collections::VecDeque;
-
 use anyhow::Result;
 use onlooker_recording::Step;
 use onlooker_scene::{Buttons, Event, Input};
@@ -9,34 +7,19 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::Player;
-use super::answers::Answers;
-use super::lookout::Lookout;
-use super::switches::{RESTART, startup};
-use crate::games::profile::Profile;
 
 const HOLD_FRAMES: std::ops::RangeInclusive<u32> = 6..=18;
 
-/// Starts the game, and starts it again when it is seen to be over or stops answering inputs.
+/// It never looks at the picture.
 pub struct RandomPlayer {
     inputs: RandomInputs,
-    /// The buttons to come, and for how many frames each.
-    plan: VecDeque<(Buttons, u32)>,
-    answers: Answers,
-    lookout: Lookout,
-    /// Whether the game has been seen to be over.
-    over: bool,
+    /// The present buttons, and for how many more frames.
+    held: (Buttons, u32),
 }
 
 impl RandomPlayer {
-    pub fn new(profile: &Profile, seed: u64) -> Self {
-        let plan = startup(profile).iter().copied().collect();
-        Self {
-            inputs: RandomInputs::new(seed),
-            plan,
-            answers: Answers::default(),
-            lookout: Lookout::default(),
-            over: false,
-        }
+    pub fn new(seed: u64) -> Self {
+        Self { inputs: RandomInputs::new(seed), held: (Buttons::NONE, 0) }
     }
 }
 
@@ -46,29 +29,14 @@ impl Player for RandomPlayer {
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        loop {
-            match self.plan.front_mut() {
-                Some((_, 0)) => drop(self.plan.pop_front()),
-                Some((buttons, frames)) => {
-                    *frames -= 1;
-                    return Ok(Some((*buttons).into()));
-                }
-                None if self.over || self.answers.have_stopped() => {
-                    self.over = false;
-                    self.lookout.learn()?;
-                    self.answers = Answers::default();
-                    self.plan.extend(RESTART);
-                }
-                None => {
-                    self.plan.extend(self.inputs.next());
-                }
-            }
+        if self.held.1 == 0 {
+            self.held = self.inputs.next().expect("they are endless");
         }
+        self.held.1 -= 1;
+        Ok(Some(self.held.0.into()))
     }
 
-    fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
-        self.answers.watch(&step.frame, step.input.buttons());
-        self.over |= self.lookout.watch(step)?;
+    fn watch(&mut self, _: &Step, _: &[i16]) -> Result<()> {
         Ok(())
     }
 }

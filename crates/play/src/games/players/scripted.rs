@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result};
 use onlooker_recording::Step;
-use onlooker_scene::{Action, Buttons, Event, Input, Rect, Scenery};
+use onlooker_scene::{Action, Event, Input, Rect, Scenery};
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{PaddleTracker, Symbols};
 use rand::{Rng, SeedableRng};
@@ -12,7 +12,6 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Player, Steering};
 use crate::games::game::Game;
-use crate::games::profile::Profile;
 
 /// The seed picks a reaction delay from these, in frames.
 const DELAYS: std::ops::RangeInclusive<usize> = 6..=10;
@@ -22,25 +21,19 @@ const AIM_ERROR: f32 = 5.5;
 const EDGE: f32 = 7.5;
 /// Frames over which the ball's speed is judged.
 const VELOCITY_FRAMES: usize = 4;
-/// With no moving ball for this many frames the game is over, and it starts another.
-const GAME_OVER: u32 = 300;
 
 /// Follows the ball, leading it by its own reaction time.
 pub struct ScriptedPlayer {
-    profile: Profile,
     steering: Steering,
     tracker: PaddleTracker,
     random: ChaCha8Rng,
     delay: usize,
-    frame: u64,
     /// The ball's latest centres, the newest last.
     sightings: VecDeque<[f32; 2]>,
     scenery: Scenery,
     approaching: bool,
     offset: f32,
     target: Option<f32>,
-    last_ball: Option<Rect>,
-    ball_idle: u32,
 }
 
 impl ScriptedPlayer {
@@ -49,19 +42,15 @@ impl ScriptedPlayer {
         let hints = hints.context("the scripted player knows only Pong; use `player=random`")?;
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         Ok(Self {
-            profile: game.profile.clone(),
             steering: Steering::calibrate(game)?,
             tracker: PaddleTracker::new(hints, Symbols::default()),
             delay: random.random_range(DELAYS),
             random,
-            frame: 0,
             sightings: VecDeque::new(),
             scenery: Scenery::default(),
             approaching: false,
             offset: 0.0,
             target: None,
-            last_ball: None,
-            ball_idle: 0,
         })
     }
 
@@ -97,14 +86,9 @@ impl Player for ScriptedPlayer {
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        self.frame += 1;
-        let restart = (self.ball_idle >= GAME_OVER && self.ball_idle % GAME_OVER < 4)
-            .then_some(Buttons::RESET);
         let mut input = Input::default();
-        match (self.profile.startup_input(self.frame - 1).or(restart), self.target) {
-            (Some(buttons), _) => input = buttons.into(),
-            (None, Some(target)) => input.pads[0] = self.steering.toward(target),
-            (None, None) => {}
+        if let Some(target) = self.target {
+            input.pads[0] = self.steering.toward(target);
         }
         Ok(Some(input))
     }
@@ -112,9 +96,6 @@ impl Player for ScriptedPlayer {
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
         let ball =
             self.tracker.see(&step.frame, Action::default()).of_kind(0).map(|ball| ball.bounds);
-        // In the changing colours of a game that is over, something still can pass for the ball.
-        let moved = ball.is_some() && self.last_ball.is_some() && ball != self.last_ball;
-        (self.last_ball, self.ball_idle) = (ball, if moved { 0 } else { self.ball_idle + 1 });
         let Some(Rect { left, top, width, height }) = ball else {
             self.sightings.clear();
             self.approaching = false;

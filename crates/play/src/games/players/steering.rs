@@ -1,16 +1,14 @@
 //! Moves a paddle to where a pointer is, on any core.
 
 use anyhow::{Context, Result, bail, ensure};
-use onlooker_host::{Core, Wiring};
-use onlooker_scene::{Action, Buttons, Input, Pad};
-use onlooker_vision::Tracker;
-use onlooker_vision::difference::{PaddleTracker, Symbols};
-use onlooker_vision::sprite::{AppearanceModel, SpriteTracker};
+use onlooker_host::Wiring;
+use onlooker_scene::{Buttons, Input, Pad};
 
-use super::lookout::rehearse;
-use super::switches::startup;
+use super::probe::Probe;
+use super::starter::rehearse;
 use crate::games::game::Game;
 use crate::games::profile::Axis;
+use crate::sources::tracker::TrackerModel;
 
 /// Frames for the paddle to come to rest after a small change, and after any change.
 const SETTLE: [usize; 2] = [14, 40];
@@ -53,10 +51,10 @@ pub struct Steering {
 impl Steering {
     /// Measures on a console of its own, from pixels, in a fraction of a second.
     pub fn calibrate(game: &Game) -> Result<Self> {
-        let mut probe = Probe::start(game)?;
+        let mut probe = Paddle::start(game)?;
         let steering = match probe.has_absolute_stick()? {
             true => Self::of_stick(probe)?,
-            false => Self::of_knob(&|| Probe::start(game), UP_AND_DOWN)?,
+            false => Self::of_knob(&|| Paddle::start(game), UP_AND_DOWN)?,
         };
         ensure!(
             steering.stops.len() >= 4,
@@ -68,15 +66,15 @@ impl Steering {
     /// Finds the paddle of any game, with or without a profile, and tries the steering out.
     pub fn for_mouse(game: &Game) -> Result<Self> {
         if let Ok(steering) = Self::calibrate(game)
-            && steering.clone().works(Probe::start(game)?)?
+            && steering.clone().works(Paddle::start(game)?)?
         {
             return Ok(steering);
         }
-        let model = rehearse(game, REHEARSAL_FRAMES)?;
+        let model = TrackerModel::fit(&[rehearse(game, REHEARSAL_FRAMES)?.0], &Default::default())?;
         let [up, down, left, right] = [Buttons::UP, Buttons::DOWN, Buttons::LEFT, Buttons::RIGHT];
         for turns in [[left, right], [right, left], [up, down], [down, up]] {
             for axis in [Axis::X, Axis::Y] {
-                let start = || Probe::of_sprites(game, &model, axis);
+                let start = || Paddle::with(game, &model, axis);
                 let mut probe = start()?;
                 let from = probe.hold(Pad::default(), SETTLE[0])?;
                 let to = probe.hold(Input::from(turns[0]).pads[0], SETTLE[1])?;
@@ -92,7 +90,7 @@ impl Steering {
     }
 
     /// Whether it takes the paddle to places across a long travel, on a console just started.
-    fn works(mut self, mut probe: Probe) -> Result<bool> {
+    fn works(mut self, mut probe: Paddle) -> Result<bool> {
         let mut places = Vec::from_iter(self.stops.iter().map(|stop| stop.1));
         places.sort_by(f32::total_cmp);
         if places.len() < 4 || places[places.len() - 1] - places[0] < LEAST_TRAVEL {
@@ -122,7 +120,7 @@ impl Steering {
 
     /// Finds what moves the paddle on a core that the user brings.
     pub(crate) fn wiring(game: &Game) -> Result<Wiring> {
-        if Probe::start(game)?.swing([Buttons::UP, Buttons::DOWN])?.abs() >= LEAST_SWING {
+        if Paddle::start(game)?.swing([Buttons::UP, Buttons::DOWN])?.abs() >= LEAST_SWING {
             return Ok(Wiring::Direct);
         }
         for wobble in [0, WOBBLE] {
@@ -130,7 +128,7 @@ impl Steering {
                 |place, turn, ends| Wiring::Stick { place, turn, ends, wobble, is_odd: false };
             let mut game = game.clone();
             game.config.wiring = stick(0, 0, [i16::MIN, i16::MAX]);
-            let mut probe = Probe::start(&game)?;
+            let mut probe = Paddle::start(&game)?;
             if !probe.has_absolute_stick()? {
                 continue;
             }
@@ -145,7 +143,7 @@ impl Steering {
                 return Ok(stick(ends[usize::from(turn > 0)], turn, ends));
             }
         }
-        Ok(match Probe::start(game)?.swing([Buttons::LEFT, Buttons::RIGHT])? {
+        Ok(match Paddle::start(game)?.swing([Buttons::LEFT, Buttons::RIGHT])? {
             LEAST_SWING.. => Wiring::Buttons { up: Buttons::LEFT, down: Buttons::RIGHT },
             swing if swing <= -LEAST_SWING => {
                 Wiring::Buttons { up: Buttons::RIGHT, down: Buttons::LEFT }
@@ -154,7 +152,7 @@ impl Steering {
         })
     }
 
-    fn of_stick(mut probe: Probe) -> Result<Self> {
+    fn of_stick(mut probe: Paddle) -> Result<Self> {
         let mut stops = Vec::new();
         probe.hold(stick(i16::MIN.into()), SETTLE[1])?;
         for x in (i32::from(i16::MIN)..=i16::MAX.into()).step_by(STICK_STEP) {
@@ -168,7 +166,7 @@ impl Steering {
     /// Turns up until the paddle has moved and stopped again, and measures on the way back down.
     /// The last turn may meet the knob's end, where the core stops counting, so the way down
     /// starts afresh without it.
-    fn of_knob(start: &dyn Fn() -> Result<Probe>, turns: [Buttons; 2]) -> Result<Self> {
+    fn of_knob(start: &dyn Fn() -> Result<Paddle>, turns: [Buttons; 2]) -> Result<Self> {
         let mut probe = start()?;
         let mut last = probe.hold(Pad::default(), SETTLE[1])?;
         let (mut knob, mut wake_at, mut stops) = (0, None, Vec::new());
@@ -232,39 +230,25 @@ fn stick(x: i32) -> Pad {
 }
 
 /// A started game, watched for the player's paddle.
-struct Probe {
-    core: Core,
-    tracker: Box<dyn Tracker>,
+struct Paddle {
+    probe: Probe,
     /// Whether a profile describes the paddle.
     is_hinted: bool,
     axis: Axis,
     wiring: Wiring,
 }
 
-impl Probe {
+impl Paddle {
     fn start(game: &Game) -> Result<Self> {
-        let hints = game.profile.hints.as_ref().zip(game.profile.paddle);
-        let (hints, axis) = hints.context("this game's profile describes no paddle")?;
-        let tracker = Box::new(PaddleTracker::new(hints, Symbols::default()));
-        Ok(Self { is_hinted: true, ..Self::with(game, tracker, axis, &game.profile.startup)? })
+        let axis = game.profile.paddle.filter(|_| game.profile.hints.is_some());
+        let axis = axis.context("this game's profile describes no paddle")?;
+        let tracker = TrackerModel::unfitted(game.profile.clone());
+        Ok(Self { is_hinted: true, ..Self::with(game, &tracker, axis)? })
     }
 
-    fn of_sprites(game: &Game, model: &AppearanceModel, axis: Axis) -> Result<Self> {
-        Self::with(game, Box::new(SpriteTracker::new(model.clone())), axis, startup(&game.profile))
-    }
-
-    fn with(
-        game: &Game,
-        tracker: Box<dyn Tracker>,
-        axis: Axis,
-        startup: &[(Buttons, u32)],
-    ) -> Result<Self> {
-        let wiring = game.config.wiring;
-        let mut probe = Self { core: game.start()?, tracker, is_hinted: false, axis, wiring };
-        for &(buttons, frames) in startup {
-            probe.hold(Input::from(buttons).pads[0], frames as usize)?;
-        }
-        Ok(probe)
+    fn with(game: &Game, tracker: &TrackerModel, axis: Axis) -> Result<Self> {
+        let (probe, wiring) = (Probe::started(game, tracker)?, game.config.wiring);
+        Ok(Self { probe, is_hinted: false, axis, wiring })
     }
 
     /// Whether each place of the stick puts the paddle in a place of its own.
@@ -292,20 +276,9 @@ impl Probe {
 
     /// Holds a pad state, and gives the middle of the paddle after that if it shows.
     fn hold(&mut self, pad: Pad, frames: usize) -> Result<Option<f32>> {
-        let controlled = self.tracker.kinds().iter().position(|kind| kind.controlled);
-        let mut middle = None;
-        for _ in 0..frames {
-            let pad = self.core.wire(pad);
-            let frame = self.core.step([pad, Pad::default()])?.frame;
-            let scene = self.tracker.see(frame, Action::default());
-            middle = controlled.and_then(|kind| scene.of_kind(kind)).map(|paddle| {
-                let (start, length) = [
-                    (paddle.bounds.left, paddle.bounds.width),
-                    (paddle.bounds.top, paddle.bounds.height),
-                ][self.axis as usize];
-                start as f32 + length as f32 / 2.0
-            });
-        }
-        Ok(middle)
+        Ok(self.probe.hold(pad, frames)?.map(|paddle| match self.axis {
+            Axis::X => paddle.left as f32 + paddle.width as f32 / 2.0,
+            Axis::Y => paddle.top as f32 + paddle.height as f32 / 2.0,
+        }))
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{
     BufWriter, Read, Seek, SeekFrom, Write, {self},
 };
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
@@ -29,6 +30,9 @@ impl Source {
 
     /// The reward, lives and end of every frame, or of none where the source has none.
     pub fn outcomes(&self) -> Result<Vec<Outcome>> {
+        if self.is_bare {
+            return Ok(Vec::new());
+        }
         let all =
             self.whole_reader()?.map_or_else(|| self.outcomes.to_vec(), |mut it| it.outcomes());
         let part = self.part.clone().map_or(0..all.len(), |it| it.start as usize..it.end as usize);
@@ -37,20 +41,39 @@ impl Source {
 
     /// One source for each episode of these, in order. Each counts its frames from 0.
     pub fn split(sources: &[Self]) -> Result<Vec<Self>> {
-        let mut episodes = Vec::new();
-        for source in sources {
-            let later = &source.episodes[1..];
-            let Some(frames) = source.frames.filter(|_| !later.is_empty()) else {
-                episodes.push(source.clone());
-                continue;
-            };
-            let whole = Self { origin: source.seekable()?, episodes: [0].into(), ..source.clone() };
-            for (&start, &end) in source.episodes.iter().zip(later.iter().chain([&frames])) {
-                let (part, frames) = (Some(start..end), Some(end - start));
-                episodes.push(Self { part, frames, ..whole.clone() });
-            }
+        let split = |source: &Self| {
+            let ends = source.episodes[1..].iter().copied().chain(source.frames);
+            let marked =
+                Vec::from_iter(source.episodes.iter().zip(ends).map(|(&start, end)| start..end));
+            if marked.len() > 1 { source.parts(marked) } else { Ok(vec![source.clone()]) }
+        };
+        Ok(sources.iter().map(split).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// One source for each of some stretches, each of which is then one episode.
+    pub fn parts(&self, stretches: Vec<Range<u64>>) -> Result<Vec<Self>> {
+        if let [only] = &stretches[..]
+            && only.start == 0
+            && self.frames.is_none_or(|frames| frames == only.end)
+        {
+            return Ok(vec![self.clone()]);
         }
-        Ok(episodes)
+        let whole = Self { origin: self.seekable()?, episodes: [0].into(), ..self.clone() };
+        let part = |Range { start, end }| {
+            let part = Some(self.start() + start..self.start() + end);
+            Self { part, frames: Some(end - start), ..whole.clone() }
+        };
+        Ok(stretches.into_iter().map(part).collect())
+    }
+
+    /// Whether it says itself where its episodes end.
+    pub fn is_marked(&self) -> Result<bool> {
+        Ok(self.part.is_some() || self.outcomes()?.iter().any(|outcome| outcome.end.is_some()))
+    }
+
+    /// The same play with none of its own rewards, lives or ends.
+    pub fn pixels_only(self) -> Self {
+        Self { is_bare: true, episodes: [0].into(), ..self }
     }
 
     /// An import would be read from its start for each episode, so it is copied to a nameless file.
@@ -116,7 +139,10 @@ impl Source {
     /// The first file, among those that these are episodes of, in none of whose episodes `holds`.
     pub fn first_without(episodes: &[Self], holds: impl Fn(usize) -> bool) -> Option<&Self> {
         let numbers = Vec::from_iter(0..episodes.len());
-        let mut files = numbers.chunk_by(|_, &next| episodes[next].start() > 0);
+        let mut files = numbers.chunk_by(|&at, &next| {
+            episodes[at].path == episodes[next].path
+                && episodes[at].start() < episodes[next].start()
+        });
         files.find(|file| !file.iter().any(|&at| holds(at))).map(|file| &episodes[file[0]])
     }
 

@@ -75,6 +75,8 @@ pub struct Source {
     episodes: Arc<[u64]>,
     /// Of an import. A recording keeps its own.
     outcomes: Arc<[Outcome]>,
+    /// Whether its outcomes are withheld.
+    is_bare: bool,
     warnings: Vec<String>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
 }
@@ -176,6 +178,7 @@ impl Source {
             part: None,
             episodes: [0].into(),
             outcomes: Arc::default(),
+            is_bare: false,
             warnings: Vec::new(),
             progress: None,
         }

@@ -3,8 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::happenings::Occurrence;
-use super::happenings::{Happening, Happenings, Sort};
+use super::happenings::{Happening, Happenings, Occurrence, Sort};
 use super::occurrences::{self, FLIGHT};
 use super::timeline::Timeline;
 use super::{code_length, common, share, tally};

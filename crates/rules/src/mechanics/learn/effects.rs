@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use onlooker_scene::{Piece, Rect};
 
-use super::happenings::Occurrence;
-use super::happenings::{AT_ONCE, Happening, Happenings, Sort, What, Window};
+use super::happenings::{AT_ONCE, Happening, Happenings, Occurrence, Sort, What, Window};
 use super::occurrences::{self, FLIGHT};
 use super::timeline::Timeline;
 use super::{cases, code_length, common, median, quantile, tally};

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use onlooker_scene::Observations;
 use serde::Serialize;
 
-use super::happenings::Occurrence;
-use super::happenings::{Happening, Happenings, Sort, What};
+use super::happenings::{Happening, Happenings, Occurrence, Sort, What};
 use super::occurrences::{self, FLIGHT};
 use super::timeline::Timeline;
 use crate::lists::Count;

@@ -4,8 +4,7 @@ use onlooker_scene::{Frame, Rect, differences};
 
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::ColourSet;
-use crate::sprite::drawing::CLEAR;
-use crate::sprite::drawing::Drawing;
+use crate::sprite::drawing::{CLEAR, Drawing};
 use crate::sprite::foreground::Foreground;
 
 /// A pixel's vote counts this much more as part of something large than of something small. So an

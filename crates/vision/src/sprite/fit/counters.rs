@@ -5,15 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::{Frame, Meaning, Rect};
 
+use crate::numbers::debounce::STEADY_FRAMES;
 use crate::numbers::digits;
-use crate::numbers::episodes::STEADY_FRAMES;
 use crate::numbers::glyph::{Glyph, TALLEST, WIDEST};
 use crate::numbers::line::{Character, CounterModel, Reader, Reading, Scanner, bounds_of};
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{ColourSet, Picture, distance};
-use crate::sprite::drawing::CLEAR;
-use crate::sprite::drawing::Drawing;
-use crate::sprite::drawing::Sprite;
+use crate::sprite::drawing::{CLEAR, Drawing, Sprite};
 use crate::union_find::UnionFind;
 
 /// Bounds on the work: the stills searched for text, and the counters that are followed.

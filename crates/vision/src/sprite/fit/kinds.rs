@@ -8,12 +8,11 @@ use onlooker_scene::Rect;
 use super::control::Response;
 use super::presence::Presence;
 use super::statistics::{Entry, LONGEST_FLICKER, Statistics, Tracklet};
-use crate::sprite::AppearanceModel;
-use crate::sprite::Doubt;
 use crate::sprite::appearance::{KindModel, Scroll};
 use crate::sprite::blobs::{Signature, gap};
 use crate::sprite::drawing::Sprite;
 use crate::sprite::mask::Mask;
+use crate::sprite::{AppearanceModel, Doubt};
 use crate::union_find::UnionFind;
 
 const MOST_KINDS: usize = 48;

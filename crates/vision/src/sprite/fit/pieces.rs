@@ -10,8 +10,7 @@ use onlooker_scene::{Rect, differences};
 
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::Picture;
-use crate::sprite::drawing::CLEAR;
-use crate::sprite::drawing::Drawing;
+use crate::sprite::drawing::{CLEAR, Drawing};
 use crate::sprite::pieces::{MOST_PIECES, PieceModel};
 
 /// Frames for which a pixel must keep a colour to have settled on it.

@@ -1,4 +1,4 @@
-//! A state machine from the counters' readings to scores, lost lives and episodes.
+//! From the counters' readings to steady numbers, lost lives, and counters that start afresh.
 
 use onlooker_scene::{Meaning, Status};
 
@@ -49,9 +49,21 @@ impl Debounced {
     }
 }
 
+/// What a score of so many digits has lost, if it went from nearly all nines to nearly none.
+fn rollover(from: i64, to: i64, digits: usize) -> Option<i64> {
+    // A display with no leading zeros does not show its width, but six digits is the usual limit.
+    let width = from.checked_ilog10()? + 1;
+    let full = 10i64
+        .checked_pow(width)
+        .filter(|_| width >= 6 || width >= 3 && width as usize == digits)?;
+    (to < from && 20 * (full - from + to) <= full).then_some(full)
+}
+
 #[derive(Default)]
-pub struct Episodes {
+pub struct Counters {
     scores: [Debounced; 2],
+    /// The points that have rolled off the score's display.
+    carried: i64,
     lives: Debounced,
     /// Frames since the last start. Absent where the next frame is one.
     age: Option<u32>,
@@ -62,22 +74,32 @@ pub struct Episodes {
     icons: bool,
 }
 
-impl Episodes {
+impl Counters {
     pub fn new(spare: bool, icons: bool) -> Self {
         Self { spare, icons, ..Self::default() }
     }
 
-    /// Takes the next frame's readings, and whether the console's Reset switch is held.
-    pub fn update(&mut self, read: impl Fn(Meaning) -> Reading, reset: bool, status: &mut Status) {
+    /// Takes the next frame's readings, the digits that the score shows, and whether Reset is held.
+    pub fn update(
+        &mut self,
+        read: impl Fn(Meaning) -> Reading,
+        digits: usize,
+        reset: bool,
+        status: &mut Status,
+    ) {
         let readings = [Meaning::Score, Meaning::Opponent].map(&read);
         // Before a game a counter may show other things, so one side alone proves nothing.
         let cleared = readings.iter().all(|r| matches!(r, Reading::Number(0) | Reading::Blank));
         let mut starts = reset;
-        for (score, reading) in self.scores.iter_mut().zip(readings) {
+        for (side, (score, reading)) in self.scores.iter_mut().zip(readings).enumerate() {
             if let Some(Change { from, to, after_blank }) =
                 score.push(reading, |to| to == 0 && cleared)
             {
-                starts |= to < from && (cleared || after_blank || 4 * to <= from);
+                let is_young = self.age.is_none_or(|age| age < START_FRAMES);
+                match rollover(from, to, digits).filter(|_| side == 0 && !reset && !is_young) {
+                    Some(carry) => self.carried = self.carried.saturating_add(carry),
+                    None => starts |= to < from && (cleared || after_blank || 4 * to <= from),
+                }
             }
         }
         let Debounced { steady, blanked, .. } = self.lives;
@@ -95,10 +117,11 @@ impl Episodes {
         self.age = Some(if status.started { 0 } else { self.age.unwrap_or(0).saturating_add(1) });
         self.has_lost = !status.started && (self.has_lost || status.life_lost);
         if status.started {
-            self.lives = Debounced::default();
+            (self.carried, self.lives) = (0, Debounced::default());
             self.lives.push(read(Meaning::Lives), |_| true);
         }
         [status.score, status.opponent] = self.scores.map(|score| score.score());
+        status.score = status.score.map(|score| score.saturating_add(self.carried));
         status.lives = self.lives.steady;
         let last = i64::from(!self.spare);
         status.last_life = status.lives == Some(last);

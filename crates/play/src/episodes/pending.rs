@@ -33,6 +33,7 @@ pub struct Moment {
     pub steer: [i32; 2],
     pub points: Option<i64>,
     pub life_lost: bool,
+    pub last_life: bool,
     pub started: bool,
 }
 
@@ -43,6 +44,7 @@ impl Moment {
             steer,
             points: status.points(),
             life_lost: status.life_lost,
+            last_life: status.last_life,
             started: status.started,
         }
     }

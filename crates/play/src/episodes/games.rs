@@ -1,0 +1,197 @@
+//! The games in stored play. A source's own marks are believed, and the detector finds the rest.
+
+use anyhow::Result;
+use onlooker_scene::{Layout, Observations, Role, in_parallel};
+use serde::Serialize;
+
+use super::detector::{Detector, Episode, PRIMING_FRAMES};
+use super::pending::{Moment, Sighting, pending_death, pending_points};
+use super::reported::Reported;
+use crate::sources::source::Source;
+use crate::sources::tracker::{OnlineTracker, TrackerModel};
+
+/// The moments that are remembered: from ten to twenty minutes of play.
+const KEPT_FRAMES: usize = 36_000;
+/// Kinds come busiest first. The rest are seldom cues, and would take memory.
+const MOST_KINDS: usize = 12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScoreFrom {
+    Rewards,
+    Pixels,
+}
+
+/// What was played in one source.
+pub struct Reading {
+    pub episodes: Vec<Episode>,
+    pub score_from: ScoreFrom,
+    /// The frames on which a life was seen to be lost.
+    pub losses: Vec<u64>,
+    /// The latest frames of live play, and which of their kinds is the player.
+    pub moments: Vec<Moment>,
+    pub player: Option<usize>,
+}
+
+impl TrackerModel {
+    /// Each game of a source, with its score and lost lives.
+    pub fn read_episodes(&self, source: &Source) -> Result<Reading> {
+        let kinds = self.live().kinds().to_vec();
+        let moving = (0..kinds.len()).filter(|&kind| kinds[kind].role == Role::Moving);
+        let moving = Vec::from_iter(moving.take(MOST_KINDS));
+        // `first` is the frame of the oldest moment.
+        let (mut moments, mut first, mut losses) = (Vec::new(), 0, Vec::new());
+        let (mut episodes, reported) = (Vec::new(), Reported::of(source)?);
+        let mut settle = |found: &[Episode], moments: &[Moment], first: u64| {
+            for episode in &found[episodes.len()..] {
+                let before = moments.get(..episode.end.saturating_sub(first) as usize);
+                episodes.push(with_pending(*episode, before.unwrap_or_default()));
+            }
+        };
+        let online = self.detect(source, |frame, online| {
+            settle(online.detector().earlier(), &moments, first);
+            if moments.len() == 2 * KEPT_FRAMES {
+                moments.drain(..KEPT_FRAMES);
+                first += KEPT_FRAMES as u64;
+            }
+            let (scene, status) = (online.scene(), online.status());
+            let sighting = |&kind: &usize| {
+                let object = scene.of_kind(kind)?;
+                Some(Sighting { position: object.position, symbol: object.symbol })
+            };
+            let sightings = moving.iter().map(sighting).collect();
+            moments.push(Moment::new(sightings, scene.action.buttons.direction(), status));
+            losses.extend(status.life_lost.then_some(frame));
+        })?;
+        settle(&online.detector().episodes(), &moments, first);
+
+        let starts = Vec::from_iter(episodes.iter().skip(1).map(|episode| episode.start));
+        if reported.has_lives {
+            losses =
+                episodes.iter().flat_map(|game| reported.losses(game.start..game.end)).collect();
+        }
+        for (at, episode) in episodes.iter_mut().enumerate() {
+            if reported.has_points {
+                let next = starts.get(at).copied().or(source.frames()).unwrap_or(episode.end);
+                episode.score = Some(reported.points(episode.start..next));
+            }
+            if reported.has_lives {
+                episode.lives_lost =
+                    Some(reported.losses(episode.start..episode.end).count() as u32);
+            }
+        }
+        let is_live = |frame: u64| {
+            let games = episodes.partition_point(|game| game.start <= frame);
+            episodes[..games].last().is_some_and(|game| frame < game.end)
+        };
+        let live = (first..).zip(moments).filter(|(frame, _)| is_live(*frame));
+        Ok(Reading {
+            moments: live.map(|(_, moment)| moment).collect(),
+            player: moving.iter().position(|&kind| kinds[kind].controlled),
+            score_from: if reported.has_points { ScoreFrom::Rewards } else { ScoreFrom::Pixels },
+            losses,
+            episodes,
+        })
+    }
+
+    /// One source for each game of these, with nothing that came between the games.
+    pub fn games(&self, sources: &[Source]) -> Result<Vec<Source>> {
+        let games = |source: &Source| match source.is_marked()? {
+            true => Source::split(std::slice::from_ref(source)),
+            false => {
+                let online = self.detect(&source.clone().with_progress(|_| {}), |_, _| {})?;
+                let found = online.detector().episodes();
+                source.parts(found.iter().map(|game| game.start..game.end).collect())
+            }
+        };
+        Ok(in_parallel(sources, games)?.concat())
+    }
+
+    /// The same games with what was seen in each. Where a source has points and lives of its own,
+    /// they stand in place of those that were read.
+    pub fn observe_games(&self, sources: &[Source]) -> Result<(Vec<Source>, Vec<Observations>)> {
+        let games = in_parallel(&Source::split(sources)?, |source| self.observe_each(source))?;
+        Ok(games.into_iter().flatten().unzip())
+    }
+
+    fn observe_each(&self, source: &Source) -> Result<Vec<(Source, Observations)>> {
+        let (mut scenes, mut statuses) = (Vec::new(), Vec::new());
+        let online = self.detect(source, |_, online| {
+            scenes.push(online.scene().clone());
+            statuses.push(online.status().clone());
+        })?;
+        let (games, reported) = (online.detector().episodes(), Reported::of(source)?);
+        let (layout, is_marked) = (online.layout(), source.is_marked()?);
+        let parts = source.parts(games.iter().map(|game| game.start..game.end).collect())?;
+        // From the back, so that each game's frames can be split off.
+        let mut observed = Vec::new();
+        for (game, part) in games.iter().zip(parts).rev() {
+            scenes.truncate(game.end as usize);
+            statuses.truncate(game.end as usize);
+            let mut statuses = statuses.split_off(game.start as usize);
+            statuses.iter_mut().for_each(|status| status.over = false);
+            reported.correct(game.start..game.end, &layout, &mut statuses);
+            // Without rewards, a marked end comes before its last point or life is drawn.
+            if let [.., before, last] = &mut statuses[..]
+                && game.finished
+                && (reported.has_points || !is_marked)
+            {
+                last.life_lost |= is_marked && before.last_life;
+                last.over = true;
+            }
+            let tracks = online.tracks(scenes.split_off(game.start as usize), source);
+            observed.push((part, Observations { tracks, layout: layout.clone(), statuses }));
+        }
+        observed.reverse();
+        Ok(observed)
+    }
+
+    /// Tracks a source, with a detector that knows from the start what answers its stick.
+    fn detect(
+        &self,
+        source: &Source,
+        mut each: impl FnMut(u64, &OnlineTracker),
+    ) -> Result<OnlineTracker> {
+        let (mut online, reported) = (self.online_for(source)?, Reported::of(source)?);
+        let mut detector = Detector::new(source.header().pace(), &online.layout());
+        if source.is_marked()? {
+            detector.believe_marks();
+        } else {
+            let (quiet, mut primer) =
+                (source.clone().with_progress(|_| {}), detector.primed(&Layout::default()));
+            quiet.read_range(0..PRIMING_FRAMES, |_, step| {
+                primer.prime(
+                    &step.frame,
+                    self.profile().action(&step.input, source.header().action_set),
+                );
+                Ok(())
+            })?;
+            detector = primer.primed(&online.layout());
+        }
+        online.detector = Some(detector);
+        let mut frames = 0;
+        source.read_range(0..u64::MAX, |number, step| {
+            if number > 0 && source.episodes().binary_search(&number).is_ok() {
+                online.end_episode(reported.terminates(number));
+            }
+            online.see(&step.frame, &step.input);
+            frames = number + 1;
+            each(number, &online);
+            Ok(())
+        })?;
+        if reported.terminates(frames) {
+            online.detector.iter_mut().for_each(|detector| detector.mark(true));
+        }
+        Ok(online)
+    }
+}
+
+/// A game with what its last frame has settled but not yet shown. `before` leads up to its end.
+fn with_pending(mut game: Episode, before: &[Moment]) -> Episode {
+    game.score = game.score.map(|score| score + pending_points(before));
+    if !game.finished && before.last().is_some_and(|last| last.last_life) && pending_death(before) {
+        game.lives_lost = game.lives_lost.map(|lost| lost + 1);
+        game.finished = true;
+    }
+    game
+}

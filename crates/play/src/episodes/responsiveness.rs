@@ -1,0 +1,178 @@
+//! Whether the picture still answers the stick: contingency, watched by Page's CUSUM test.
+//!
+//! A finished game often goes on moving, so stillness is not test enough. For each axis of the
+//! stick, the thing that has followed it best votes on each push. The votes weigh play against two
+//! rivals: that the thing has stopped, and that it moves at random, as in a game that plays itself.
+
+use std::collections::{BTreeMap, VecDeque};
+
+/// Standard deviations by which a thing must have followed the stick. Hundreds are tried.
+const SIGNIFICANT: f32 = 4.5;
+/// How often a thing that has stopped seems to follow a push, to oppose it, and to ignore it.
+const STOPPED: [f32; 3] = [0.05, 0.05, 0.9];
+/// Play looks too like random motion unless pushes are followed this many times as often as opposed.
+const TELLING: f32 = 4.0;
+/// The log-likelihood ratio at which a rival is believed.
+const SURE: f32 = 7.0;
+/// That by which answers must outweigh a rival: after a pause, and after the game's end.
+const RECOVERY: [f32; 2] = [3.5, 6.0];
+/// Games take about this long to answer.
+const LAG_SECONDS: f64 = 0.03;
+
+/// A thing, and an axis of the picture. A paddle may move across the picture for Up.
+type Witness = (usize, usize);
+
+/// A sign test of one witness against one axis of the stick.
+#[derive(Clone, Copy, Default)]
+struct Votes {
+    sum: f32,
+    count: f32,
+}
+
+impl Votes {
+    fn significance(self) -> f32 {
+        self.sum / self.count.max(1.0).sqrt()
+    }
+}
+
+/// The case for one rival.
+#[derive(Clone, Copy, Default)]
+struct Doubt {
+    /// The last frame at which it stood at nothing.
+    since: u64,
+    /// The evidence since then, and the same within bounds, so that answers soon undo a long pause.
+    total: f32,
+    bounded: f32,
+}
+
+#[derive(Clone)]
+pub struct Responsiveness {
+    /// The directions that have yet to show.
+    pending: VecDeque<[i32; 2]>,
+    held: [i32; 2],
+    /// How far each thing has moved while that was held.
+    travel: BTreeMap<usize, [f32; 2]>,
+    /// For each axis of the stick, every witness's votes, and the best witness with its significance.
+    votes: [BTreeMap<Witness, Votes>; 2],
+    best: [(Witness, f32); 2],
+    /// How many pushes were followed, opposed and ignored in play.
+    answers: [f32; 3],
+    doubts: [Doubt; 2],
+}
+
+impl Responsiveness {
+    pub fn new(frame_rate: f64) -> Self {
+        Self {
+            pending: vec![[0; 2]; (LAG_SECONDS * frame_rate).min(8.0) as usize].into(),
+            held: [0; 2],
+            travel: BTreeMap::new(),
+            votes: Default::default(),
+            best: Default::default(),
+            answers: [6.0, 1.0, 3.0],
+            doubts: Default::default(),
+        }
+    }
+
+    /// By how many times the least that is significant the best witness has followed the stick.
+    pub fn strength(&self) -> f32 {
+        self.best[0].1.abs().max(self.best[1].1.abs()) / SIGNIFICANT
+    }
+
+    /// The frame since which the stick has surely been ignored, if it has.
+    pub fn ignored_since(&self) -> Option<u64> {
+        self.doubts.iter().filter(|doubt| doubt.total >= SURE).map(|doubt| doubt.since).min()
+    }
+
+    /// The last frame at which a push is known to have moved something.
+    pub fn last_move(&self) -> u64 {
+        self.doubts[0].since
+    }
+
+    /// Says that the game was alive at a frame, as one is that gives points.
+    pub fn reassure(&mut self, frame: u64) {
+        self.doubts = [Doubt { since: frame, ..Doubt::default() }; 2];
+    }
+
+    /// Says that the game is over, so that it takes strong evidence to believe in it again.
+    pub fn despair(&mut self) {
+        self.doubts.iter_mut().for_each(|doubt| doubt.bounded = RECOVERY[1]);
+    }
+
+    /// Takes a frame's direction and moves, and says whether the stick has just been answered.
+    pub fn see(
+        &mut self,
+        frame: u64,
+        direction: [i32; 2],
+        moves: &[(usize, [f32; 2])],
+        is_over: bool,
+    ) -> bool {
+        self.pending.push_back(direction);
+        let direction = self.pending.pop_front().unwrap_or(direction);
+        let (mut is_answered, is_known) = (false, self.strength() >= 1.0);
+        if direction != self.held {
+            is_answered = self.answer().is_some_and(|answer| self.weigh(answer, frame, is_over));
+            if !(is_over && is_known) {
+                self.learn();
+            }
+            self.held = direction;
+            self.travel.clear();
+        }
+        if !is_known {
+            self.reassure(frame);
+        }
+        for (thing, [x, y]) in moves.iter().filter(|_| direction != [0; 2]) {
+            let travel = self.travel.entry(*thing).or_default();
+            *travel = [travel[0] + x, travel[1] + y];
+        }
+        is_answered
+    }
+
+    /// 1 if a witness went the way of the push that has just ended, -1 if against it, or else 0.
+    fn vote(&self, stick: usize, (thing, axis): Witness) -> f32 {
+        let travel = self.travel.get(&thing).map_or(0.0, |travel| travel[axis]);
+        if travel.abs() > 0.1 { travel.signum() * self.held[stick] as f32 } else { 0.0 }
+    }
+
+    fn learn(&mut self) {
+        for stick in (0..2).filter(|&stick| self.held[stick] != 0) {
+            for witness in self.travel.keys().flat_map(|&thing| [(thing, 0), (thing, 1)]) {
+                let vote = self.vote(stick, witness);
+                let votes = self.votes[stick].entry(witness).or_default();
+                *votes = Votes { sum: votes.sum + vote, count: votes.count + vote.abs() };
+                let (best, significance) = self.best[stick];
+                if best == witness || votes.significance().abs() > significance.abs() {
+                    self.best[stick] = (witness, votes.significance());
+                }
+            }
+        }
+    }
+
+    /// The answer to that push, as an index into [`Self::answers`]. A push along an axis that
+    /// moves nothing asks no question.
+    fn answer(&self) -> Option<usize> {
+        let asked = (0..2).filter(|&stick| self.held[stick] != 0);
+        let heard = asked.filter(|&stick| self.best[stick].1.abs() >= SIGNIFICANT);
+        let votes = heard.map(|stick| self.best[stick].1 * self.vote(stick, self.best[stick].0));
+        let poll = votes.reduce(|first, second| first + second)?;
+        Some(if poll == 0.0 { 2 } else { usize::from(poll < 0.0) })
+    }
+
+    fn weigh(&mut self, answer: usize, frame: u64, is_over: bool) -> bool {
+        let in_play = self.answers.map(|count| count / self.answers.iter().sum::<f32>());
+        let either_way = in_play[0].midpoint(in_play[1]);
+        let is_telling = in_play[0] >= TELLING * in_play[1];
+        let at_random = if is_telling { [either_way, either_way, in_play[2]] } else { STOPPED };
+        let bound = RECOVERY[usize::from(is_over)];
+        // Pauses would make play look deafer than it is.
+        self.answers[answer] += f32::from(u8::from(!is_over && self.doubts[0].bounded < bound));
+        for (doubt, rival) in self.doubts.iter_mut().zip([STOPPED, at_random]) {
+            let evidence = (rival[answer] / in_play[answer]).ln();
+            doubt.total += evidence;
+            doubt.bounded = (doubt.bounded + evidence).min(bound);
+            if doubt.bounded <= 0.0 && evidence < 0.0 {
+                *doubt = Doubt { since: frame, ..Doubt::default() };
+            }
+        }
+        self.doubts.iter().all(|doubt| doubt.since == frame)
+    }
+}
