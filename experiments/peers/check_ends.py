@@ -2,7 +2,8 @@
 
     python check_ends.py PROGRAM FOLDER GAME...
 
-The console is left running after each end, and then reset. FOLDER keeps the play for the next run.
+The console is left running for 20 seconds after each end, and then reset. Fire is left out of that
+time, since it starts some games again. FOLDER keeps the play for the next run.
 """
 
 import argparse
@@ -16,7 +17,6 @@ from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
 SECOND = 60
 TOLERANCE = 5 * SECOND
 AFTERMATH = 20 * SECOND
-ENOUGH_FRAMES = 9000
 
 
 def run_on(ale: ALEInterface, fresh: bytes) -> None:
@@ -28,23 +28,25 @@ def run_on(ale: ALEInterface, fresh: bytes) -> None:
         ale.restoreState(ALEState(state[:-notes] + fresh[-notes:]))
 
 
-def play(game: str, seed: int, frozen: bool, path: Path) -> list[int]:
+def play(game: str, options: argparse.Namespace, path: Path) -> list[int]:
     """Writes whole games as arrays, and gives the first frame after each."""
-    ale, random = ALEInterface(), np.random.default_rng(seed)
+    ale, random = ALEInterface(), np.random.default_rng(options.seed)
     ale.setFloat("repeat_action_probability", 0)
     ale.loadROM(roms.get_rom_path(game))
     fresh, choices = ale.cloneState().serialize(), ale.getMinimalActionSet()
     frames: list[np.ndarray] = []
     actions: list[int] = []
     ends: list[int] = []
-    while len(frames) < ENOUGH_FRAMES:
+    while len(frames) < options.frames:
         ale.reset_game()
         games, action, hold = len(ends), Action.NOOP, 0
         while len(ends) == games or len(frames) < ends[-1] + AFTERMATH:
             if hold == 0:
                 action, hold = choices[random.integers(len(choices))], int(random.integers(6, 19))
-            if not frozen and ale.game_over():
+            if not options.frozen and ale.game_over():
                 run_on(ale, fresh)
+            if len(ends) > games:
+                action = Action.__members__[action.name.removesuffix("FIRE") or "NOOP"]
             ale.act(action)
             hold -= 1
             frames.append(ale.getScreenRGB())
@@ -61,6 +63,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("games", nargs="+")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--frames", type=int, default=9000, help="no game starts after so many")
     parser.add_argument("--frozen", action="store_true", help="hold the last picture, as ALE does")
     options = parser.parse_args()
     ALEInterface.setLoggerMode(LoggerMode.Error)
@@ -70,7 +73,7 @@ def main() -> None:
         stem = options.folder / f"{game}-{options.seed}{'-frozen' * options.frozen}"
         arrays, recording, truth = (stem.with_suffix(end) for end in (".npz", ".olr", ".json"))
         if not truth.exists():
-            ends = play(game, options.seed, options.frozen, arrays)
+            ends = play(game, options, arrays)
             flags = ["--action-set", "full", "--align", "led-to", "--frame-skip", "1", "--force"]
             command = [options.program, "import", arrays, "-o", recording, "--game", game, *flags]
             subprocess.run(command, check=True, capture_output=True)
@@ -79,7 +82,7 @@ def main() -> None:
         ends = json.loads(truth.read_text())
         summary = subprocess.check_output([options.program, "summary", recording, "--json"])
         episodes = json.loads(summary)["sessions"][0]["episodes"]
-        found = [episode["end"] for episode in episodes if episode.get("finished", True)]
+        found = [episode["end"] for episode in episodes if episode["finished"]]
         right = sum(any(abs(end - own) <= TOLERANCE for own in found) for end in ends)
         total += (right, len(ends), len(found) - right)
         print(f"{game:16} {right} of {len(ends)}, {len(found) - right} false", ends, found)

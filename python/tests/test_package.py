@@ -38,6 +38,12 @@ def test_the_examples_in_the_docs_run():
     python("-c", "\n".join(blocks))
 
 
+def test_the_readme_s_example_runs():
+    [block] = re.findall(r"```python\n(.*?)```", (PROJECT / "README.md").read_text(), re.DOTALL)
+    Path("me.olr").write_bytes((PROJECT / "recordings/pong-scripted-1.olr").read_bytes())
+    python("-c", block + "env.reset(); env.step(0)")
+
+
 def test_the_training_example_runs():
     flags = "--frames", 2000, "--generations", 1, "--games", 1
     assert "real Pong: [" in python(PROJECT / "python/examples/train_pong.py", *flags)

@@ -63,7 +63,9 @@ fn pong_s_score_is_the_player_s_less_the_computer_s_in_every_format() {
     assert!(other > own);
     assert_eq!(
         episodes(&scratch, "play.olr"),
-        [json!({"start": 0, "end": 1500, "score": own - other, "lives_lost": null})]
+        [
+            json!({"start": 0, "end": 1500, "score": own - other, "lives_lost": null, "finished": false})
+        ]
     );
     let csv = scratch.ok("summary play.olr play.olr --csv -o out.csv").stdout;
     assert_eq!(csv.trim(), scratch.text("out.csv").trim());

@@ -130,3 +130,32 @@ impl Counters {
             && (status.over || status.life_lost);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The last score, and how many games started, when each number shows for a second.
+    fn read(numbers: &[i64], digits: usize) -> (Option<i64>, usize) {
+        let (mut counters, mut status, mut starts) = (Counters::default(), Status::default(), 0);
+        for &number in numbers.iter().flat_map(|number| [number; 60]) {
+            let read = |meaning| match meaning {
+                Meaning::Score => Reading::Number(number),
+                _ => Reading::Blank,
+            };
+            counters.update(read, digits, false, &mut status);
+            starts += usize::from(status.started);
+        }
+        (status.score, starts)
+    }
+
+    #[test]
+    fn a_score_that_rolls_over_goes_on_and_one_that_is_cleared_starts_a_game() {
+        assert_eq!(read(&[0, 9970, 9995, 20, 75], 4), (Some(10_075), 1));
+        assert_eq!(read(&[0, 9995, 0, 9990, 5], 4), (Some(20_005), 1));
+        assert_eq!(read(&[0, 999_950, 50], 2), (Some(1_000_050), 1));
+        assert_eq!(read(&[0, 6100, 0, 15], 4), (Some(15), 2));
+        assert_eq!(read(&[0, 990, 0, 10], 1), (Some(10), 2));
+        assert_eq!(read(&[0, 9995, 20, 300, 0, 5], 4), (Some(5), 2));
+    }
+}
