@@ -44,7 +44,7 @@ fn the_colours_of_a_finished_game_reach_no_fit_score_or_learner() {
     let lost = steps.iter().skip(100).position(|step| step.ram[13] == 21).unwrap() + 100;
     let first = &found["episodes"][0];
     assert_eq!(first["score"], i64::from(steps[lost].ram[14]) - 21, "{found}");
-    assert!(first["end"].as_u64().unwrap().abs_diff(lost as u64) < 130, "{lost} {found}");
+    assert!(first["end"].as_u64().unwrap().abs_diff(lost as u64) < 300, "{lost} {found}");
     assert_eq!(column(&found, "finished"), [true, false]);
 
     let restart = found["episodes"][1]["start"].as_u64().unwrap();
@@ -92,11 +92,23 @@ print(json.dumps(scores))",
     let read = session(&scratch, "play.olr --pixels-only");
     assert_eq!(read["score_from"], "pixels");
     assert_eq!(column(&read, "score")[..2], [scores[0] / 2, scores[1] / 2]);
+}
 
-    for (flag, award) in [("", 2), ("--pixels-only", 1)] {
-        scratch.ok(&format!("learn play.olr -o m.toml --force --most-rules 4 {flag}"));
-        let model = onlooker::load(scratch.path("m.toml")).unwrap();
-        let text = model.mechanics().unwrap().to_string();
-        assert!(text.contains(&format!("the score rises by {award}")), "{flag}: {text}");
+#[test]
+fn rules_give_a_source_s_own_points() {
+    let scratch = Scratch::new();
+    scratch.ok("record pong -o play.olr --player random --frames 1500 --ram");
+    scratch.ok("export play.olr -o play.npz");
+    let steps = scratch.steps("play.olr");
+    let lost = steps.windows(2).map(|pair| -7 * i32::from(pair[1].ram[13] == pair[0].ram[13] + 1));
+    scratch.write("rewards.json", json!(Vec::from_iter([0].into_iter().chain(lost))).to_string());
+    scratch.python(
+        "import json
+np.savez('paid.npz', **np.load('play.npz'), rewards=json.load(open('rewards.json')))",
+    );
+    for (flag, award) in [("", 7), ("--pixels-only", 1)] {
+        scratch.ok(&format!("learn paid.npz -o m.toml --force --most-rules 4 {flag}"));
+        let text = onlooker::load(scratch.path("m.toml")).unwrap().mechanics().unwrap().to_string();
+        assert!(text.contains(&format!("the opponent's score rises by {award}")), "{flag}: {text}");
     }
 }

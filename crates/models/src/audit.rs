@@ -37,10 +37,9 @@ impl<'a> AuditReport<'a> {
         seed: u64,
     ) -> Result<Self> {
         Source::common_rate(sources)?;
-        let (before, after) =
-            (Source::split(&sources[..second])?, Source::split(&sources[second..])?);
+        let tracker = TrackerModel::fit(&Source::split(sources)?, options)?;
+        let (before, after) = (tracker.games(&sources[..second])?, tracker.games(&sources[second..])?);
         let episodes = [&before[..], &after].concat();
-        let tracker = TrackerModel::fit(&episodes, options)?;
         let mut tracks = tracker.track_all(&episodes)?;
         if let Some(source) = Source::first_empty(&episodes, &tracks) {
             bail!("nothing moves in {}; give play in which the game runs", source.path().display());

@@ -55,7 +55,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
         &Learner::Rules(of_rules),
     )?;
     let (pairs, unseen) = (
-        of_pairs.fit(&model.tracker_model().track_all(training)?)?,
+        of_pairs.fit(&model.tracker_model().track_all(&model.tracker_model().games(training)?)?)?,
         model.tracker_model().track(test)?,
     );
 

@@ -15,7 +15,7 @@ use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_recording::PlayerKind;
 use onlooker_report::{Section, Table};
 use onlooker_rules::lists::Params;
-use onlooker_scene::{Forecast, Model, Role};
+use onlooker_scene::{Forecast, Model, Role, Tally};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -98,12 +98,15 @@ fn random_play(game: &Game, seed: u64, frames: u64, path: &Path) -> Result<Sourc
 impl GameScore {
     /// Learns from the first source, and tests on the second.
     fn of(game: &str, sources: &[Source; 2], seed: u64) -> Result<Self> {
-        let tracks =
-            TrackerModel::fit(&sources[..1], &TrackerOptions::default())?.track_all(sources)?;
-        let params = Params { seed, ..Default::default() };
-        let (rules, test) = (params.fit(&tracks[..1])?, &tracks[1]);
-        let scored = rules.entities().into_iter().zip(Forecast::of(&rules, test));
-        let kinds = Vec::from_iter(scored.filter_map(|(learned, Forecast { tally, .. })| {
+        let tracker = TrackerModel::fit(&sources[..1], &TrackerOptions::default())?;
+        let games = |at: usize| tracker.track_all(&tracker.games(&sources[at..=at])?);
+        let (rules, tests) = (Params { seed, ..Default::default() }.fit(&games(0)?)?, games(1)?);
+        let mut tallies = vec![Tally::default(); rules.entities().len()];
+        for forecasts in tests.iter().map(|test| Forecast::of(&rules, test)) {
+            tallies.iter_mut().zip(forecasts).for_each(|(tally, forecast)| *tally += forecast.tally);
+        }
+        let (test, scored) = (&tests[0], rules.entities().into_iter().zip(tallies));
+        let kinds = Vec::from_iter(scored.filter_map(|(learned, tally)| {
             Some(KindScore {
                 role: test.kinds[test.kind_named(&learned.name)?].role,
                 error: 1.0 - tally.accuracy()?,

@@ -164,7 +164,8 @@ impl Detector {
             game.points = counters.points().or(game.points);
             game.lives_lost += u32::from(counters.life_lost);
             // A finished game may put its lives back, so only play shows that one was won.
-            game.last_life = counters.last_life || game.last_life && game.alive != Some(self.frame);
+            let has_changed = counters.life_lost || game.alive == Some(self.frame);
+            game.last_life = counters.last_life || game.last_life && !has_changed;
             let end = || counters.over.then_some(self.frame + 1).or_else(|| self.end_by(false));
             self.current.end = if self.is_marked { None } else { end() };
             self.current.end.inspect(|_| self.responsiveness.despair());

@@ -14,8 +14,9 @@ const STOPPED: [f32; 3] = [0.05, 0.05, 0.9];
 const TELLING: f32 = 4.0;
 /// The log-likelihood ratio at which a rival is believed.
 const SURE: f32 = 7.0;
-/// That by which answers must outweigh a rival: after a pause, and after the game's end.
-const RECOVERY: [f32; 2] = [3.5, 6.0];
+/// That by which answers must outweigh each rival: in play, and after the game's end. A pause
+/// speaks only for the first.
+const RECOVERY: [[f32; 2]; 2] = [[3.5, 7.0], [6.0, 7.0]];
 /// Games take about this long to answer.
 const LAG_SECONDS: f64 = 0.03;
 
@@ -95,7 +96,7 @@ impl Responsiveness {
 
     /// Says that the game is over, so that it takes strong evidence to believe in it again.
     pub fn despair(&mut self) {
-        self.doubts.iter_mut().for_each(|doubt| doubt.bounded = RECOVERY[1]);
+        self.doubts.iter_mut().zip(RECOVERY[1]).for_each(|(doubt, bound)| doubt.bounded = bound);
     }
 
     /// Takes a frame's direction and moves, and says whether the stick has just been answered.
@@ -160,12 +161,15 @@ impl Responsiveness {
     fn weigh(&mut self, answer: usize, frame: u64, is_over: bool) -> bool {
         let in_play = self.answers.map(|count| count / self.answers.iter().sum::<f32>());
         let either_way = in_play[0].midpoint(in_play[1]);
-        let is_telling = in_play[0] >= TELLING * in_play[1];
-        let at_random = if is_telling { [either_way, either_way, in_play[2]] } else { STOPPED };
-        let bound = RECOVERY[usize::from(is_over)];
-        // Pauses would make play look deafer than it is.
-        self.answers[answer] += f32::from(u8::from(!is_over && self.doubts[0].bounded < bound));
-        for (doubt, rival) in self.doubts.iter_mut().zip([STOPPED, at_random]) {
+        let bounds = RECOVERY[usize::from(is_over)];
+        let rivals = match in_play[0] >= TELLING * in_play[1] {
+            true => [(STOPPED, bounds[0]), ([either_way, either_way, in_play[2]], bounds[1])],
+            false => [(STOPPED, bounds[0]); 2],
+        };
+        // Pauses and shows would make play look deafer than it is.
+        let is_clear = self.doubts.iter().zip(rivals).all(|(doubt, (_, bound))| doubt.bounded < bound);
+        self.answers[answer] += f32::from(u8::from(!is_over && is_clear));
+        for (doubt, (rival, bound)) in self.doubts.iter_mut().zip(rivals) {
             let evidence = (rival[answer] / in_play[answer]).ln();
             doubt.total += evidence;
             doubt.bounded = (doubt.bounded + evidence).min(bound);

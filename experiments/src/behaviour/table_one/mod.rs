@@ -42,7 +42,17 @@ pub fn run(context: &Context) -> Result<Outcome> {
 
     context.progress("tracking", 0, 1);
     let options = TrackerOptions::new(context.game, Some(TrackerKind::Difference));
-    let tracks = TrackerModel::fit(&sources[..training], &options)?.track_all(&sources)?;
+    let tracker = TrackerModel::fit(&sources[..training], &options)?;
+    // Each of the paper's sequences is unbroken play.
+    let longest_game = |source: &Source| {
+        let games = tracker.games(std::slice::from_ref(source))?;
+        if games.len() > 1 {
+            context.note(&format!("{} holds {} games; its longest is used", source.name(), games.len()));
+        }
+        anyhow::Ok(games.into_iter().max_by_key(Source::frames).unwrap_or_else(|| source.clone()))
+    };
+    let sources = sources.iter().map(longest_game).collect::<Result<Vec<_>>>()?;
+    let tracks = tracker.track_all(&sources)?;
     for (source, tracks) in sources.iter().zip(&tracks) {
         let moves = tracks.scenes.iter().skip(1).any(|scene| !scene.objects.is_empty());
         ensure!(moves, "nothing moves in {}; give a longer recording of play", source.name());
