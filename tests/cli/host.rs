@@ -50,6 +50,18 @@ fn every_pixel_format_and_pitch_gives_the_same_frames() {
     }
 }
 
+#[test]
+fn a_device_that_fires_with_another_button_is_sent_that_too() {
+    let scratch = with_test_core("pattern");
+    let mut config = Config::new(test_core(), scratch.path("rom.txt"));
+    let device = &onlooker_play::games::manifest::MANIFEST.paddle_devices["Stella 2014"];
+    (config.program, config.fire) = (Some(BINARY.into()), device.fire);
+    let mut core = Core::start(&config).unwrap();
+    let sent =
+        [Buttons::FIRE, Buttons::UP].map(|buttons| core.wire(Pad { buttons, sticks: [0; 4] }));
+    assert_eq!(sent.map(|pad| pad.buttons.to_string()), ["fire+a", "up"]);
+}
+
 fn with_test_core(rom: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("rom.txt", rom);

@@ -60,8 +60,22 @@ impl State {
         let (flags, folder) = unsafe {
             ((*vfs.1.add(12)).expect("it has stat")(folder, null_mut()), CStr::from_ptr(folder))
         };
-        flags == 3
-            && std::fs::File::create_new(format!("{}/save", folder.to_string_lossy())).is_ok()
+        let save = format!("{}/save\0", folder.to_string_lossy());
+        // SAFETY: the table has 19 entries, of which `open`, `close` and `write` are the second,
+        // third and eighth, with these types in libretro.h. Like some real cores, it checks for no null.
+        unsafe {
+            let entries = vfs.1.cast::<*const c_void>();
+            assert!((0..19).all(|at| !(*entries.add(at)).is_null()));
+            let open =
+                *entries
+                    .add(1)
+                    .cast::<unsafe extern "C" fn(*const u8, c_uint, c_uint) -> *mut c_void>();
+            let close = *entries.add(2).cast::<unsafe extern "C" fn(*mut c_void) -> i32>();
+            let write =
+                *entries.add(7).cast::<unsafe extern "C" fn(*mut c_void, *const u8, u64) -> i64>();
+            let (is_fresh, file) = (open(save.as_ptr(), 1, 0).is_null(), open(save.as_ptr(), 2, 0));
+            flags == 3 && is_fresh && write(file, b"mark".as_ptr(), 4) == 4 && close(file) == 0
+        }
     }
 
     fn pad(&self, port: c_uint) -> Pad {

@@ -2,14 +2,15 @@
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::ffi::{CString, c_char, c_uint, c_void};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use libretro_sys as sys;
 use onlooker_scene::{Frame, Pad};
 
+use crate::log::{self, string};
 use crate::picture::{Picture, PixelFormat};
-use crate::services;
+use crate::vfs;
 
 /// A core that claims another rate is not believed.
 pub const FRAME_RATES: std::ops::RangeInclusive<f64> = 1.0..=1000.0;
@@ -57,16 +58,6 @@ impl Frontend {
     }
 }
 
-/// # Safety
-/// `text` is null or points to a C string.
-pub unsafe fn string(text: *const c_char) -> String {
-    if text.is_null() {
-        return String::new();
-    }
-    // SAFETY: the caller's promise.
-    unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
-}
-
 /// Commands that are not listed are declined, which makes cores fall back to older ones.
 pub unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
     if data.is_null() {
@@ -91,15 +82,12 @@ pub unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool
                 *data.cast() = frontend.lend(folder);
             }
             sys::ENVIRONMENT_GET_LOG_INTERFACE => {
-                *data.cast() = services::onlooker_core_log as *const c_void;
+                *data.cast() = log::onlooker_core_log as *const c_void;
             }
             sys::ENVIRONMENT_SET_MESSAGE => {
-                services::onlooker_core_logged(
-                    services::WARNING,
-                    (*data.cast::<sys::Message>()).msg,
-                );
+                log::onlooker_core_logged(log::WARNING, (*data.cast::<sys::Message>()).msg);
             }
-            services::GET_VFS_INTERFACE => return services::offer_vfs(&mut *data.cast()),
+            vfs::GET_INTERFACE => return vfs::offer(&mut *data.cast()),
             sys::ENVIRONMENT_SET_SYSTEM_AV_INFO => {
                 let timing = &(*data.cast::<sys::SystemAvInfo>()).timing;
                 if FRAME_RATES.contains(&timing.fps) {

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use onlooker_scene::{Frame, Pad};
+use onlooker_scene::{Buttons, Frame, Pad};
 
 use crate::error::shown;
 use crate::protocol::{
@@ -42,6 +42,7 @@ pub struct Core {
     /// A folder of its own for the core's saves, so that nothing carries from run to run.
     _saves: tempfile::TempDir,
     wiring: Wiring,
+    fire: Buttons,
     info: CoreInfo,
     buffer: Vec<u8>,
     ran: Ran,
@@ -53,19 +54,29 @@ pub struct Core {
 impl Core {
     pub fn start(config: &Config) -> Result<Self, Error> {
         let program = crate::program::find(config)?;
-        let mut core = Self::spawn(&program, config).map_err(|error| Error::NoProgram {
-            cause: format!("{} did not start ({error})", program.display()),
+        let scratch = tempfile::Builder::new()
+            .prefix("onlooker-saves-")
+            .tempdir()
+            .and_then(|saves| Ok((tempfile::tempfile()?, saves)));
+        let scratch = scratch.map_err(|error| Error::NoScratch {
+            folder: std::env::temp_dir(),
+            cause: error.kind().to_string(),
+        })?;
+        let mut core = Self::spawn(&program, config, scratch).map_err(|error| {
+            Error::NoProgram { cause: format!("{} did not start ({error})", program.display()) }
         })?;
         core.request(config);
         core.info = core.reply()?;
         Ok(core)
     }
 
-    fn spawn(program: &Path, config: &Config) -> io::Result<Self> {
+    fn spawn(
+        program: &Path,
+        config: &Config,
+        (log, saves): (File, tempfile::TempDir),
+    ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
-        let log = tempfile::tempfile()?;
-        let saves = tempfile::Builder::new().prefix("onlooker-saves-").tempdir()?;
         let child = Command::new(program)
             .arg(crate::child::ARGUMENT)
             .arg(saves.path())
@@ -82,6 +93,7 @@ impl Core {
             log,
             _saves: saves,
             wiring: config.wiring,
+            fire: config.fire,
             info: CoreInfo::default(),
             buffer: Vec::new(),
             ran: Ran::default(),
@@ -98,7 +110,8 @@ impl Core {
 
     /// The pad state to feed to port 0, and to record, for the one that a player chose.
     pub fn wire(&mut self, pad: Pad) -> Pad {
-        self.wiring.apply(pad)
+        let fire = if pad.buttons.contains(Buttons::FIRE) { self.fire } else { Buttons::NONE };
+        self.wiring.apply(Pad { buttons: pad.buttons | fire, ..pad })
     }
 
     /// Runs one frame and waits for it.

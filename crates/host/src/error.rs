@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 /// Why a game cannot be run, worded with its fix.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Error {
+    #[error("cannot write in {} ({cause}); set TMPDIR to a folder that you can write in", folder.display())]
+    NoScratch { folder: std::path::PathBuf, cause: String },
     #[error(
         "{core}: not a usable libretro core ({cause}); check the path, or name no core to use Stella"
     )]

@@ -10,10 +10,11 @@ mod child;
 mod core;
 mod error;
 mod libretro;
+mod log;
 mod picture;
 mod program;
 mod protocol;
-mod services;
+mod vfs;
 mod wiring;
 
 pub use child::{serve_if_asked, serve_if_child};

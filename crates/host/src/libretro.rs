@@ -8,10 +8,9 @@ use std::path::Path;
 use libloading::Library;
 use libretro_sys as sys;
 
-use crate::callbacks::{
-    frontend, string, {self},
-};
+use crate::callbacks::{self, frontend};
 use crate::error::shown;
+use crate::log::string;
 use crate::{Config, CoreInfo, Error};
 
 /// Larger than any cartridge. Cores for discs ask for a path and read it themselves.
@@ -75,7 +74,7 @@ impl Libretro {
                 meta: std::ptr::null(),
             };
             if !function!("retro_load_game": (*const sys::GameInfo) -> bool)(&game) {
-                let said = crate::services::complaint().map(|it| format!(", saying {it:?},"));
+                let said = crate::log::complaint().map(|it| format!(", saying {it:?},"));
                 return Err(Error::Rejected { core: core + &said.unwrap_or_default(), rom });
             }
             for (port, &device) in (0..).zip(&config.devices) {

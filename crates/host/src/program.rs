@@ -22,8 +22,8 @@ pub fn find(config: &Config) -> Result<PathBuf, Error> {
         let beside = own.as_ref().and_then(|own| own.parent()).map(PathBuf::from);
         let path = env::var_os("PATH").unwrap_or_default();
         let folders = beside.into_iter().chain(env::split_paths(&path));
-        let absolute = folders.filter(|folder| folder.is_absolute());
-        absolute.map(|folder| folder.join("onlooker")).find(|program| program.is_file())
+        let absolute = env::join_paths(folders.filter(|folder| folder.is_absolute())).ok()?;
+        which::which_in_global("onlooker", Some(absolute)).ok()?.next()
     };
     let chosen = || env::var_os("ONLOOKER_PROGRAM").filter(|path| !path.is_empty());
     (config.program.clone())

@@ -38,6 +38,9 @@ pub struct Config {
     /// What [`crate::Core::wire`] does.
     #[serde(skip)]
     pub wiring: Wiring,
+    /// What the device on port 0 fires with, where that is not the joypad's B.
+    #[serde(skip)]
+    pub fire: onlooker_scene::Buttons,
 }
 
 impl Config {
@@ -52,6 +55,7 @@ impl Config {
             sound: false,
             program: None,
             wiring: Wiring::Direct,
+            fire: Default::default(),
         }
     }
 }

@@ -40,7 +40,9 @@ impl Game {
         config.program = options.program.clone();
         if profile.paddle.is_some() && options.core.is_some() {
             let device = MANIFEST.paddle_devices.get(&Core::start(&config)?.info().name);
-            config.devices[0] = device.copied().unwrap_or(config.devices[0]);
+            if let Some(device) = device {
+                (config.devices[0], config.fire) = (device.id, device.fire);
+            }
             let game = Self { config: config.clone(), profile: profile.clone() };
             // A core that fails here fails again when it is played, and is reported then.
             config.wiring = Steering::wiring(&game).unwrap_or_default();
