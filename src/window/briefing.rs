@@ -1,8 +1,10 @@
 //! What a participant is shown before each game of a study.
 
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use onlooker_files::table::read_text;
 
 use super::seat::Seat;
 
@@ -11,10 +13,18 @@ const FAREWELL: Duration = Duration::from_millis(1500);
 
 pub struct Briefing {
     /// The researcher's own words.
-    pub instructions: String,
+    instructions: String,
 }
 
 impl Briefing {
+    /// Refuses instructions that could not be shown as they are written.
+    pub fn new(file: Option<&Path>) -> Result<Self> {
+        let Some(file) = file else { return Ok(Self { instructions: String::new() }) };
+        let instructions = read_text(file)?;
+        super::lettering::check(&instructions).with_context(|| file.display().to_string())?;
+        Ok(Self { instructions })
+    }
+
     /// Comes before game `number`, from 1. False if the person ends the session.
     pub fn before(
         &self,
@@ -39,33 +49,5 @@ impl Briefing {
 
     pub fn after(&self, seat: &mut Seat) -> Result<()> {
         seat.announce("Game over. Thank you for playing.", Some(FAREWELL)).map(drop)
-    }
-}
-
-/// Lines of at most `width` letters, broken between words where they can be.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for paragraph in text.lines() {
-        let mut line = String::new();
-        for word in paragraph.split_whitespace() {
-            for part in Vec::from_iter(word.chars()).chunks(width.max(1)) {
-                if !line.is_empty() && line.chars().count() + 1 + part.len() > width {
-                    lines.push(std::mem::take(&mut line));
-                }
-                line.extend(
-                    (!line.is_empty()).then_some(' ').into_iter().chain(part.iter().copied()),
-                );
-            }
-        }
-        lines.push(line);
-    }
-    lines
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn no_word_is_lost_in_wrapping() {
-        assert_eq!(super::wrap("ab c defghi\r\n\r\nj", 4), ["ab c", "defg", "hi", "", "j"]);
     }
 }

@@ -1,11 +1,13 @@
 //! The window: playing in it, and reviewing in it.
 
 mod briefing;
+mod clicks;
 #[cfg(feature = "gamepad")]
 mod gamepad;
 mod human;
 mod keymap;
 mod learned;
+mod lettering;
 mod pacer;
 mod screen;
 mod seat;

@@ -7,6 +7,8 @@ use anyhow::{Result, anyhow, ensure};
 use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, Window, WindowOptions};
 use onlooker_play::draw::overlay::Canvas;
 
+use super::clicks::Clicks;
+
 /// Fails at once where no window can be opened, before anything is downloaded or started.
 pub fn check_display() -> Result<()> {
     let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
@@ -28,6 +30,8 @@ impl InputCallback for KeyLog {
 }
 
 pub struct Screen {
+    clicks: Option<Clicks>,
+    is_clicked: bool,
     window: Window,
     keys: KeyLog,
     pixels: Vec<u32>,
@@ -48,7 +52,13 @@ impl Screen {
         window.set_target_fps(0);
         let keys = KeyLog::default();
         window.set_input_callback(Box::new(keys.clone()));
-        Ok(Self { window, keys, pixels: Vec::new() })
+        Ok(Self {
+            clicks: Clicks::listen(&window),
+            is_clicked: false,
+            window,
+            keys,
+            pixels: Vec::new(),
+        })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -89,8 +99,15 @@ impl Screen {
         self.window.get_unscaled_mouse_pos(MouseMode::Pass).map(|(x, y)| [x as i32, y as i32])
     }
 
-    pub fn mouse_is_down(&self) -> bool {
-        self.window.get_mouse_down(MouseButton::Left)
+    /// Each time that the left button went down (true) or up since the last call, and then its state.
+    pub fn clicks(&mut self) -> Vec<bool> {
+        let Some(clicks) = &mut self.clicks else {
+            return vec![self.window.get_mouse_down(MouseButton::Left)];
+        };
+        let mut changes = clicks.poll();
+        self.is_clicked = changes.last().copied().unwrap_or(self.is_clicked);
+        changes.push(self.is_clicked);
+        changes
     }
 
     pub fn is_down(&self, key: Key) -> bool {

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use minifb::Key;
 use onlooker_host::CoreInfo;
-use onlooker_play::draw::overlay::{ALERT, Canvas, FAINT, LETTER, TEXT};
+use onlooker_play::draw::overlay::{ALERT, Canvas, FAINT, TEXT};
 use onlooker_scene::{Buttons, Event, EventKind, Frame, Rect};
 
-use super::briefing::wrap;
 use super::keymap::{Control, Keymap};
+use super::lettering::{self, LINE_HEIGHT};
 use super::pacer::{Pace, Pacer};
 use super::screen::Screen;
 
@@ -127,7 +127,7 @@ impl Seat {
         }
         let mut changes: Vec<_> =
             keys.into_iter().map(|(key, down)| (format!("{key:?}"), down)).collect();
-        changes.push(("MouseLeft".into(), self.screen.mouse_is_down()));
+        changes.extend(self.screen.clicks().into_iter().map(|down| ("MouseLeft".into(), down)));
         #[cfg(feature = "gamepad")]
         changes.extend(self.gamepads.iter_mut().flat_map(super::gamepad::Gamepads::poll));
         let (was_paused, focus) = (self.paused != Paused::No, self.screen.has_focus());
@@ -208,22 +208,33 @@ impl Seat {
     /// Shows words in place of the game, a page at a time, for a while or else until a key is
     /// pressed. False if the person ends the session. Nothing that they do meanwhile is recorded.
     pub fn announce(&mut self, text: &str, time: Option<Duration>) -> Result<bool> {
-        let (blank, line_height) = (Frame::filled(160, 210, [0; 3])?, LETTER[1] as u32 + 6);
+        let blank = Frame::filled(160, 210, [0; 3])?;
         let room = self.screen.size().map(|side| side.saturating_sub(2 * MARGIN));
-        let lines = wrap(text, (room[0] / LETTER[0] as u32) as usize);
-        self.screen.set_title(if time.is_some() { "Onlooker" } else { "Onlooker: press any key" });
-        for page in lines.chunks((room[1] / line_height).max(1) as usize) {
+        let lines = lettering::wrap(text, room[0]);
+        let pages = lines.chunks((room[1] / LINE_HEIGHT).max(1) as usize);
+        let count = pages.len();
+        for (number, page) in (1..).zip(pages) {
+            let place =
+                if count > 1 { format!(" (page {number} of {count})") } else { String::new() };
+            let mut canvas =
+                Canvas::new(&blank, Some(self.aspect), self.screen.size(), FOOTER_LINES);
+            for (row, line) in (0..).zip(page) {
+                lettering::write(&mut canvas, line, [MARGIN, MARGIN + row * LINE_HEIGHT]);
+            }
+            if time.is_none() {
+                canvas.text(
+                    &format!("Press any key to go on{place}."),
+                    canvas.footer_line(0),
+                    TEXT,
+                );
+            }
+            self.screen.show(&canvas)?;
+            self.screen.set_title(
+                &time.map_or(format!("Onlooker: press any key{place}"), |_| "Onlooker".into()),
+            );
             let (began, mut events) = (Instant::now(), Vec::new());
             let is_press = |event: &Event| matches!(event.kind, EventKind::Press(_));
             while time.map_or(!events.iter().any(is_press), |time| began.elapsed() < time) {
-                let mut canvas =
-                    Canvas::new(&blank, Some(self.aspect), self.screen.size(), FOOTER_LINES);
-                for (row, line) in (0..).zip(page) {
-                    canvas.text(line, [MARGIN as i32, (MARGIN + row * line_height) as i32], TEXT);
-                }
-                if time.is_none() {
-                    canvas.text("Press any key to go on.", canvas.footer_line(0), TEXT);
-                }
                 self.screen.show(&canvas)?;
                 std::thread::sleep(PAUSED_POLL);
                 events.clear();

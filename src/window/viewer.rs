@@ -143,7 +143,8 @@ impl Viewer {
     }
 
     fn drag(&mut self, timeline: Rect) {
-        let Some([x, y]) = self.screen.mouse().filter(|_| self.screen.mouse_is_down()) else {
+        let Some([x, y]) = self.screen.mouse().filter(|_| self.screen.clicks().contains(&true))
+        else {
             self.dragging = false;
             return;
         };

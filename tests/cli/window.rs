@@ -88,6 +88,29 @@ impl Desk {
 }
 
 #[test]
+fn a_study_shows_every_page_and_records_every_click() {
+    let scratch = Scratch::new();
+    scratch.write("brief.txt", "It’s „Feuer“ – огонь.\n".repeat(30));
+    scratch.write("other.txt", "Press 按.");
+    let line = "record pong -o out.olr --study --instructions";
+    scratch.fails(&format!("{line} other.txt"), &["other.txt", "按"]);
+    let desk = Desk::open(scratch, &format!("{line} brief.txt"));
+    for page in 1..=2 {
+        desk.await_title(&format!("page {page} of 2"));
+        desk.send("mousemove --window WINDOW 600 300 click 1");
+    }
+    desk.play(80);
+    desk.send("click --repeat 200 --delay 2 1");
+    desk.play(60);
+    desk.send("key Escape");
+    let events = desk.finish().steps("out.olr").into_iter().flat_map(|step| step.events);
+    assert_eq!(
+        events.filter(|event| event.kind == EventKind::Press("MouseLeft".into())).count(),
+        200
+    );
+}
+
+#[test]
 fn the_paddle_comes_to_rest_at_the_pointer() {
     let desk = Desk::open(Scratch::new(), "record pong -o out.olr");
     desk.play(80);

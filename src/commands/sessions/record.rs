@@ -4,7 +4,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use onlooker_files::output::Output;
-use onlooker_files::table::read_text;
 use onlooker_host::Core;
 use onlooker_models::GameModel;
 use onlooker_models::planner::{GameResult, PlannerPlayer};
@@ -123,9 +122,8 @@ impl Args {
             !self.study || self.player == Who::Human,
             "--study is for a person; leave out --player"
         );
-        let instructions = self.instructions.as_deref().map(read_text).transpose()?;
         let briefing =
-            self.study.then(|| Briefing { instructions: instructions.unwrap_or_default() });
+            self.study.then(|| Briefing::new(self.instructions.as_deref())).transpose()?;
         let games = self.games.map(usize::from).or(self.study.then_some(1));
         let model = self.model.as_deref().map(GameModel::open).transpose()?;
         let mut keymap = None;
