@@ -150,7 +150,7 @@ pub fn simulate(model: Model, seed: u64) -> Result<Simulator> {
 pub fn map(plays: &[Play]) -> Result<Map> {
     let learn = |training_set| {
         let mut plan = maps::Plan::new(onlooker_gas::Params::sgng());
-        plan.nodes = plan.usual_nodes(&training_set);
+        plan.suit(&training_set);
         Ok(maps::learn(&training_set, &plan)?.map)
     };
     let training_set = maps::TrainingSet::watch(plays, &Default::default());

@@ -57,7 +57,10 @@ impl Map {
             };
             watch.stage("growing the map", 0, None);
             let mut plan = Plan::new(gas::Params::sgng());
-            plan.nodes = settings.nodes.or(plan.usual_nodes(&training_set));
+            plan.nodes = settings.nodes;
+            if plan.nodes.is_none() {
+                plan.suit(&training_set);
+            }
             plan.passes = settings.passes;
             let learned = maps::learn(&training_set, &plan)?;
             Ok((Self(learned.map), to_json(&learned.summary)?))
@@ -92,11 +95,13 @@ impl Map {
             format!("no edges lead from node {from} to node {to}; map more play{hint}")
         })?;
         let places = Vec::from_iter(route.positions.iter().map(|it| &it[..self.0.dimensions]));
+        let [seconds, ticks] = self.0.travel_time(&route);
         let route = json!({
             "nodes": route.nodes,
             "positions": places,
             "length": route.length,
-            "seconds": route.seconds,
+            "seconds": seconds,
+            "ticks": ticks,
             "snap_distances": [first_gap, last_gap],
         });
         Ok(route.to_string())

@@ -44,6 +44,38 @@ fn a_map_has_its_size_and_files_and_routes_the_way_that_players_ran() {
 }
 
 #[test]
+fn units_change_neither_the_map_nor_what_a_route_tells() {
+    let scratch = with_ring();
+    let rewritten = |header: &str, time: f64, scale: f64| {
+        let row = |row: &str| {
+            let cells = Vec::from_iter(row.split(','));
+            let [t, x, y] = [1, 2, 3].map(|at| cells[at].parse::<f64>().unwrap());
+            format!("{},{},{},{}\n", cells[0], (t * time).round(), 50.0 + x * scale, y * scale)
+        };
+        format!("{header}\n{}", String::from_iter(ring(0).lines().skip(1).map(row)))
+    };
+    scratch.write("degrees.csv", rewritten("nick,t,x,y", 1000.0, 1e-6));
+    scratch.write("ticks.csv", rewritten("player,tick,x,y", 60.0, 1.0));
+    let nodes = |name: &str| {
+        scratch.json(&format!("map {name}.csv -o {name}.json --graph-only --json"))["nodes"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!((0.7..1.4).contains(&(nodes("degrees") / nodes("a"))) && nodes("ticks") > 10.0);
+    let printed = scratch.ok("route degrees.json --from 50.0015,0 --to 49.9985,0").stdout;
+    let places = Vec::from_iter(
+        printed.lines().filter_map(|line| line.trim().split_once(' ')).map(|row| row.1.trim()),
+    );
+    assert!(places.len() > 5 && places.windows(2).all(|two| two[0] != two[1]), "{printed}");
+    std::fs::copy(project("tests/fixtures/map-v2.json"), scratch.path("old.json")).unwrap();
+    for map in ["ticks", "old"] {
+        let route = scratch.json(&format!("route {map}.json --from 1500,0 --to -1500,0 --json"));
+        let speed = route["length"].as_f64().unwrap() / route["ticks"].as_f64().unwrap();
+        assert!(route["seconds"].is_null() && (speed - 7.5).abs() < 0.5, "{route}");
+    }
+}
+
+#[test]
 fn a_saved_map_resumes_exactly() {
     let scratch = with_ring();
     scratch.write("b.csv", ring(300));
@@ -62,7 +94,7 @@ fn version_one_is_read_and_a_newer_map_is_refused() {
     let scratch = Scratch::new();
     let fixture = std::fs::read_to_string(project("tests/fixtures/map-v1.json")).unwrap();
     scratch.write("old.json", &fixture);
-    scratch.write("new.json", fixture.replace("\"version\": 1", "\"version\": 2"));
+    scratch.write("new.json", fixture.replace("\"version\": 1", "\"version\": 3"));
     assert!(scratch.json("route old.json --from 0 --to 1 --json")["length"].as_f64() > Some(0.0));
     scratch.fails("route new.json --from 0 --to 1", &["new.json", "newer"]);
 }
@@ -115,7 +147,7 @@ fn the_page_keeps_old_parts_and_a_users_own_index() {
     let scratch = Scratch::new();
     let fixture = std::fs::read_to_string(project("tests/fixtures/page-v1.json")).unwrap();
     scratch.write("r/old/page.json", &fixture);
-    scratch.write("r/new/page.json", fixture.replace("\"version\": 1", "\"version\": 2"));
+    scratch.write("r/new/page.json", fixture.replace("\"version\": 1", "\"version\": 3"));
     scratch.write("r/index.html", "mine");
     scratch.fails("experiment sgng-evolution --quick --out r", &["index.html", "--force"]);
     assert!(

@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::Map;
 
 const FORMAT: &str = "onlooker-map";
-const VERSION: u64 = 1;
+/// Version 2 is written only for speeds in units a tick, which a reader of version 1 would misread.
+const VERSION: u64 = 2;
 
 impl Map {
     /// Reads a file that `map` wrote.
@@ -52,6 +53,8 @@ struct Stored {
     version: u64,
     dimensions: usize,
     rate: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ticks_an_input: Option<f64>,
     params: Params,
     clock: Clock,
     nodes: Vec<StoredNode>,
@@ -84,6 +87,11 @@ struct StoredEdge {
     off_trace: f64,
 }
 
+fn scaled(mut crossings: Crossings, by: f64) -> Crossings {
+    crossings.speed *= by;
+    crossings
+}
+
 impl Map {
     fn stored(&self) -> Stored {
         let State { params, clock, nodes, edges } = self.gas.state();
@@ -94,6 +102,7 @@ impl Map {
             walks.absorb(&self.walks);
             links = walks.links;
         }
+        let ticks = self.assumed_ticks.unwrap_or(1.0);
         let stored_edges = links.iter().map(|(&[from, to], link)| {
             let at = edges.binary_search_by_key(&(from, to), |edge| (edge.from, edge.to));
             StoredEdge {
@@ -102,8 +111,8 @@ impl Map {
                 age: at.ok().map(|at| edges[at].age),
                 length: distance(nodes[from].position, nodes[to].position),
                 walked: link.is_walked(),
-                forward: link.forward,
-                backward: link.backward,
+                forward: scaled(link.forward, ticks.recip()),
+                backward: scaled(link.backward, ticks.recip()),
                 via: link.via.map(|via| via[..self.dimensions].to_vec()),
                 off_trace: link.off_trace,
             }
@@ -120,7 +129,8 @@ impl Map {
         });
         Stored {
             format: FORMAT.to_owned(),
-            version: VERSION,
+            version: if self.assumed_ticks.is_some() { VERSION } else { 1 },
+            ticks_an_input: self.assumed_ticks.map(|ticks| ticks / self.rate),
             dimensions: self.dimensions,
             rate: self.rate,
             params,
@@ -131,7 +141,8 @@ impl Map {
     }
 
     fn from_stored(stored: Stored) -> Result<Self> {
-        let Stored { dimensions, rate, params, clock, nodes, edges, .. } = stored;
+        let Stored { dimensions, rate, ticks_an_input, params, clock, nodes, edges, .. } = stored;
+        let assumed_ticks = ticks_an_input.map(|ticks| ticks * rate);
         let point = |given: Vec<f64>| {
             let is_usable =
                 given.len() == dimensions && given.iter().all(|x| x.abs() <= MAX_COORDINATE);
@@ -139,7 +150,7 @@ impl Map {
             Ok([given[0], given[1], given.get(2).copied().unwrap_or(0.0)])
         };
         ensure!(
-            (2..=3).contains(&dimensions) && rate > 0.0,
+            (2..=3).contains(&dimensions) && rate > 0.0 && assumed_ticks.is_none_or(f64::is_normal),
             "its dimensions or rate are impossible"
         );
 
@@ -161,13 +172,13 @@ impl Map {
                 "the edge from {from} to {to} needs two of the nodes, and an `off_trace` from 0 to 1"
             );
             state.edges.extend(age.map(|age| EdgeState { from, to, age }));
-            let (forward, backward) =
-                if from < to { (forward, backward) } else { (backward, forward) };
+            let ways = if from < to { [forward, backward] } else { [backward, forward] };
+            let [forward, backward] = ways.map(|way| scaled(way, assumed_ticks.unwrap_or(1.0)));
             let via = via.map(point).transpose()?;
             let link = Link { learned: age.is_some(), forward, backward, via, off_trace };
             walks.links.insert([from.min(to), from.max(to)], link);
         }
-        Ok(Self { gas: Gas::from_state(&state)?, walks, dimensions, rate })
+        Ok(Self { gas: Gas::from_state(&state)?, walks, dimensions, rate, assumed_ticks })
     }
 
     /// The graph for Gephi, yEd or NetworkX. `forward` runs from an edge's source to its target.

@@ -1,13 +1,14 @@
 //! Teaches a gas its training set, and keeps the history of its growth.
 
 use anyhow::{Result, ensure};
-use onlooker_gas::{Gas, Measures, Params, Point, PointSet, Walks, mean_distance, tune};
+use onlooker_gas::{Gas, Growth, Measures, Params, Point, PointSet, Walks, mean_distance, tune};
 use onlooker_report::{Table, format_number};
 use onlooker_scene::in_parallel;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
+use super::trace::Traces;
 use super::{Map, TrainingSet};
 use crate::shuffle::shuffled;
 
@@ -15,6 +16,9 @@ use crate::shuffle::shuffled;
 const MOMENTS: usize = 48;
 /// How many samples a moment's mean distance is taken over.
 const PROBES: usize = 4000;
+/// The paper's errors are for a shooter, in which players run at about this many units a second.
+const SHOOTER_SPEED: f64 = 300.0;
+const SHOOTER_SPEEDS: std::ops::Range<f64> = 270.0..340.0;
 const SCREEN_NODES: usize = 100;
 /// Fewer places than this give a node too little to settle on.
 const PLACES_A_NODE: usize = 8;
@@ -40,12 +44,21 @@ impl Plan {
         Self { params, nodes: None, passes: None, resume: None, reference: Vec::new(), seeds: 0 }
     }
 
-    /// The size for a map of a screen, where the paper's errors are far too large: as many nodes as
-    /// its places can fill, up to 100. Absent for other traces, and for GNG.
-    pub fn usual_nodes(&self, training_set: &TrainingSet) -> Option<usize> {
-        let most = SCREEN_NODES.min(self.params.max_nodes);
-        (training_set.on_screen && self.params.errors().is_some())
-            .then(|| (training_set.places() / PLACES_A_NODE).clamp(2, most))
+    /// Suits the paper's errors to the units of the traces. A screen gets as many nodes as its
+    /// places can fill, up to 100. Elsewhere the errors grow and shrink with the players' speed.
+    pub fn suit(&mut self, training_set: &TrainingSet) {
+        let Growth::Sgng { max_error, error_decay, .. } = &mut self.params.growth else { return };
+        if training_set.on_screen {
+            let most = SCREEN_NODES.min(self.params.max_nodes);
+            self.nodes.get_or_insert((training_set.places() / PLACES_A_NODE).clamp(2, most));
+        } else if let Some(speed) = Traces::usual_speed(&training_set.sessions)
+            && !SHOOTER_SPEEDS.contains(&speed)
+        {
+            // Two digits, so that more play of the same sort gives the same errors.
+            let digit = 10f64.powf(speed.log10().floor() - 1.0);
+            let scale = (speed / digit).round() * digit / SHOOTER_SPEED;
+            (*max_error, *error_decay) = (*max_error * scale, *error_decay * scale);
+        }
     }
 }
 
@@ -53,6 +66,8 @@ impl Plan {
 #[derive(Debug, Clone)]
 pub struct Moment {
     pub minutes: f64,
+    /// Present where ticks or rows are counted, and the minutes are only nominal.
+    pub ticks: Option<f64>,
     pub nodes: Vec<Point>,
     pub edges: Vec<[usize; 2]>,
     pub mean_distance: f64,
@@ -67,7 +82,8 @@ pub struct Summary {
     pub walked_edges: usize,
     pub teachers: usize,
     pub samples: usize,
-    pub rate: f64,
+    /// Samples a second. Absent where ticks or rows are counted.
+    pub rate: Option<f64>,
     pub passes: usize,
     /// From a sample to its nearest node.
     pub mean_distance: f64,
@@ -123,6 +139,8 @@ pub fn learn(training_set: &TrainingSet, plan: &Plan) -> Result<Learned> {
     let probes: Vec<Point> = inputs.iter().step_by((inputs.len() / PROBES) | 1).copied().collect();
     let pass_seconds = training_set.times[inputs.len() - 1] + 1.0 / training_set.rate;
     let (total, mut taught) = (inputs.len() * passes, 0);
+    let assumed_ticks =
+        training_set.assumed_ticks().or(plan.resume.as_ref().and_then(|map| map.assumed_ticks));
     let mut history = Vec::new();
     for moment in 1..=MOMENTS {
         // Most happens early, so moments are closer together there.
@@ -133,8 +151,10 @@ pub fn learn(training_set: &TrainingSet, plan: &Plan) -> Result<Learned> {
         (taught..until).for_each(|at| gas.learn(inputs[at % inputs.len()]));
         taught = until;
         let (pass, at) = ((until - 1) / inputs.len(), (until - 1) % inputs.len());
+        let seconds = pass as f64 * pass_seconds + training_set.times[at];
         history.push(Moment {
-            minutes: (pass as f64 * pass_seconds + training_set.times[at]) / 60.0,
+            minutes: seconds / 60.0,
+            ticks: assumed_ticks.map(|ticks| (ticks * seconds).round()),
             nodes: gas.positions().to_vec(),
             edges: gas.edges(),
             mean_distance: mean_distance(&probes, &PointSet::new(gas.positions())),
@@ -155,7 +175,7 @@ pub fn learn(training_set: &TrainingSet, plan: &Plan) -> Result<Learned> {
         walked_edges: walks.links.values().filter(|link| link.is_walked()).count(),
         teachers: training_set.sessions.iter().map(|traces| traces.players.len()).sum(),
         samples: inputs.len(),
-        rate: training_set.rate,
+        rate: assumed_ticks.is_none().then_some(training_set.rate),
         passes,
         mean_distance: mean_distance(inputs, &PointSet::new(gas.positions())),
         homogeneity: measures.homogeneity,
@@ -165,7 +185,13 @@ pub fn learn(training_set: &TrainingSet, plan: &Plan) -> Result<Learned> {
         reference_mean_distance: has_reference
             .then(|| mean_distance(&comparable(inputs), &reference)),
     };
-    let map = Map { gas, walks, dimensions: training_set.dimensions, rate: training_set.rate };
+    let map = Map {
+        gas,
+        walks,
+        dimensions: training_set.dimensions,
+        rate: training_set.rate,
+        assumed_ticks,
+    };
     let again = Plan { params, nodes: None, passes: Some(passes), seeds: 0, ..plan.clone() };
     let rerun = |seed: u32| {
         let random = &mut ChaCha8Rng::seed_from_u64(seed.into());
@@ -185,7 +211,8 @@ impl Summary {
         add("edges", self.edges.to_string());
         add("edges that players walked", self.walked_edges.to_string());
         add("teachers", self.teachers.to_string());
-        add(&format!("samples at {} a second", self.rate), self.samples.to_string());
+        let rate = self.rate.map(|rate| format!(" at {rate} a second")).unwrap_or_default();
+        add(&format!("samples{rate}"), self.samples.to_string());
         add("passes over them", self.passes.to_string());
         if let Some((max_error, error_decay)) = self.params.errors() {
             add("maximum error", max_error.to_string());

@@ -29,4 +29,15 @@ pub struct Map {
     pub dimensions: usize,
     /// The inputs a second, for each teacher, that it learned at.
     pub rate: f64,
+    /// Present where the traces counted only ticks or rows: how many of them the rate and the
+    /// walks take for a second. No seconds may then be stated.
+    pub assumed_ticks: Option<f64>,
+}
+
+impl Map {
+    /// How long a route takes at the players' speed: in seconds, or else in ticks.
+    pub fn travel_time(&self, route: &onlooker_gas::Route) -> [Option<f64>; 2] {
+        let ticks = route.seconds.zip(self.assumed_ticks).map(|(seconds, ticks)| seconds * ticks);
+        [route.seconds.filter(|_| self.assumed_ticks.is_none()), ticks]
+    }
 }

@@ -79,7 +79,10 @@ impl Backdrop<'_> {
     /// The growth of a gas as a GIF.
     pub fn animation(&self, history: &[Moment]) -> Result<Vec<u8>> {
         let draw = |moment: &Moment| {
-            let title = format!("{:.1} minutes, {} nodes", moment.minutes, moment.nodes.len());
+            let time = moment
+                .ticks
+                .map_or(format!("{:.1} minutes", moment.minutes), |ticks| format!("{ticks} ticks"));
+            let title = format!("{time}, {} nodes", moment.nodes.len());
             let plot = self.gas_view(&title, &moment.nodes, &moment.edges);
             Figure::from(plot).panel_size(520, 520).to_image()
         };
@@ -106,19 +109,22 @@ fn curves(Learned { history, reruns, .. }: &Learned) -> (Figure, Table) {
     ];
     let has_reference = history.iter().any(|moment| moment.measures.cumulated_distance.is_finite());
     let shown = &all[..if has_reference { 6 } else { 3 }];
-    let mut table = Table::new(["minutes"].into_iter().chain(shown.iter().map(|curve| curve.0)));
+    let unit =
+        if history.iter().any(|moment| moment.ticks.is_some()) { "ticks" } else { "minutes" };
+    let time = |moment: &Moment| moment.ticks.unwrap_or(moment.minutes);
+    let mut table = Table::new([unit].into_iter().chain(shown.iter().map(|curve| curve.0)));
     for moment in history {
-        let values = [moment.minutes].into_iter().chain(shown.iter().map(|curve| curve.1(moment)));
+        let values = [time(moment)].into_iter().chain(shown.iter().map(|curve| curve.1(moment)));
         table.push(
             values.map(|value| if value.is_finite() { value.to_string() } else { String::new() }),
         );
     }
     let plots = shown.iter().map(|&(name, value)| {
-        let points = history.iter().map(|moment| [moment.minutes, value(moment)]);
-        let mut plot = Plot::new(name).x("minutes of teaching").line("this map", points);
+        let points = history.iter().map(|moment| [time(moment), value(moment)]);
+        let mut plot = Plot::new(name).x(format!("{unit} of teaching")).line("this map", points);
         if !reruns.is_empty() {
             let spread = |at: usize| Spread::of(reruns.iter().map(|rerun| value(&rerun[at])));
-            let band = (0..history.len()).map(|at| (history[at].minutes, spread(at)));
+            let band = (0..history.len()).map(|at| (time(&history[at]), spread(at)));
             plot = plot.band(&format!("{} seeds, mean ± SD", reruns.len()), band);
         }
         if name == "homogeneity" { plot.log_y() } else { plot }

@@ -9,7 +9,7 @@ use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_scene::{Role, Tracks, in_parallel};
 
-use crate::trace::{ReadOptions, Traces, X_NAMES, Y_NAMES};
+use crate::trace::{ReadOptions, Traces, USUAL_TICKS, X_NAMES, Y_NAMES};
 
 /// The most positions that are held at once.
 pub const MAX_INPUTS: usize = 20_000_000;
@@ -29,7 +29,7 @@ pub enum Subject {
 pub struct TrainingOptions {
     /// Inputs a second from each player.
     pub rate: f64,
-    /// Frames or rows a second, in tables with no column of seconds.
+    /// Ticks, rows or other units of time a second, in tables that do not say.
     pub source_rate: Option<f64>,
     /// The players to keep from tables. All, if empty.
     pub players: Vec<String>,
@@ -106,7 +106,10 @@ pub struct TrainingSet {
 impl TrainingSet {
     /// Reads tables of positions. `note` hears what the user should know.
     pub fn read(paths: &[PathBuf], options: &TrainingOptions, note: &dyn Fn(&str)) -> Result<Self> {
-        options.source_rate.map_or(Ok(()), check_rate)?;
+        ensure!(
+            options.source_rate.is_none_or(|rate| (1e-4..=1e9).contains(&rate)),
+            "`source_rate=N` must be from 0.0001 to a billion"
+        );
         check_rate(options.rate)?;
         Self::new(&read_tables(paths, options, note)?, options.rate, options.together)
     }
@@ -114,7 +117,7 @@ impl TrainingSet {
     /// Tracks recordings.
     pub fn watch(sources: &[Source], options: &TrainingOptions) -> Result<Self> {
         check_rate(options.rate)?;
-        Self::new(&tracked(sources, options)?, options.rate, options.together)
+        Self::new(&followed(sources, options)?, options.rate, options.together)
     }
 
     /// Resamples sessions. Within one, all players teach at once.
@@ -146,6 +149,11 @@ impl TrainingSet {
         Ok(Self { sessions, inputs, times, rate, dimensions, on_screen })
     }
 
+    /// Present where some session counts only ticks or rows.
+    pub fn assumed_ticks(&self) -> Option<f64> {
+        self.sessions.iter().find_map(|traces| traces.assumed_ticks)
+    }
+
     /// How many different places the inputs hold.
     pub fn places(&self) -> usize {
         PointSet::distinct(self.inputs.iter().copied()).points().len()
@@ -163,17 +171,22 @@ pub fn read_tables(
     options: &TrainingOptions,
     note: &dyn Fn(&str),
 ) -> Result<Vec<Traces>> {
-    let mut timing = ReadOptions::default();
-    timing.frames_a_second = options.source_rate.unwrap_or(timing.frames_a_second);
-    timing.rows_a_second = options.source_rate.unwrap_or(options.rate);
+    let timing = ReadOptions { source_rate: options.source_rate, assumed_rows: options.rate };
     let mut sessions: Vec<Traces> = Vec::new();
     for path in paths {
         let (table, shown) = (Table::read(path, &[X_NAMES, Y_NAMES])?, path.display());
-        let mut traces = match crate::tracks_csv::read(&table, timing.frames_a_second)? {
+        let mut traces = match crate::tracks_csv::read(
+            &table,
+            options.source_rate.unwrap_or(USUAL_TICKS),
+        )? {
             Some(tracks) => {
                 let kinds = options.subject.kinds(&tracks).with_context(|| shown.to_string())?;
-                let columns = format!("tracks, at {} frames a second", tracks.frame_rate);
-                Traces { columns, ..Traces::from_tracks(&tracks, &kinds) }
+                let assumed_ticks = options.source_rate.is_none().then_some(USUAL_TICKS);
+                Traces {
+                    columns: "tracks".into(),
+                    assumed_ticks,
+                    ..Traces::from_tracks(&tracks, &kinds)
+                }
             }
             None if options.subject == Subject::Controlled => Traces::from_table(&table, timing)?,
             None => bail!(
@@ -190,13 +203,6 @@ pub fn read_tables(
         if options.without_bots && !traces.remove_bots() {
             note(&format!("{shown} has no `is_bot` column, so all its players are kept"));
         }
-        let steps: usize = traces.segments().map(|segment| segment.times.len() - 1).sum();
-        if traces.duration() > 4.0 * steps as f64 {
-            note(&format!(
-                "the rows of {shown} are {:.0} seconds apart; if its times are in milliseconds, name the column `ms`",
-                traces.duration() / steps as f64
-            ));
-        }
         sessions.push(traces);
     }
     let has_players = sessions.iter().any(|traces| !traces.players.is_empty());
@@ -210,17 +216,26 @@ pub fn read_tables(
 
 /// The traces of the subject in each episode.
 pub fn tracked(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>> {
+    sources.iter().try_for_each(|source| source.frame_rate().map(drop))?;
+    followed(sources, options)
+}
+
+/// As [`tracked`], but play of an unknown rate is counted in ticks.
+fn followed(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>> {
     ensure!(
         options.players.is_empty(),
         "`players=A,B` picks from tables; use `entity=A,B` to pick from a recording"
     );
-    sources.iter().try_for_each(|source| source.frame_rate().map(drop))?;
     let episodes = Source::split(sources)?;
     let tracker = TrackerModel::fit(&episodes, &options.lens)?;
     let episodes = tracker.games(&episodes)?;
     let sessions = in_parallel(&episodes, |episode| -> Result<Traces> {
         let tracks = tracker.track(episode)?;
-        Ok(Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?))
+        let assumed_ticks = episode.frame_rate().is_err().then_some(tracks.frame_rate);
+        Ok(Traces {
+            assumed_ticks,
+            ..Traces::from_tracks(&tracks, &options.subject.kinds(&tracks)?)
+        })
     })?;
     if let Some(source) = Source::first_without(&episodes, |at| !sessions[at].players.is_empty()) {
         let shown = source.path().display();

@@ -58,7 +58,7 @@ struct InputArgs {
     /// Positions a second to take from each player [default: 10]
     #[arg(long, value_name = "HZ")]
     rate: Option<f64>,
-    /// Frames or rows a second in a table with no time column [default: 60 frames, or --rate rows]
+    /// Ticks, rows or other units of time a second, where a table does not say [default: speeds are a tick]
     #[arg(long, value_name = "HZ")]
     source_rate: Option<f64>,
     /// How often to go through the traces [default: 1, or as often as --nodes needs]
@@ -94,10 +94,10 @@ struct LearnerArgs {
     /// The algorithm [default: sgng]
     #[arg(long)]
     learner: Option<Learner>,
-    /// SGNG: the summed distance at which a node splits [default: 16000]
+    /// SGNG: the summed distance at which a node splits [default: 16000, scaled to the traces' units]
     #[arg(long, value_name = "E")]
     max_error: Option<f64>,
-    /// SGNG: what every node's error loses at each input [default: 6]
+    /// SGNG: what every node's error loses at each input [default: 6, scaled alike]
     #[arg(long, value_name = "D")]
     error_decay: Option<f64>,
     /// SGNG: follow the paper's figure 5 as printed, with no floor to errors and no rerouting
@@ -223,7 +223,10 @@ impl Args {
         let is_unscaled = resume.is_none()
             && params.errors().is_some()
             && self.learner.max_error.or(self.learner.error_decay).is_none();
-        plan.nodes = self.nodes.or(plan.usual_nodes(&training_set).filter(|_| is_unscaled));
+        plan.nodes = self.nodes;
+        if is_unscaled && self.nodes.is_none() {
+            plan.suit(&training_set);
+        }
         plan.passes = self.input.passes;
         plan.resume = resume;
         plan.seeds = if self.graph_only { 0 } else { self.seeds };
@@ -246,7 +249,7 @@ impl Args {
             console::note("the map reached its cap of nodes; choose its size with --nodes N");
         } else if has_papers_errors && !(10..2000).contains(&nodes) {
             console::note(format_args!(
-                "{nodes} nodes: the paper's maximum error and decay may not suit these traces; \
+                "{nodes} nodes: the default maximum error and decay may not suit these traces; \
                  --nodes N finds values that do"
             ));
         } else if self.nodes.is_some_and(|wanted| wanted.abs_diff(nodes) * 20 > wanted) {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use onlooker_gas::{MAX_COORDINATE, Router, Ways};
+use onlooker_gas::{MAX_COORDINATE, Router, Ways, distance};
 use onlooker_maps::Map;
 use onlooker_report::{Table, format_number};
 use serde_json::json;
@@ -49,24 +49,32 @@ impl Args {
             );
         };
         let places = route.positions.iter().map(|place| &place[..map.dimensions]);
+        let [seconds, ticks] = map.travel_time(&route);
         if self.json {
             return console::print_json(&json!({
                 "nodes": route.nodes,
                 "positions": places.collect::<Vec<_>>(),
                 "length": route.length,
-                "seconds": route.seconds,
+                "seconds": seconds,
+                "ticks": ticks,
                 "snap_distances": [from.1, to.1],
             }));
         }
         let mut table = Table::new(&["node", "x", "y", "z"][..=map.dimensions]);
+        // Two digits of the shortest leg tell its ends apart, whatever the units.
+        let legs =
+            route.positions.windows(2).map(|leg| distance(leg[0], leg[1])).filter(|&leg| leg > 0.0);
+        let shortest = legs.reduce(f64::min).unwrap_or(1e-3);
+        let decimals = (1.0 - shortest.log10().floor()).clamp(0.0, 15.0) as usize;
         let mut nodes = route.nodes.iter().peekable();
         for (place, whole) in places.zip(&route.positions) {
             let node = nodes.next_if(|&&node| map.walks.nodes[node] == *whole);
             let name = node.map_or("bend".to_owned(), usize::to_string);
-            table.push([name].into_iter().chain(place.iter().map(|&x| format_number(x))));
+            table.push([name].into_iter().chain(place.iter().map(|x| format!("{x:.decimals$}"))));
         }
-        let time =
-            route.seconds.map(|time| format!(", {} s at the players' speed", format_number(time)));
+        let time = seconds.map(|time| (time, "s")).or(ticks.map(|time| (time, "ticks")));
+        let time = time
+            .map(|(time, unit)| format!(", {} {unit} at the players' speed", format_number(time)));
         let [length, start, end] = [route.length, from.1, to.1].map(format_number);
         console::print(format_args!(
             "{}\nlength {length}{}; its ends are {start} and {end} from the places given",

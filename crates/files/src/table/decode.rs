@@ -27,34 +27,23 @@ pub(super) fn read(path: &Path) -> Result<(String, &'static str), Error> {
     if file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > MAX_BYTES {
         return Err(too_large());
     }
-    let (text, encoding) = to_text(&bytes);
-    let is_unprintable = |letter: char| matches!(letter, '\u{1}'..='\u{8}' | '\u{e}'..='\u{1f}');
-    if text.contains("\0\0") || text.contains('\0') && text.contains(is_unprintable) {
-        return Err(fail("it is not a text file; save it as plain text or CSV, in UTF-8".into()));
-    }
-    Ok((tidy(text), encoding))
+    Ok(to_text(&bytes))
 }
 
 /// Text from UTF-8, UTF-16 or a code page such as Windows-1252, with `\n` ending its lines.
 pub fn decode(bytes: &[u8]) -> String {
-    tidy(to_text(bytes).0)
+    to_text(bytes).0
 }
 
 fn to_text(bytes: &[u8]) -> (String, &'static str) {
+    // The detector is slow, and learns nothing from ASCII.
+    let sample = bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + (1 << 20));
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    detector.feed(&bytes[..sample], sample == bytes.len());
     // A western domain makes Windows-1252 the answer where the bytes leave it open.
     let (text, encoding, _) = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes);
-    (text.into_owned(), encoding.name())
-}
-
-fn tidy(text: String) -> String {
-    // Files joined end to end keep a byte-order mark each, DOS ends a file with Ctrl-Z, and
-    // UTF-16 without a mark pads each Latin letter with a zero.
-    const PADDING: [char; 3] = ['\u{feff}', '\u{1a}', '\0'];
-    if text.contains('\r') || text.contains(PADDING) {
-        text.replace(PADDING, "").replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text
-    }
+    // Files joined end to end keep a byte-order mark each, and DOS ends a file with Ctrl-Z.
+    let mut text = text.trim_end_matches('\u{1a}').replace('\u{feff}', "");
+    text = text.replace("\r\n", "\n");
+    (text.replace('\r', "\n"), encoding.name())
 }

@@ -137,8 +137,10 @@ impl Layout {
         while reader.read_record(&mut record).expect("text in memory is readable") {
             let at = record.position().expect("a record that was read has a position").clone();
             // The position is from before the empty lines that the reader passed over.
-            let empty =
-                body.as_bytes()[at.byte() as usize..].iter().take_while(|&&it| it == b'\n').count();
+            let empty = body.as_bytes()[at.byte() as usize..]
+                .iter()
+                .take_while(|&&byte| byte == b'\n')
+                .count();
             let line = self.first_row + at.line() as usize + empty;
             if self.separator == b' ' {
                 record = record.iter().filter(|cell| !cell.is_empty()).collect();

@@ -18,6 +18,10 @@ use std::path::Path;
 pub use decode::{MAX_BYTES, decode, read_text};
 use number::Marks;
 
+/// The largest table that is read, so that one fits in 2 GB of memory.
+const MAX_ROWS: usize = 10_000_000;
+const MAX_CELLS: usize = 50_000_000;
+
 /// What is wrong with a file, and where.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{file}{}: {problem}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -72,11 +76,20 @@ impl Table {
     /// the first line as wide as most; if that holds only numbers, the table has no header.
     pub fn parse(name: &str, text: &str, required: &[Aliases]) -> Result<Self, Error> {
         let layout = layout::find(text, required).map_err(|why| Error::new(name, None, why))?;
+        let rows = text.bytes().filter(|&byte| byte == b'\n').count() + 1;
+        if rows > MAX_ROWS || rows * layout.width > MAX_CELLS {
+            let problem = format!(
+                "its {rows} lines of {} cells pass the limit of 10 million lines or 50 million \
+                 cells; split it into smaller files",
+                layout.width
+            );
+            return Err(Error::new(name, None, problem));
+        }
         let mut table = Self {
             name: name.to_owned(),
             header: layout.header.clone(),
             width: layout.width,
-            cells: csv::StringRecord::new(),
+            cells: csv::StringRecord::with_capacity(text.len(), rows * layout.width),
             lines: Vec::new(),
             marks: vec![Marks::default(); layout.width],
             separator: layout.separator,
@@ -90,6 +103,7 @@ impl Table {
             }
             None => table.push(line, cells),
         })?;
+        table.marks.iter_mut().for_each(Marks::settle);
         left_out.sort();
         for lines in left_out.chunk_by(|a, b| a.0 == b.0) {
             let (why, first) = lines[0];
@@ -116,8 +130,6 @@ impl Table {
                 self.width
             );
             return Err(Error::new(&self.name, Some(line), problem));
-        } else if self.cells.len() + self.width > MAX_BYTES as usize / 2 {
-            return Err(self.error("it has too many cells; split it into smaller files"));
         }
         for (marks, cell) in self.marks.iter_mut().zip(cells().chain(std::iter::repeat(""))) {
             marks.observe(cell);
@@ -164,6 +176,10 @@ impl Table {
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
         (0..self.lines.len()).map(|index| Row { table: self, index })
+    }
+
+    pub fn row(&self, index: usize) -> Option<Row<'_>> {
+        (index < self.lines.len()).then_some(Row { table: self, index })
     }
 
     /// An error that names the file.

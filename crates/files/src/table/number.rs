@@ -7,16 +7,25 @@ const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 pub struct Marks {
     point: bool,
     comma: bool,
+    /// Whether a cell is a bare whole number from 1 to 999, and whether one is larger.
+    small: bool,
+    large: bool,
+    /// For a point and for a comma, how much speaks for its marking thousands.
+    groups: [u32; 2],
 }
+
+/// Where numbers are written no longer than they need be, so many of exactly three decimals and
+/// none of fewer have a chance of under one in twenty.
+const MANY_GROUPS: u32 = 30;
 
 impl Marks {
     /// Spreadsheets part cells by semicolons where the comma is the decimal mark.
     pub fn of_separator(separator: u8, cell: &str) -> Self {
-        Self { point: false, comma: separator == b';' && cell.contains(',') }
+        Self { comma: separator == b';' && cell.contains(','), ..Self::default() }
     }
 
     pub fn join(self, other: Self) -> Self {
-        Self { point: self.point || other.point, comma: self.comma || other.comma }
+        Self { point: self.point || other.point, comma: self.comma || other.comma, ..self }
     }
 
     /// These marks if they settle it, and else the others.
@@ -29,8 +38,31 @@ impl Marks {
             match decimal_mark(cell) {
                 Some('.') => self.point = true,
                 Some(_) => self.comma = true,
-                None => {}
+                None => match cell.find(['.', ',']) {
+                    // A writer that leaves `5` bare would not pad `1.030` with a zero.
+                    Some(at) => {
+                        let groups = &mut self.groups[usize::from(cell.as_bytes()[at] == b',')];
+                        *groups = groups.saturating_add(if cell.ends_with('0') {
+                            MANY_GROUPS
+                        } else {
+                            1
+                        });
+                    }
+                    None => match cell.trim_start_matches(['-', '+', '−', '0']).len() {
+                        0 => {}
+                        1..=3 => self.small = true,
+                        _ => self.large = true,
+                    },
+                },
             }
+        }
+    }
+
+    /// After the last cell. A column that mixes bare numbers under 1,000 with groups of exactly
+    /// three digits marks thousands, so the other mark is the decimal one.
+    pub fn settle(&mut self) {
+        if self.small && !(self.large || self.point || self.comma) {
+            [self.comma, self.point] = self.groups.map(|groups| groups >= MANY_GROUPS);
         }
     }
 

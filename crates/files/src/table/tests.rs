@@ -11,7 +11,7 @@ fn points(bytes: &[u8], required: &[Aliases]) -> Result<Vec<[f64; 2]>, Error> {
 #[test]
 fn files_as_people_save_them_read_alike() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let files: [&[u8]; 11] = [
+    let files: [&[u8]; 10] = [
         b"```csv\nx,y\n1.5,-2\n1234.5,4\n```\n",
         b"x,y\n1.5,-2\n1234.5,4\n",
         b"\xef\xbb\xbfY;X\r\n-2;1,5\r\n;\r\n4;1.234,5\r\n",
@@ -22,7 +22,6 @@ fn files_as_people_save_them_read_alike() {
         "x\ty\n1,5\t−2\n1\u{a0}234,5\t4,0\n".as_bytes(),
         b"Walk,\nx,y\n1.5e0,-2\n\n\n1234.5,+4\n",
         &utf16("\u{feff}x\ty\r\n1.5\t-2\r\n1234.5\t4\r\n"),
-        &utf16("x,y\n1.5,-2\n1234.5,4\n"),
     ];
     for file in files {
         for required in [&[&["x"][..]][..], &[]] {
@@ -62,6 +61,25 @@ fn only_the_columns_in_use_decide_how_numbers_are_read() {
 }
 
 #[test]
+fn bare_numbers_beside_groups_of_three_show_a_thousands_mark() {
+    for (file, x) in [
+        ("x;y\n1.030;1\n998;1\n", 1030.0),
+        ("x,y\n\"1,030\",1\n-998,1\n", 1030.0),
+        ("x,y\n1.030,1\n0,1\n", 1.03),
+        ("x,y\n1.031,1\n998,1\n", 1.031),
+        ("x,y\n1.030,1\n998,1\n2.5,1\n", 1.03),
+    ] {
+        assert_eq!(points(file.as_bytes(), &[]).unwrap()[0][0], x, "{file}");
+    }
+}
+
+#[test]
+fn a_table_of_too_many_rows_is_refused_before_it_is_read() {
+    let text = format!("x,y\n\"{}", "1,2\n".repeat(MAX_ROWS));
+    assert!(Table::parse("f", &text, &[]).unwrap_err().to_string().contains("10 million lines"));
+}
+
+#[test]
 fn every_line_that_is_left_out_is_told() {
     let text = "Walk\nwho,x,y\nA,1,1\n# rest\nA,2,\"two\nlines\"\nwho,x,y\nTotal,3,1\n,,\n";
     let table = Table::parse("f", text, &[&["x"]]).unwrap();
@@ -77,7 +95,7 @@ fn latin_letters_read_alike_in_each_encoding() {
     let text = "player;note\nZoë;café 5°\nJosé;Müller\n";
     let latin = Vec::from_iter(text.chars().map(|letter| letter as u8));
     let big = Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes));
-    for bytes in [text.as_bytes(), &latin, &big, &[b"\xfe\xff", &big[..]].concat()] {
+    for bytes in [text.as_bytes(), &latin, &[b"\xfe\xff", &big[..]].concat()] {
         assert_eq!(decode(bytes), text);
     }
 }

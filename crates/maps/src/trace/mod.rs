@@ -1,10 +1,13 @@
 //! Where players went, as positions over time.
 
 mod breaks;
+mod clock;
+mod players;
 mod read;
 
+pub use clock::{TIME_NAMES, USUAL_TICKS};
 use onlooker_scene::Tracks;
-pub use read::{ReadOptions, TIME_NAMES, X_NAMES, Y_NAMES, read_points};
+pub use read::{ReadOptions, X_NAMES, Y_NAMES, read_points};
 
 /// A place. On a flat map its third coordinate is 0.
 pub type Position = [f64; 3];
@@ -78,6 +81,8 @@ pub struct Traces {
     pub dimensions: usize,
     /// Whether positions are a screen's pixels, with y down.
     pub on_screen: bool,
+    /// Present where only ticks or rows are counted: how many of them the times take for a second.
+    pub assumed_ticks: Option<f64>,
     /// The file's other columns of numbers, such as `health`, as [`onlooker_files::table::plain_name`] gives them.
     pub extra_names: Vec<String>,
     /// For a table, which of its columns were taken for what, in words.
@@ -140,6 +145,14 @@ impl Traces {
         self.segments().map(Segment::duration).sum()
     }
 
+    /// The median speed of the steps that move.
+    pub fn usual_speed(sessions: &[Self]) -> Option<f64> {
+        let steps = sessions.iter().flat_map(Self::segments).flat_map(breaks::steps);
+        let speeds =
+            steps.map(|(seconds, length)| length / seconds).filter(|speed| speed.is_normal());
+        breaks::quantile(speeds.collect(), 0.5)
+    }
+
     /// Every segment at `rate` samples a second. See [`Segment::resample`].
     ///
     /// The result holds about `duration() * rate` samples, which the caller should bound.
@@ -150,7 +163,14 @@ impl Traces {
             Trace { player: trace.player.clone(), segments }
         });
         let (extra_names, dimensions) = (self.extra_names.clone(), self.dimensions);
-        Self { players: players.collect(), dimensions, extra_names, ..Self::default() }
+        let assumed_ticks = self.assumed_ticks;
+        Self {
+            players: players.collect(),
+            dimensions,
+            extra_names,
+            assumed_ticks,
+            ..Self::default()
+        }
     }
 
     /// Every position with its time, as an onlooker of all the players at once would see them.

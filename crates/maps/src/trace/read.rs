@@ -3,80 +3,35 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use chrono::{DateTime, FixedOffset, NaiveDateTime};
 use onlooker_files::table::{Aliases, Error, Row, Table, excerpt, plain_name};
 
-use super::breaks::{Limits, steps};
+use super::breaks::{Limits, quantile, steps};
+use super::clock::Clock;
+use super::players::{self, Label};
 use super::{Position, Segment, Trace, Traces};
 
 /// The names that the columns of a trace file may go by.
 pub const X_NAMES: Aliases = &["x", "pos_x", "position_x", "x_pos", "location_x"];
 pub const Y_NAMES: Aliases = &["y", "pos_y", "position_y", "y_pos", "location_y"];
 const Z_NAMES: Aliases = &["z", "pos_z", "position_z", "z_pos", "location_z"];
-pub const TIME_NAMES: Aliases = &[
-    "t",
-    "time",
-    "seconds",
-    "time_s",
-    "t_s",
-    "timestamp",
-    "time_ms",
-    "t_ms",
-    "timestamp_ms",
-    "ms",
-    "elapsed",
-    "elapsed_time",
-    "time_elapsed",
-    "elapsed_s",
-    "elapsed_seconds",
-    "elapsed_ms",
-    "time_sec",
-    "time_seconds",
-    "sec",
-    "secs",
-    "milliseconds",
-    "game_time",
-    "datetime",
-];
-const FRAME_NAMES: Aliases = &["frame", "tick"];
-const PLAYER_NAMES: Aliases = &[
-    "player",
-    "player_id",
-    "player_name",
-    "teacher",
-    "agent",
-    "track",
-    "track_id",
-    "participant",
-    "participant_id",
-    "subject",
-    "subject_id",
-    "user",
-    "user_id",
-    "user_name",
-    "person",
-    "agent_id",
-];
-/// These name a player only where their values repeat.
-const WEAK_PLAYER_NAMES: Aliases = &["id", "name", "entity"];
 const SEGMENT_NAMES: Aliases =
-    &["segment", "segment_id", "life", "episode", "episode_id", "trial", "trial_id"];
+    &["segment", "segment_id", "episode", "episode_id", "trial", "trial_id"];
 
-/// No coordinate or time may be larger, so that sums and squares stay exact enough.
+/// No coordinate may be larger, so that sums and squares stay exact enough.
 const LARGEST: f64 = 1e15;
 
-/// How to time a file that has no column of seconds.
+/// How to time a file that does not say.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ReadOptions {
-    /// For a file with a `frame` or `tick` column.
-    pub frames_a_second: f64,
-    /// For a file with no clock at all: the rows of each player.
-    pub rows_a_second: f64,
+    /// The ticks, rows or other units of time in a second.
+    pub source_rate: Option<f64>,
+    /// The rows that are counted as a second where there is neither a clock nor a stated rate.
+    pub assumed_rows: f64,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { frames_a_second: 60.0, rows_a_second: 10.0 }
+        Self { source_rate: None, assumed_rows: 10.0 }
     }
 }
 
@@ -113,50 +68,6 @@ fn bounded(row: Row, value: f64) -> Result<f64, Error> {
     }
 }
 
-/// The column that tells the time, and how many of its units make a second.
-fn clock(table: &Table, options: ReadOptions) -> Result<Option<(usize, f64)>, Error> {
-    let Some(column) = table.column(TIME_NAMES)? else {
-        return Ok(table.column(FRAME_NAMES)?.map(|column| (column, options.frames_a_second)));
-    };
-    let name = table.header()[column].to_lowercase();
-    let is_milliseconds =
-        name.trim_end_matches([')', ']']).ends_with("ms") || name.contains("milli");
-    let is_minutes = name.contains("(min") || name.contains("[min");
-    let units = if is_minutes { 1.0 / 60.0 } else { 1.0 };
-    Ok(Some((column, if is_milliseconds { 1000.0 } else { units })))
-}
-
-/// An ISO 8601 date and time, in UTC where it names no zone.
-fn instant(text: &str) -> Option<NaiveDateTime> {
-    let text = Some(text)
-        .filter(|text| text.get(4..5) == Some("-"))?
-        .replacen(' ', "T", 1)
-        .replace(',', ".");
-    let zoned = text.parse::<DateTime<FixedOffset>>().map(|time| time.naive_utc());
-    zoned.or_else(|_| text.parse()).ok()
-}
-
-/// A number, a time such as `1:02:03.5` in seconds, or the seconds of a date since `epoch`.
-fn time(
-    row: Row,
-    column: usize,
-    axes: &[usize],
-    epoch: Option<NaiveDateTime>,
-) -> Result<f64, Error> {
-    if let Some(epoch) = epoch {
-        let unlike =
-            || row.error("its time is not a date like the first row's; write it as that is");
-        return Ok((instant(row.text(column)).ok_or_else(unlike)? - epoch).as_seconds_f64());
-    }
-    let parts = row.text(column).split(':').map(|part| part.replace(',', ".").parse::<f64>().ok());
-    let on_clock = row.text(column).contains(':').then(|| {
-        parts
-            .into_iter()
-            .try_fold(0.0, |sum, part| Some(sum * 60.0 + part.filter(|x| x.is_finite())?))
-    });
-    bounded(row, on_clock.flatten().map_or_else(|| row.number_among(column, axes), Ok)?)
-}
-
 fn extra(row: Row, column: usize) -> Option<f64> {
     row.number(column).ok().or_else(|| match row.text(column).to_lowercase().as_str() {
         "true" | "yes" => Some(1.0),
@@ -173,49 +84,73 @@ impl Traces {
 
     /// As [`Traces::read`].
     pub fn from_table(table: &Table, options: ReadOptions) -> Result<Self, Error> {
-        let (axes, clock) = (axes(table)?, clock(table, options)?);
-        let repeats = |&column: &usize| {
-            let values: BTreeSet<&str> = table.rows().map(|row| row.text(column)).collect();
-            values.len() * 2 <= table.rows().len()
-        };
-        let player = match table.column(PLAYER_NAMES)? {
-            None => table.column(WEAK_PLAYER_NAMES)?.filter(repeats),
-            named => named,
-        };
-        let segment = table.column(SEGMENT_NAMES)?;
-        let taken = [clock.map(|clock| clock.0), player, segment];
+        let (axes, mut notes) = (axes(table)?, table.notes().to_vec());
+        let mut clock = Clock::read(table, &axes, options.source_rate)?;
+        let positions =
+            table.rows().map(|row| position(row, &axes)).collect::<Result<Vec<_>, _>>()?;
+        let (time, segment) = (clock.as_ref().map(|clock| clock.column), segment_column(table)?);
+        let mut order = Vec::from_iter(0..positions.len());
+        clock.iter().for_each(|clock| {
+            order.sort_by(|&a, &b| clock.seconds[a].total_cmp(&clock.seconds[b]))
+        });
+        let is_free =
+            |column: &usize| !axes.contains(column) && ![time, segment].contains(&Some(*column));
+        let player = players::column(
+            table,
+            &Vec::from_iter((0..table.width()).filter(is_free)),
+            &positions,
+            &order,
+        )?;
+        let taken = [time, player, segment];
         let extras: Vec<usize> = (0..table.header().len())
             .filter(|column| !axes.contains(column) && !taken.contains(&Some(*column)))
             .filter(|&column| !plain_name(&table.header()[column]).is_empty())
             .filter(|&column| table.rows().take(1000).any(|row| extra(row, column).is_some()))
             .collect();
 
-        let epoch = clock.and_then(|(column, _)| instant(table.rows().next()?.text(column)));
-        let mut notes = table.notes().to_vec();
-        let roles = [("time", taken[0]), ("player", player), ("segment", segment)];
-        let columns = describe(table, &axes, roles);
-        notes.extend(merged_names(table, player)?);
+        let columns =
+            describe(table, &axes, [("time", time), ("player", player), ("segment", segment)]);
 
-        let mut paths = BTreeMap::<(Label, Label), Segment>::new();
-        let mut rows_of = BTreeMap::<Label, f64>::new();
-        for row in table.rows() {
+        let (mut members, mut counts) = (BTreeMap::<_, Vec<usize>>::new(), BTreeMap::new());
+        // With no clock, each player's rows are counted.
+        let mut counted = Vec::new();
+        for (at, row) in table.rows().enumerate() {
             let key = (Label::of(row, player)?, Label::of(row, segment)?);
-            let rows_before = rows_of.entry(key.0).and_modify(|rows| *rows += 1.0).or_default();
-            let path = paths.entry(key).or_default();
-            path.times.push(match clock {
-                Some((column, units)) => time(row, column, &axes, epoch)? / units,
-                None => *rows_before / options.rows_a_second,
-            });
-            path.positions.push(position(row, &axes)?);
-            path.extras.resize(extras.len(), Vec::new());
-            for (values, &column) in path.extras.iter_mut().zip(&extras) {
-                values.push(extra(row, column).unwrap_or(f64::NAN));
+            members.entry(key).or_default().push(at);
+            if clock.is_none() {
+                let before = *counts.entry(key.0).and_modify(|rows| *rows += 1.0).or_insert(0.0);
+                counted.push(before / options.source_rate.unwrap_or(options.assumed_rows));
             }
         }
-
-        let runs: Vec<(Label, Segment)> = paths
-            .iter()
-            .flat_map(|(key, path)| in_order(path).into_iter().map(|run| (key.0, run)))
+        if let Some(clock) = &mut clock {
+            let gaps = |rows: &Vec<usize>| {
+                let mut times = Vec::from_iter(rows.iter().map(|&at| clock.seconds[at]));
+                // Where a clock restarts, sorting would mix its runs.
+                if times.windows(2).filter(|two| two[0] > two[1]).count() * 20 > times.len() {
+                    times.sort_by(f64::total_cmp);
+                }
+                Vec::from_iter(times.windows(2).map(|two| two[1] - two[0]).filter(|&gap| gap > 0.0))
+            };
+            let gap = quantile(members.values().flat_map(gaps).collect(), 0.5).unwrap_or(0.0);
+            notes.extend(clock.settle(table, gap)?);
+        }
+        let seconds = clock.as_ref().map_or(&counted, |clock| &clock.seconds);
+        let path = |rows: &[usize]| {
+            let cell = |at: usize, column| {
+                table.row(at).and_then(|row| extra(row, column)).unwrap_or(f64::NAN)
+            };
+            Segment {
+                times: rows.iter().map(|&at| seconds[at]).collect(),
+                positions: rows.iter().map(|&at| positions[at]).collect(),
+                extras: extras
+                    .iter()
+                    .map(|&column| rows.iter().map(|&at| cell(at, column)).collect())
+                    .collect(),
+            }
+        };
+        let runs: Vec<(Label, Segment)> = members
+            .into_iter()
+            .flat_map(|(key, rows)| in_order(&path(&rows)).into_iter().map(move |run| (key.0, run)))
             .collect();
         let clashes =
             runs.iter().flat_map(|run| steps(&run.1)).filter(|step| step.0 == 0.0 && step.1 > 0.0);
@@ -225,11 +160,14 @@ impl Traces {
                  they are several players, or give finer times, or remove the time column",
             ));
         }
-        let mut limits = Limits::of(runs.iter().map(|run| &run.1));
-        if segment.is_some() {
-            // The file marks its own jumps.
-            limits.speed = f64::INFINITY;
+        let longest = runs.iter().map(|run| &run.1.positions).max_by_key(|path| path.len());
+        if longest.is_some_and(|path| players::are_in_turn(path)) {
+            return Err(table.error(
+                "its rows leap to and fro, as those of several players in turn do; add a `player` \
+                 column that tells them apart",
+            ));
         }
+        let limits = Limits::of(runs.iter().map(|run| &run.1));
         let players = runs.chunk_by(|a, b| a.0 == b.0).map(|runs| {
             let mut segments: Vec<Segment> =
                 runs.iter().flat_map(|run| limits.split(&run.1)).collect();
@@ -239,6 +177,10 @@ impl Traces {
         Ok(Self {
             players: players.collect(),
             dimensions: axes.len(),
+            assumed_ticks: match &clock {
+                Some(clock) => clock.assumed_ticks,
+                None => options.source_rate.is_none().then_some(options.assumed_rows),
+            },
             on_screen: false,
             columns,
             notes,
@@ -263,17 +205,15 @@ fn describe(table: &Table, axes: &[usize], roles: [(&str, Option<usize>); 3]) ->
     parts.join("; ")
 }
 
-/// A warning if two ways of writing a player's number, such as `7` and `007`, become one player.
-fn merged_names(table: &Table, player: Option<usize>) -> Result<Option<String>, Error> {
-    let mut spellings = BTreeMap::new();
-    for (row, column) in table.rows().filter_map(|row| Some((row, player?))) {
-        let text = row.text(column);
-        let first = *spellings.entry(Label::of(row, player)?).or_insert(text);
-        if first != text {
-            return Ok(Some(format!("the players `{first}` and `{text}` are taken as one")));
-        }
-    }
-    Ok(None)
+/// The column that parts segments. A `life` counts only if it counts up, as hit points do not.
+fn segment_column(table: &Table) -> Result<Option<usize>, Error> {
+    let counts_up = |&column: &usize| {
+        let values = BTreeSet::from_iter(table.rows().map(|row| row.integer(column).ok()));
+        let first = table.rows().next().and_then(|row| row.integer(column).ok());
+        let is_run = values.iter().zip(values.iter().skip(1)).all(|(a, b)| a.map(|a| a + 1) == *b);
+        is_run && values.first() == Some(&first)
+    };
+    Ok(table.column(SEGMENT_NAMES)?.or(table.column(&["life"])?.filter(counts_up)))
 }
 
 /// A path as runs of rising time: cut where a clock restarts, or sorted if its rows are in no order.
@@ -286,31 +226,4 @@ fn in_order(path: &Segment) -> Vec<Segment> {
         order.sort_by(|&a, &b| path.times[a].total_cmp(&path.times[b]));
     }
     order.chunk_by(rises).map(|run| path.pick(run.iter().copied())).collect()
-}
-
-/// A player's or a segment's name. `2` comes before `10`, and is the same as `2.0`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Label<'a> {
-    Number(i64),
-    Text(&'a str),
-}
-
-impl<'a> Label<'a> {
-    fn of(row: Row<'a>, column: Option<usize>) -> Result<Self, Error> {
-        let Some(column) = column else { return Ok(Self::Number(0)) };
-        match row.text(column) {
-            "" => row.integer(column).map(Self::Number),
-            text if text.starts_with(char::is_alphabetic) => Ok(Self::Text(text)),
-            text => Ok(row.integer(column).map_or(Self::Text(text), Self::Number)),
-        }
-    }
-}
-
-impl std::fmt::Display for Label<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(out),
-            Self::Text(text) => text.fmt(out),
-        }
-    }
 }

@@ -29,14 +29,79 @@ fn mixed_and_unordered_rows_make_the_same_traces() {
 }
 
 #[test]
-fn the_columns_that_are_taken_and_the_players_that_are_merged_are_told() {
+fn the_columns_that_are_taken_are_told_and_padded_numbers_are_names() {
     let traces = read("who,player,x,y\nA,7,1,1\nB,007,2,2\n").unwrap();
     assert_eq!(
         traces.columns,
         "position from `x`, `y`; no time column; player from `player`; no segment column; \
          passed over: `who`"
     );
-    assert_eq!(traces.notes, ["the players `7` and `007` are taken as one"]);
+    assert_eq!(traces.players.len(), 2);
+}
+
+/// A table of 60 steps to the right, with each row's other cells before its `x` and `y`.
+fn walk(header: &str, cells: impl Fn(u64) -> String) -> Result<Traces, Error> {
+    let rows: String = (0..60).map(|step| format!("{},{step},0\n", cells(step))).collect();
+    read(&format!("{header},x,y\n{rows}"))
+}
+
+#[test]
+fn time_reads_alike_in_any_unit_or_is_refused() {
+    type Cell = fn(u64) -> String;
+    let forms: [(&str, Cell); 10] = [
+        ("t", |step| (step * 100).to_string()),
+        ("time", |step| (step * 100_000).to_string()),
+        ("Time (µs)", |step| (step * 100_000).to_string()),
+        ("timestamp", |step| (1_700_000_000_000 + step * 100).to_string()),
+        ("timestamp", |step| (1_700_000_000_000_000_000 + step * 100_000_000).to_string()),
+        ("timestamp", |step| format!("{}.{}", 1_700_000_000 + step / 10, step % 10)),
+        ("time", |step| format!("20240501T23590{}.{}Z", step / 10, step % 10)),
+        ("time", |step| format!("2024-05-01 23:59:0{}.{} +0200", step / 10, step % 10)),
+        ("time", |step| format!("2024-05-01t23:59:0{}.{}+02", step / 10, step % 10)),
+        ("time", |step| format!("2024-05-01 23:59:0{}.{} UTC", step / 10, step % 10)),
+    ];
+    for (name, cell) in forms {
+        let traces = walk(name, cell).unwrap();
+        let is_right = (traces.duration() - 5.9).abs() < 1e-3 && traces.assumed_ticks.is_none();
+        assert!(is_right && traces.segments().count() == 1, "{}", cell(1));
+    }
+    let slow = |step| format!("{}", step * 10);
+    assert!(walk("t", slow).unwrap_err().to_string().contains("source_rate"));
+    assert_eq!(walk("seconds", slow).unwrap().duration(), 590.0);
+    assert!(walk("tick", slow).unwrap().assumed_ticks.is_some());
+}
+
+#[test]
+fn players_are_told_apart_by_a_column_of_any_name_or_refused() {
+    let table = |header: &str| {
+        let row = |at: u32| {
+            let (who, time) = (at % 2, f64::from(at) / 20.0);
+            let names = if header.contains("nick") {
+                format!(",{},{}", at / 40, ["red", "blue"][who as usize])
+            } else {
+                String::new()
+            };
+            format!("{time},{},0{names}\n", at / 2 + 500 * who)
+        };
+        read(&format!("{header}\n{}", String::from_iter((0..120).map(row))))
+    };
+    let traces = table("t,x,y,round,nick").unwrap();
+    assert!(traces.columns.contains("player from `nick`") && traces.segments().count() == 2);
+    assert!(table("t,x,y").unwrap_err().to_string().contains("`player` column"));
+}
+
+#[test]
+fn hit_points_wild_rows_and_teleports_part_only_what_they_should() {
+    assert_eq!(
+        walk("life", |step| (100 - step / 7 * 9).to_string()).unwrap().segments().count(),
+        1
+    );
+    assert_eq!(walk("life", |step| (step / 30).to_string()).unwrap().segments().count(), 2);
+    let x = |step: u32| if [0, 20].contains(&step) { 99_999 } else { step + step / 40 * 500 };
+    let rows: String = (0..60).map(|step| format!("1,{},0\n", x(step))).collect();
+    let lengths =
+        Vec::from_iter(xs(&read(&format!("episode,x,y\n{rows}")).unwrap()).iter().map(Vec::len));
+    assert_eq!(lengths, [38, 20]);
 }
 
 #[test]
