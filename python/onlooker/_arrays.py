@@ -70,7 +70,7 @@ def npz(frames: Iterable[ArrayLike], count: int, steps: Mapping[str, ArrayLike |
         if first is None:
             raise Error("`frames` is empty; give at least one frame")
         for name, values in steps.items():
-            if values is not None:
+            if values is not None and (name != "lives" or np.size(values)):
                 with archive.open(f"{name}.npy", "w") as file:
                     np.lib.format.write_array(file, numbers(values, name))
     return out.getvalue()

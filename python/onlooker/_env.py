@@ -145,10 +145,13 @@ class LearnedEnv(gymnasium.Env[Observation, Any]):
     def _screen(self) -> Frame:
         return picture(self._state._game.render())
 
+    def _moment(self) -> int:
+        return hash(self._state._game.history())
+
     def _console(self) -> Console:
         rate = self.model.frame_rate / self.frameskip
         skip, notes = max(round(CONSOLE_RATE / rate), 1), "Simulated play of a learned game."
-        return Console(self.model.game, self._codes, rate, skip, self._screen, notes)
+        return Console(self.model.game, self._codes, rate, skip, self._screen, notes, self._moment)
 
 
 class TrackedObjects(gymnasium.Wrapper[Observation, Any, Any, Any]):

@@ -1,11 +1,15 @@
 """Minari's data sets in and out, through its own package."""
 
+import contextlib
+import math
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from _onlooker import Error
 
@@ -13,8 +17,12 @@ from ._arrays import Frame, npz
 from ._atari import MEANINGS, frame_skip_of
 from ._jobs import Json, notify
 from ._play import ActionSet, Play, Plays, from_npz, opened
+from ._tracker import Tracker
 
 STEPS = ("actions", "rewards", "terminations", "truncations")
+OWN = ("game", "action_set", "frame_skip", "clipped_rewards")
+# What wrappers call the number of steps that they make of one.
+SKIPS = ("frame_skip", "skip", "num_repeats")
 
 
 def _minari() -> Any:
@@ -25,20 +33,54 @@ def _minari() -> Any:
     return minari
 
 
+def _frame_skip(spec: Any) -> int | None:
+    """None where a wrapper that may skip frames has not left its settings."""
+    # ALE's own default, where the environment's name sets none.
+    skip = frame_skip_of(spec.kwargs.get("frameskip", 4))
+    for wrapper in spec.additional_wrappers:
+        skips = [value for name, value in (wrapper.kwargs or {}).items() if name in SKIPS]
+        if not skips and re.search("skip|repeat|atari", wrapper.name, re.IGNORECASE):
+            return None
+        skip *= math.prod(skips)
+    return skip
+
+
 def _settings_of(dataset: Any) -> Json:
-    """The game, action set and frame skip, as far as a data set's metadata tell."""
-    if own := dataset.storage.metadata.get("onlooker"):
-        return {key: own.get(key) for key in ("game", "action_set", "frame_skip")}
-    is_full = dataset.action_space.n == len(MEANINGS)
-    settings: Json = {"action_set": "full" if is_full else "minimal"}
+    """What a data set's metadata tell of how to read it."""
+    metadata = dataset.storage.metadata
+    settings: Json = {"lossy": bool(getattr(dataset.storage, "jpeg_encoding", False))}
+    # `combine_datasets` drops the keys that it does not know, but names its parts.
+    for part in metadata.get("combined_datasets", [])[:1]:
+        with contextlib.suppress(FileNotFoundError):
+            metadata = _minari().load_dataset(part).storage.metadata
+    if own := metadata.get("onlooker"):
+        return settings | {key: own[key] for key in OWN if key in own}
+    settings["action_set"] = "full" if dataset.action_space.n == len(MEANINGS) else "minimal"
     if (spec := dataset.env_spec) and "game" in spec.kwargs:
-        # ALE's own default, where the environment's name sets none.
-        skip = frame_skip_of(spec.kwargs.get("frameskip", 4))
-        for wrapper in spec.additional_wrappers:
-            arguments = wrapper.kwargs or {}
-            skip *= arguments.get("frame_skip", arguments.get("skip", 1))
-        settings |= {"game": spec.kwargs["game"], "frame_skip": skip}
+        names = " ".join(wrapper.name for wrapper in spec.additional_wrappers)
+        is_clipped = "ClipReward" in names or "AtariWrapper" in names
+        settings |= {"game": spec.kwargs["game"], "clipped_rewards": is_clipped}
+        settings["frame_skip"] = _frame_skip(spec)
     return settings
+
+
+def _rewards(play: Play) -> NDArray[np.float64]:
+    """The source's own, or else the changes of the score on the screen."""
+    if play.rewards is not None:
+        return play.rewards
+    live, leads = Tracker.fit([play]).start(), np.full(len(play), np.nan)
+    for number, frame in enumerate(play):
+        live.step(frame, play.applied_actions[number])
+        if (status := live.status).score is not None:
+            leads[number] = status.score - (status.opponent or 0)
+    (read,) = np.nonzero(~np.isnan(leads))
+    if not read.size:
+        raise Error(
+            f"{play.name} has no rewards, and no score is read in it; give from_arrays some"
+        )
+    rewards = np.zeros(len(play))
+    rewards[read[1:]] = np.diff(leads[read])
+    return rewards
 
 
 def from_minari(
@@ -59,6 +101,7 @@ def from_minari(
     if not isinstance(dataset.action_space, spaces.Discrete):
         raise Error(f"{dataset.id} acts in {dataset.action_space}; give one of ALE's actions")
     steps: dict[str, list[Any]] = {name: [] for name in STEPS}
+    lives: list[int] = []
 
     def frames() -> Iterator[Frame]:
         for episode in dataset.iterate_episodes():
@@ -66,11 +109,17 @@ def from_minari(
                 values.extend(getattr(episode, name))
             # An episode ends here even if it was stored with no mark.
             steps["truncations"][-1] = not steps["terminations"][-1]
+            lives.extend((episode.infos or {}).get("lives", [])[1:])
             yield from episode.observations
 
     given = {"game": game, "action_set": action_set, "frame_skip": frame_skip}
-    settings = _settings_of(dataset) | {key: it for key, it in given.items() if it is not None}
-    archive = npz(frames(), int(dataset.total_steps + dataset.total_episodes), steps)
+    settings = _settings_of(dataset) | {
+        key: value for key, value in given.items() if value is not None
+    }
+    if settings.get("frame_skip") is None:
+        notify(f"{dataset.id} does not say how many frames a step skips; give `frame_skip=N`")
+    count = int(dataset.total_steps + dataset.total_episodes)
+    archive = npz(frames(), count, steps | {"lives": lives})
     return from_npz(dataset.id, archive, align="taken-on", **settings)
 
 
@@ -81,16 +130,15 @@ def to_minari(plays: Plays, dataset_id: str, **details: Any) -> Any:
     """
     minari, plays = _minari(), opened(plays)
     first = plays[0]
-    own = {"game": first.game, "action_set": first.action_set, "frame_skip": first.frame_skip}
+    own = {key: getattr(first, key) for key in OWN}
     for play in plays:
-        if any(getattr(play, key) != it for key, it in own.items()):
+        play._native.check_actions()
+        if any(getattr(play, key) != value for key, value in own.items()):
             raise Error(f"{play.name} has another game, action set or frame skip; write it apart")
-        if play.rewards is None:
-            notify(f"{play.name} has no rewards, so each is written as 0")
+    all_rewards = [_rewards(play) for play in plays]
 
     def episodes() -> Iterator[Any]:
-        for play in plays:
-            rewards = np.zeros(len(play)) if play.rewards is None else play.rewards
+        for play, rewards in zip(plays, all_rewards, strict=True):
             # Minari's action t is taken on observation t, so it is the one that led to t + 1.
             for start, end in pairwise([*play.episodes, len(play)]):
                 if end - start > 1:

@@ -39,8 +39,12 @@ class Play:
         """Pictures a second. None where the source does not say."""
         self.frame_skip: int | None = facts["frame_skip"]
         """How many of the console's frames each picture stands for."""
-        self.action_set: ActionSet = facts["action_set"]
-        """Which of ALE's numberings `actions` follows."""
+        self.action_set: ActionSet | None = facts["action_set"]
+        """Which of ALE's numberings `actions` follows. None where that is unknown."""
+        self.mode: int | None = facts["mode"]
+        self.difficulty: int | None = facts["difficulty"]
+        self.clipped_rewards: bool = facts["clipped_rewards"]
+        """Whether each reward is known to be only the sign of the points."""
         self.episodes: list[int] = facts["episodes"]
         """The first frame of each episode that the source marked, or `[0]`."""
 
@@ -77,13 +81,25 @@ class Play:
         return _unpickle, (self.name, run(self._native.to_bytes(), "packing"))
 
     @cached_property
-    def _steps(self) -> tuple[bytes, list[float | None], bytes, bytes]:
+    def _steps(self) -> tuple[Any, ...]:
         return run(self._native.steps(), "reading")
 
     @cached_property
     def actions(self) -> NDArray[np.int64]:
-        """For each frame, the action that led to it. An episode's first frame has 0."""
+        """For each frame, the action that was chosen for it. An episode's first frame has 0."""
+        chosen = np.array(self._steps[5] or [None] * len(self), np.float64)
+        return np.where(np.isnan(chosen), self.applied_actions, chosen).astype(np.int64)
+
+    @cached_property
+    def applied_actions(self) -> NDArray[np.int64]:
+        """The same, but with the one that a sticky console applied, where `Record` found it."""
         return np.frombuffer(self._steps[0], np.uint8).astype(np.int64)
+
+    @cached_property
+    def lives(self) -> NDArray[np.int64] | None:
+        """For each frame, the source's count of lives, or -1. None where it gave none."""
+        lives = np.array(self._steps[4], np.float64)
+        return None if np.isnan(lives).all() else np.nan_to_num(lives, nan=-1).astype(np.int64)
 
     @cached_property
     def rewards(self) -> NDArray[np.float64] | None:
@@ -123,6 +139,8 @@ def open(
     frame_rate: float | None = None,
     align: Align | None = None,
     lossy: bool = False,
+    clipped_rewards: bool = False,
+    shrink: int | tuple[int, int] | None = None,
     crop: tuple[int, int, int, int] | None = None,
     resize: tuple[int, int] | None = None,
 ) -> Play:
@@ -130,7 +148,17 @@ def open(
 
     `actions` is a CSV file, `crop` is left, top, width and height, and `resize` width and height.
     """
-    return Play(run(native.Play.open(path, locals()), "opening"))
+    return Play(run(native.Play.open(path, _checked(locals())), "opening"))
+
+
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    skip, shrink = settings["frame_skip"], settings["shrink"]
+    if skip is not None and not (isinstance(skip, int | np.integer) and 0 < skip <= 1000):
+        raise Error(
+            f"the frame skip is {skip!r}; give one whole number from 1 to 1000. For ALE's "
+            "frameskip=(2, 5), which skips 2 to 4 frames, that is the mean: `frame_skip=3`"
+        )
+    return settings | {"shrink": (shrink, shrink) if np.ndim(shrink) == 0 and shrink else shrink}
 
 
 def from_arrays(
@@ -140,17 +168,20 @@ def from_arrays(
     rewards: ArrayLike | None = None,
     terminations: ArrayLike | None = None,
     truncations: ArrayLike | None = None,
+    lives: ArrayLike | None = None,
     game: str | None = None,
     action_set: ActionSet | None = None,
     frame_skip: int | None = None,
     align: Align | None = None,
     lossy: bool = False,
+    clipped_rewards: bool = False,
+    shrink: int | tuple[int, int] | None = None,
 ) -> Play:
     """Play from memory, read as `onlooker import` reads the same arrays in an .npz file.
 
     Frames may be RGB, grey or stacked, with the colours first or last. There is one action, reward
-    and end for each frame, or one fewer in the play or in each episode. For a Gymnasium loop give
-    `align="taken-on"`, `action_set="minimal"` and the environment's `frame_skip`.
+    and end for each frame, or one fewer in the play or in each episode. The action set and the
+    alignment are worked out from how the player answers. Give the environment's `frame_skip`.
     """
     try:
         count = len(frames)
@@ -161,14 +192,16 @@ def from_arrays(
         "rewards": rewards,
         "terminations": terminations,
         "truncations": truncations,
+        "lives": lives,
     }
     settings = {"game": game, "action_set": action_set, "frame_skip": frame_skip, "align": align}
-    return from_npz("the arrays", npz(frames, count, steps), lossy=lossy, **settings)
+    looks = {"lossy": lossy, "clipped_rewards": clipped_rewards, "shrink": shrink}
+    return from_npz("the arrays", npz(frames, count, steps), **looks, **settings)
 
 
 def from_npz(name: str, archive: bytes, **settings: object) -> Play:
     usual = open.__kwdefaults__ or {}
-    return Play(run(native.Play.from_npz(name, archive, usual | settings), "importing"))
+    return Play(run(native.Play.from_npz(name, archive, _checked(usual | settings)), "importing"))
 
 
 def samples() -> list[Play]:

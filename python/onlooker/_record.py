@@ -2,17 +2,19 @@
 
 import contextlib
 import weakref
+from collections.abc import Callable
 from typing import Any, Literal, SupportsFloat
 
 import gymnasium
 
 from _onlooker import Error, find_program, native
 
-from ._atari import Env, console_of
+from ._atari import Env, T, console_of
 from ._jobs import run
 from ._model import Model
 from ._play import Path, Play
 from ._players import Imitator
+from ._tap import Recording, Tap
 
 # The length of a session in the first paper, and of `onlooker record`'s.
 PAPER_FRAMES = 4561
@@ -22,39 +24,49 @@ class Record(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Writes all that is played in an Atari environment to a recording, which `close` completes.
 
     It listens to the game beneath every other wrapper, so it keeps the console's own pictures,
-    actions, rewards and episodes whatever the agent is shown. It replaces a file only with `force`.
+    actions, rewards, lives and episodes whatever the agent is shown. Steps on `unwrapped` that a
+    restored state takes back are left out. It replaces a file only with `force`.
     """
 
     def __init__(self, env: Env, path: Path, *, force: bool = False) -> None:
         console = console_of(env)
         super().__init__(env)
-        recorder = native.Recorder(path, force, console._asdict())
-        base, screen = env.unwrapped, console.screen
-        reset, step = base.reset, base.step
-
-        def recorded_reset(**kwargs: Any) -> tuple[Any, dict[str, Any]]:
-            result = reset(**kwargs)
-            recorder.push(screen(), None, (0.0, False, False), result[1].get("lives"))
-            return result
-
-        def recorded_step(action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
-            result = _, reward, terminated, truncated, info = step(action)
-            outcome = float(reward), bool(terminated), bool(truncated)
-            recorder.push(screen(), action, outcome, info.get("lives"))
-            return result
-
-        def finish() -> None:
-            vars(base).update(reset=reset, step=step)
-            recorder.close()
-
-        vars(base).update(reset=recorded_reset, step=recorded_step)
+        recording = Recording(native.Recorder(path, force, console._asdict()), console)
+        self._tap = Tap.of(env.unwrapped, console)
+        self._tap.latest = [recording]
+        self._recording: Recording | None = recording
         # It also runs when the wrapper is dropped, or Python exits.
-        self._finish = weakref.finalize(self, finish)
+        weakref.finalize(self, recording.close)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_recording": None}
+
+    def _recorded(self, call: Callable[[], T]) -> T:
+        recording, active = self._recording, self._tap.active
+        if recording is None or active and not recording.is_open:
+            return call()
+        if not recording.is_open:
+            raise Error("the recording is closed; wrap `env.env` in a new Record to play on")
+        active.append(recording)
+        try:
+            return call()
+        finally:
+            active.pop()
+            recording.commit()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        return self._recorded(lambda: self.env.reset(seed=seed, options=options))
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        return self._recorded(lambda: self.env.step(action))
 
     def close(self) -> None:
         """Completes the recording, and closes the environment."""
         with contextlib.closing(self.env):
-            self._finish()
+            if self._recording:
+                self._recording.close()
 
 
 def record(

@@ -91,7 +91,7 @@ class Tracker:
         """Learns the looks of some play of one game. `difference` is the paper's tracker."""
         plays = opened(plays, game)
         inner = run(native.Tracker.fit(natives(plays), game, tracker), "fitting")
-        return cls(inner, plays[0].action_set if game or plays[0].game else "full")
+        return cls(inner, (plays[0].action_set if game or plays[0].game else None) or "full")
 
     @property
     def kinds(self) -> list[Json]:

@@ -7,16 +7,16 @@ use anyhow::{Context, anyhow, bail};
 use onlooker::{Frame, Input};
 use onlooker_play::draw::export::Export;
 use onlooker_play::games::profile::Profile;
-use onlooker_play::sources::source::{ImportOptions, Source};
+use onlooker_play::sources::source::{ImportOptions, Progress, Source};
 use onlooker_recording::import::Scale;
-use onlooker_recording::{ActionSet, End, Reader};
+use onlooker_recording::{ActionSet, End, Reader, Unknown};
 use onlooker_scene::Rect;
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::json;
 
-use crate::job::Job;
+use crate::job::{Job, Watch};
 use crate::{Result, existing, lock, to_json};
 
 /// Three bytes a pixel, the height and the width.
@@ -98,15 +98,20 @@ struct ImportSettings {
     frame_rate: Option<f64>,
     align: Option<String>,
     lossy: bool,
+    clipped_rewards: bool,
+    shrink: Option<[u16; 2]>,
     crop: Option<[u16; 4]>,
     resize: Option<[u16; 2]>,
 }
 
 impl ImportSettings {
     fn options(self) -> anyhow::Result<ImportOptions> {
-        let mut sides =
-            self.crop.iter().flat_map(|it| &it[2..]).chain(self.resize.iter().flatten());
-        anyhow::ensure!(sides.all(|&side| side > 0), "`crop` and `resize` need sides above 0");
+        let sizes = self.resize.iter().chain(&self.shrink).flatten();
+        let mut sides = self.crop.iter().flat_map(|crop| &crop[2..]).chain(sizes);
+        anyhow::ensure!(
+            sides.all(|&side| side > 0),
+            "`crop`, `shrink` and `resize` need sides above 0"
+        );
         let mut options = ImportOptions {
             game: self.game,
             action_set: self.action_set.as_deref().map(action_set).transpose()?,
@@ -115,17 +120,24 @@ impl ImportSettings {
             frame_rate: self.frame_rate,
             align: self.align.map(|name| name.parse()).transpose()?,
             lossy: self.lossy,
+            clipped_rewards: self.clipped_rewards,
             ..Default::default()
         };
         let crop = self.crop.map(|sides| sides.map(i32::from));
         options.reshape.crop = crop.map(|[x, y, width, height]| Rect::new(x, y, width, height));
         let resize = self.resize.map(|size| Scale::Resize(size.map(usize::from)));
-        options.reshape.scale = resize.unwrap_or_default();
+        let shrink = self.shrink.map(|block| Scale::Shrink(block.map(usize::from)));
+        options.reshape.scale = resize.or(shrink).unwrap_or_default();
         Ok(options)
     }
 }
 
-/// Always a recording, so that it can seek.
+fn watched(options: ImportOptions, watch: &Arc<Watch>) -> ImportOptions {
+    let watch = watch.clone();
+    ImportOptions { progress: Progress::new(move |frames| watch.tick(frames)), ..options }
+}
+
+/// Always a private copy of a recording, so that it can seek and stays what was opened.
 #[pyclass(frozen)]
 pub struct Play {
     pub source: Source,
@@ -149,13 +161,9 @@ impl Play {
     fn open(path: PathBuf, settings: ImportSettings) -> Result<Job> {
         let options = settings.options()?;
         Job::start(move |watch| {
-            let source = Source::open_with(&path, &options)?;
+            let source = Source::open_with(&path, &watched(options, watch))?;
             source.warnings().iter().for_each(|text| watch.note(text));
-            if source.is_recording() {
-                return Ok(Self::new(source));
-            }
-            let bytes = watch.reading(vec![source])[0].to_bytes()?;
-            Source::from_bytes(&path.to_string_lossy(), bytes).map(Self::new)
+            watch.reading(vec![source])[0].kept().map(Self::new)
         })
     }
 
@@ -163,7 +171,7 @@ impl Play {
     fn from_npz(name: String, bytes: &[u8], settings: ImportSettings) -> Result<Job> {
         let (options, bytes) = (settings.options()?, Arc::<[u8]>::from(bytes));
         Job::start(move |watch| {
-            let source = Source::from_npz(&name, bytes, &options)?;
+            let source = Source::from_npz(&name, bytes, &watched(options, watch))?;
             source.warnings().iter().for_each(|text| watch.note(text));
             Ok(Self::new(source))
         })
@@ -186,6 +194,7 @@ impl Play {
 
     fn facts(&self) -> String {
         let (source, header) = (&self.source, self.source.header());
+        let is_numbered = !header.unknown.contains(&Unknown::ActionSet);
         let facts = json!({
             "name": source.path().to_string_lossy(),
             "frames": source.frames(),
@@ -193,7 +202,10 @@ impl Play {
             "game": header.game,
             "frame_rate": header.frame_rate,
             "frame_skip": header.frame_skip,
-            "action_set": header.action_set.unwrap_or(ActionSet::Full),
+            "action_set": header.action_set.or(is_numbered.then_some(ActionSet::Full)),
+            "mode": header.mode,
+            "difficulty": header.difficulty,
+            "clipped_rewards": header.clipped_rewards,
             "minimal_actions": Export::of(source).profile.minimal_actions(),
         });
         facts.to_string()
@@ -213,7 +225,7 @@ impl Play {
         Ok(picture(py, &frame))
     }
 
-    /// Each frame's action; and its reward and whether it terminates or truncates, if any has those.
+    /// Each frame's applied action; and its outcome, field by field, if any has one.
     fn steps(&self) -> Result<Job> {
         let source = self.source.clone();
         Job::start(move |watch| {
@@ -225,11 +237,18 @@ impl Play {
                     Ok(())
                 })?;
             }
-            let rewards = Vec::from_iter(outcomes.iter().map(|it| it.reward));
-            let ends =
-                |end| Vec::from_iter(outcomes.iter().map(|it| u8::from(it.end == Some(end))));
-            Ok((actions, rewards, ends(End::Terminated), ends(End::Truncated)))
+            let rewards = Vec::from_iter(outcomes.iter().map(|outcome| outcome.reward));
+            let lives = Vec::from_iter(outcomes.iter().map(|outcome| outcome.lives));
+            let chosen = Vec::from_iter(outcomes.iter().map(|outcome| outcome.chosen));
+            let ends = |end| {
+                Vec::from_iter(outcomes.iter().map(|outcome| u8::from(outcome.end == Some(end))))
+            };
+            Ok((actions, rewards, ends(End::Terminated), ends(End::Truncated), lives, chosen))
         })
+    }
+
+    fn check_actions(&self) -> Result<()> {
+        Ok(self.source.check_actions()?)
     }
 
     fn save(&self, target: PathBuf, force: bool) -> Result<Job> {

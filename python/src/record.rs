@@ -33,7 +33,22 @@ struct Environment {
     codes: Vec<u8>,
     frame_rate: f64,
     frame_skip: u32,
+    mode: Option<u32>,
+    difficulty: Option<u32>,
+    repeat_action_probability: Option<f64>,
     notes: String,
+}
+
+/// A frame, and what came with it.
+#[derive(FromPyObject)]
+struct Played {
+    frame: PyBuffer<u8>,
+    chosen: i64,
+    applied: i64,
+    reward: f64,
+    terminated: bool,
+    truncated: bool,
+    lives: Option<u32>,
 }
 
 /// Holds the latest step back, since only the next shows whether it was its episode's last.
@@ -71,22 +86,17 @@ impl Recorder {
         header.game = environment.game;
         header.action_set = Some(set);
         header.frame_skip = Some(environment.frame_skip);
+        (header.mode, header.difficulty) = (environment.mode, environment.difficulty);
+        header.repeat_action_probability = environment.repeat_action_probability;
         header.notes = environment.notes;
-        let (output, (screen, newest, step)) = (claim(&path, force)?, Default::default());
+        let (output, (screen, newest, step)) =
+            (claim(&std::path::absolute(path)?, force)?, Default::default());
         Ok(Self { output, header, actions, writer: None, screen, newest, step, outcome: None })
     }
 
-    /// A frame that no action led to starts an episode.
-    fn push(
-        &mut self,
-        py: Python,
-        frame: PyBuffer<u8>,
-        action: Option<i64>,
-        outcome: (f64, bool, bool),
-        lives: Option<u32>,
-    ) -> Result<()> {
-        let input = self.actions.get(action.unwrap_or(0))?;
-        self.screen.read(py, &frame, &mut self.newest)?;
+    fn push(&mut self, py: Python, played: Played, starts_episode: bool) -> Result<()> {
+        let (input, chosen) = (self.actions.get(played.applied)?, self.actions.get(played.chosen)?);
+        self.screen.read(py, &played.frame, &mut self.newest)?;
         if self.writer.is_none() {
             let (file, draft) = self.output.draft()?;
             let writer =
@@ -94,11 +104,14 @@ impl Recorder {
             self.writer = Some(writer?.into());
             self.output.publish(draft)?;
         }
-        self.write_held(action.is_none())?;
+        self.write_held(starts_episode)?;
         self.step.frame.clone_from(&self.newest);
         self.step.input = input;
-        self.outcome =
-            Some(Outcome { lives, ..Outcome::new(Some(outcome.0), outcome.1, outcome.2) });
+        self.outcome = Some(Outcome {
+            lives: played.lives,
+            chosen: chosen.code.filter(|_| chosen != input),
+            ..Outcome::new(Some(played.reward), played.terminated, played.truncated)
+        });
         Ok(())
     }
 
@@ -177,6 +190,6 @@ pub fn record(
             limit,
             progress,
         )?;
-        Source::open(&path).map(Play::new)
+        Source::open(&path)?.kept().map(Play::new)
     })
 }

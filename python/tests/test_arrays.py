@@ -79,6 +79,7 @@ def test_wrong_arrays_are_refused_by_name(play):
         ((frames, [0.5] * 4), {}, "`actions`"),
         ((frames, [0] * 4), {"align": "both"}, "taken-on"),
         ((frames, [0] * 4), {"frame_skip": 0}, "frame skip"),
+        ((frames, [0] * 4), {"frame_skip": (2, 5)}, "frame_skip=3"),
         ((frames, [0] * 4), {"game": "pongg"}, "pongg"),
     ]:
         with pytest.raises(onlooker.Error, match=words):

@@ -1,10 +1,14 @@
 """Recordings of environments, and Minari's data sets."""
 
+import copy
+import os
+import shutil
+
 import gymnasium
 import minari
 import numpy as np
 import pytest
-from conftest import command, rollout
+from conftest import SAMPLES, command, rollout
 
 import onlooker
 
@@ -71,8 +75,97 @@ def test_minari_out_and_in_again():
 def test_a_data_set_that_minari_collected():
     collector = minari.DataCollector(breakout(frameskip=2))
     frames, actions, rewards, _ = rollout(collector, 120)
-    with pytest.warns(onlooker.Notice, match="lossy"):
-        play = onlooker.from_minari(collector.create_dataset("test/in-v0"))
+    play = onlooker.from_minari(collector.create_dataset("test/in-v0"))
+    play.save("in.olr")
+    assert command("info", "in.olr", "--json")["lossy"]
     assert (play.game, play.frame_skip, play.action_set) == ("breakout", 2, "minimal")
     assert np.array_equal(play.actions, actions) and np.array_equal(play.rewards, rewards)
     assert np.abs(play[60] - frames[60].astype(int)).mean() < 8
+
+
+def test_minari_s_wrappers_and_combinations_lose_nothing():
+    class MaxAndSkipEnv(gymnasium.Wrapper):
+        pass
+
+    for name, env, skip in (
+        ("known", gymnasium.wrappers.RepeatAction(breakout(frameskip=1), 4), 4),
+        ("unknown", MaxAndSkipEnv(breakout(frameskip=1)), None),
+    ):
+        collector = minari.DataCollector(env)
+        rollout(collector, 8)
+        assert onlooker.from_minari(collector.create_dataset(f"a/{name}-v0")).frame_skip == skip
+    play = onlooker.from_minari("a/known-v0")
+    parts = [onlooker.to_minari(play, f"a/part-v{number}") for number in (0, 1)]
+    assert onlooker.from_minari(minari.combine_datasets(parts, "a/both-v0")).game == "breakout"
+
+
+def test_play_with_no_rewards_gives_minari_its_score():
+    frames, actions, rewards, _ = rollout(gymnasium.make("ALE/Pong-v5"), 500)
+    settings = {"game": "pong", "action_set": "minimal", "frame_skip": 4, "align": "led-to"}
+    dataset = onlooker.to_minari(onlooker.from_arrays(frames, actions, **settings), "a/pong-v0")
+    assert abs(dataset[0].rewards.sum() - rewards.sum()) <= 1 < -rewards.sum()
+    with pytest.raises(onlooker.Error, match="no score"):
+        onlooker.to_minari(onlooker.from_arrays(frames[:, 34:], actions, **settings), "a/none-v0")
+
+
+def test_one_game_wrapped_again_and_again_gives_whole_files():
+    base = breakout(mode=4)
+    for steps in (20, 40, 60):
+        env = onlooker.Record(base, f"{steps}.olr")
+        rollout(env, steps)
+    env.close()
+    with pytest.raises(onlooker.Error, match="closed"):
+        env.reset()
+    with onlooker.Record(env, "outer.olr") as env:
+        rollout(env, 8)
+    plays = [onlooker.open(f"{name}.olr") for name in (20, 40, 60, "outer")]
+    assert [len(play) for play in plays] == [21, 41, 61, 9]
+    assert plays[0].mode == 4 and plays[0].lives[0] == 5
+
+
+def test_a_look_ahead_is_left_out_and_a_jump_starts_an_episode():
+    with onlooker.Record(breakout(), "run.olr") as env:
+        rollout(env, 12)
+        state = env.unwrapped.clone_state()
+        for stepper in (env.unwrapped, env):
+            for _ in range(5):
+                stepper.step(2)
+            env.unwrapped.restore_state(state)
+        env.step(3)
+        env.unwrapped.step(1)
+    play = onlooker.open("run.olr")
+    assert play.episodes == [0, 18] and list(play.actions[13:]) == [2, 2, 2, 2, 2, 3, 1]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_copy_and_a_forked_child_leave_the_recording_alone(model):
+    with onlooker.Record(gymnasium.make("onlooker/Learned-v0", model=model), "run.olr") as env:
+        rollout(env, 60)
+        rollout(copy.deepcopy(env), 20)
+        if not (child := os.fork()):
+            try:
+                env.close()
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        assert env.step(0)[4]["episode_frame_number"] == 61
+    play = onlooker.open("run.olr")
+    assert (len(play), play.episodes) == (62, [0])
+
+
+def test_the_actions_that_a_sticky_console_applied_replay_its_play():
+    with onlooker.Record(gymnasium.make("ALE/Pong-v5", frameskip=1), "run.olr") as env:
+        frames, chosen, _, _ = rollout(env, 400)
+    play = onlooker.open("run.olr")
+    assert np.array_equal(play.actions, chosen) and (play.applied_actions != chosen).sum() > 10
+    plain = gymnasium.make("ALE/Pong-v5", frameskip=1, repeat_action_probability=0)
+    plain.reset(seed=0)
+    assert np.array_equal([plain.step(it)[0] for it in play.applied_actions[1:]], frames[1:])
+
+
+def test_an_open_play_stays_the_play_that_was_opened(play):
+    shutil.copy(SAMPLES[0], "mine.olr")
+    mine = onlooker.open("mine.olr")
+    shutil.copy(SAMPLES[1], "mine.olr")
+    os.chdir("..")
+    assert np.array_equal(mine[3000], play[3000]) and np.array_equal(mine.actions, play.actions)

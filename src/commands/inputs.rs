@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use onlooker_play::sources::source::{ImportOptions, Source};
+use onlooker_play::sources::source::{ImportOptions, Progress, Source};
 use onlooker_play::sources::tracker::{TrackerKind, TrackerOptions};
 use onlooker_scene::in_parallel;
 
@@ -47,7 +47,7 @@ pub fn open_sources(
     passes: u64,
 ) -> Result<(Vec<Source>, ProgressBar)> {
     let options = ImportOptions { game: game.map(str::to_owned), ..Default::default() };
-    Ok(announce(in_parallel(paths, |path| Source::open_with(path, &options))?, passes))
+    Ok(announce(open_all(paths, &options)?, passes))
 }
 
 /// Like [`open_sources`], for one file.
@@ -56,8 +56,15 @@ pub fn open_source(
     options: &ImportOptions,
     passes: u64,
 ) -> Result<(Source, ProgressBar)> {
-    let (mut sources, bar) = announce(vec![Source::open_with(path, options)?], passes);
+    let (mut sources, bar) = announce(open_all(&[path.into()], options)?, passes);
     Ok((sources.remove(0), bar))
+}
+
+fn open_all(paths: &[PathBuf], options: &ImportOptions) -> Result<Vec<Source>> {
+    let bar = console::progress("opening", None);
+    let options =
+        ImportOptions { progress: Progress::new(move |frames| bar.inc(frames)), ..options.clone() };
+    in_parallel(paths, |path| Source::open_with(path, &options))
 }
 
 fn announce(sources: Vec<Source>, passes: u64) -> (Vec<Source>, ProgressBar) {

@@ -51,8 +51,7 @@ fn either_alignment_gives_the_action_that_led_to_each_frame() {
         "a = np.arange(20) % 18; np.savez('led.npz', obs=f, actions=a)
 np.savez('taken.npz', obs=f, actions=np.roll(a, -1)); np.savez('more.npz', obs=f, actions=a[1:] * 1.0)",
     );
-    let (frames, codes, printed) = import(&scratch, "led.npz");
-    assert!(printed.contains("--align taken-on"));
+    let (frames, codes, _) = import(&scratch, "led.npz --align led-to");
     for source in ["taken.npz --align taken-on", "more.npz"] {
         let found = import(&scratch, source);
         assert!(found.0 == frames && found.1 == codes, "{source}");
@@ -87,9 +86,10 @@ def jpeg(picture, quality):
     file = io.BytesIO(); Image.fromarray(picture).save(file, 'JPEG', quality=quality); return np.array(Image.open(file))
 np.savez('a', obs=[jpeg(p, 50) for p in f]); np.savez('b', obs=[jpeg(p[..., 0], 95) for p in f])
 np.savez('c', obs=f[1:] // 2 + f[:-1] // 2)
-np.savez('d', obs=[Image.fromarray(p).convert('L').resize((84, 84), Image.BOX) for p in f])",
+np.savez('d', obs=[Image.fromarray(p).convert('L').resize((84, 84), Image.BOX) for p in f])
+floor = np.indices((210, 160)).sum(0) // 2; np.savez('e', obs=np.where(f[..., 0] > 200, 255, floor).astype('u1'))",
     );
-    for (name, is_lossy) in [("a", true), ("b", true), ("c", false), ("d", false)] {
+    for (name, is_lossy) in [("a", true), ("b", true), ("c", false), ("d", false), ("e", false)] {
         assert_eq!(scratch.json(&format!("info {name}.npz --json"))["lossy"], is_lossy, "{name}");
     }
     import(&scratch, "c.npz --lossy");
@@ -104,7 +104,7 @@ fn episodes_and_rewards_survive_and_nothing_crosses_a_join() {
 np.savez('run', obs=f, actions=a, rewards=r, terminated=t == 399, truncated=t == 799)
 np.savez('dones', obs=f, dones=t % 400 == 399); np.savez('starts', obs=f, episode_starts=t % 400 == 0)",
     );
-    import(&scratch, "run.npz --game pong");
+    import(&scratch, "run.npz --game pong --align led-to");
     scratch.ok("export out.olr -o back.npz");
     scratch.ok("export out.olr -o part/ --frames 390..410");
     for source in ["out.olr", "back.npz", "dones.npz", "starts.npz"] {
@@ -114,7 +114,7 @@ np.savez('dones', obs=f, dones=t % 400 == 399); np.savez('starts', obs=f, episod
         );
     }
     assert_eq!(scratch.json("info part --json")["episodes"], json!([0, 10]));
-    scratch.ok("learn run.npz --game pong -o model.toml");
+    scratch.ok("learn back.npz -o model.toml");
     scratch.ok("eval model.toml out.olr --predictions steps.csv");
     scratch.python(
         "import pandas as pd; old, new = np.load('run.npz'), np.load('back.npz')
@@ -133,10 +133,10 @@ fn a_model_refuses_play_of_another_rate_or_with_none_of_its_objects() {
         "100..2100",
         "np.savez('skip', obs=f[::4], actions=a[::4]); np.savez('black', obs=f[:300] * 0, actions=a[:300])",
     );
-    scratch.ok("import skip.npz -o skip.olr --frame-skip 4 --game pong");
+    scratch.ok("import skip.npz -o skip.olr --frame-skip 4 --game pong --align led-to");
     let info = scratch.json("info skip.olr --json");
     assert_eq!((&info["frame_skip"], &info["frame_rate"]), (&json!(4), &json!(15.0)));
-    scratch.ok("import black.npz -o black.olr --frame-skip 1");
+    scratch.ok("import black.npz -o black.olr --frame-skip 1 --align led-to --action-set full");
     scratch.ok("learn 1.olr -o rules.toml");
     scratch.ok("imitate learn 1.olr -o me.toml --decisions 1 --no-page");
     for command in [
@@ -150,7 +150,7 @@ fn a_model_refuses_play_of_another_rate_or_with_none_of_its_objects() {
         scratch.fails(&format!("{command} black.olr"), &[" in black.olr"]);
         scratch.fails(&format!("{command} skip.npz"), &["skip.npz does not say", "--frame-skip N"]);
     }
-    scratch.fails("imitate learn black.npz -o no.toml", &["black.npz", "moves"]);
+    scratch.fails("imitate learn black.olr -o no.toml", &["black.olr", "moves"]);
 
     scratch.ok("imitate learn skip.olr -o slow.toml --decisions 1 --no-page");
     scratch.ok("imitate play slow.toml -o slow.olr --frames 600 --headless");
@@ -169,20 +169,24 @@ for folder in ['trial', 'screens/pong/7', 'trajectories/pong', 'Pong/1/replay_lo
 for t, picture in enumerate(f):
     for name in [f'trial/RZ_52_{t + 1}.png', f'screens/pong/7/{t}.png']: Image.fromarray(picture).save(name)
 with tarfile.open('52_RZ.tar.bz2', 'w:bz2') as tar: tar.add('trial', '52_RZ')
-open('52_RZ.txt', 'w').write('frame_id,episode_id,score,duration(ms),unclipped_reward,action,gaze_positions\n' + ''.join(
+open('52_RZ.txt', 'w').write('Frame_ID,Episode_ID,Score,Duration(ms),Unclipped_Reward,Action,Gaze_Positions\n' + ''.join(
     f'RZ_52_{t + 1},{t // 5},null,50,1,{t % 6 or None},'.replace('None', 'null') + ','.join(['8.5'] * 2 * t or ['null']) + '\n' for t in range(12)))
 open('trajectories/pong/7.txt', 'w').write('db traj id : 7\nframe,reward,score,terminal, action\n' + ''.join(
     f'{t}, 1, {t}, {t % 5 == 4}, {t % 6}\n' for t in range(12)))
 t = np.arange(12); np.savez('grey', obs=f[..., 0])
 for name, array in dict(observation=f[..., 0], action=t.astype('i4') % 6, reward=np.ones(12, 'f4'), terminal=(t % 5 == 4).astype('u1')).items():
-    with gzip.open(f'Pong/1/replay_logs/$store$_{name}_ckpt.3.gz', 'wb') as file: np.save(file, array)",
+    padded = np.concatenate([np.insert(array, np.repeat([0, 5, 10], 3), 0, 0), array[:4]])
+    with gzip.open(f'Pong/1/replay_logs/$store$_{name}_ckpt.3.gz', 'wb') as file: np.save(file, padded)
+with gzip.open('Pong/1/replay_logs/add_count_ckpt.3.gz', 'wb') as file: np.save(file, np.array(3 * 25 + 21))
+open('meta_data.csv', 'w').write('GameName,trial_id,frame_averaging\npong,52,TRUE\n')
+os.renames('screens/pong', 'screens/revenge'); os.renames('trajectories/pong', 'trajectories/revenge')",
     );
     let replay = "Pong/1/replay_logs/$store$_observation_ckpt.3.gz";
     for (source, pictures, frame_skip) in [
         ("52_RZ.txt", "clip.npz", 1),
         ("52_RZ.tar.bz2", "clip.npz", 1),
-        ("trajectories/pong/7.txt", "clip.npz", 1),
-        ("screens/pong/7", "clip.npz", 1),
+        ("trajectories/revenge/7.txt", "clip.npz", 1),
+        ("screens/revenge/7", "clip.npz", 1),
         (replay, "grey.npz", 4),
     ] {
         let (expected, (frames, codes, _)) =
@@ -193,8 +197,12 @@ for name, array in dict(observation=f[..., 0], action=t.astype('i4') % 6, reward
         let facts = ["episodes", "reward", "frame_skip"].map(|key| info[key].clone());
         assert_eq!(facts, [json!([0, 5, 10]), json!(12.0), json!(frame_skip)], "{source}");
     }
-    std::fs::remove_file(scratch.path("screens/pong/7/3.png")).unwrap();
-    scratch.fails("import screens/pong/7 -o no.olr", &["7.txt, line 6", "no picture"]);
+    assert_eq!(scratch.json("info out.olr --json")["clipped_rewards"], true);
+    assert_eq!(scratch.json("info screens/revenge/7 --json")["game"], "montezuma_revenge");
+    assert!(import(&scratch, "52_RZ.txt").2.contains("blend two frames"));
+    assert_eq!(scratch.json("info out.olr --json")["seconds"], 0.6);
+    std::fs::remove_file(scratch.path("screens/revenge/7/3.png")).unwrap();
+    scratch.fails("import screens/revenge/7 -o no.olr", &["7.txt, line 6", "no picture"]);
     scratch.fails("import 52_RZ.txt -o 52_RZ.tar.bz2 --force", &["also an input"]);
 }
 
@@ -203,8 +211,11 @@ fn video_keeps_its_timing_and_loses_its_border() {
     let scratch = with_clip(
         "300..420",
         "from PIL import Image; p = [Image.fromarray(f[t]) for t in [0, 4, 8, 8, 8, 12, 16]]
-p[0].save('held.gif', save_all=True, append_images=p[1:], duration=40)",
+p[0].save('held.gif', save_all=True, append_images=p[1:], duration=40)
+p = [Image.fromarray(f[t]) for t in [0, 2, 4, 4, 6, 8, 8, 8, 10]]
+p[0].save('fast.gif', save_all=True, append_images=p[1:], duration=1000 / 60)",
     );
+    assert_eq!(scratch.json("info fast.gif --json")["frames"], 9);
     assert_eq!(scratch.json("info held.gif --json")["frames"], 7);
     scratch.ok("export clip.npz -o clip.gif");
     let convert = |filter: &str, name: &str| {
@@ -224,7 +235,42 @@ p[0].save('held.gif', save_all=True, append_images=p[1:], duration=40)",
         assert_eq!(frames.len(), 120);
     }
     convert("crop=150:200,scale=700:500", "part.mp4");
-    assert!(import(&scratch, "part.mp4").2.contains("--crop LEFT,TOP,WIDTH,HEIGHT"));
+    scratch.fails("import part.mp4 -o no.olr", &["--crop LEFT,TOP,WIDTH,HEIGHT"]);
+    convert("scale=160:224", "stretched.mp4");
+    scratch.fails("import stretched.mp4 -o no.olr", &["--resize 160x210"]);
+    convert("scale=640:420:flags=neighbor,pad=800:600:80:90:0x404040", "framed.mp4");
+    assert!(import(&scratch, "framed.mp4").2.contains("--crop 80,90,640,420 --resize 160x210"));
+    let arguments = ["-r", "30", "-i", "clip.gif", "-preset", "ultrafast", "written.mkv"];
+    succeeds(scratch.program("ffmpeg").args(arguments));
+    let info = scratch.json("info written.mkv --json");
+    assert!(info["frames"] == 120 && info["frame_rate"].is_null(), "{info}");
+    let whole = scratch.bytes("written.mkv");
+    scratch.write("cut.mkv", &whole[..whole.len() * 4 / 5]);
+    scratch.fails("import cut.mkv -o no.olr", &["cut.mkv", "cut short"]);
+}
+
+#[test]
+fn missing_frames_end_an_episode_and_a_stray_picture_is_left_out() {
+    let scratch = Scratch::new().with_samples();
+    scratch.ok("export 1.olr -o in/ --frames 300..320");
+    std::fs::remove_file(scratch.path("in/inputs.csv")).unwrap();
+    std::fs::remove_file(scratch.path("in/frame-000305.png")).unwrap();
+    std::fs::rename(scratch.path("in/frame-000306.png"), scratch.path("in/plot.png")).unwrap();
+    let (frames, _, printed) = import(&scratch, "in");
+    assert!(frames.len() == 18 && printed.contains("305 to 306") && printed.contains("plot.png"));
+    assert_eq!(scratch.json("info out.olr --json")["episodes"], json!([0, 5]));
+    scratch.write("empty.toml", "# nothing yet\n");
+    scratch.fails("import in -o no.olr --game empty.toml", &["empty.toml is an empty profile"]);
+    std::fs::create_dir(scratch.path("busy")).unwrap();
+    let other_export = std::fs::File::open(scratch.path("busy")).unwrap();
+    other_export.lock().unwrap();
+    scratch.fails("export 1.olr -o busy --frames ..2", &["another export"]);
+    for line in ["record pong -o no.olr --player random", "export 1.olr -o no.mp4 --frames ..2"] {
+        crate::support::fails(
+            scratch.command(line).env("TMPDIR", scratch.path("none")),
+            &["set TMPDIR"],
+        );
+    }
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn minimal_actions_are_mapped_by_the_game_and_exported_unchanged() {
     scratch
         .python("np.savez('a.npz', frames=np.zeros((6, 8, 8, 3), np.uint8), actions=np.arange(6))");
     assert!(scratch.ok("import a.npz -o full.olr").stderr.contains("--action-set minimal"));
-    scratch.ok("import a.npz -o a.olr --action-set minimal --game pong");
+    scratch.ok("import a.npz -o a.olr --action-set minimal --game pong --align led-to");
     let held: Vec<_> =
         play(&scratch, "a.olr").iter().map(|(_, input)| input.buttons().to_string()).collect();
     assert_eq!(held, ["none", "fire", "up", "down", "up+fire", "down+fire"]);

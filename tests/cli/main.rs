@@ -1,5 +1,6 @@
 //! End-to-end tests of the `onlooker` binary. They make one program, to link it only once.
 
+mod arrays;
 mod audit;
 mod behaviour;
 mod datasets;

@@ -10,6 +10,12 @@ pub fn of_bytes(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
+pub fn of_stream(mut stream: impl io::Read) -> io::Result<String> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut stream, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
 /// The SHA-256 of a file, or of a folder's files end to end in order of name.
 pub fn of_path(path: &Path) -> io::Result<String> {
     let mut files = vec![path.to_owned()];

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
-use crate::{ActionSet, Header, Problem};
+use crate::{ActionSet, Header, Problem, Unknown};
 
 /// The few lines of TOML that go with exported frames, so that importing them needs no flags.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +12,12 @@ pub struct About {
     pub action_set: Option<ActionSet>,
     pub lossy: bool,
     pub frame_skip: Option<u32>,
+    pub slowed: bool,
+    pub clipped_rewards: bool,
+    pub mode: Option<u32>,
+    pub difficulty: Option<u32>,
+    pub repeat_action_probability: Option<f64>,
+    pub unknown: Vec<Unknown>,
 }
 
 impl About {
@@ -25,8 +31,32 @@ impl About {
             action_set: header.action_set,
             lossy: header.lossy,
             frame_skip: header.frame_skip,
+            slowed: header.slowed,
+            clipped_rewards: header.clipped_rewards,
+            mode: header.mode,
+            difficulty: header.difficulty,
+            repeat_action_probability: header.repeat_action_probability,
+            unknown: header.unknown.clone(),
         };
         toml::to_string(&about).expect("plain fields always make TOML")
+    }
+
+    /// The header of imported play that says this much.
+    pub fn header(&self) -> Header {
+        Header {
+            game: self.game.clone(),
+            frame_rate: self.frame_rate,
+            action_set: self.action_set,
+            lossy: self.lossy,
+            frame_skip: self.frame_skip,
+            slowed: self.slowed,
+            clipped_rewards: self.clipped_rewards,
+            mode: self.mode,
+            difficulty: self.difficulty,
+            repeat_action_probability: self.repeat_action_probability,
+            unknown: self.unknown.clone(),
+            ..Header::default()
+        }
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self, Problem> {

@@ -14,7 +14,15 @@ pub struct Ffmpeg {
 
 impl Ffmpeg {
     pub fn start(configure: impl FnOnce(&mut Command) -> &mut Command) -> io::Result<Self> {
-        let log = tempfile::tempfile()?;
+        let log = tempfile::tempfile().map_err(|error| {
+            let folder = std::env::temp_dir();
+            let advice = "set TMPDIR to a folder that you can write in";
+            io::Error::other(format!(
+                "cannot write in {} ({}); {advice}",
+                folder.display(),
+                error.kind()
+            ))
+        })?;
         let mut command = Command::new("ffmpeg");
         command
             .args(["-hide_banner", "-nostats", "-loglevel", "level+info"])
@@ -37,13 +45,15 @@ impl Ffmpeg {
         if status.success() {
             return Ok(log);
         }
-        // The first complaint is the cause, and the rest are its consequences.
-        let complaint =
-            |line| ["[error] ", "[fatal] "].iter().find_map(|it| str::split_once(line, it));
         let last_line = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
-        let cause = log.lines().find_map(complaint).map_or(last_line, |(_, cause)| cause);
-        Err(io::Error::other(format!("ffmpeg failed: {cause}")))
+        Err(io::Error::other(format!("ffmpeg failed: {}", complaint(&log).unwrap_or(last_line))))
     }
+}
+
+/// The first error in a log, which is the cause of any others.
+pub fn complaint(log: &str) -> Option<&str> {
+    let split = |line| ["[error] ", "[fatal] "].iter().find_map(|tag| str::split_once(line, tag));
+    log.lines().find_map(split).map(|(_, cause)| cause)
 }
 
 impl Drop for Ffmpeg {

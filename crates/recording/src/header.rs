@@ -63,6 +63,8 @@ pub struct Header {
     pub frame_rate: Option<f64>,
     /// How many of the console's frames each frame stands for. Absent where unknown.
     pub frame_skip: Option<u32>,
+    /// Whether a person played it slower than the console runs. `frame_rate` is then by their clock.
+    pub slowed: bool,
     /// The picture's width over its height as it should be shown, where that is known.
     pub aspect: Option<f64>,
     /// The ROM's short name, such as `pong`, where it is known.
@@ -103,14 +105,20 @@ impl Header {
         Self { player, frame_rate: Some(frame_rate), frame_skip: Some(1), ..Self::default() }
     }
 
+    /// Frames to a second of the game's own time.
+    pub fn game_rate(&self) -> Option<f64> {
+        let unslowed = self.frame_skip.map(|skip| Self::CONSOLE_RATE / f64::from(skip));
+        if self.slowed { unslowed } else { self.frame_rate }
+    }
+
     /// The rate to show the frames at, and to size spans of time by: the console's where their own
     /// is unknown. No seconds that are stated may come from this.
     pub fn pace(&self) -> f64 {
-        self.frame_rate.unwrap_or(Self::CONSOLE_RATE)
+        self.game_rate().unwrap_or(Self::CONSOLE_RATE)
     }
 
     pub(crate) fn is_plausible(&self) -> bool {
-        Self::plausible_rate(self.pace()) && self.frame_skip != Some(0)
+        self.frame_rate.is_none_or(Self::plausible_rate) && self.frame_skip != Some(0)
     }
 
     pub(crate) fn plausible_rate(frame_rate: f64) -> bool {

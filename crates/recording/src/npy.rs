@@ -122,6 +122,15 @@ pub fn reach_checksum(member: &mut impl Read) -> Result<(), Problem> {
     member.read(&mut [0]).map(drop).map_err(damaged)
 }
 
+/// A failure to read an array, which is not always the file's fault.
+pub fn unread(cause: io::Error) -> Problem {
+    if cause.kind() != io::ErrorKind::OutOfMemory {
+        return damaged(cause);
+    }
+    let fix = "save np.ascontiguousarray(frames), which is read a frame at a time";
+    Problem::Unusable(format!("its frames do not fit in memory; {fix}"))
+}
+
 pub fn damaged(cause: impl std::fmt::Display) -> Problem {
     Problem::Unusable(format!(
         "the archive is damaged or cut short ({cause}); copy or save it again"

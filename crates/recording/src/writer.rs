@@ -24,6 +24,15 @@ pub struct Writer<W: Write> {
 impl<W: Write> Writer<W> {
     /// Writes the header.
     pub fn new(out: W, header: &Header) -> io::Result<Self> {
+        Self::at_level(out, header, 6)
+    }
+
+    /// For pictures that are kept only for a while: it writes faster, and larger.
+    pub fn scratch(out: W) -> io::Result<Self> {
+        Self::at_level(out, &Header::default(), -1)
+    }
+
+    fn at_level(out: W, header: &Header, level: i32) -> io::Result<Self> {
         if !header.is_plausible() {
             let message = format!("{} frames a second is no frame rate", header.pace());
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
@@ -37,7 +46,7 @@ impl<W: Write> Writer<W> {
             chunk: chunk::Encoder::default(),
             index: Vec::new(),
             ends: Vec::new(),
-            packer: Packer::new()?,
+            packer: Packer::new(level)?,
             plain: Vec::new(),
         };
         let block = writer.packer.pack(block::HEADER, 0..0, &format::header::encode(header))?;

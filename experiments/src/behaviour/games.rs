@@ -103,7 +103,10 @@ impl GameScore {
         let (rules, tests) = (Params { seed, ..Default::default() }.fit(&games(0)?)?, games(1)?);
         let mut tallies = vec![Tally::default(); rules.entities().len()];
         for forecasts in tests.iter().map(|test| Forecast::of(&rules, test)) {
-            tallies.iter_mut().zip(forecasts).for_each(|(tally, forecast)| *tally += forecast.tally);
+            tallies
+                .iter_mut()
+                .zip(forecasts)
+                .for_each(|(tally, forecast)| *tally += forecast.tally);
         }
         let (test, scored) = (&tests[0], rules.entities().into_iter().zip(tallies));
         let kinds = Vec::from_iter(scored.filter_map(|(learned, tally)| {

@@ -87,7 +87,9 @@ impl Args {
             check_display().context("this needs a window; without one, use --player random, or --follow with -o or --json")?;
         }
         // Frames go to a recording first, which can then be watched or turned into any form.
-        let scratch = tempfile::tempdir()?;
+        let scratch = onlooker_files::output::draft_folder(&std::env::temp_dir()).context(
+            "cannot write in the temporary folder; set TMPDIR to one that you can write in",
+        )?;
         let film =
             (is_watched || self.output.is_some()).then(|| scratch.path().join("simulated.olr"));
         let statistics = self.play(&game, film.as_deref())?;

@@ -15,7 +15,7 @@ use crate::console;
 /// Make a recording from .npz, PNG frames, GIF, video, a .bk2 movie or a public data set
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  onlooker import run.npz -o run.olr --game pong --action-set minimal --frame-skip 4 --align taken-on
+  onlooker import run.npz -o run.olr --game pong --frame-skip 4
   onlooker import frames/ -o run.olr --actions actions.csv
   onlooker import capture.mp4 -o run.olr --crop 40,0,640,420 --resize 160x210")]
 pub struct Args {
@@ -26,21 +26,24 @@ pub struct Args {
     /// The game's name or a profile's .toml file; for a movie, also its ROM's file
     #[arg(long)]
     game: Option<String>,
-    /// Which of ALE's numberings the actions follow [default: full]
+    /// Which of ALE's numberings the actions follow [default: the one that the player answers]
     #[arg(long, value_name = "SET")]
     action_set: Option<Set>,
     /// A CSV with an `action` column, one row a frame [default: the CSV in a folder of frames]
     #[arg(long, value_name = "FILE")]
     actions: Option<PathBuf>,
-    /// Whether action t led to picture t, or was chosen on seeing it, as in a Gymnasium loop [default: led-to]
+    /// Whether action t led to picture t, or was chosen on seeing it, as in a Gymnasium loop [default: what the pictures show]
     #[arg(long, value_name = "led-to|taken-on")]
     align: Option<Align>,
-    /// How many of the console's frames each picture stands for [default: 1]
+    /// How many of the console's frames each picture stands for [default: unknown]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     frame_skip: Option<u32>,
     /// Snap colours when tracking, as for video [default: where damage is detected]
     #[arg(long)]
     lossy: bool,
+    /// Say that each reward is only the sign of the points
+    #[arg(long)]
+    clipped_rewards: bool,
     /// Pictures a second [default: the source's own, else 60 over the frame skip]
     #[arg(long, value_name = "RATE", value_parser = frame_rate)]
     frame_rate: Option<f64>,
@@ -107,7 +110,7 @@ impl Args {
         });
         options.align = self.align;
         options.frame_skip = self.frame_skip;
-        options.lossy = self.lossy;
+        (options.lossy, options.clipped_rewards) = (self.lossy, self.clipped_rewards);
         options.reshape.crop = self.crop;
         options.reshape.scale =
             self.shrink.map(Scale::Shrink).or(self.resize.map(Scale::Resize)).unwrap_or_default();

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use onlooker_play::sources::source::ImportOptions;
+use onlooker_recording::import::Console;
 use serde_json::{Value, json};
 
 use crate::commands::inputs::open_source;
@@ -20,7 +21,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (source, bar) = open_source(&self.file, &ImportOptions::default(), 1)?;
+        let mut options = ImportOptions::default();
+        options.reshape.console = Console::Any;
+        let (source, bar) = open_source(&self.file, &options, 1)?;
         let (mut frames, mut events, mut ram, mut size) = (0u64, 0, false, None);
         let complete = source.reader()?.is_none_or(|reader| reader.is_complete());
         if source.frames() != Some(0) {

@@ -1,9 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use onlooker_files::output::{Existing, Output};
-use onlooker_play::draw::export::Export;
-use onlooker_play::sources::source::Source;
 
 use crate::commands::inputs::open_sources;
 use crate::commands::overlays::OverlayArgs;
@@ -36,14 +33,9 @@ impl Args {
         check_display().context(
             "replay needs a window; without one, `export` writes a GIF or MP4 with overlays",
         )?;
-        let mut source = sources.remove(0);
-        let (name, scratch) = (source.name(), tempfile::tempdir()?);
-        // Only a recording can seek.
-        if source.reader()?.is_none() {
-            let copy = Output::claim(&scratch.path().join("replay.olr"), Existing::Keep, &[])?;
-            Export::of(&source).to_recording(&copy)?;
-            source = Source::open(copy.path())?;
-        }
+        let source = sources.remove(0);
+        let (name, source) =
+            (source.name(), if source.reader()?.is_some() { source } else { source.kept()? });
         let overlay = self.overlays.all(&source)?;
         drop(bar);
         crate::interrupt::catch();

@@ -118,13 +118,19 @@ impl<'a> Export<'a> {
             !folder.exists() || read.iter().all(|input| real(input) != real(folder)),
             "{shown} is also the input; choose another folder"
         );
+        fs::create_dir_all(folder).with_context(failed)?;
+        let lock = fs::File::open(folder).with_context(failed)?;
+        ensure!(
+            !matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)),
+            "another export is writing into {shown}; choose another folder"
+        );
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let ours = |name: &str| PngFolder::writes(name) || name == inputs_csv::FILE;
         let old: Vec<_> =
             entries.filter(|entry| ours(&entry.file_name().to_string_lossy())).collect();
         let read: BTreeSet<_> = read.iter().filter_map(|input| real(input)).collect();
         if let Some(entry) =
-            old.iter().find(|it| real(&it.path()).is_some_and(|it| read.contains(&it)))
+            old.iter().find(|entry| real(&entry.path()).is_some_and(|path| read.contains(&path)))
         {
             bail!("{} is also an input; choose another folder", entry.path().display());
         } else if existing == Existing::Keep && !old.is_empty() {
@@ -132,7 +138,6 @@ impl<'a> Export<'a> {
                 "{shown} already holds exported frames; choose another folder, or add `force=true` to replace them"
             );
         }
-        fs::create_dir_all(folder).with_context(failed)?;
         let draft = output::draft_folder(folder).with_context(failed)?;
         let mut pictures = PngFolder::new(draft.path(), &self.header).with_context(failed)?;
         let mut inputs = Vec::new();
@@ -151,18 +156,20 @@ impl<'a> Export<'a> {
 
     fn with_inputs(
         &self,
-        csv: &mut impl Write,
+        out: &mut impl Write,
         mut each: impl FnMut(u64, &Frame) -> Result<()>,
     ) -> Result<u64> {
         let outcomes = self.outcomes()?;
-        let more = if outcomes.is_empty() { "" } else { inputs_csv::OUTCOME_HEADER };
-        writeln!(csv, "{}{more}", inputs_csv::HEADER)?;
-        self.each(|number, frame, step| {
+        let more = if outcomes.is_empty() { &[][..] } else { &inputs_csv::OUTCOME_HEADER };
+        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+        csv.write_record(inputs_csv::HEADER.iter().chain(more))?;
+        let count = self.each(|number, frame, step| {
             let outcome = outcomes.get((number - self.frames.start) as usize);
             let code = self.profile.code_of(&step.input);
-            inputs_csv::write_row(csv, number, code, &step.input, outcome)?;
+            inputs_csv::write_row(&mut csv, number, code, &step.input, outcome)?;
             each(number, frame)
-        })
+        })?;
+        Ok(csv.flush().map(|()| count)?)
     }
 
     /// Of each chosen frame, or of none.

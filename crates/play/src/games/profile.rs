@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use onlooker_files::table;
 use onlooker_files::versioned::parse_settings;
 use onlooker_recording::ActionSet;
@@ -96,8 +96,14 @@ impl Profile {
     }
 
     fn read(path: &Path) -> Result<Self> {
-        parse_settings(&table::read_text(path)?, VERSION)
-            .with_context(|| format!("{} is no game profile", path.display()))
+        let shown = path.display();
+        let profile: Self = parse_settings(&table::read_text(path)?, VERSION)
+            .with_context(|| format!("{shown} is no game profile"))?;
+        ensure!(
+            profile != Self { version: profile.version, ..Self::default() },
+            "{shown} is an empty profile; give it at least a `name`, or leave it out"
+        );
+        Ok(profile)
     }
 
     pub fn startup_or_usual(&self) -> &[(Buttons, u32)] {

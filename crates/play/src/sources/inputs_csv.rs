@@ -1,6 +1,5 @@
 //! Inputs as CSV, one row a frame.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -13,8 +12,22 @@ use crate::games::ale;
 
 /// Its name in an exported folder of frames.
 pub const FILE: &str = "inputs.csv";
-pub const HEADER: &str = "frame,action,buttons,pointer_x,pointer_y,left_x,left_y,right_x,right_y,\
-                          p2_buttons,p2_left_x,p2_left_y,p2_right_x,p2_right_y";
+pub const HEADER: [&str; 14] = [
+    "frame",
+    "action",
+    "buttons",
+    "pointer_x",
+    "pointer_y",
+    "left_x",
+    "left_y",
+    "right_x",
+    "right_y",
+    "p2_buttons",
+    "p2_left_x",
+    "p2_left_y",
+    "p2_right_x",
+    "p2_right_y",
+];
 
 pub(crate) const FRAME: Aliases = &["frame", "step", "frame_id", "timestep"];
 pub(crate) const ACTION: Aliases = &["action", "actions", "act", "action_id", "code"];
@@ -28,27 +41,25 @@ const MISSING: &str = "null";
 const AXES: [&str; 4] = ["left_x", "left_y", "right_x", "right_y"];
 
 /// The columns after [`HEADER`]'s, for play that has rewards or episodes.
-pub const OUTCOME_HEADER: &str = ",reward,terminal,truncated,lives";
+pub const OUTCOME_HEADER: [&str; 4] = ["reward", "terminal", "truncated", "lives"];
 
 pub fn write_row(
-    out: &mut impl Write,
+    out: &mut csv::Writer<impl std::io::Write>,
     frame: u64,
     code: u8,
     input: &Input,
     outcome: Option<&Outcome>,
 ) -> std::io::Result<()> {
+    let pointer = [0, 1].map(|axis| input.pointer.map(|place| place[axis]));
     let [first, second] = input.pads;
-    let [x, y] = input.pointer.map(|place| place.map(|at| at.to_string())).unwrap_or_default();
-    let sticks = |sticks: [i16; 4]| sticks.map(|axis| axis.to_string()).join(",");
-    let (a, b) = (sticks(first.sticks), sticks(second.sticks));
-    write!(out, "{frame},{code},{},{x},{y},{a},{},{b}", first.buttons, second.buttons)?;
-    if let Some(Outcome { reward, end, lives, .. }) = outcome {
-        let reward = reward.map(|reward| reward.to_string()).unwrap_or_default();
-        let flags = [End::Terminated, End::Truncated].map(|it| u8::from(*end == Some(it)));
-        let lives = lives.map(|lives| lives.to_string()).unwrap_or_default();
-        write!(out, ",{reward},{},{},{lives}", flags[0], flags[1])?;
-    }
-    writeln!(out)
+    let inputs = (frame, code, first.buttons, pointer, first.sticks, second);
+    Ok(match outcome {
+        Some(Outcome { reward, end, lives, .. }) => {
+            let flags = [End::Terminated, End::Truncated].map(|kind| u8::from(*end == Some(kind)));
+            out.serialize((inputs, reward.map(|reward| reward.to_string()), flags, lives))
+        }
+        None => out.serialize(inputs),
+    }?)
 }
 
 /// The action codes, pad states and outcomes, where the file has each.
@@ -73,6 +84,8 @@ pub(crate) fn steps(table: &Table, rows: &[Row]) -> Result<Contents> {
         action.map(|column| rows.iter().map(|row| code(row, column)).collect::<Result<_>>());
     let pads = table.column(&["buttons"])?.map(|_| pad_states(table, rows));
     (contents.codes, contents.inputs) = (codes.transpose()?, pads.transpose()?);
+    contents.named =
+        rows.iter().map(|row| action.is_some_and(|column| named(row, column).is_some())).collect();
     contents.outcomes = outcomes(table, rows)?;
     let missing =
         rows.iter().filter(|row| action.is_some_and(|at| row.text(at) == MISSING)).count();
@@ -112,7 +125,11 @@ fn outcomes(table: &Table, rows: &[Row]) -> Result<Vec<Outcome>> {
         let outcome = Outcome::new(reward, flag(row, terminal)?, flag(row, truncation)?);
         outcomes.push(Outcome { lives: lives.and_then(|count| count.try_into().ok()), ..outcome });
     }
-    Ok(if outcomes.iter().all(|it| *it == Outcome::default()) { Vec::new() } else { outcomes })
+    Ok(if outcomes.iter().all(|outcome| *outcome == Outcome::default()) {
+        Vec::new()
+    } else {
+        outcomes
+    })
 }
 
 /// The count of frames may start afresh with each episode.
@@ -134,11 +151,23 @@ fn in_frame_order(rows: Vec<Row>, column: usize, episode: Option<usize>) -> Resu
     Ok(numbered.into_iter().map(|(_, row)| row).collect())
 }
 
+/// The code in the full set, where the cell is one of ALE's names.
+fn named(row: &Row, column: usize) -> Option<usize> {
+    let text = Some(row.text(column))
+        .filter(|text| !text.starts_with(|first: char| first.is_ascii_digit()))?;
+    let name = table::plain_name(text);
+    ale::NAMES.iter().position(|known| *known == name.trim_start_matches("playera"))
+}
+
 fn code(row: &Row, column: usize) -> Result<i64> {
-    let name = table::plain_name(row.text(column));
-    let named =
-        ale::NAMES.iter().position(|known| *known == name).or((name == MISSING).then_some(0));
-    Ok(named.map_or_else(|| row.integer(column), |code| Ok(code as i64))?)
+    let code = named(row, column).or(row.text(column).eq_ignore_ascii_case(MISSING).then_some(0));
+    if code.is_none() && row.text(column).contains(char::is_alphabetic) {
+        let text = table::excerpt(row.text(column));
+        bail!(row.error(format!(
+            "`{text}` is no action; write a code, or one of ALE's names such as UPFIRE"
+        )));
+    }
+    Ok(code.map_or_else(|| row.integer(column), |code| Ok(code as i64))?)
 }
 
 fn pad_states(table: &Table, rows: &[Row]) -> Result<Vec<Input>> {

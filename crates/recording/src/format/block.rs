@@ -50,8 +50,8 @@ impl Head {
 pub struct Packer(zstd::bulk::Compressor<'static>);
 
 impl Packer {
-    pub fn new() -> io::Result<Self> {
-        zstd::bulk::Compressor::new(6).map(Self)
+    pub fn new(level: i32) -> io::Result<Self> {
+        zstd::bulk::Compressor::new(level).map(Self)
     }
 
     /// A whole block, to be written in one call.

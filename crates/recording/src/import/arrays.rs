@@ -10,7 +10,7 @@ use onlooker_scene::{Buttons, Input};
 use zip::ZipArchive;
 
 use super::layout::Layout;
-use super::{Align, Contents, EachPicture};
+use super::{Align, Checkpoint, Contents, EachPicture};
 use crate::error::refuse;
 use crate::export::{INPUT_COLUMNS, NO_POINTER};
 use crate::npy::{Head, damaged};
@@ -59,6 +59,16 @@ pub fn replay_files(path: &Path) -> Option<Vec<(String, PathBuf)>> {
     };
     let files = REPLAY_NAMES.map(file).into_iter().filter(|(_, path)| path.is_file());
     ending.ends_with(".gz").then(|| files.collect())
+}
+
+/// How many steps had been added to the ring buffer, from `add_count_ckpt.K.gz`.
+fn replay_count(path: &Path) -> Result<Option<u64>, Problem> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = format!("add_count_ckpt.{}", name.split_once("_ckpt.").unwrap_or_default().1);
+    let Ok(file) = File::open(path.with_file_name(&name)) else { return Ok(None) };
+    let mut array = flate2::read::MultiGzDecoder::new(file);
+    let count = Head::read(&mut array, &name)?.integers(&mut array, &name)?;
+    Ok(count.first().and_then(|&count| count.try_into().ok()))
 }
 
 impl Store {
@@ -158,17 +168,43 @@ impl Steps {
         Ok(values)
     }
 
+    /// The `imitation` library lists the steps at which episodes part, and has one `terminal` for
+    /// each episode. This gives the terminals and the truncations of each step.
+    fn listed_ends(&mut self) -> Result<Option<[Vec<f64>; 2]>, Problem> {
+        let mut whole = |name: &str| match self.store.array(&[name])? {
+            Some((name, head, mut member)) => head.integers(&mut member, &name).map(Some),
+            None => Ok(None),
+        };
+        let (Some(parts), Some(over)) = (whole("indices")?, whole("terminal")?) else {
+            return Ok(None);
+        };
+        let steps = self.first.as_ref().map_or(0, |first| first.1 as i64);
+        let bounds = [&[0], &parts[..], &[steps]].concat();
+        if over.len() != parts.len() + 1 || !bounds.is_sorted_by(|a, b| a < b) {
+            return Ok(None);
+        }
+        let mut flags = [0; 2].map(|_| vec![0.0; steps as usize]);
+        for (end, over) in bounds[1..].iter().zip(over) {
+            flags[usize::from(over == 0)][*end as usize - 1] = 1.0;
+        }
+        self.taken.extend(["indices", "terminal"].map(String::from));
+        Ok(Some(flags))
+    }
+
     fn outcomes(&mut self) -> Result<Vec<Outcome>, Problem> {
-        let (rewards, terminals) = (self.numbers(REWARD_NAMES)?, self.flags(TERMINAL_NAMES)?);
-        let (truncations, dones) = (self.flags(TRUNCATION_NAMES)?, self.flags(DONE_NAMES)?);
+        let (rewards, dones) = (self.numbers(REWARD_NAMES)?, self.flags(DONE_NAMES)?);
+        let [terminals, truncations] = match self.listed_ends()? {
+            Some(flags) => flags,
+            None => [self.flags(TERMINAL_NAMES)?, self.flags(TRUNCATION_NAMES)?],
+        };
         let (starts, episodes) = (self.flags(START_NAMES)?, self.numbers(EPISODE_NAMES)?);
         let lives = self.numbers(LIVES_NAMES)?;
         let set = |flags: &[f64], at: usize| flags.get(at) == Some(&1.0);
         let outcome = |at: usize| {
             let is_cut = set(&truncations, at);
             let is_over = set(&terminals, at) || set(&dones, at) && !is_cut && terminals.is_empty();
-            let is_last =
-                set(&starts, at + 1) || episodes.get(at + 1).is_some_and(|&it| it != episodes[at]);
+            let is_last = set(&starts, at + 1)
+                || episodes.get(at + 1).is_some_and(|&next| next != episodes[at]);
             let is_cut = is_cut || set(&dones, at) || is_last;
             let lives = lives.get(at).filter(|&&count| count >= 0.0).map(|&count| count as u32);
             Outcome { lives, ..Outcome::new(rewards.get(at).copied(), is_over, is_cut) }
@@ -183,12 +219,13 @@ pub fn contents(arrays: &Arrays) -> Result<(Contents, Layout), Problem> {
     let (name, head, member) = store.frames()?;
     let layout = Layout::find(&name, head, member, &mut contents.warnings)?;
     let frames = layout.frames();
-    contents.frames = Some(frames);
+    (contents.frames, contents.is_named_as_export) =
+        (Some(frames), name.eq_ignore_ascii_case("frames"));
     if let Some((_, _, member)) = store.array(&["onlooker_about"])? {
         let mut text = Vec::new();
         member.take(1 << 16).read_to_end(&mut text).map_err(damaged)?;
         contents.about = About::parse(&text)?;
-        contents.align = Some(Align::LedTo);
+        contents.is_export = true;
     }
     if let Some((name, head, mut member)) = store.array(&["onlooker_inputs"])? {
         if head.shape != [frames, INPUT_COLUMNS as u64] || head.fortran_order {
@@ -207,7 +244,11 @@ pub fn contents(arrays: &Arrays) -> Result<(Contents, Layout), Problem> {
     if !others.is_empty() {
         contents.warnings.push(format!("these arrays are passed over: {}", others.join(", ")));
     }
-    if matches!(arrays, Arrays::Replay(_)) {
+    if let Arrays::Replay(path) = arrays {
+        contents.replay = Some(Checkpoint {
+            filled: replay_count(path)?.map(|count| (count + frames - 1) % frames + 1),
+        });
+        contents.about.clipped_rewards = true;
         contents.align = Some(Align::TakenOn);
         contents.about.action_set = Some(ActionSet::Minimal);
         contents.about.frame_skip = Some(REPLAY_FRAME_SKIP);

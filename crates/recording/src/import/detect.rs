@@ -8,8 +8,9 @@ use std::ops::{ControlFlow, Range};
 
 use onlooker_scene::{Rect, grey};
 
-use super::{Picture, Reshape, Scale};
+use super::{Console, Picture, Reshape, Scale};
 use crate::Problem;
+use crate::error::refuse;
 
 /// Detection never shrinks below the smallest Atari picture. Its games often draw every line
 /// twice, which would pass for upscaling.
@@ -20,8 +21,10 @@ const SIZES: [&[usize]; 2] = [&[160], &[210, 250, 228, 214, 220, 230, 192]];
 const LEAST_COHERENCE: f64 = 0.4;
 /// Weaker than one step of 45 grey levels, an edge may be compression's.
 const LEAST_EDGE: u64 = 2000;
-/// A border's edge is at most this many times weaker than the strongest.
-const STRONG_EDGES: u64 = 50;
+/// A pixel of a plain border is within this of its corner's colour.
+const PLAIN: u8 = 40;
+/// A border that only the grid shows needs this many edges, and this coherence.
+const HIDDEN_BORDER: (usize, f64) = (20, 0.5);
 /// Below this scale, a grid cannot be told from its aliases.
 const LEAST_SCALE: f64 = 1.5;
 /// In lossy video, the share of edge strength that must lie between whole blocks.
@@ -35,6 +38,7 @@ const MOST_PICTURES: usize = 1200;
 pub(super) struct Detector {
     reshape: Reshape,
     is_lossy: bool,
+    source_width: usize,
     /// The pictures looked at, and those among them that were new.
     looked: usize,
     seen: usize,
@@ -43,6 +47,9 @@ pub(super) struct Detector {
     /// The neighbouring pixels that differ, and those that differ by a ripple.
     differences: u64,
     ripples: u64,
+    /// The same, between each pixel and itself in the picture before.
+    changes: u64,
+    flickers: u64,
     buffer: Vec<u8>,
     last: Vec<u8>,
 }
@@ -53,6 +60,8 @@ struct Edge {
     changes: u64,
     /// Squared differences of brightness, which video keeps at full size, without ripples.
     strength: u64,
+    /// How often a pixel of this column or row has not had the colour of the corner.
+    marks: u64,
 }
 
 impl Detector {
@@ -61,11 +70,14 @@ impl Detector {
         Self {
             reshape,
             is_lossy,
+            source_width: 0,
             looked: 0,
             seen: 0,
             edges,
             differences: 0,
             ripples: 0,
+            changes: 0,
+            flickers: 0,
             buffer,
             last,
         }
@@ -73,6 +85,7 @@ impl Detector {
 
     /// Breaks once more pictures could not change the answers.
     pub fn look(&mut self, picture: Picture) -> Result<ControlFlow<()>, Problem> {
+        self.source_width = picture.width;
         let Picture { width, height, rgb } = self.reshape.apply(picture, &mut self.buffer)?;
         if self.looked == 0 {
             self.edges = [width, height].map(|side| vec![Edge::default(); side]);
@@ -82,15 +95,31 @@ impl Detector {
         }
         self.looked += 1;
         if rgb != self.last {
+            let pixels = rgb.as_chunks::<3>().0;
+            let within = |a: [u8; 3], b: [u8; 3], most| (0..3).all(|c| a[c].abs_diff(b[c]) <= most);
+            for (&new, &old) in
+                pixels.iter().zip(self.last.as_chunks().0).filter(|(new, old)| new != old)
+            {
+                self.changes += 1;
+                self.flickers += u64::from(within(new, old, RIPPLE));
+            }
             rgb.clone_into(&mut self.last);
             self.seen += 1;
-            let pixels = rgb.as_chunks::<3>().0;
+            // Only a picture that is wider than the console's can have a border around it.
+            for (y, row) in pixels.chunks(width).enumerate().filter(|_| width > SMALLEST[0]) {
+                for (x, _) in
+                    row.iter().enumerate().filter(|(_, pixel)| !within(**pixel, pixels[0], PLAIN))
+                {
+                    self.edges[0][x].marks += 1;
+                    self.edges[1][y].marks += 1;
+                }
+            }
             for (y, row) in pixels.chunks(width).enumerate() {
                 let above = &pixels[y.saturating_sub(1) * width..];
                 for (x, &pixel) in row.iter().enumerate() {
                     for (axis, at, other) in [(0, x, row[x.saturating_sub(1)]), (1, y, above[x])] {
                         if pixel != other {
-                            let is_ripple = (0..3).all(|c| pixel[c].abs_diff(other[c]) <= RIPPLE);
+                            let is_ripple = within(pixel, other, RIPPLE);
                             let contrast = grey(pixel).abs_diff(grey(other)).saturating_sub(RIPPLE);
                             self.edges[axis][at].changes += 1;
                             self.edges[axis][at].strength += u64::from(contrast).pow(2);
@@ -108,64 +137,111 @@ impl Detector {
         Ok(if has_enough && !is_open { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
-    /// Whether ripples are a large part of all differences, as they are after JPEG.
+    /// Whether ripples are a large part of all differences, as they are after JPEG. A gradient
+    /// has them too, but they do not stir where a sprite passes.
     pub fn is_lossy(&self) -> bool {
         let pixels = (self.seen * self.last.len() / 3) as u64;
-        self.is_lossy || self.ripples * 5 > self.differences * 2 && self.ripples * 50 > pixels
+        let is_rippled = self.ripples * 5 > self.differences * 2 && self.ripples * 50 > pixels;
+        self.is_lossy || is_rippled && self.flickers * 5 >= self.changes
+    }
+
+    /// Whether the pictures came as wide as the console draws them, and so from no screen.
+    pub fn has_console_width(&self) -> bool {
+        self.source_width == SMALLEST[0]
     }
 
     /// What gives the console's pixels back, and what the user should know of that.
-    pub fn reshape(&self) -> (Reshape, Option<String>) {
-        let (mut reshape, blocks) = (self.reshape, self.blocks());
-        if reshape.scale != Scale::Detect {
-            return (reshape, None);
-        }
+    pub fn reshape(&self, is_film: bool) -> Result<(Reshape, Option<String>), Problem> {
+        let (mut reshape, whole) =
+            (self.reshape, self.edges.each_ref().map(|edges| 0..edges.len()));
         let [width, height] = self.edges.each_ref().map(Vec::len);
-        let is_exact = !self.is_lossy()
-            && (width == SMALLEST[0] * blocks[0] || blocks.iter().all(|&it| it > 1));
-        let grids = self.grid(0).zip(self.grid(1)).filter(|_| !is_exact && width > 240);
-        let (area, size) = match grids {
-            Some(((xs, wide), (ys, high))) => {
-                ([xs.start, ys.start, xs.len(), ys.len()], [wide, high])
-            }
-            None => ([0, 0, width, height], [width / blocks[0], height / blocks[1]]),
+        if reshape.scale != Scale::Detect || width == 0 {
+            return Ok((reshape, None));
+        }
+        let (blocks, inside) = (self.blocks(), [0, 1].map(|axis| self.inside_border(axis)));
+        let in_blocks = |spans: &[Range<usize>; 2]| {
+            [0, 1].map(|axis| (spans[axis].clone(), spans[axis].len() / blocks[axis]))
         };
-        let ([left, top, wide, high], is_whole) = (area, area[2..] == [width, height]);
-        let [across, down] = [0, 1].map(|axis| (area[2 + axis] / size[axis].max(1)).max(1));
-        let is_blocks = [across * size[0], down * size[1]] == [wide, high];
-        reshape.scale = if is_blocks { Scale::Shrink([across, down]) } else { Scale::Resize(size) };
-        let warning = if !is_whole || !is_blocks {
+        let is_console = |axes: &[(Range<usize>, usize); 2]| {
+            (0..2).all(|axis| SIZES[axis].contains(&axes[axis].1))
+        };
+        let exact = [&whole, &inside].map(in_blocks).into_iter().find(is_console);
+        let is_exact = !self.is_lossy() && (exact.is_some() || blocks.iter().all(|&side| side > 1));
+        let grids = self.grid(0).zip(self.grid(1)).filter(|_| !is_exact).map(<[_; 2]>::from);
+        let found = grids.or(exact);
+        let is_found = found.is_some();
+        let [(xs, wide), (ys, high)] = found.unwrap_or(in_blocks(&whole));
+        let is_framed = inside
+            .iter()
+            .zip(&whole)
+            .any(|(inside, whole)| inside.start > 0 && inside.end < whole.end);
+        let is_suspect = match reshape.console {
+            Console::Any => false,
+            Console::Atari => width >= SMALLEST[0],
+            Console::Unknown => {
+                wide == SMALLEST[0] && high >= SMALLEST[1]
+                    || high > 300
+                    || self.is_lossy && is_framed && width > SMALLEST[0]
+            }
+        };
+        if is_film && !is_found && is_suspect && reshape.crop.is_none() {
+            let crop = if width == SMALLEST[0] {
+                ""
+            } else {
+                "`crop=LEFT,TOP,WIDTH,HEIGHT` for any border, and "
+            };
+            refuse!(
+                "the console's own pixels were not found in its {width}×{height} pictures; import it \
+                 with {crop}`resize=160x210` or the game's size, or keep them with `shrink=1`"
+            );
+        }
+        let [across, down] = [xs.len() / wide, ys.len() / high];
+        let is_blocks = [across * wide, down * high] == [xs.len(), ys.len()];
+        reshape.scale =
+            if is_blocks { Scale::Shrink([across, down]) } else { Scale::Resize([wide, high]) };
+        let news = if [xs.len(), ys.len()] != [width, height] || !is_blocks {
             let [x, y] = reshape.crop.map_or([0; 2], |crop| [crop.left, crop.top]);
-            let (left, top) = (x + left as i32, y + top as i32);
-            reshape.crop = Some(Rect::new(left, top, wide as i32, high as i32));
+            let (left, top) = (x + xs.start as i32, y + ys.start as i32);
+            reshape.crop = Some(Rect::new(left, top, xs.len() as i32, ys.len() as i32));
             Some(format!(
                 "the console's picture was found in it, and is taken as by \
-                 `crop={left},{top},{wide},{high}` `resize={}x{}`; `shrink=1` keeps it as it is",
-                size[0], size[1]
+                 `crop={left},{top},{},{}` `resize={wide}x{high}`; `shrink=1` keeps it as it is",
+                xs.len(),
+                ys.len()
             ))
-        } else if across * down > 1 {
-            Some(format!("it is upscaled {across}×{down}, which is undone; `shrink=1` keeps it"))
         } else {
-            (width > 240 && height > 300).then(|| format!(
-                "its {width}×{height} pictures are larger than the console's, whose pixels were not \
-                 found in them; import it with `crop=LEFT,TOP,WIDTH,HEIGHT` and `resize=160x210`"
-            ))
+            (across * down > 1).then(|| {
+                format!("it is upscaled {across}×{down}, which is undone; `shrink=1` keeps it")
+            })
         };
-        (reshape, warning)
+        Ok((reshape, news))
     }
 
     /// The stretch of an axis that is the console's picture, and how many of its pixels that is.
     fn grid(&self, axis: usize) -> Option<(Range<usize>, usize)> {
-        let whole = 0..self.edges[axis].len();
+        let (side, inside) = (self.edges[axis].len(), self.inside_border(axis));
+        let mut spans = vec![(0..side, LEAST_COHERENCE)];
+        // Blur and half-size colour move a border's edge by a pixel.
+        for start in inside.start.saturating_sub(1)..=inside.start + 1 {
+            let ends = inside.end.saturating_sub(1)..=side.min(inside.end + 1);
+            spans.extend(ends.map(|end| (start..end, LEAST_COHERENCE)));
+        }
+        // Where the game's own edge has the border's colour, its picture is taken to be centred.
+        if self.peaks(axis).count() >= HIDDEN_BORDER.0 {
+            let margins = 1..inside.start.min(side - inside.end);
+            spans.extend(margins.map(|margin| (margin..side - margin, HIDDEN_BORDER.1)));
+        }
         let mut best: Option<(f64, Range<usize>, usize)> = None;
-        for span in [Some(whole), self.inside_border(axis)].into_iter().flatten() {
-            for &count in
-                SIZES[axis].iter().filter(|&&it| span.len() as f64 >= LEAST_SCALE * it as f64)
-            {
+        for (span, least) in spans {
+            for (rank, &count) in SIZES[axis].iter().enumerate() {
                 let coherence = self.coherence(axis, &span, count);
                 // A rarer reading must be clearly better.
-                if coherence > best.as_ref().map_or(LEAST_COHERENCE, |best| best.0 * 1.1) {
-                    best = Some((coherence, span.clone(), count));
+                let usual = [rank == 0, span.len() == side, span.len().is_multiple_of(count)];
+                let score = coherence * 1.1f64.powi(usual.into_iter().map(i32::from).sum());
+                let is_possible =
+                    span.len() as f64 >= LEAST_SCALE * count as f64 && coherence > least;
+                if is_possible && best.as_ref().is_none_or(|best| score > best.0) {
+                    best = Some((score, span.clone(), count));
                 }
             }
         }
@@ -174,7 +250,7 @@ impl Detector {
 
     /// Each local maximum of edge strength: its boundary, its centre, and that strength.
     /// Smooth scaling spreads an edge over several boundaries, but leaves its centre in place.
-    fn peaks(&self, axis: usize) -> impl DoubleEndedIterator<Item = (usize, f64, u64)> {
+    fn peaks(&self, axis: usize) -> impl Iterator<Item = (usize, f64, u64)> {
         self.edges[axis].windows(3).enumerate().filter_map(|(at, edges)| {
             let at = at + 1;
             let [before, here, after] = [0, 1, 2].map(|at| edges[at].strength);
@@ -187,11 +263,11 @@ impl Detector {
         })
     }
 
-    /// From the first strong edge to the last.
-    fn inside_border(&self, axis: usize) -> Option<Range<usize>> {
-        let strongest = self.peaks(axis).map(|peak| peak.2).max()?;
-        let mut strong = self.peaks(axis).filter(|peak| peak.2 > strongest / STRONG_EDGES);
-        Some(strong.next()?.0..strong.next_back()?.0)
+    /// From the first column or row that is not plain to the last.
+    fn inside_border(&self, axis: usize) -> Range<usize> {
+        let (edges, is_marked) = (&self.edges[axis], |edge: &Edge| edge.marks > 0);
+        let ends = edges.iter().position(is_marked).zip(edges.iter().rposition(is_marked));
+        ends.map_or(0..edges.len(), |(first, last)| first..last + 1)
     }
 
     /// The mean cosine of the edges' phases in a grid of `count` cells, less chance for so few.

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use super::{EachPicture, Picture, check_source_size};
 use crate::Problem;
 use crate::error::refuse;
-use crate::npy::{Head, damaged, reach_checksum};
+use crate::npy::{Head, damaged, reach_checksum, unread};
 
 /// Over four days of play.
 const MAX_FRAMES: u64 = 25_000_000;
@@ -17,8 +17,9 @@ const MAX_FRAMES: u64 = 25_000_000;
 const MAX_FORTRAN_ELEMENTS: u64 = 4 << 30;
 /// A stack of 16 colour pictures.
 const MAX_PLANES: u64 = 48;
+const RAM_BYTES: u64 = 128;
 /// How many changes of the observation settle whether it is a stack.
-const CHANGES: usize = 12;
+const CHANGES: usize = 24;
 /// How far floats may stray past their range by rounding.
 const SLACK: f64 = 0.001;
 
@@ -41,6 +42,42 @@ pub struct Layout {
 impl std::fmt::Debug for Layout {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_tuple("Layout").field(&self.name).field(&self.head.shape).finish()
+    }
+}
+
+/// Whether three planes are three grey games: these share their scenery, and each moves by itself.
+#[derive(Default)]
+struct Apart {
+    grey: u64,
+    coloured: u64,
+    /// The pixels that changed in that plane alone, and in several.
+    alone: [u64; 3],
+    together: u64,
+}
+
+impl Apart {
+    fn see(&mut self, before: [u8; 3], now: [u8; 3]) {
+        let is_grey = now[0] == now[1] && now[1] == now[2];
+        self.grey += u64::from(is_grey && now[0] > 0);
+        self.coloured += u64::from(!is_grey);
+        let mut changed = (0..3).filter(|&plane| before[plane] != now[plane]);
+        match (changed.next(), changed.next()) {
+            // No console's grey is as bright as a pure red, green or blue.
+            (Some(plane), None) => {
+                self.alone[plane] += u64::from(now[plane].max(before[plane]) < 255)
+            }
+            (Some(_), Some(_)) => self.together += 1,
+            _ => {}
+        }
+    }
+
+    fn is_possible(&self) -> bool {
+        self.grey >= self.coloured
+    }
+
+    fn is_clear(&self) -> bool {
+        self.is_possible()
+            && self.alone.iter().all(|&count| count > 0 && count * 50 > self.together)
     }
 }
 
@@ -77,6 +114,16 @@ impl Layout {
         };
         let side = |axis: usize| head.shape[axis] as usize;
         check_source_size(side(row_axis + 1), side(row_axis))?;
+        if matches!(
+            head.shape[1..],
+            [..=16, RAM_BYTES] | [RAM_BYTES, ..=16] | [..=16, RAM_BYTES, 1]
+        ) {
+            refuse!(
+                "`{name}` has shape {:?}, which is the console's RAM and no picture; save the \
+                 observations of obs_type=\"rgb\"",
+                head.shape
+            );
+        }
         if !(1..=MAX_FRAMES).contains(&head.shape[0]) || head.elements() == 0 {
             refuse!(
                 "`{name}` has {} frames; save from 1 to {MAX_FRAMES}",
@@ -135,11 +182,17 @@ impl Layout {
             .map(|(depth, is_first)| (depth, is_first, 0))
             .collect();
         let (mut before, mut changes, mut is_opaque) = (Vec::new(), 0, count == 4);
+        let mut apart = Apart::default();
         self.observations(array, |now| {
             if now != before {
                 is_opaque = is_opaque && self.places().all(|at| now[self.planes[3] + at] == 255);
                 if !before.is_empty() {
                     changes += 1;
+                    if count == 3 && apart.is_possible() {
+                        let pixel =
+                            |all: &[u8], at| [0, 1, 2].map(|plane| all[self.planes[plane] + at]);
+                        self.places().for_each(|at| apart.see(pixel(&before, at), pixel(now, at)));
+                    }
                     for (depth, is_first, fits) in &mut stacks {
                         let (older, newer) =
                             if *is_first { (now, &before[..]) } else { (&before[..], now) };
@@ -158,6 +211,12 @@ impl Layout {
         let stack = stacks.into_iter().find(|&(.., fits)| 2 * fits > changes);
         let (depth, is_first) = match stack {
             Some((depth, is_first, _)) => (depth, is_first),
+            None if count == 3 && apart.is_clear() => refuse!(
+                "`{}` has shape {:?}, and holds the grey pictures of three environments, not \
+                 colours; save each environment's apart",
+                self.name,
+                self.head.shape
+            ),
             None if count == 3 || is_opaque => (3, true),
             None if changes == 0 => (if count.is_multiple_of(3) { 3 } else { 1 }, false),
             None => refuse!(
@@ -225,7 +284,7 @@ impl Layout {
         let Self { name, white, head, .. } = self;
         let mut stored = array.take(count as u64 * head.element_bytes());
         if head.dtype.ends_with("u1") {
-            stored.read_to_end(out).map_err(damaged)?;
+            stored.read_to_end(out).map_err(unread)?;
         } else {
             for value in head.numbers(stored, name)?.take(count) {
                 let value = value.map_err(damaged)?;
@@ -234,6 +293,7 @@ impl Layout {
                         "`{name}` holds {value}, outside 0 to {white}; undo its scaling and save it as uint8"
                     );
                 }
+                out.try_reserve(1).map_err(|error| unread(error.into()))?;
                 out.push((value * (255.0 / white) + 0.5) as u8);
             }
         }

@@ -5,6 +5,7 @@ mod arrays;
 mod detect;
 mod folder;
 mod layout;
+mod motion;
 mod reshape;
 mod timing;
 mod video;
@@ -14,8 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrays::Arrays;
+pub use motion::{Motion, Response};
 use onlooker_scene::{Frame, Input};
-pub use reshape::{Reshape, Scale};
+pub use reshape::{Console, Reshape, Scale};
 use timing::Timing;
 
 use crate::error::refuse;
@@ -102,14 +104,30 @@ pub struct Contents {
     pub about: About,
     /// One action code a step. There may be fewer steps than frames.
     pub codes: Option<Vec<i64>>,
+    /// For each code, whether it was written as one of ALE's names, and so is of the full set.
+    pub named: Vec<bool>,
     /// Whole pad states, which Onlooker's own exports add to the codes.
     pub inputs: Option<Vec<Input>>,
     /// One a step, or none.
     pub outcomes: Vec<Outcome>,
     /// Absent where the source does not say.
     pub align: Option<Align>,
+    /// Whether Onlooker wrote it, with one step to each picture.
+    pub is_export: bool,
+    /// Whether its pictures are called `frames`, as in an export, and not observations.
+    pub is_named_as_export: bool,
+    /// The pictures after which some are missing.
+    pub gaps: Vec<usize>,
+    pub replay: Option<Checkpoint>,
     /// What the user should know about how it is read.
     pub warnings: Vec<String>,
+}
+
+/// A checkpoint of DQN replay, which is a ring buffer.
+#[derive(Debug, Clone, Copy)]
+pub struct Checkpoint {
+    /// How many of its slots hold play of its own. The rest are stale.
+    pub filled: Option<u64>,
 }
 
 /// How to get at the pictures.
@@ -117,8 +135,8 @@ pub struct Contents {
 enum Pictures {
     Arrays(Arrays, Arc<layout::Layout>),
     Pngs(Arc<[folder::Png]>),
-    Gif(Option<Timing>),
-    Video(Option<Timing>),
+    Gif,
+    Video,
 }
 
 /// A source of frames that has been checked and can be read any number of times.
@@ -126,6 +144,7 @@ enum Pictures {
 pub struct Import {
     path: PathBuf,
     pictures: Pictures,
+    timing: Option<Timing>,
     contents: Contents,
     reshape: Reshape,
 }
@@ -150,27 +169,23 @@ impl Import {
     fn locate(path: &Path, format: Format) -> Result<(Pictures, Contents), Problem> {
         std::fs::metadata(path)?;
         let mut contents = Contents::default();
-        let pictures = match format {
+        let mut files = match format {
             Format::Npz => return Self::of_arrays(Arrays::Npz(path.into())),
             Format::Replay => return Self::of_arrays(Arrays::Replay(path.into())),
+            Format::Gif => return Ok((Pictures::Gif, contents)),
+            Format::Video => {
+                contents.about.lossy = true;
+                return Ok((Pictures::Video, contents));
+            }
+            Format::PngArchive => folder::in_archive(path)?,
             Format::PngFolder => {
                 contents.about = folder::about(path)?;
-                Pictures::Pngs(folder::in_folder(path)?.into())
+                folder::in_folder(path)?
             }
-            Format::PngArchive => Pictures::Pngs(folder::in_archive(path)?.into()),
-            Format::Gif => Pictures::Gif(animation::timing(path)?),
-            Format::Video => Pictures::Video(video::timing(path)?),
         };
-        match &pictures {
-            Pictures::Pngs(files) => contents.frames = Some(files.len() as u64),
-            Pictures::Gif(Some(timing)) | Pictures::Video(Some(timing)) => {
-                contents.about.frame_rate = Some(timing.rate);
-                contents.warnings.extend(timing.warning());
-            }
-            _ => {}
-        }
-        contents.about.lossy |= format == Format::Video;
-        Ok((pictures, contents))
+        folder::check_numbers(&mut files, &mut contents);
+        contents.frames = Some(files.len() as u64);
+        Ok((Pictures::Pngs(files.into()), contents))
     }
 
     fn inspect(
@@ -178,16 +193,27 @@ impl Import {
         (pictures, contents): (Pictures, Contents),
         reshape: Reshape,
     ) -> Result<Self, Problem> {
+        let timing = match pictures {
+            Pictures::Gif => animation::timing(path)?,
+            Pictures::Video => video::timing(path)?,
+            _ => None,
+        };
+        let is_film = matches!(pictures, Pictures::Gif | Pictures::Video);
         let mut detector = detect::Detector::new(reshape, contents.about.lossy);
-        let mut import = Self { path: path.to_owned(), pictures, contents, reshape };
+        let mut import = Self { path: path.to_owned(), pictures, timing, contents, reshape };
         import.pictures(&mut |picture| detector.look(picture))?;
         let Contents { about, warnings, .. } = &mut import.contents;
         if detector.is_lossy() && !std::mem::replace(&mut about.lossy, true) {
             let news = "its pictures are lossy, as after JPEG, so the tracker snaps their colours";
             warnings.push(news.into());
         }
-        let (reshape, warning) = detector.reshape();
-        warnings.extend(warning);
+        let (reshape, news) = detector.reshape(is_film)?;
+        warnings.extend(news);
+        if let Some(timing) = &import.timing {
+            about.frame_rate = timing.rate_of_play(detector.has_console_width());
+            let news = "it holds some pictures for longer, and those are repeated to keep time";
+            warnings.extend((!timing.is_steady()).then(|| news.into()));
+        }
         Ok(Self { reshape, ..import })
     }
 
@@ -201,7 +227,7 @@ impl Import {
     pub fn keep(&mut self, frames: &[usize]) {
         if let Pictures::Pngs(files) = &mut self.pictures {
             *files = frames.iter().map(|&at| files[at].clone()).collect();
-            self.contents.frames = Some(frames.len() as u64);
+            (self.contents.frames, self.contents.gaps) = (Some(frames.len() as u64), Vec::new());
         }
     }
 
@@ -209,14 +235,10 @@ impl Import {
         &self.contents
     }
 
-    /// The scaling in force, which detection has settled.
-    pub fn scale(&self) -> Scale {
-        self.reshape.scale
-    }
-
     /// Streams the frames until `each` breaks.
     pub fn read(&self, mut each: impl FnMut(&Frame) -> ControlFlow<()>) -> Result<(), Error> {
         let (mut frame, mut shown, mut reshaped) = (Frame::default(), Vec::new(), Vec::new());
+        let mut number = 0;
         let read = self.pictures(&mut |picture| {
             let Picture { width, height, rgb } = self.reshape.apply(picture, &mut reshaped)?;
             if !shown.is_empty() && (frame.width(), frame.height()) == (width, height) {
@@ -225,7 +247,9 @@ impl Import {
                 frame = Frame::from_rgb(width, height, rgb)?;
             }
             rgb.clone_into(&mut shown);
-            Ok(each(&frame))
+            let repeats = self.timing.as_ref().map_or(1, |timing| timing.repeats(number));
+            number += 1;
+            Ok((0..repeats).try_for_each(|_| each(&frame)))
         });
         let any_frames = |()| if shown.is_empty() { refuse!("it holds no frames") } else { Ok(()) };
         read.and_then(any_frames).map_err(|problem| problem.at(&self.path))
@@ -235,8 +259,8 @@ impl Import {
         match &self.pictures {
             Pictures::Arrays(arrays, layout) => arrays::pictures(arrays, layout, each),
             Pictures::Pngs(files) => folder::pictures(files, each),
-            Pictures::Gif(timing) => animation::pictures(&self.path, *timing, each),
-            Pictures::Video(timing) => video::pictures(&self.path, *timing, each),
+            Pictures::Gif => animation::pictures(&self.path, each),
+            Pictures::Video => video::pictures(&self.path, self.timing.as_ref(), each),
         }
     }
 }

@@ -18,11 +18,24 @@ pub enum Scale {
     Resize([usize; 2]),
 }
 
+/// Whether a film must give an Atari's picture.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Console {
+    /// Only if it looks like one that was enlarged, stretched or framed.
+    #[default]
+    Unknown,
+    Atari,
+    /// It is only being described, so any picture will do.
+    Any,
+}
+
 /// What is done to each picture on its way in.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Reshape {
     pub crop: Option<Rect>,
     pub scale: Scale,
+    /// What is known of the game, for [`Scale::Detect`].
+    pub console: Console,
 }
 
 impl Reshape {

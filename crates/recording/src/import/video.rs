@@ -6,7 +6,8 @@ use std::process::Stdio;
 
 use super::timing::Timing;
 use super::{EachPicture, Picture, check_source_size};
-use crate::ffmpeg::{Ffmpeg, file_argument};
+use crate::error::refuse;
+use crate::ffmpeg::{Ffmpeg, complaint, file_argument};
 use crate::{Header, Problem};
 
 fn failed(cause: std::io::Error) -> Problem {
@@ -32,15 +33,15 @@ pub fn timing(path: &Path) -> Result<Option<Timing>, Problem> {
     let stream = log.lines().find(|line| line.contains("Stream #") && line.contains("Video:"));
     let rate = |line: &str| line.split(", ").find_map(|f| f.strip_suffix(" fps")?.parse().ok());
     let stated = stream.and_then(rate).filter(|&rate| Header::plausible_rate(rate));
-    let measured = gaps(&listing).and_then(|gaps| Timing::of(&gaps, 0.0));
+    let measured = gaps(&listing).and_then(|gaps| Timing::of_gaps(&gaps));
     Ok(match (measured, stated) {
         // The stated rate is an average, but it is free of the rounding of the times.
         (Some(timing), Some(rate))
-            if timing.is_steady && (rate / timing.rate - 1.0).abs() < 0.02 =>
+            if timing.is_steady() && (rate / timing.rate - 1.0).abs() < 0.02 =>
         {
-            Some(Timing { rate, ..timing })
+            Some(Timing::steady(rate))
         }
-        _ => measured.or(stated.map(|rate| Timing { rate, is_steady: true })),
+        (measured, _) => measured.or(stated.map(Timing::steady)),
     })
 }
 
@@ -59,17 +60,11 @@ fn gaps(listing: &str) -> Option<Vec<f64>> {
 }
 
 /// It uses neither `-vsync` nor `-fps_mode`, since ffmpeg 9 lacks the one and 4.4 the other.
-pub fn pictures(path: &Path, timing: Option<Timing>, each: EachPicture) -> Result<(), Problem> {
-    let rate = timing.map_or(60.0, |timing| timing.rate).to_string();
-    let (mut input, mut output) =
-        (vec!["-xerror"], vec!["-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24"]);
-    let retime = format!("fps={rate}");
-    match timing {
-        Some(Timing { is_steady: false, .. }) => output.extend(["-vf", &retime]),
-        // Numbering the pictures afresh keeps each exactly once.
-        _ => input.extend(["-r", &rate]),
-    }
-    let mut ffmpeg = decode(path, &input, &output)?;
+pub fn pictures(path: &Path, timing: Option<&Timing>, each: EachPicture) -> Result<(), Problem> {
+    // Numbering the pictures afresh keeps each exactly once.
+    let rate = timing.map_or(Header::CONSOLE_RATE, |timing| timing.rate).to_string();
+    let output = ["-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24"];
+    let mut ffmpeg = decode(path, &["-xerror", "-r", &rate], &output)?;
     let mut stream = BufReader::new(ffmpeg.child.stdout.take().expect("the output is piped"));
     let mut rgb = Vec::new();
     while let Some([width, height]) = read_size(&mut stream) {
@@ -83,7 +78,14 @@ pub fn pictures(path: &Path, timing: Option<Timing>, each: EachPicture) -> Resul
         }
     }
     drop(stream);
-    ffmpeg.finish().map(drop).map_err(failed)
+    // It exits well on a Matroska file that is cut short, and only its log tells.
+    match complaint(&ffmpeg.finish().map_err(failed)?) {
+        Some(cause) => refuse!(
+            "the video is damaged or cut short ({cause}); copy it again, or keep what is whole \
+             with `ffmpeg -i FILE -c copy whole.mkv`"
+        ),
+        None => Ok(()),
+    }
 }
 
 /// Reads the three lines that start a picture: `P6`, its size, and `255`.

@@ -47,7 +47,11 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let longest_game = |source: &Source| {
         let games = tracker.games(std::slice::from_ref(source))?;
         if games.len() > 1 {
-            context.note(&format!("{} holds {} games; its longest is used", source.name(), games.len()));
+            context.note(&format!(
+                "{} holds {} games; its longest is used",
+                source.name(),
+                games.len()
+            ));
         }
         anyhow::Ok(games.into_iter().max_by_key(Source::frames).unwrap_or_else(|| source.clone()))
     };

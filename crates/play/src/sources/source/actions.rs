@@ -7,89 +7,61 @@ use onlooker_recording::ActionSet;
 use onlooker_recording::import::Contents;
 use onlooker_scene::{Buttons, Input};
 
-use super::ImportOptions;
+use super::joins::Stretch;
 use crate::games::profile::Profile;
 use crate::sources::inputs_csv;
 
-/// Games whose minimal sets stand in for an unknown game's: the commonest of 4, 6 and 9 actions.
-const STAND_INS: [&str; 4] = ["breakout", "space_invaders", "ms_pacman", "seaquest"];
-
-#[derive(Default)]
-pub struct Actions {
-    /// Empty where the source has none.
-    pub inputs: Vec<Input>,
-    pub set: Option<ActionSet>,
-    pub warnings: Vec<String>,
-}
-
-/// The CSV that `options` names, or else the one in a folder of frames.
-pub fn csv_of(path: &Path, options: &ImportOptions) -> Result<Option<PathBuf>> {
-    options.actions.clone().map_or_else(|| csv_beside_frames(path), |csv| Ok(Some(csv)))
-}
-
-pub fn read(steps: &Contents, set: Option<ActionSet>, profile: &Profile) -> Result<Actions> {
-    let (codes, pads) = (steps.codes.clone(), steps.inputs.clone());
-    match (codes, pads) {
-        (None, None) => Ok(Actions {
-            warnings: vec!["it has no actions, so no input is held on any frame".into()],
-            ..Actions::default()
-        }),
-        // Our own export of play that never had codes: its pad states are the originals.
-        (codes, Some(inputs)) if set.is_none() && agree(codes.as_deref(), &inputs, profile) => {
-            Ok(Actions { inputs, ..Actions::default() })
-        }
-        (None, Some(inputs)) => Ok(Actions { inputs, ..Actions::default() }),
-        (Some(codes), _) => from_codes(&codes, set, profile),
-    }
-}
-
-/// False where someone has since edited the codes, which then count.
-fn agree(codes: Option<&[i64]>, inputs: &[Input], profile: &Profile) -> bool {
+/// Whether the pad states are the originals: in our own export of play that never had codes,
+/// unless someone has since edited the codes.
+pub fn are_pads(contents: &Contents, profile: &Profile) -> bool {
     let same = |(code, input): (&i64, &Input)| *code == i64::from(profile.code_of(input));
-    profile.name.is_empty() || codes.is_none_or(|codes| codes.iter().zip(inputs).all(same))
+    match (&contents.codes, &contents.inputs) {
+        (None, pads) => pads.is_some(),
+        (Some(codes), Some(pads))
+            if contents.about.action_set.is_none() && contents.about.unknown.is_empty() =>
+        {
+            profile.name.is_empty() || codes.iter().zip(pads).all(same)
+        }
+        _ => false,
+    }
 }
 
-fn from_codes(codes: &[i64], stated: Option<ActionSet>, profile: &Profile) -> Result<Actions> {
-    let (set, highest) =
-        (stated.unwrap_or(ActionSet::Full), codes.iter().copied().max().unwrap_or(0));
-    let fits =
-        |profile: &Profile| profile.minimal_actions().is_some_and(|set| highest < set.len() as i64);
-    let known = profile.minimal_actions().is_some();
-    let (mut reading, mut warnings) = (profile.clone(), Vec::new());
-    if set == ActionSet::Minimal && !known {
-        reading = STAND_INS.map(Profile::of).into_iter().find(fits).unwrap_or_default();
-        warnings
-            .push("each game has its own minimal set, so name the game with `game=NAME`".into());
+/// An input for each code, and the set that then numbers them. With no set, or no game to give
+/// a minimal one, an input has its code and no buttons.
+pub fn of_codes(
+    contents: &Contents,
+    stretches: &[Stretch],
+    set: Option<ActionSet>,
+    profile: &Profile,
+) -> Result<(Vec<Input>, Option<ActionSet>)> {
+    let codes = contents.codes.as_deref().unwrap_or_default();
+    let minimal = profile.minimal_actions().filter(|_| set == Some(ActionSet::Minimal));
+    let is_known = minimal.is_some() || set == Some(ActionSet::Full);
+    let full = Vec::from_iter((0..).map_while(|code| profile.buttons_of(code, ActionSet::Full)));
+    // A name means what it says, so play that has any is kept in the full set.
+    let has_names = contents.named.contains(&true);
+    let mut inputs = vec![Input::default(); codes.len()];
+    for step in stretches.iter().flat_map(|stretch| stretch.steps.clone()) {
+        let (code, is_named) = (codes[step], contents.named.get(step) == Some(&true));
+        let own = minimal.filter(|_| !is_named);
+        let count = own.map_or(full.len(), <[u8]>::len);
+        if !(0..count as i64).contains(&code) {
+            bail!(
+                "the action of frame {step} is {code}, outside ALE's {} set of 0 to {}; correct it, \
+                 or check `action_set=SET` and `game=NAME`",
+                if own.is_some() { "minimal" } else { "full" },
+                count - 1
+            );
+        }
+        let in_full = own.map_or(code as u8, |set| set[code as usize]);
+        let held = if is_known || is_named { full[usize::from(in_full)] } else { Buttons::NONE };
+        inputs[step] =
+            Input { code: Some(if has_names { in_full } else { code as u8 }), ..held.into() };
     }
-    let differs = profile.minimal_actions().is_some_and(|set| {
-        codes
-            .iter()
-            .any(|&code| set.get(code as usize).is_some_and(|&full| i64::from(full) != code))
-    });
-    // Most games' minimal sets have at most ten actions.
-    if stated.is_none() && if known { fits(profile) && differs } else { (2..10).contains(&highest) }
-    {
-        warnings.push(
-            "its actions are read as ALE's full set, but a minimal set would fit too; if that is \
-             what they are, import it with `action_set=minimal`"
-                .into(),
-        );
-    }
-    let buttons: Vec<Buttons> = (0..).map_while(|code| reading.buttons_of(code, set)).collect();
-    let input = |(frame, &code): (usize, &i64)| match buttons.get(code as usize) {
-        Some(&held) => Ok(Input { code: Some(code as u8), ..held.into() }),
-        None => bail!(
-            "the action of frame {frame} is {code}, outside ALE's {} set of 0 to {}; correct it, \
-             or check `action_set=SET` and `game=NAME`",
-            format!("{set:?}").to_lowercase(),
-            buttons.len().max(1) - 1
-        ),
-    };
-    let inputs = codes.iter().enumerate().map(input).collect::<Result<_>>()?;
-    Ok(Actions { inputs, set: Some(set), warnings })
+    Ok((inputs, if has_names && is_known { Some(ActionSet::Full) } else { set }))
 }
 
-fn csv_beside_frames(folder: &Path) -> Result<Option<PathBuf>> {
+pub fn csv_beside_frames(folder: &Path) -> Result<Option<PathBuf>> {
     let Ok(entries) = folder.read_dir() else { return Ok(None) };
     let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
     let lower = |name: &std::ffi::OsString| name.to_string_lossy().to_lowercase();

@@ -1,21 +1,13 @@
 //! Play as episodes: each becomes a source of its own, so that nothing learned can cross a join.
 
-use std::fs::File;
-use std::io::{
-    BufWriter, Read, Seek, SeekFrom, Write, {self},
-};
+use std::io::Write;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use onlooker_recording::{Header, Outcome, Writer};
+use anyhow::Result;
+use onlooker_recording::{Outcome, Writer};
 use onlooker_scene::{Role, Tracks};
 
-use super::{Origin, Source};
-
-/// Rates within this ratio are one. Consoles run at 50 to 60, and so does a GIF of their play.
-const SAME_RATE: f64 = 1.25;
+use super::Source;
 
 impl Source {
     /// The first frame of each episode that the source marked, or `[0]`.
@@ -33,9 +25,15 @@ impl Source {
         if self.is_bare {
             return Ok(Vec::new());
         }
-        let all =
-            self.whole_reader()?.map_or_else(|| self.outcomes.to_vec(), |mut it| it.outcomes());
-        let part = self.part.clone().map_or(0..all.len(), |it| it.start as usize..it.end as usize);
+        let mut all = match &self.rows {
+            Some(rows) => rows.iter().map(|row| row.outcome).collect(),
+            None => self.whole_reader()?.map(|mut reader| reader.outcomes()).unwrap_or_default(),
+        };
+        if all.iter().all(|outcome| *outcome == Outcome::default()) {
+            all.clear();
+        }
+        let part =
+            self.part.clone().map_or(0..all.len(), |part| part.start as usize..part.end as usize);
         Ok(all.get(part).unwrap_or_default().to_vec())
     }
 
@@ -58,7 +56,13 @@ impl Source {
         {
             return Ok(vec![self.clone()]);
         }
-        let whole = Self { origin: self.seekable()?, episodes: [0].into(), ..self.clone() };
+        // A film would be read from its start for each part.
+        let seekable = if self.is_recording() {
+            self.clone()
+        } else {
+            self.clone().with_progress(|_| {}).kept()?
+        };
+        let whole = Self { origin: seekable.origin, episodes: [0].into(), ..self.clone() };
         let part = |Range { start, end }| {
             let part = Some(self.start() + start..self.start() + end);
             Self { part, frames: Some(end - start), ..whole.clone() }
@@ -76,64 +80,17 @@ impl Source {
         Self { is_bare: true, episodes: [0].into(), ..self }
     }
 
-    /// An import would be read from its start for each episode, so it is copied to a nameless file.
-    fn seekable(&self) -> Result<Origin> {
-        if self.is_recording() {
-            return Ok(self.origin.clone());
-        }
-        let failed = || {
-            format!("cannot copy {} to the temporary folder; import it first", self.path.display())
-        };
-        let file = tempfile::tempfile().with_context(failed)?;
-        let mut out = BufWriter::new(&file);
-        self.clone().with_progress(|_| {}).write_to(&mut out, &self.header).with_context(failed)?;
-        out.flush().with_context(failed)?;
-        drop(out);
-        Ok(Origin::Copy(file.into()))
-    }
-
     /// The bytes of a recording of it, which [`Self::from_bytes`] reads.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write_to(&mut bytes, &self.header).map(|()| bytes)
+        self.write_to(&mut bytes).map(|()| bytes)
     }
 
-    fn write_to(&self, out: impl Write, header: &Header) -> Result<()> {
-        let (mut writer, mut outcomes) = (Writer::new(out, header)?, self.outcomes()?.into_iter());
+    pub(super) fn write_to(&self, out: impl Write) -> Result<()> {
+        let (mut writer, mut outcomes) =
+            (Writer::new(out, &self.header)?, self.outcomes()?.into_iter());
         self.read(|step| Ok(writer.push(step, outcomes.next().unwrap_or_default())?))?;
         Ok(writer.finish().map(drop)?)
-    }
-
-    /// Frames a second, for whatever needs seconds. Refused where nobody has said.
-    pub fn frame_rate(&self) -> Result<f64> {
-        self.header.frame_rate.with_context(|| {
-            format!(
-                "{} does not say how long a picture lasts; import it with `frame_skip=N`, which is \
-                 4 for Gymnasium's ALE/*-v5 and 1 where no frame was skipped",
-                self.path.display()
-            )
-        })
-    }
-
-    /// Refuses play whose steps are longer or shorter than those of `whose`, such as "the model".
-    pub fn check_rate(&self, rate: f64, whose: &str) -> Result<()> {
-        let own = self.frame_rate()?;
-        ensure!(
-            own.max(rate) <= SAME_RATE * own.min(rate),
-            "{} has {own:.0} frames a second, but {whose} has {rate:.0}; give play of that rate, \
-             or correct its own by importing it with `frame_skip=N`",
-            self.path.display()
-        );
-        Ok(())
-    }
-
-    /// The rate that all the sources have. Absent where none states one.
-    pub fn common_rate(sources: &[Self]) -> Result<Option<f64>> {
-        let timed = sources.iter().find_map(|source| Some((source.header.frame_rate?, source)));
-        let Some((rate, first)) = timed else { return Ok(None) };
-        let whose = first.path.display().to_string();
-        sources.iter().try_for_each(|source| source.check_rate(rate, &whose))?;
-        Ok(Some(rate))
     }
 
     /// The first file, among those that these are episodes of, in none of whose episodes `holds`.
@@ -150,27 +107,7 @@ impl Source {
     pub fn first_empty<'a>(episodes: &'a [Self], tracks: &[Tracks]) -> Option<&'a Self> {
         Self::first_without(episodes, |at| {
             let mut objects = tracks[at].scenes.iter().flat_map(|scene| &scene.objects);
-            objects.any(|it| it.sighted && tracks[at].kinds[it.kind].role == Role::Moving)
+            objects.any(|seen| seen.sighted && tracks[at].kinds[seen.kind].role == Role::Moving)
         })
-    }
-}
-
-/// One reader's place in a file that several share.
-pub(super) struct SharedFile(pub Arc<File>, pub u64);
-
-impl Read for SharedFile {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.0.read_at(bytes, self.1).inspect(|&count| self.1 += count as u64)
-    }
-}
-
-impl Seek for SharedFile {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.1 = match to {
-            SeekFrom::Start(place) => place,
-            SeekFrom::End(by) => self.0.metadata()?.len().saturating_add_signed(by),
-            SeekFrom::Current(by) => self.1.saturating_add_signed(by),
-        };
-        Ok(self.1)
     }
 }

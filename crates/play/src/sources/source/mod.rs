@@ -4,8 +4,13 @@ mod actions;
 mod align;
 mod episodes;
 mod import;
+mod joins;
 mod logs;
 mod movie;
+mod pictures;
+mod reading;
+mod spool;
+mod together;
 
 use std::fmt;
 use std::fs::File;
@@ -13,14 +18,14 @@ use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use align::Row;
 use anyhow::{Context, Result, ensure};
-use episodes::SharedFile;
 use logs::Log;
 use movie::Replay;
 use onlooker_files::hash;
-use onlooker_recording::import::{Align, Format, Import, Reshape, extension};
+use onlooker_recording::import::{Align, Contents, Format, Import, Reshape, extension};
 use onlooker_recording::{ActionSet, Header, Outcome, Reader, Step, Writer};
-use onlooker_scene::Input;
+use spool::Spool;
 
 /// Four sessions of the scripted Pong player, with seeds 1 to 4.
 const SAMPLES: [(&str, &[u8]); 4] = [
@@ -33,8 +38,25 @@ pub const ATARI_FRAME_RATE: f64 = Header::CONSOLE_RATE;
 /// Progress is told in steps of this many frames.
 const PROGRESS_STEP: u64 = 256;
 
-/// How to read the files of other programs. A recording needs none of it.
-#[derive(Debug, Clone, Default)]
+/// Hears how many more frames have been read, now and then.
+#[derive(Clone, Default)]
+pub struct Progress(Option<Arc<dyn Fn(u64) + Send + Sync>>);
+
+impl Progress {
+    pub fn new(listener: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(listener)))
+    }
+
+    fn tell(&self, frame: u64) {
+        self.0
+            .iter()
+            .filter(|_| frame.is_multiple_of(PROGRESS_STEP))
+            .for_each(|listener| listener(PROGRESS_STEP));
+    }
+}
+
+/// How to read the files of other programs. What is not given is worked out, or left unknown.
+#[derive(Clone, Default)]
 pub struct ImportOptions {
     /// A game's name or a profile's file.
     pub game: Option<String>,
@@ -46,20 +68,21 @@ pub struct ImportOptions {
     pub reshape: Reshape,
     /// How many of the console's frames each picture stands for.
     pub frame_skip: Option<u32>,
-    /// By default the source's own, else that each action led to its picture.
     pub align: Option<Align>,
     /// Has the tracker snap colours, even where no damage is detected.
     pub lossy: bool,
+    /// Says that each reward is only the sign of the points.
+    pub clipped_rewards: bool,
+    /// For the reading that opening takes.
+    pub progress: Progress,
 }
 
 #[derive(Clone)]
 enum Origin {
     Recording,
-    /// The bytes of a recording.
-    Memory(Arc<[u8]>),
-    /// A recording in a file with no name.
-    Copy(Arc<File>),
-    Import(Arc<Import>, Arc<[Input]>),
+    Spool(Spool),
+    /// Pictures alone, which are read from their start each time.
+    Import(Arc<Import>),
     Movie(Arc<Replay>),
 }
 
@@ -73,12 +96,12 @@ pub struct Source {
     /// For one episode, the frames of the origin that it is.
     part: Option<Range<u64>>,
     episodes: Arc<[u64]>,
-    /// Of an import. A recording keeps its own.
-    outcomes: Arc<[Outcome]>,
+    /// For an import with steps, which of the origin's pictures each frame is.
+    rows: Option<Arc<[Row]>>,
     /// Whether its outcomes are withheld.
     is_bare: bool,
     warnings: Vec<String>,
-    progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    progress: Progress,
 }
 
 impl fmt::Debug for Source {
@@ -108,13 +131,7 @@ impl Source {
              Atari-HEAD's NAME.txt, or the Grand Challenge's `screens` beside its `trajectories`",
             path.display()
         );
-        let mut source = Self::of_recording(path, Origin::Recording, &Reader::open(path)?);
-        let ImportOptions { frame_skip, align, lossy, .. } = *options;
-        if frame_skip.is_some() || align.is_some() || lossy {
-            let advice = "export it as .npz, and import that";
-            source.warn(format!("a recording keeps its own rate, alignment and colours; {advice}"));
-        }
-        Ok(source)
+        Self::of_recording(path, Origin::Recording, &Reader::open(path)?).settled(options)
     }
 
     /// Whether a path names frames of play, as against a table.
@@ -126,9 +143,12 @@ impl Source {
 
     /// Every file that opening `path` reads, none of which an output may replace.
     pub fn files(path: &Path) -> Vec<PathBuf> {
-        let mut files = Log::find(path).map_or(vec![path.into()], |it| vec![it.pictures, it.table]);
-        files.extend(Format::of(&files[0]).map(|it| it.companions(&files[0])).unwrap_or_default());
-        files.extend(actions::csv_of(path, &ImportOptions::default()).ok().flatten());
+        let mut files =
+            Log::find(path).map_or(vec![path.into()], |log| vec![log.pictures, log.table]);
+        files.extend(
+            Format::of(&files[0]).map(|format| format.companions(&files[0])).unwrap_or_default(),
+        );
+        files.extend(actions::csv_beside_frames(path).ok().flatten());
         files
     }
 
@@ -139,11 +159,31 @@ impl Source {
         options: &ImportOptions,
     ) -> Result<Self> {
         let import = Import::from_npz(name.as_ref(), bytes.into(), options.reshape)?;
-        let contents = import.contents().clone();
-        let arrays = Self::of_import(name.as_ref(), name.as_ref(), import, contents, options)?;
-        // A recording is far smaller, and can seek.
-        let recording = arrays.to_bytes()?;
-        Ok(Self { warnings: arrays.warnings, ..Self::from_bytes(name, recording)? })
+        let contents = Contents { is_named_as_export: false, ..import.contents().clone() };
+        Self::of_import(name.as_ref(), name.as_ref(), import, contents, options)?.kept()
+    }
+
+    /// A private copy as a recording, which can seek, and which no change to any file touches.
+    pub fn kept(&self) -> Result<Self> {
+        let spool = self.spool()?;
+        let copy = Self::of_recording(
+            &self.path,
+            Origin::Spool(spool.clone()),
+            &spool.reader(&self.path)?,
+        );
+        Ok(Self { header: self.header.clone(), warnings: self.warnings.clone(), ..copy })
+    }
+
+    fn spool(&self) -> Result<Spool> {
+        match (&self.origin, &self.rows, &self.part) {
+            (Origin::Spool(spool), None, None) => Ok(spool.clone()),
+            (Origin::Recording, None, None) => {
+                let mut file = File::open(&self.path)
+                    .with_context(|| format!("cannot read {}", self.path.display()))?;
+                Spool::fill(|out| Ok(std::io::copy(&mut file, out).map(drop)?))
+            }
+            _ => Spool::fill(|out| self.write_to(out)),
+        }
     }
 
     /// Play from memory, step by step. Input *t* is the one that led to frame *t*.
@@ -159,9 +199,9 @@ impl Source {
 
     /// Play from memory, as the bytes of a recording.
     pub fn from_bytes(name: &str, bytes: impl Into<Arc<[u8]>>) -> Result<Self> {
-        let bytes = bytes.into();
-        let reader = Reader::from_bytes(name.as_ref(), bytes.clone())?;
-        Ok(Self::of_recording(name.as_ref(), Origin::Memory(bytes), &reader))
+        let spool = Spool::Memory(bytes.into());
+        let reader = spool.reader(name.as_ref())?;
+        Ok(Self::of_recording(name.as_ref(), Origin::Spool(spool), &reader))
     }
 
     /// The four bundled recordings of scripted Pong.
@@ -177,10 +217,10 @@ impl Source {
             frames,
             part: None,
             episodes: [0].into(),
-            outcomes: Arc::default(),
+            rows: None,
             is_bare: false,
             warnings: Vec::new(),
-            progress: None,
+            progress: Progress::default(),
         }
     }
 
@@ -199,7 +239,7 @@ impl Source {
 
     /// Tells `progress` how many more frames have been read, now and then, on every reading.
     pub fn with_progress(self, progress: impl Fn(u64) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(progress)), ..self }
+        Self { progress: Progress::new(progress), ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -216,24 +256,11 @@ impl Source {
     }
 
     pub fn sha256(&self) -> Result<String> {
-        match &self.origin {
-            Origin::Memory(bytes) => Ok(hash::of_bytes(bytes)),
-            _ => hash::of_path(&self.path)
-                .with_context(|| format!("cannot read {}", self.path.display())),
-        }
-    }
-
-    /// Refuses a copy among some sources, which would pass for fresh evidence.
-    pub fn check_distinct(sources: &[Self]) -> Result<()> {
-        let mut seen = std::collections::BTreeSet::new();
-        sources.iter().try_for_each(|source| {
-            let shown = source.path.display();
-            ensure!(
-                seen.insert(source.sha256()?),
-                "{shown} repeats an earlier recording; give each once"
-            );
-            Ok(())
-        })
+        let hash = match (&self.origin, &self.rows) {
+            (Origin::Spool(spool), None) => hash::of_stream(spool.bytes()),
+            _ => hash::of_path(&self.path),
+        };
+        hash.with_context(|| format!("cannot read {}", self.path.display()))
     }
 
     pub fn header(&self) -> &Header {
@@ -250,24 +277,21 @@ impl Source {
         &self.warnings
     }
 
-    /// Whether it is in Onlooker's own format, which is quick to read and to seek in.
+    /// Whether it is quick to read and to seek in.
     pub fn is_recording(&self) -> bool {
-        matches!(self.origin, Origin::Recording | Origin::Memory(_) | Origin::Copy(_))
+        matches!(self.origin, Origin::Recording | Origin::Spool(_))
     }
 
-    /// A reader that can seek, where the source is a whole recording.
+    /// A reader that can seek, where the source is a whole recording. [`Self::kept`] always is.
     pub fn reader(&self) -> Result<Option<Reader>> {
-        if self.part.is_some() { Ok(None) } else { self.whole_reader() }
+        if self.part.is_some() || self.rows.is_some() { Ok(None) } else { self.whole_reader() }
     }
 
     fn whole_reader(&self) -> Result<Option<Reader>> {
         Ok(match &self.origin {
             Origin::Recording => Some(Reader::open(&self.path)?),
-            Origin::Memory(bytes) => Some(Reader::from_bytes(&self.path, bytes.clone())?),
-            Origin::Copy(file) => {
-                Some(Reader::from_stream(&self.path, SharedFile(file.clone(), 0))?)
-            }
-            Origin::Import(..) | Origin::Movie(_) => None,
+            Origin::Spool(spool) => Some(spool.reader(&self.path)?),
+            Origin::Import(_) | Origin::Movie(_) => None,
         })
     }
 
@@ -286,11 +310,7 @@ impl Source {
             if frames.contains(&number) {
                 each(number, step)?;
             }
-            if let Some(progress) =
-                self.progress.as_ref().filter(|_| number.is_multiple_of(PROGRESS_STEP))
-            {
-                progress(PROGRESS_STEP);
-            }
+            self.progress.tell(number);
             Ok(if number + 1 < frames.end {
                 ControlFlow::Continue(())
             } else {
@@ -298,7 +318,7 @@ impl Source {
             })
         };
         match (&self.origin, self.whole_reader()?) {
-            (Origin::Import(import, inputs), _) => read_import(import, inputs, deliver),
+            (Origin::Import(import), _) => read_import(import, deliver),
             (Origin::Movie(replay), _) => replay.read(deliver),
             (_, Some(mut reader)) => {
                 ensure!(
@@ -306,12 +326,22 @@ impl Source {
                     "{} holds no frames; record it again",
                     self.path.display()
                 );
-                let mut number = frames.start;
-                while self.part.as_ref().is_none_or(|part| number < part.end - part.start)
-                    && let Some(step) = reader.step_at(self.start() + number)?
-                    && deliver(number, step)?.is_continue()
-                {
-                    number += 1;
+                let count = self.frames.filter(|_| self.part.is_some() || self.rows.is_some());
+                let mut imported = Step::default();
+                for number in frames.start..count.unwrap_or(u64::MAX) {
+                    let at = self.start() + number;
+                    let row = self.rows.as_ref().map(|rows| &rows[at as usize]);
+                    let Some(mut step) = reader.step_at(row.map_or(at, |row| row.picture))? else {
+                        break;
+                    };
+                    if let Some(row) = row {
+                        imported.frame.clone_from(&step.frame);
+                        imported.input = row.input;
+                        step = &imported;
+                    }
+                    if deliver(number, step)?.is_break() {
+                        break;
+                    }
                 }
                 Ok(())
             }
@@ -322,14 +352,12 @@ impl Source {
 
 fn read_import(
     import: &Import,
-    inputs: &[Input],
     mut deliver: impl FnMut(u64, &Step) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let (mut step, mut count, mut flow) = (Step::default(), 0, Ok(ControlFlow::Continue(())));
     import.read(|frame| {
         step.frame.clone_from(frame);
-        step.input = inputs.get(count).copied().unwrap_or_default();
-        flow = deliver(count as u64, &step);
+        flow = deliver(count, &step);
         count += 1;
         *flow.as_ref().unwrap_or(&ControlFlow::Break(()))
     })?;
