@@ -37,8 +37,10 @@ impl<'a> AuditReport<'a> {
         seed: u64,
     ) -> Result<Self> {
         Source::common_rate(sources)?;
+        sources.iter().try_for_each(Source::check_actions)?;
         let tracker = TrackerModel::fit(&Source::split(sources)?, options)?;
-        let (before, after) = (tracker.games(&sources[..second])?, tracker.games(&sources[second..])?);
+        let (before, after) =
+            (tracker.games(&sources[..second])?, tracker.games(&sources[second..])?);
         let episodes = [&before[..], &after].concat();
         let mut tracks = tracker.track_all(&episodes)?;
         if let Some(source) = Source::first_empty(&episodes, &tracks) {

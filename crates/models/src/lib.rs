@@ -48,6 +48,7 @@ pub struct GameModel {
 impl GameModel {
     /// Tracks the recordings and learns what each kind of object does.
     pub fn learn(sources: &[Source], options: &TrackerOptions, learner: &Learner) -> Result<Self> {
+        Source::check_learnable(sources)?;
         let frame_rate = Source::common_rate(sources)?;
         let marked = Source::split(sources)?;
         let tracker = TrackerModel::fit(&marked, options)?;
@@ -120,6 +121,7 @@ impl GameModel {
         if let Some(rate) = self.frame_rate {
             sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
         }
+        sources.iter().try_for_each(Source::check_actions)?;
         let (episodes, plays) = self.tracker.observe_games(sources)?;
         if let Some(source) = Source::first_empty(&episodes, &tracks_of(&plays)) {
             bail!(

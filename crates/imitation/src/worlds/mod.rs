@@ -156,6 +156,7 @@ impl World {
         let mut practice = None;
         let readings = match play {
             Play::Recordings(sources) => {
+                Source::check_learnable(sources)?;
                 world.frame_rate = Source::common_rate(sources)?;
                 let sources = &Source::split(sources)?;
                 let tracker = TrackerModel::fit(sources, &options.lens)?;
@@ -243,6 +244,7 @@ impl World {
                 if let Some(rate) = self.frame_rate {
                     sources.iter().try_for_each(|source| source.check_rate(rate, "the model"))?;
                 }
+                sources.iter().try_for_each(Source::check_actions)?;
                 let mut readings = self.watch(tracker, &tracker.games(sources)?)?.0;
                 self.sense_nodes(&mut readings);
                 readings

@@ -41,7 +41,7 @@ impl TrackerModel {
         let moving = Vec::from_iter(moving.take(MOST_KINDS));
         // `first` is the frame of the oldest moment.
         let (mut moments, mut first, mut losses) = (Vec::new(), 0, Vec::new());
-        let (mut episodes, reported) = (Vec::new(), Reported::of(source)?);
+        let (mut episodes, mut reported) = (Vec::new(), Reported::of(source)?);
         let mut settle = |found: &[Episode], moments: &[Moment], first: u64| {
             for episode in &found[episodes.len()..] {
                 let before = moments.get(..episode.end.saturating_sub(first) as usize);
@@ -65,6 +65,7 @@ impl TrackerModel {
         })?;
         settle(&online.detector().episodes(), &moments, first);
 
+        reported.doubt_points(episodes.iter().filter_map(|episode| episode.score).sum());
         let starts = Vec::from_iter(episodes.iter().skip(1).map(|episode| episode.start));
         if reported.has_lives {
             losses =

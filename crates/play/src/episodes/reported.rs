@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use onlooker_recording::{End, Outcome};
+use onlooker_recording::{End, Outcome, PlayerKind};
 use onlooker_scene::{Layout, Meaning, Status};
 
 use crate::sources::source::Source;
@@ -13,6 +13,8 @@ pub struct Reported {
     /// Whether the rewards are the game's points.
     pub has_points: bool,
     pub has_lives: bool,
+    /// Whether wrappers may have clipped the rewards unsaid. `Record` listens beneath them.
+    may_be_clipped: bool,
 }
 
 impl Reported {
@@ -22,8 +24,20 @@ impl Reported {
             has_points: !source.header().clipped_rewards
                 && outcomes.iter().any(|outcome| outcome.reward.is_some()),
             has_lives: outcomes.iter().any(|outcome| outcome.lives > Some(0)),
+            may_be_clipped: source.header().repeat_action_probability.is_none()
+                && source.header().player == PlayerKind::Imported
+                && outcomes
+                    .iter()
+                    .filter_map(|outcome| outcome.reward)
+                    .all(|reward| [0.0, 1.0].contains(&reward)),
             outcomes,
         })
+    }
+
+    /// Rewards of only 0 and 1 are clipped if the screen has `shown` far more points than they sum to.
+    pub fn doubt_points(&mut self, shown: i64) {
+        let rewarded = self.points(0..self.outcomes.len() as u64);
+        self.has_points &= !(self.may_be_clipped && rewarded > 0 && 4 * shown > 5 * rewarded + 8);
     }
 
     /// Whether the game ends with the frame before `end`.

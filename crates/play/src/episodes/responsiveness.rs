@@ -167,7 +167,8 @@ impl Responsiveness {
             false => [(STOPPED, bounds[0]); 2],
         };
         // Pauses and shows would make play look deafer than it is.
-        let is_clear = self.doubts.iter().zip(rivals).all(|(doubt, (_, bound))| doubt.bounded < bound);
+        let is_clear =
+            self.doubts.iter().zip(rivals).all(|(doubt, (_, bound))| doubt.bounded < bound);
         self.answers[answer] += f32::from(u8::from(!is_over && is_clear));
         for (doubt, (rival, bound)) in self.doubts.iter_mut().zip(rivals) {
             let evidence = (rival[answer] / in_play[answer]).ln();
