@@ -45,7 +45,12 @@ impl TrackerModel {
         let mut settle = |found: &[Episode], moments: &[Moment], first: u64| {
             for episode in &found[episodes.len()..] {
                 let before = moments.get(..episode.end.saturating_sub(first) as usize);
-                episodes.push(with_pending(*episode, before.unwrap_or_default()));
+                let settled = with_pending(*episode, before.unwrap_or_default());
+                episodes.push(if reported.truncates(episode.end) {
+                    Episode { score: settled.score, ..*episode }
+                } else {
+                    settled
+                });
             }
         };
         let online = self.detect(source, |frame, online| {
@@ -189,10 +194,13 @@ impl TrackerModel {
 
 /// A game with what its last frame has settled but not yet shown. `before` leads up to its end.
 fn with_pending(mut game: Episode, before: &[Moment]) -> Episode {
-    game.score = game.score.map(|score| score + pending_points(before));
+    let points = pending_points(before);
+    game.score = game.score.map(|score| score + points);
+    // Play that stops just as a last life goes, or a point in a game with no lives, stops for that.
     if !game.finished && before.last().is_some_and(|last| last.last_life) && pending_death(before) {
         game.lives_lost = game.lives_lost.map(|lost| lost + 1);
         game.finished = true;
     }
+    game.finished |= points != 0 && game.lives_lost.is_none();
     game
 }

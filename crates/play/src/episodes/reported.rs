@@ -42,8 +42,16 @@ impl Reported {
 
     /// Whether the game ends with the frame before `end`.
     pub fn terminates(&self, end: u64) -> bool {
-        let last = end.checked_sub(1).and_then(|last| self.outcomes.get(last as usize));
-        last.is_some_and(|outcome| outcome.end == Some(End::Terminated))
+        self.mark(end) == Some(End::Terminated)
+    }
+
+    /// Whether the play is cut short there.
+    pub fn truncates(&self, end: u64) -> bool {
+        self.mark(end) == Some(End::Truncated)
+    }
+
+    fn mark(&self, end: u64) -> Option<End> {
+        self.outcomes.get(end.checked_sub(1)? as usize)?.end
     }
 
     fn of_frames(&self, frames: Range<u64>) -> &[Outcome] {

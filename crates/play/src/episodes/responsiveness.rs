@@ -23,16 +23,24 @@ const LAG_SECONDS: f64 = 0.03;
 /// A thing, and an axis of the picture. A paddle may move across the picture for Up.
 type Witness = (usize, usize);
 
-/// A sign test of one witness against one axis of the stick.
+/// Sums over the holds of the way that something went, as -1, 0 or 1.
 #[derive(Clone, Copy, Default)]
-struct Votes {
+struct Ways {
     sum: f32,
-    count: f32,
+    squares: f32,
+    /// Times the way of each axis of the stick.
+    products: [f32; 2],
 }
 
-impl Votes {
-    fn significance(self) -> f32 {
-        self.sum / self.count.max(1.0).sqrt()
+impl Ways {
+    fn add(&mut self, way: f32, held: [i32; 2]) {
+        self.sum += way;
+        self.squares += way * way;
+        self.products = [0, 1].map(|stick| self.products[stick] + way * held[stick] as f32);
+    }
+
+    fn spread(self, holds: f32) -> f32 {
+        (self.squares - self.sum * self.sum / holds).max(1.0)
     }
 }
 
@@ -53,8 +61,10 @@ pub struct Responsiveness {
     held: [i32; 2],
     /// How far each thing has moved while that was held.
     travel: BTreeMap<usize, [f32; 2]>,
-    /// For each axis of the stick, every witness's votes, and the best witness with its significance.
-    votes: [BTreeMap<Witness, Votes>; 2],
+    holds: f32,
+    sticks: [Ways; 2],
+    witnesses: BTreeMap<Witness, Ways>,
+    /// For each axis of the stick, the best witness and its significance.
     best: [(Witness, f32); 2],
     /// How many pushes were followed, opposed and ignored in play.
     answers: [f32; 3],
@@ -67,7 +77,9 @@ impl Responsiveness {
             pending: vec![[0; 2]; (LAG_SECONDS * frame_rate).min(8.0) as usize].into(),
             held: [0; 2],
             travel: BTreeMap::new(),
-            votes: Default::default(),
+            holds: 0.0,
+            sticks: Default::default(),
+            witnesses: BTreeMap::new(),
             best: Default::default(),
             answers: [6.0, 1.0, 3.0],
             doubts: Default::default(),
@@ -121,39 +133,55 @@ impl Responsiveness {
         if !is_known {
             self.reassure(frame);
         }
-        for (thing, [x, y]) in moves.iter().filter(|_| direction != [0; 2]) {
+        for (thing, [x, y]) in moves {
             let travel = self.travel.entry(*thing).or_default();
             *travel = [travel[0] + x, travel[1] + y];
         }
         is_answered
     }
 
-    /// 1 if a witness went the way of the push that has just ended, -1 if against it, or else 0.
-    fn vote(&self, stick: usize, (thing, axis): Witness) -> f32 {
+    /// The way that a witness went during the hold that has just ended.
+    fn way(&self, (thing, axis): Witness) -> f32 {
         let travel = self.travel.get(&thing).map_or(0.0, |travel| travel[axis]);
-        if travel.abs() > 0.1 { travel.signum() * self.held[stick] as f32 } else { 0.0 }
+        if travel.abs() > 0.1 { travel.signum() } else { 0.0 }
+    }
+
+    /// By correlation, so that what always drifts one way does not follow a stick that mostly does.
+    fn significance(&self, stick: usize, witness: Witness) -> f32 {
+        let (own, pushed) =
+            (self.witnesses.get(&witness).copied().unwrap_or_default(), self.sticks[stick]);
+        let covariance = own.products[stick] - own.sum * pushed.sum / self.holds;
+        covariance * (self.holds / (own.spread(self.holds) * pushed.spread(self.holds))).sqrt()
     }
 
     fn learn(&mut self) {
-        for stick in (0..2).filter(|&stick| self.held[stick] != 0) {
-            for witness in self.travel.keys().flat_map(|&thing| [(thing, 0), (thing, 1)]) {
-                let vote = self.vote(stick, witness);
-                let votes = self.votes[stick].entry(witness).or_default();
-                *votes = Votes { sum: votes.sum + vote, count: votes.count + vote.abs() };
-                let (best, significance) = self.best[stick];
-                if best == witness || votes.significance().abs() > significance.abs() {
-                    self.best[stick] = (witness, votes.significance());
-                }
-            }
+        self.holds += 1.0;
+        let moved = Vec::from_iter(self.travel.keys().flat_map(|&thing| [(thing, 0), (thing, 1)]));
+        for &witness in &moved {
+            let way = self.way(witness);
+            self.witnesses.entry(witness).or_default().add(way, self.held);
+        }
+        for stick in 0..2 {
+            self.sticks[stick].add(self.held[stick] as f32, self.held);
+            let rivals = moved.iter().copied().chain([self.best[stick].0]);
+            // One that has seldom moved may have met the pushes by chance, however few those are.
+            let tried = rivals.filter(|witness| {
+                self.witnesses.get(witness).is_some_and(|own| own.squares >= SIGNIFICANT.powi(2))
+            });
+            let scored = tried.map(|witness| (witness, self.significance(stick, witness)));
+            self.best[stick] =
+                scored.max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs())).unwrap_or_default();
         }
     }
 
-    /// The answer to that push, as an index into [`Self::answers`]. A push along an axis that
+    /// The answer to that hold's push, as an index into [`Self::answers`]. A push along an axis that
     /// moves nothing asks no question.
     fn answer(&self) -> Option<usize> {
         let asked = (0..2).filter(|&stick| self.held[stick] != 0);
         let heard = asked.filter(|&stick| self.best[stick].1.abs() >= SIGNIFICANT);
-        let votes = heard.map(|stick| self.best[stick].1 * self.vote(stick, self.best[stick].0));
+        let votes = heard.map(|stick| {
+            self.best[stick].1 * self.way(self.best[stick].0) * self.held[stick] as f32
+        });
         let poll = votes.reduce(|first, second| first + second)?;
         Some(if poll == 0.0 { 2 } else { usize::from(poll < 0.0) })
     }
