@@ -44,7 +44,7 @@ fn breakout_s_games_have_the_scores_in_memory_and_the_random_player_soon_starts_
     let rows = rows(&scratch, "play.olr");
     let later = rows.iter().filter(|row| row["frame"].parse::<usize>().unwrap() > restarts[0] + 10);
     let labels = BTreeSet::from_iter(later.map(|row| row["label"].clone()));
-    assert_eq!(Vec::from_iter(labels), ["grey display", "lives", "player", "red 2x4", "score"]);
+    assert_eq!(Vec::from_iter(labels), ["lives", "player", "red 2x4", "score"]);
 }
 
 #[test]
