@@ -23,6 +23,7 @@ pub const TARGETS: &[Target] = &[
         seeds: || ["map-v1.json", "map-v2.json"].map(fixture).into(),
     },
     Target { name: "traces", read: traces, seeds: trace_files },
+    Target { name: "tracks", read: tracks, seeds: || vec![TRACKS.into()] },
     Target { name: "settings", read: settings, seeds: setting_files },
 ];
 
@@ -55,6 +56,13 @@ fn rules(bytes: &[u8]) -> bool {
         session.step(&turn.into());
     }
     true
+}
+
+const TRACKS: &str = "frame,id,entity,role,controlled,x,y,left,top,width,height,sighted\n\
+    0,1,bat,moving,1,4,9,4,9,2,8,1\n6,1,bat,moving,1,4,12,4,12,2,8,1\n6,2,score,display,0,1,1,1,1,3,5,1\n";
+
+fn tracks(bytes: &[u8]) -> bool {
+    TrainingSet::read(&[file("tracks.csv", bytes)], &Default::default(), &|_| {}).is_ok()
 }
 
 fn graph(bytes: &[u8]) -> bool {

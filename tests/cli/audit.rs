@@ -46,12 +46,26 @@ fn the_cheat_is_caught_and_good_extrapolation_is_not_taken_for_it() {
             _ => {}
         }
     }
-    assert!(scratch.ok("audit 1.olr").stdout.contains("CLAIRVOYANT"));
+    let printed = scratch.ok("audit 1.olr").stdout;
+    assert!(printed.starts_with("Does it cheat? Yes.") && printed.contains("Not tested: "));
     let page = scratch.text("1.audit.html");
     assert!(page.contains("CLAIRVOYANT") && page.matches("data:image/gif").count() >= 5);
     scratch.fails("audit 1.olr 1.olr", &["1.olr", "once"]);
     scratch.ok("export 1.olr -o short.olr --frames 0..100");
     scratch.fails("audit short.olr", &["short.olr", "300 frames"]);
+}
+
+#[test]
+fn pauses_invent_no_reaction_and_no_cheat() {
+    let scratch = Scratch::new();
+    for pauses in ["none", "hidden", "blank"] {
+        record(&scratch, pauses, &format!("delay=4 pauses={pauses}"), 3);
+        let audit = scratch.json(&format!("audit {pauses}.olr --game pong --json"));
+        assert_eq!(audit["cheats"]["verdict"], "no_sign", "{}", audit["cheats"]);
+        assert_eq!(number(&audit["paused_frames"]) > 500.0, pauses != "none");
+        let reactions = audit["entities"]["computer"]["reactions"].as_array().unwrap();
+        assert!(reactions.len() == 1 && reactions[0]["to"] == "ball", "{pauses}: {reactions:?}");
+    }
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn the_demo_gives_one_table_with_the_core_or_without() {
         assert!(ends.map(|end| end.as_f64().unwrap()).is_sorted(), "{cell}");
     }
     assert!(rules.contains("ball") && rules.contains("then move up 2"), "{rules}");
+    scratch.typeset(&["played/table-one"]);
     scratch.ok("verify played/recordings/pong-scripted-4.olr");
     scratch.fails("demo --out played", &["--force"]);
 

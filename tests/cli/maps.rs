@@ -125,6 +125,26 @@ fn a_recording_maps_the_paddle_as_a_line_and_the_ball_as_a_field() {
 }
 
 #[test]
+fn a_recording_and_its_tracks_give_one_map_and_the_same_curves_for_a_paper() {
+    let scratch = Scratch::new().with_samples();
+    scratch.ok("track 1.olr -o tracks.csv");
+    let [watched, read] = ["1.olr", "tracks.csv"].map(|name| {
+        let map = scratch
+            .json(&format!("map {name} --entity ball -o g.json --graph-only --force --json"));
+        let data = scratch.path(name).display().to_string();
+        let line = format!(
+            "experiment sgng-evolution --quick --data={data} --entity ball -o r --force --json"
+        );
+        (map, scratch.json(&line)["numbers"].take())
+    });
+    assert_eq!(watched, read);
+    assert!(read.1["recorded map"]["sensitivity"]["deviation"].as_f64() > Some(0.0));
+    assert!(scratch.text("r/index.html").contains("--data=tracks.csv "));
+    scratch.typeset(&["r/sgng-evolution"]);
+    scratch.fails("map tracks.csv -o h.json --entity ghost", &["tracks.csv", "ghost", "ball"]);
+}
+
+#[test]
 fn experiments_repeat_exactly_and_share_one_page() {
     let scratch = with_ring();
     scratch.ok("experiment sgng-rate --quick --seed 7");

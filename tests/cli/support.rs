@@ -151,6 +151,29 @@ impl Scratch {
         succeeds(self.program(python()).args(["-c", &format!("import numpy as np\n{code}")])).stdout
     }
 
+    /// Puts every table and figure of some folders through pdfLaTeX.
+    #[track_caller]
+    pub fn typeset(&self, folders: &[&str]) {
+        let files = folders.iter().flat_map(|folder| self.path(folder).read_dir().unwrap());
+        let parts = files.map(|file| file.unwrap().path()).filter_map(|path| {
+            let command = match path.extension()?.to_str()? {
+                "tex" => "input",
+                "pdf" => "includegraphics",
+                _ => return None,
+            };
+            Some(format!("\\{command}{{{}}}\n\n", path.display()))
+        });
+        let body = String::from_iter(parts);
+        assert!(body.contains("\\input") && body.contains("\\includegraphics"), "{body}");
+        let start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}";
+        self.write("paper.tex", format!("{start}{body}\\end{{document}}"));
+        succeeds(self.program("pdflatex").args([
+            "-halt-on-error",
+            "-no-shell-escape",
+            "paper.tex",
+        ]));
+    }
+
     /// Every step of a recording.
     pub fn steps(&self, name: &str) -> Vec<onlooker_recording::Step> {
         let mut reader = onlooker_recording::Reader::open(&self.path(name)).unwrap();
