@@ -1,7 +1,7 @@
 //! The games in stored play. A source's own marks are believed, and the detector finds the rest.
 
 use anyhow::Result;
-use onlooker_scene::{Layout, Observations, Role, in_parallel};
+use onlooker_scene::{Layout, Observations, Role, Scene, in_parallel};
 use serde::Serialize;
 
 use super::detector::{Detector, Episode, PRIMING_FRAMES};
@@ -15,10 +15,11 @@ const KEPT_FRAMES: usize = 36_000;
 /// Kinds come busiest first. The rest are seldom cues, and would take memory.
 const MOST_KINDS: usize = 12;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ScoreFrom {
     Rewards,
+    #[default]
     Pixels,
 }
 
@@ -28,6 +29,8 @@ pub struct Reading {
     pub score_from: ScoreFrom,
     /// The frames on which a life was seen to be lost.
     pub losses: Vec<u64>,
+    /// For each frame, whether anything but the player moved. Nothing does while a serve waits.
+    pub busy: Vec<bool>,
     /// The latest frames of live play, and which of their kinds is the player.
     pub moments: Vec<Moment>,
     pub player: Option<usize>,
@@ -42,6 +45,7 @@ impl TrackerModel {
         // `first` is the frame of the oldest moment.
         let (mut moments, mut first, mut losses) = (Vec::new(), 0, Vec::new());
         let (mut episodes, mut reported) = (Vec::new(), Reported::of(source)?);
+        let (mut busy, mut last) = (Vec::new(), Scene::default());
         let mut settle = |found: &[Episode], moments: &[Moment], first: u64| {
             for episode in &found[episodes.len()..] {
                 let before = moments.get(..episode.end.saturating_sub(first) as usize);
@@ -60,6 +64,12 @@ impl TrackerModel {
                 first += KEPT_FRAMES as u64;
             }
             let (scene, status) = (online.scene(), online.status());
+            busy.push(scene.objects.iter().any(|object| {
+                let kind = &online.kinds()[object.kind];
+                let has_moved = last.place(object.id).is_some_and(|was| was != object.position);
+                has_moved && kind.role == Role::Moving && !kind.controlled
+            }));
+            last.clone_from(scene);
             let sighting = |&kind: &usize| {
                 let object = scene.of_kind(kind)?;
                 Some(Sighting { position: object.position, symbol: object.symbol })
@@ -96,6 +106,7 @@ impl TrackerModel {
             player: moving.iter().position(|&kind| kinds[kind].controlled),
             score_from: if reported.has_points { ScoreFrom::Rewards } else { ScoreFrom::Pixels },
             losses,
+            busy,
             episodes,
         })
     }
