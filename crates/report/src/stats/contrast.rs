@@ -20,8 +20,8 @@ pub fn permutations(sides: [&[f64]; 2], statistic: impl Fn([&[f64]; 2]) -> f64) 
     let (mut values, mut random) = (sides.concat(), ChaCha8Rng::seed_from_u64(0));
     values.sort_by(f64::total_cmp);
     let relabel = |_| {
-        values.shuffle(&mut random);
-        statistic(values.split_at(sides[0].len()).into())
+        let (fewer, rest) = values.partial_shuffle(&mut random, sides[0].len().min(sides[1].len()));
+        statistic(if fewer.len() == sides[0].len() { [fewer, rest] } else { [rest, fewer] })
     };
     (0..PERMUTATIONS).map(relabel).collect()
 }
@@ -106,7 +106,7 @@ impl Contrast {
 
     /// The half-width of an interval that is wrong with the chance `alpha`.
     fn reach(&self, alpha: f64) -> Option<f64> {
-        let permuted = self.permuted.get((alpha * PERMUTATIONS as f64) as usize);
+        let permuted = self.permuted.get((alpha * PERMUTATIONS as f64 - ROUNDING) as usize);
         let permuted = permuted.filter(|t| t.is_finite()).map_or(0.0, |t| t * (1.0 - ROUNDING));
         Some(self.student?.inverse_cdf(1.0 - alpha / 2.0).max(permuted) * self.error)
     }
@@ -124,9 +124,14 @@ impl Contrast {
         let freedom = 4.0 * variance.powi(2) / (doubts[0] + doubts[1]);
         let (d, reach) = (self.gap() / variance.sqrt(), self.reach(alpha)? / variance.sqrt());
         let z = student(f64::INFINITY)?.inverse_cdf(1.0 - alpha / 2.0);
-        let reach = reach.hypot(z * d / (2.0 * freedom).sqrt());
+        let doubt = z * z / (2.0 * freedom);
+        // The end nearer to 0 takes the doubt at itself, and so passes 0 just when the test does.
+        let spare = d * d - reach * reach;
+        let near = spare / (d.abs() + (reach * reach + doubt.min(0.99) * spare).sqrt());
+        let far = d.abs() + (reach * reach + doubt * d * d).sqrt();
+        let interval = Some(if d < 0.0 { [-far, -near] } else { [near, far] });
         let value = d * (1.0 - 3.0 / (4.0 * freedom - 1.0));
-        value.is_finite().then(|| Estimate { value, ..Estimate::around(d, Some(reach)) })
+        value.is_finite().then_some(Estimate { value, interval })
     }
 }
 

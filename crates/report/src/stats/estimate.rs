@@ -13,9 +13,12 @@ pub struct Estimate {
     pub interval: Option<[f64; 2]>,
 }
 
+/// Student's distribution is then the normal one to four digits. With many more, its quantiles hang.
+const MOST_FREEDOM: f64 = 1e4;
+
 /// Student's distribution. Absent with under one degree of freedom.
 pub(super) fn student(freedom: f64) -> Option<StudentsT> {
-    StudentsT::new(0.0, 1.0, freedom.max(1.0)).ok().filter(|_| freedom > 0.999)
+    StudentsT::new(0.0, 1.0, freedom.clamp(1.0, MOST_FREEDOM)).ok().filter(|_| freedom > 0.999)
 }
 
 impl Estimate {

@@ -16,9 +16,14 @@ impl Spread {
     }
 
     pub(super) fn of_slice(values: &[f64]) -> Self {
-        let count = values.len() as f64;
-        let mean = values.iter().sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+        let (count, mut sum, mut squares) = (values.len() as f64, 0.0, 0.0);
+        for value in values {
+            sum += value;
+        }
+        let mean = sum / count;
+        for value in values {
+            squares += (value - mean) * (value - mean);
+        }
         Self { mean, deviation: (squares / (count - 1.0).max(1.0)).sqrt() }
     }
 }
