@@ -67,7 +67,8 @@ fn open_all(paths: &[PathBuf], options: &ImportOptions) -> Result<Vec<Source>> {
     in_parallel(paths, |path| Source::open_with(path, &options))
 }
 
-fn announce(sources: Vec<Source>, passes: u64) -> (Vec<Source>, ProgressBar) {
+/// Prints the warnings of sources that are open, and counts their frames on a bar.
+pub fn announce(sources: Vec<Source>, passes: u64) -> (Vec<Source>, ProgressBar) {
     sources
         .iter()
         .flat_map(Source::warnings)

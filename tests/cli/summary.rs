@@ -48,6 +48,22 @@ fn breakout_s_games_have_the_scores_in_memory_and_the_random_player_soon_starts_
 }
 
 #[test]
+fn a_game_that_scores_nothing_counts_in_the_mean() {
+    let scratch = Scratch::new();
+    for seed in [0, 2] {
+        scratch.ok(&format!("record breakout -o s/{seed}.olr --player random --seed {seed} --games 1 --participant P01"));
+    }
+    let summary = scratch.json("summary s --json");
+    let scores = [0, 1].map(|at| summary["sessions"][at]["episodes"][0]["score"].as_f64().unwrap());
+    let mean = &summary["participants"][0]["measures"][0];
+    assert!(scores.contains(&0.0), "{scores:?}");
+    assert_eq!(
+        (&mean["count"], &mean["value"]),
+        (&json!(2), &json!(scores[0].midpoint(scores[1])))
+    );
+}
+
+#[test]
 fn lives_are_found_where_none_show_before_the_first_game() {
     let scratch = Scratch::new();
     scratch.ok("record ms_pacman -o play.olr --player random --frames 2400");
@@ -71,7 +87,7 @@ fn pong_s_score_is_the_player_s_less_the_computer_s_in_every_format() {
     assert_eq!(csv.trim(), scratch.text("out.csv").trim());
     assert_eq!(
         csv.matches(&format!("play.olr,'=P1,1,0,1500,25.0,{},,", own - other)).count(),
-        2,
+        1,
         "{csv}"
     );
     scratch.fails("summary play.olr -o out.csv", &["--force"]);

@@ -3,6 +3,7 @@
 //! A cue is something turning toward a player who moves along one line, as a ball does.
 
 use onlooker_play::episodes::Moment;
+use onlooker_report::permutations;
 
 /// An earlier push was on its way before the cue, and a later one does not answer it.
 const QUICKEST_SECONDS: f64 = 0.08;
@@ -16,18 +17,41 @@ const FASTEST: f64 = 720.0;
 /// A player moves along one line if its travel that way is this many times that across.
 const ALONG_ONE_LINE: i32 = 4;
 const FEWEST_ANSWERS: usize = 5;
+/// Reactions bunch within about this long, and pushes that ignore the cue do not.
+const BUNCH_SECONDS: f64 = 0.15;
+const LEVEL: f64 = 0.01;
+/// About so many waits from moments of rest are compared with.
+const RESTS: usize = 500;
 
 /// Times are in frames.
+#[derive(Clone, Copy)]
 pub struct Reaction {
     pub median: f64,
     pub answers: usize,
     /// The same measure from every frame of rest, cue or no cue.
     pub by_chance: f64,
+    pub beats_chance: bool,
 }
 
 fn median(mut values: Vec<usize>) -> f64 {
     values.sort_unstable();
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) as f64 / 2.0
+}
+
+/// Whether more of the waits fall close together than as many waits from rest would.
+fn bunches(waits: &[usize], rests: &[usize], frames: f64) -> bool {
+    let densest = |[own, _]: [&[f64]; 2]| {
+        let mut own = own.to_vec();
+        own.sort_by(f64::total_cmp);
+        let within = |at: usize| own[at..].partition_point(|wait| *wait <= own[at] + frames);
+        (0..own.len()).map(within).max().unwrap_or(0) as f64
+    };
+    let waits = Vec::from_iter(waits.iter().map(|wait| *wait as f64));
+    let rests =
+        Vec::from_iter(rests.iter().step_by((rests.len() / RESTS) | 1).map(|wait| *wait as f64));
+    let (found, by_chance) = (densest([&waits, &rests]), permutations([&waits, &rests], densest));
+    (by_chance.iter().filter(|count| **count >= found).count() as f64)
+        < LEVEL * by_chance.len() as f64
 }
 
 /// Of the kind that gives the most answers.
@@ -70,9 +94,11 @@ pub fn measure(play: &[Moment], player: usize, kinds: usize, frame_rate: f64) ->
         Vec::from_iter(cues.into_iter().filter_map(wait))
     };
     let waits = (0..kinds).filter(|&kind| kind != player).map(answers).max_by_key(Vec::len)?;
+    let rests = Vec::from_iter((0..play.len()).filter_map(wait));
     (waits.len() >= FEWEST_ANSWERS).then(|| Reaction {
         answers: waits.len(),
+        beats_chance: bunches(&waits, &rests, BUNCH_SECONDS * frame_rate),
         median: median(waits),
-        by_chance: median((0..play.len()).filter_map(wait).collect()),
+        by_chance: median(rests),
     })
 }

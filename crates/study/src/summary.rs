@@ -1,139 +1,130 @@
-//! The episodes of any number of recordings.
+//! The sessions of a study, each counted once and under one name.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_play::episodes::{Episode, Reading, ScoreFrom};
 use onlooker_play::sources::source::Source;
-use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_scene::in_parallel;
+use onlooker_report::shared_name;
 use serde::Serialize;
 
-use crate::people::{Comparison, Participant, participants};
-use crate::{presses, reaction};
+use crate::comparison::Comparison;
+use crate::labels::key;
+use crate::people::{Participant, participants};
+use crate::session::Session;
 
-/// One recording.
+/// A file that is not counted.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Session {
+pub struct LeftOut {
     pub file: String,
-    pub participant: String,
-    /// Empty where it is not known.
-    pub game: String,
-    pub date: Option<String>,
-    pub late_frames: Option<u64>,
-    /// Frames a second. Where it is unknown, so is all that is counted in seconds.
-    pub frame_rate: Option<f64>,
-    /// The median wait from something turning toward the player to the push that answers it.
-    /// Absent where there is no such cue.
-    pub reaction_frames: Option<f64>,
-    /// How many answers that is the median of.
-    pub reaction_answers: usize,
-    /// The same wait from any moment of rest, which is what a player who ignored the cues would get.
-    pub reaction_by_chance_frames: Option<f64>,
-    pub presses_a_minute: Option<f64>,
-    /// The mean length of a press.
-    pub press_seconds: Option<f64>,
-    /// The length of each life that was lost.
-    pub life_seconds: Vec<f64>,
-    pub score_from: ScoreFrom,
-    pub episodes: Vec<Episode>,
-    /// What could not be read, or is in doubt.
-    pub warnings: Vec<String>,
+    pub reason: String,
 }
 
-/// What was played in some recordings.
+/// What was played in some recordings. It holds no absolute path.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Summary {
     pub sessions: Vec<Session>,
+    pub left_out: Vec<LeftOut>,
     pub participants: Vec<Participant>,
-    /// Absent until [`Self::compare`] is called.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
 }
 
-impl Summary {
-    /// The columns of [`Self::rows`].
-    pub const COLUMNS: [&str; 9] = [
-        "file",
-        "participant",
-        "episode",
-        "start",
-        "end",
-        "seconds",
-        "score",
-        "lives_lost",
-        "reaction_frames",
-    ];
+/// Reads each source, as [`Session::of_each`] does. One that cannot be read is an error.
+pub fn summarise(sources: &[Source], game: Option<&str>) -> Result<Summary> {
+    Ok(Summary::new(
+        Session::of_each(sources, game).into_iter().collect::<Result<_>>()?,
+        Vec::new(),
+    ))
+}
 
-    /// One for each episode. What is unknown is empty.
-    pub fn rows(&self) -> impl Iterator<Item = [String; 9]> {
-        fn known(value: Option<impl ToString>) -> String {
-            value.map(|value| value.to_string()).unwrap_or_default()
+impl Summary {
+    pub fn new(mut sessions: Vec<Session>, mut left_out: Vec<LeftOut>) -> Self {
+        let files =
+            sessions.iter().map(|own| &own.file).chain(left_out.iter().map(|own| &own.file));
+        let paths = Vec::from_iter(files.map(PathBuf::from));
+        let texts = sessions.iter_mut().map(|own| (&mut own.file, &mut own.warnings[..]));
+        for (file, texts) in texts.chain(
+            left_out.iter_mut().map(|own| (&mut own.file, std::slice::from_mut(&mut own.reason))),
+        ) {
+            let name = shared_name(file.as_ref(), &paths);
+            texts.iter_mut().for_each(|text| *text = text.replace(&*file, &name));
+            *file = name;
         }
-        self.sessions.iter().flat_map(|session| {
-            (1..).zip(&session.episodes).map(|(number, episode): (u32, _)| {
-                [
-                    session.file.clone(),
-                    session.participant.clone(),
-                    number.to_string(),
-                    episode.start.to_string(),
-                    episode.end.to_string(),
-                    known(
-                        session.frame_rate.map(|rate| {
-                            format!("{:.1}", (episode.end - episode.start) as f64 / rate)
-                        }),
-                    ),
-                    known(episode.score),
-                    known(episode.lives_lost),
-                    known(session.reaction_frames),
-                ]
-            })
-        })
+        unify(&mut sessions, |session| &mut session.participant);
+        unify(&mut sessions, |session| &mut session.condition);
+        left_out.extend(remove_copies(&mut sessions));
+        if sessions.iter().any(|session| !session.participant.is_empty()) {
+            // Two such files may be of two people.
+            for session in sessions.iter_mut().filter(|session| session.participant.is_empty()) {
+                session.participant.clone_from(&session.file);
+                let advice = "import it with `participant=LABEL`";
+                session.warnings.push(format!(
+                    "it names no participant, so it stands as one of its own; {advice}"
+                ));
+            }
+        }
+        Self { participants: participants(&sessions), sessions, left_out, comparison: None }
+    }
+
+    /// All that the user should know, each with its file.
+    pub fn warnings(&self) -> Vec<String> {
+        let left_out =
+            self.left_out.iter().map(|own| format!("{} is left out: {}", own.file, own.reason));
+        let own = self.sessions.iter().flat_map(|session| {
+            session.warnings.iter().map(|warning| format!("{}: {warning}", session.file))
+        });
+        left_out.chain(own).map(|text| text.replace(char::is_control, " ")).collect()
     }
 }
 
-/// Reads each source's episodes from its own rewards, lives and marks, or else from its pixels.
-///
-/// Each is fitted by itself, so they may be of different games. `game` names the game or a
-/// profile where the sources do not.
-pub fn summarise(sources: &[Source], game: Option<&str>) -> Result<Summary> {
-    let sessions = in_parallel(sources, |source| session(source, game))?;
-    Ok(Summary { participants: participants(&sessions), sessions, comparison: None })
+/// Gives labels that differ only in case, spaces or Unicode form their first spelling.
+fn unify(sessions: &mut [Session], label: fn(&mut Session) -> &mut String) {
+    let mut spellings = BTreeMap::new();
+    for session in sessions {
+        let own = label(session).trim().to_owned();
+        let first = spellings.entry(key(&own)).or_insert(own.clone());
+        if *first != own {
+            session.warnings.push(format!("its label {own:?} is taken to be {first:?}"));
+        }
+        label(session).clone_from(first);
+    }
 }
 
-/// The frames of each life of an episode. Its last may end unseen, with the episode.
-fn lives(episode: &Episode, losses: &[u64]) -> Vec<u64> {
-    let seen = losses.iter().copied().filter(|frame| (episode.start..episode.end).contains(frame));
-    let ends = seen.chain([episode.end]).take(episode.lives_lost.unwrap_or(0) as usize);
-    ends.scan(episode.start, |start, end| Some(end - std::mem::replace(start, end))).collect()
-}
-
-fn session(source: &Source, game: Option<&str>) -> Result<Session> {
-    let model = TrackerModel::fit(std::slice::from_ref(source), &TrackerOptions::new(game, None))?;
-    let header = source.header();
-    let Reading { episodes, score_from, losses, moments, player } = model.read_episodes(source)?;
-    let kinds = moments.first().map_or(0, |moment| moment.kinds.len());
-    let reaction =
-        player.and_then(|player| reaction::measure(&moments, player, kinds, header.pace()));
-    let (presses_a_minute, press_seconds) = presses::measure(source, &model)?;
-    let has_score = episodes.iter().any(|episode| episode.score.is_some());
-    let lives = episodes.iter().flat_map(|episode| lives(episode, &losses));
-    let mut warnings = Vec::new();
-    warnings.extend(model.warnings().into_iter().filter(|_| !has_score));
-    warnings.extend((!has_score).then(|| "no score was found on the screen".to_owned()));
-    Ok(Session {
-        file: source.path().display().to_string(),
-        participant: header.participant.clone(),
-        frame_rate: header.frame_rate,
-        game: model.profile().name.clone(),
-        date: header.date.clone(),
-        late_frames: header.late_frames,
-        reaction_frames: reaction.as_ref().map(|it| it.median),
-        reaction_answers: reaction.as_ref().map_or(0, |it| it.answers),
-        reaction_by_chance_frames: reaction.map(|it| it.by_chance),
-        presses_a_minute,
-        press_seconds,
-        life_seconds: lives.filter_map(|frames| Some(frames as f64 / header.frame_rate?)).collect(),
-        score_from,
-        episodes,
-        warnings,
-    })
+/// Keeps one of each play: a labelled one, and the one that lies in the fewest folders.
+fn remove_copies(sessions: &mut Vec<Session>) -> Vec<LeftOut> {
+    let mut order = Vec::from_iter(0..sessions.len());
+    order.sort_by_key(|at| {
+        let Session { participant, file, .. } = &sessions[*at];
+        (participant.is_empty(), !file.ends_with(".olr"), file.matches('/').count(), file.len())
+    });
+    let (mut kept, mut copies) = (Vec::<usize>::new(), BTreeMap::new());
+    for at in order {
+        let own = &sessions[at];
+        let twins = Vec::from_iter(
+            kept.iter()
+                .map(|other| &sessions[*other])
+                .filter(|other| other.fingerprint == own.fingerprint),
+        );
+        let is_original = |other: &&&Session| {
+            (own.participant.is_empty() || own.participant == other.participant)
+                && (own.condition.is_empty() || own.condition == other.condition)
+        };
+        if let Some(original) = twins.iter().find(is_original) {
+            let reason = format!("it is a copy of {}", original.file);
+            copies.insert(at, LeftOut { file: own.file.clone(), reason });
+            continue;
+        }
+        let warning = twins.first().map(|twin| {
+            format!(
+                "it shows the same play as {}, under another label; remove the wrong one",
+                twin.file
+            )
+        });
+        sessions[at].warnings.extend(warning);
+        kept.push(at);
+    }
+    let mut numbers = 0..;
+    sessions.retain(|_| numbers.next().is_some_and(|at| !copies.contains_key(&at)));
+    copies.into_values().collect()
 }

@@ -59,6 +59,9 @@ pub struct LabelArgs {
     /// A label for the person or agent that played
     #[arg(long, value_name = "LABEL", value_parser = short_text)]
     participant: Option<String>,
+    /// The condition of a study that it is played under
+    #[arg(long, value_name = "NAME", value_parser = short_text)]
+    condition: Option<String>,
     /// Any text to keep in the recording's header
     #[arg(long, value_name = "TEXT", value_parser = short_text)]
     notes: Option<String>,
@@ -67,6 +70,7 @@ pub struct LabelArgs {
 impl LabelArgs {
     pub fn apply(&self, header: &mut onlooker_recording::Header) {
         self.participant.iter().for_each(|label| header.participant.clone_from(label));
+        self.condition.iter().for_each(|name| header.condition.clone_from(name));
         self.notes.iter().for_each(|notes| header.notes.clone_from(notes));
     }
 }

@@ -1,11 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use onlooker_files::output::Output;
-use onlooker_study::{recordings_in, summarise};
+use onlooker_play::sources::source::{ImportOptions, Source};
+use onlooker_scene::in_parallel;
+use onlooker_study::{Comparison, Factor, LeftOut, Measure, Session, Summary, recordings_in};
 
 use crate::commands::existing;
-use crate::commands::inputs::{files_read, open_sources, outcomes_unless};
+use crate::commands::inputs::{announce, files_read, outcomes_unless};
 use crate::console;
 
 /// Give each episode's score and each participant's measures
@@ -13,7 +15,8 @@ use crate::console;
 #[command(after_help = "Examples:
   onlooker summary me.olr
   onlooker summary study/*.olr -o episodes.csv
-  onlooker summary study --compare P01,P02 P03,P04 --report results")]
+  onlooker summary study --compare P01,P02 P03,P04 --report results
+  onlooker summary study --conditions quiet noisy --measure score")]
 pub struct Args {
     /// Recordings, folders of them, or anything that `import` reads; they may be of different games
     #[arg(required = true, value_name = "FILE")]
@@ -27,7 +30,13 @@ pub struct Args {
     /// Compare two participants, or two groups, each with commas between its names
     #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
     compare: Vec<String>,
-    /// Write a page with learning curves to this folder, and each table as CSV and LaTeX
+    /// Compare two conditions, within the participants who played both
+    #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with = "compare")]
+    conditions: Vec<String>,
+    /// Compare only these of score, life, presses, press and reaction; fewer make each test stronger
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    measure: Vec<Measure>,
+    /// Write a page to this folder, each table as CSV and LaTeX, and the learning curves as PDF
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
     /// Replace a file that already exists
@@ -44,53 +53,96 @@ pub struct Args {
     csv: bool,
 }
 
+/// In the order of [`Summary::sheets`].
+const SHEETS: [&str; 4] = ["episodes", "lives", "participants", "comparison"];
+
+fn warn(text: impl std::fmt::Display) {
+    console::note(format_args!("warning: {text}"));
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
-        let files = recordings_in(&self.files)?;
+        let files = recordings_in(&self.files, &warn)?;
         let read = files_read(&files, &[self.game.as_deref().map(Path::new)]);
-        let claim = |path: PathBuf| Output::claim(&path, existing(self.force), &read);
+        let claim = |sheet: usize, path: PathBuf| {
+            anyhow::Ok((sheet, Output::claim(&path, existing(self.force), &read)?))
+        };
+        let question = match (&self.compare[..], &self.conditions[..]) {
+            ([first, second], _) => Some((Factor::Participant, [&first[..], second])),
+            (_, [first, second]) => Some((Factor::Condition, [&first[..], second])),
+            _ if self.measure.is_empty() => None,
+            _ => bail!("--measure picks what to compare; add --compare or --conditions"),
+        };
         let mut outputs =
-            Vec::from_iter(self.output.clone().map(claim).transpose()?.map(|it| (0, it)));
+            Vec::from_iter(self.output.clone().map(|path| claim(0, path)).transpose()?);
         if let Some(folder) = &self.report {
-            outputs.push((0, claim(folder.join("index.html"))?));
-            let stems = ["episodes", "participants", "comparison"];
-            for (table, stem) in
-                stems.iter().enumerate().take(if self.compare.is_empty() { 2 } else { 3 })
+            for name in ["index.html", "learning-curves.pdf"] {
+                outputs.push(claim(0, folder.join(name))?);
+            }
+            for (sheet, stem) in SHEETS.iter().enumerate().take(3 + usize::from(question.is_some()))
             {
                 for end in ["csv", "tex"] {
-                    outputs.push((table, claim(folder.join(format!("{stem}.{end}")))?));
+                    outputs.push(claim(sheet, folder.join(format!("{stem}.{end}")))?);
                 }
             }
         }
-        let (sources, bar) = open_sources(&files, self.game.as_deref(), 2)?;
-        let sources = outcomes_unless(self.pixels_only, sources);
-        let mut summary = summarise(&sources, self.game.as_deref())?;
-        drop(bar);
-        if let [first, second] = &self.compare[..] {
-            let names =
-                |side: &String| side.split(',').map(|name| name.trim().to_owned()).collect();
-            summary.compare([first, second].map(names))?;
+        let mut summary = self.read(&files)?;
+        summary.warnings().iter().for_each(warn);
+        if let Some((by, sides)) = question {
+            let is_wanted =
+                |measure: &Measure| self.measure.is_empty() || self.measure.contains(measure);
+            let measures = Vec::from_iter(Measure::ALL.into_iter().filter(is_wanted));
+            summary.comparison = Some(Comparison::of(&summary.sessions, by, sides, &measures)?);
         }
-        for session in &summary.sessions {
-            for warning in &session.warnings {
-                console::note(format_args!("warning: {}: {warning}", session.file));
-            }
-        }
-        let mut tables = vec![summary.episodes_table(), summary.participants_table()];
-        tables.extend(summary.comparison_table());
-        for (table, output) in outputs {
-            let end = output.path().extension().unwrap_or_default().to_ascii_lowercase();
+        let sheets = summary.sheets();
+        for (sheet, output) in outputs {
+            let (sheet, end) = (
+                &sheets[sheet],
+                output.path().extension().unwrap_or_default().to_ascii_lowercase(),
+            );
             output.write(match end.to_str() {
-                Some("json") => serde_json::to_string_pretty(&summary)? + "\n",
-                Some("html") => summary.to_page()?,
-                Some("tex") => tables[table].to_latex(""),
-                _ => tables[table].to_csv(),
+                Some("json") => (serde_json::to_string_pretty(&summary)? + "\n").into(),
+                Some("html") => summary.to_page()?.into(),
+                Some("pdf") => summary.learning_curves().to_pdf()?,
+                Some("tex") => sheet.shown.to_latex(&sheet.caption).into(),
+                _ => sheet.data.to_csv().into(),
             })?;
         }
         match (self.json, self.csv) {
             (true, _) => console::print_json(&summary),
-            (_, true) => console::print(tables[0].to_csv().trim_end()),
-            _ => console::print(Vec::from_iter(tables.iter().map(|it| it.to_text())).join("\n\n")),
+            (_, true) => console::print(sheets[0].data.to_csv().trim_end()),
+            _ => {
+                let shown = sheets.iter().filter(|sheet| sheet.name != "lives");
+                let texts = shown.map(|sheet| {
+                    format!("{}\n{}", textwrap::fill(&sheet.caption, 80), sheet.shown.to_text())
+                });
+                console::print(Vec::from_iter(texts).join("\n\n"))
+            }
         }
+    }
+
+    /// A file that was found in a folder and cannot be read is left out. One that was named is an error.
+    fn read(&self, files: &[PathBuf]) -> Result<Summary> {
+        let options = ImportOptions { game: self.game.clone(), ..Default::default() };
+        let opened = in_parallel(files, |path| anyhow::Ok(Source::open_with(path, &options)))?;
+        let (sources, bar) = announce(opened.iter().flatten().cloned().collect(), 2);
+        let sources = outcomes_unless(self.pixels_only, sources);
+        let mut read = Session::of_each(&sources, self.game.as_deref()).into_iter();
+        drop(bar);
+        let has_any = read.as_slice().iter().any(Result::is_ok);
+        let results = opened
+            .into_iter()
+            .map(|source| source.and_then(|_| read.next().expect("each that opened was read")));
+        let (mut sessions, mut left_out) = (Vec::new(), Vec::new());
+        for (path, result) in files.iter().zip(results) {
+            match result {
+                Err(error) if has_any && !self.files.contains(path) => left_out.push(LeftOut {
+                    file: path.display().to_string(),
+                    reason: format!("{error:#}"),
+                }),
+                result => sessions.push(result?),
+            }
+        }
+        Ok(Summary::new(sessions, left_out))
     }
 }
