@@ -68,7 +68,7 @@ fn models() -> Vec<Vec<u8>> {
         .map(text)
         .map(Vec::from)
         .into_iter()
-        .chain(["imitation-v1.toml", "imitation-v3.toml"].map(fixture))
+        .chain(["imitation-v1.toml", "imitation-v3.toml", "imitation-v4.toml"].map(fixture))
         .collect()
 }
 

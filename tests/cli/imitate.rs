@@ -34,7 +34,7 @@ fn ratio(score: &Value) -> f64 {
 }
 
 /// A folder with `m.toml`, a model of the scripted player that is learned once for all tests.
-fn with_pong_model() -> Scratch {
+pub fn with_pong_model() -> Scratch {
     static MODEL: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
         let scratch = Scratch::new().with_samples();
         scratch.ok("imitate learn 1.olr 2.olr 3.olr -o m.toml --decisions 6 --restarts 1");
@@ -123,47 +123,6 @@ fn the_window_shows_the_same_game_as_headless_play() {
 }
 
 #[test]
-fn the_judge_tells_random_play_apart_and_scores_what_its_page_saves() {
-    let scratch = with_pong_model();
-    let line = "imitate judge m.toml 3.olr 4.olr --games 2 --frames 2400 --clips 2 --out v --json";
-    let players = &scratch.json(line)["players"];
-    let [control, model, random] = [0, 1, 2].map(|at| players[at]["auc"].as_f64().unwrap());
-    assert!(control < model && model < random, "{players}");
-    Scores::default()
-        .at_most("AUC", model)
-        .at_least("AUC of random play", random)
-        .at_least("balls returned", players[1]["return_share"].clone())
-        .hold("judge_scripted_pong");
-    assert!(players[1]["return_share"].as_f64() > players[2]["return_share"].as_f64());
-    scratch.fails(line, &["--force"]);
-
-    // A script stands in for a judge who knows who played the clip that is shown.
-    let key: Value = serde_json::from_str(&scratch.text("v/key.json")).unwrap();
-    let judge = format!("<script>const key = {key};</script>")
-        + "<script>HTMLAnchorElement.prototype.click = function () { \
-                 document.title = 'saved:' + this.href.split(',')[1] + ':saved'; }; \
-                 for (const _ of clips) \
-                 element(key.clips[clips.indexOf(element('clip').src)].player).click(); \
-                 element('save').click();</script>";
-    let page = scratch.text("v/blind-test.html");
-    assert!(!page.contains(".olr"));
-    scratch.write("test.html", page + &judge);
-    let flags = "--headless --no-sandbox --disable-gpu --disable-background-networking \
-                 --user-data-dir=browser --dump-dom test.html";
-    let shown = succeeds(scratch.program("chromium").args(flags.split_whitespace())).stdout;
-    let mut parts =
-        shown.split_once("saved:").unwrap().1.split_once(":saved").unwrap().0.split('%');
-    let start = parts.next().unwrap().to_owned();
-    let decode = |text: String, part: &str| {
-        format!("{text}{}{}", u8::from_str_radix(&part[..2], 16).unwrap() as char, &part[2..])
-    };
-    scratch.write("saved.json", parts.fold(start, decode));
-    let overall = &scratch.json("imitate judge --out v --answers saved.json --json")["overall"];
-    assert_eq!((&overall["answered"], &overall["accuracy"]), (&4.into(), &1.0.into()));
-    assert_eq!(overall["model_believed"], 0.0);
-}
-
-#[test]
 fn a_game_with_no_profile_is_mapped_learned_played_and_judged() {
     let scratch = Scratch::new();
     scratch.ok("record boxing -o a.olr --player random --frames 1500");
@@ -193,7 +152,7 @@ fn version_one_files_are_read_and_newer_ones_refused() {
     assert_eq!(verdicts["overall"]["accuracy"], 2.0 / 3.0);
     assert!((verdicts["overall"]["p_value"].as_f64().unwrap() - 0.5).abs() < 1e-9);
     for (name, line) in names.into_iter().zip(lines) {
-        let newer = scratch.text(name).replace("version = 1", "version = 4");
+        let newer = scratch.text(name).replace("version = 1", "version = 5");
         scratch.write(name, newer.replace("\"version\": 1", "\"version\": 2"));
         scratch.fails(line, &[name, "upgrade"]);
     }
@@ -203,6 +162,13 @@ fn version_one_files_are_read_and_newer_ones_refused() {
 fn a_model_of_version_two_keeps_its_rate() {
     let scratch = with_fixtures(&["imitation-v2.toml"]).with_samples();
     scratch.fails("imitate score imitation-v2.toml 1.olr", &["the model has 15"]);
+}
+
+#[test]
+fn a_model_of_version_four_knows_what_it_learned_from() {
+    let scratch = with_fixtures(&["imitation-v4.toml"]).with_samples();
+    let results = scratch.json("imitate judge imitation-v4.toml 1.olr --played 2.olr --json");
+    assert_eq!(results["held_out"], false);
 }
 
 #[test]

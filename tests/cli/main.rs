@@ -11,6 +11,7 @@ mod golden;
 mod help;
 mod host;
 mod imitate;
+mod judge;
 mod maps;
 mod markup;
 mod readme;

@@ -16,7 +16,7 @@ use super::{Calibration, Imitator, Schema, Senses, World};
 
 const FORMAT: Format = Format {
     name: "onlooker-imitation",
-    version: 3,
+    version: 4,
     what: "a model that `onlooker imitate learn` wrote, first",
 };
 const LEGEND: &str = "\

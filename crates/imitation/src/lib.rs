@@ -53,7 +53,8 @@ impl Senses {
             "the delay must be from 0 to {LONGEST_LAG} steps"
         );
         let mut schema = options.schema.clone();
-        let (world, readings, practice) = World::fit(play, options, &mut schema)?;
+        let (mut world, readings, practice) = World::fit(play, options, &mut schema)?;
+        world.remember(play)?;
         let perturbed = world.perturb(&readings, options)?;
         let taught = perturbed.as_ref().map_or(&readings, |perturbed| &perturbed.0);
         let style = Style { delay: options.delay, looks_ahead: !world.steers_closely(&readings) };
@@ -192,6 +193,11 @@ impl Imitator {
             Self { model: fit.model.clone(), baseline: Baseline::fit(data), ..self.clone() };
         refined.senses.fitting = Fitting::default();
         Ok((refined, fit))
+    }
+
+    /// Notes more play that it has learned from, which the judge will not take for unseen.
+    pub fn remember(&mut self, play: &Play) -> Result<()> {
+        self.senses.world.remember(play)
     }
 
     /// Whether it measures the controls again on another emulator than it learned from. By default it does.

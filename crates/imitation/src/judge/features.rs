@@ -17,8 +17,8 @@ pub type Clip = Vec<f64>;
 pub fn clips(sessions: &[Trajectory]) -> Vec<Vec<Clip>> {
     let of = |session: &Trajectory| {
         let length = (CLIP_SECONDS * session.frame_rate).ceil().max(2.0) as usize;
-        let all = session.moments.chunks_exact(length);
-        let stride = (all.len() * sessions.len()).div_ceil(MOST_CLIPS).max(1);
+        let all = session.games().flat_map(|game| game.chunks_exact(length));
+        let stride = (session.moments.len() / length * sessions.len()).div_ceil(MOST_CLIPS).max(1);
         Vec::from_iter(all.step_by(stride).map(features))
     };
     sessions.iter().map(of).filter(|clips| !clips.is_empty()).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use onlooker_report::Spread;
 use onlooker_scene::Buttons;
 use serde::Serialize;
 
@@ -22,7 +23,7 @@ pub struct Habits {
     pub mean_pause: Option<f64>,
     pub rallies: Option<Rallies>,
     pub return_share: Option<f64>,
-    /// The mean over games, as read from the screen, of the player's points less the opponent's.
+    /// The mean over sessions of their finished games' scores, as `summary` gives it.
     pub score: Option<f64>,
     pub points_a_minute: Option<f64>,
     pub lives_lost_a_minute: Option<f64>,
@@ -87,11 +88,16 @@ impl Habits {
         for (name, &count) in sessions.iter().flat_map(|session| &session.changes) {
             *changes_a_minute.entry(name.clone()).or_default() += rate(count as usize);
         }
-        let scores = Vec::from_iter(sessions.iter().flat_map(|it| &it.scores).map(|it| *it as f64));
-        let points = scores.iter().copied().reduce(|a, b| a + b);
-        let lives_lost = sessions.iter().filter_map(|it| it.lives_lost).reduce(|a, b| a + b);
+        let episodes = || sessions.iter().flat_map(|session| &session.episodes);
+        let points = episodes().filter_map(|game| Some(game.score? as f64)).reduce(|a, b| a + b);
+        let lives_lost = episodes().filter_map(|game| game.lives_lost).reduce(|a, b| a + b);
+        let mean = |values: Vec<f64>| (!values.is_empty()).then(|| Spread::of(values).mean);
+        let score = |session: &Trajectory| {
+            let finished = session.episodes.iter().filter(|game| game.finished);
+            mean(finished.filter_map(|game| Some(game.score? as f64)).collect())
+        };
         Self {
-            score: points.map(|points| points / scores.len() as f64),
+            score: mean(sessions.iter().filter_map(score).collect()),
             points_a_minute: points.map(|points| points * rate(1)),
             lives_lost_a_minute: lives_lost.map(|count| rate(count as usize)),
             sessions: sessions.len(),

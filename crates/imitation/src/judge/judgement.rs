@@ -1,11 +1,15 @@
 //! Each player's standing beside the teacher.
 
+use onlooker_scene::Buttons;
 use serde::Serialize;
 
 use super::classifier::{self, Aucs, FEWEST_FOR_BASELINE, FEWEST_SESSIONS};
 use super::features::{CLIP_SECONDS, clips};
 use super::habits::Habits;
 use super::trajectory::Trajectory;
+
+/// The pixels by which something that stands still may seem to move.
+const JITTER: f32 = 4.0;
 
 /// One player's habits, and how far they are from the teacher's.
 #[derive(Debug, Clone, Serialize)]
@@ -34,6 +38,8 @@ pub struct Standing {
 #[derive(Debug, Clone, Serialize)]
 pub struct Judgement {
     pub players: Vec<Standing>,
+    /// Whether the model has seen none of the teacher's sessions here, as far as its file knows.
+    pub held_out: bool,
     /// What is missing or left out, and why.
     pub notes: Vec<String>,
 }
@@ -41,11 +47,14 @@ pub struct Judgement {
 impl Judgement {
     /// Compares sessions. The seed deals them out for training and testing the classifier.
     pub fn of(teacher: &[Trajectory], rivals: &[(&str, &[Trajectory])], seed: u64) -> Self {
-        // No player may be told from another by the frames that a recording skips.
-        let all = teacher.iter().chain(rivals.iter().flat_map(|(_, sessions)| *sessions));
-        let rate = all.map(|session| session.frame_rate).fold(f64::INFINITY, f64::min);
-        let thin =
-            |sessions: &[Trajectory]| Vec::from_iter(sessions.iter().map(|own| own.at_rate(rate)));
+        // No player may be told from another by skipped frames, or by keys that one emulator lacks.
+        let sides = Vec::from_iter([teacher].into_iter().chain(rivals.iter().map(|rival| rival.1)));
+        let rate =
+            sides.iter().copied().flatten().map(|own| own.frame_rate).fold(f64::INFINITY, f64::min);
+        let idle = idle_directions(&sides);
+        let thin = |sessions: &[Trajectory]| {
+            Vec::from_iter(sessions.iter().map(|own| own.thinned(rate, idle)))
+        };
         let teacher = &thin(teacher);
         let (model, taught) = (Habits::of(teacher), clips(teacher));
         let standing = |name: &str, sessions: &[Trajectory], aucs: Option<Aucs>| {
@@ -87,6 +96,30 @@ impl Judgement {
                 taught.len()
             )
         }));
-        Self { players, notes }
+        Self { players, held_out: true, notes }
     }
+}
+
+/// The directions along which the player never travels, and which some side never pushes.
+fn idle_directions(sides: &[&[Trajectory]]) -> Buttons {
+    let mut idle = Buttons::NONE;
+    for (axis, both) in
+        [Buttons::LEFT | Buttons::RIGHT, Buttons::UP | Buttons::DOWN].into_iter().enumerate()
+    {
+        let never_pushes = |side: &&[Trajectory]| {
+            side.iter().flat_map(|own| &own.moments).all(|moment| moment.buttons.0 & both.0 == 0)
+        };
+        let stays = |session: &Trajectory| {
+            let mut places =
+                Vec::from_iter(session.moments.iter().filter_map(|own| Some(own.place?[axis])));
+            places.sort_by(f32::total_cmp);
+            // The ends may be the tracker's mistakes.
+            let middle = &places[places.len() / 20..places.len() - places.len() / 20];
+            middle.first().zip(middle.last()).is_some_and(|(low, high)| high - low <= JITTER)
+        };
+        if sides.iter().any(never_pushes) && sides.iter().copied().flatten().all(stays) {
+            idle = idle | both;
+        }
+    }
+    idle
 }

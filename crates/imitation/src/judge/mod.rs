@@ -3,7 +3,6 @@
 mod blind;
 mod classifier;
 mod features;
-mod film;
 mod forest;
 mod habits;
 mod judgement;
@@ -12,7 +11,7 @@ mod present;
 mod protocol;
 mod trajectory;
 
-pub use blind::{BlindTest, Key, Verdicts};
+pub use blind::{BlindTest, Key, Unfit, Verdicts, Votes};
 pub use judgement::{Judgement, Standing};
 pub use protocol::{Hearing, NewGames};
 pub use trajectory::{Rallies, Trajectory};

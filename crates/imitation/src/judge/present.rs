@@ -1,6 +1,6 @@
 //! A judgement as a table and as curves.
 
-use onlooker_report::{Figure, Plot, Table, format_number};
+use onlooker_report::{Figure, Page, Plot, Section, Table, format_number};
 
 use super::features::CLIP_SECONDS;
 use super::habits::{Habits, Shares};
@@ -8,19 +8,29 @@ use super::judgement::{Judgement, Standing};
 
 impl Judgement {
     /// What the figures of [`Self::table`] mean.
-    pub fn legend() -> String {
-        format!(
-            "AUC is the higher of two classifiers' on held-out clips of {CLIP_SECONDS} seconds: 0.5 is no \
-             difference, and 1 is always told from the teacher. Under the teacher stands the \
-             control, half of its play against the other half. Distances from the teacher run from \
-             0 to 1."
-        )
+    pub fn legend(&self) -> String {
+        let legend = format!(
+            "AUC is the higher of two classifiers' on {CLIP_SECONDS}-second clips of inputs, from sessions \
+             that they were not trained on: 0.5 is no difference, and 1 is always told from the \
+             teacher. Under the teacher stands the baseline: half of their sessions against the \
+             rest. Distances from the teacher run from 0 to 1."
+        );
+        self.notes.iter().fold(legend, |text, note| text + " " + note)
+    }
+
+    /// One HTML file.
+    pub fn to_page(&self) -> anyhow::Result<String> {
+        let mut section = Section::new("Teacher and model");
+        section.table(self.legend(), &self.table());
+        section.figure("How long inputs are held, and where the player stays.", &self.figure())?;
+        Ok(Page::new("Believability", vec![section]).to_html())
     }
 
     /// A row for each measure and a column for each player.
     pub fn table(&self) -> Table {
-        let mut table =
-            Table::new(["measure"].into_iter().chain(self.players.iter().map(|it| &it.name[..])));
+        let teacher = if self.held_out { "teacher" } else { "teacher, not held out" };
+        let rivals = self.players[1..].iter().map(|player| &player.name[..]);
+        let mut table = Table::new(["measure", teacher].into_iter().chain(rivals));
         let mut row = |name: &str, value: &dyn Fn(&Standing, &Habits) -> Option<f64>| {
             let values: Vec<_> = self.players.iter().map(|it| value(it, &it.habits)).collect();
             if values.iter().any(Option::is_some) {

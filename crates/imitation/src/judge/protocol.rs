@@ -2,21 +2,24 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use onlooker_files::output::Output;
 use onlooker_play::games::game::Game;
 use onlooker_play::games::players::RandomPlayer;
 use onlooker_play::games::record::record;
+use onlooker_play::sources::fingerprint::fingerprint;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
 use onlooker_recording::PlayerKind;
-use onlooker_report::{Page, Section};
 use onlooker_scene::in_parallel;
 
-use super::{BlindTest, Judgement, Trajectory};
+use super::blind::{BlindTest, Unfit};
+use super::classifier::FEWEST_SESSIONS;
+use super::judgement::Judgement;
+use super::trajectory::Trajectory;
 use crate::{Imitator, ModelPlayer};
 
-/// A whole game is cut off at this many times the teacher's longest session, and no sooner than
+/// A whole game is cut off at this many times the teacher's longest, and no sooner than
 /// after this many frames.
 const LONGEST: [u64; 2] = [2, 4561];
 
@@ -34,12 +37,15 @@ pub struct NewGames<'a> {
 /// A teacher's play and its rivals', ready to be compared.
 pub struct Hearing<'a> {
     tracker: &'a TrackerModel,
+    /// The teacher's sessions that the model has not seen, and those that it learned from.
     teacher: Side,
+    learned: Side,
     model: Side,
     random: Vec<Trajectory>,
     seed: u64,
 }
 
+/// Each file is one session.
 struct Side {
     sources: Vec<Source>,
     trajectories: Vec<Trajectory>,
@@ -47,7 +53,6 @@ struct Side {
 
 impl Side {
     fn of(tracker: &TrackerModel, sources: Vec<Source>) -> Result<Self> {
-        let sources = tracker.games(&sources)?;
         let trajectories = in_parallel(&sources, |source| Trajectory::of(tracker, source))?;
         Ok(Self { sources, trajectories })
     }
@@ -63,8 +68,29 @@ impl<'a> Hearing<'a> {
     ) -> Result<Self> {
         let tracker = imitator.senses().tracker_model();
         let tracker = tracker.context("only a model learned from recordings can be judged")?;
-        let (teacher, model) = (Side::of(tracker, teacher)?, Side::of(tracker, played)?);
-        Ok(Self { tracker, teacher, model, random: Vec::new(), seed })
+        let all = Vec::from_iter(teacher.iter().chain(&played));
+        let prints = in_parallel(&all, |source| fingerprint(source, u64::MAX))?;
+        if let Some(at) = (0..all.len()).find(|at| prints[..*at].contains(&prints[*at])) {
+            bail!("{} repeats an earlier session; give each once", all[at].path().display());
+        }
+        let (mut unseen, mut learned) = (Vec::new(), Vec::new());
+        for source in teacher {
+            if imitator.senses.world.has_learned_from(&source)? {
+                learned.push(source)
+            } else {
+                unseen.push(source)
+            }
+        }
+        let [teacher, learned, model] =
+            [unseen, learned, played].map(|sources| Side::of(tracker, sources));
+        Ok(Self {
+            tracker,
+            teacher: teacher?,
+            learned: learned?,
+            model: model?,
+            random: Vec::new(),
+            seed,
+        })
     }
 
     /// Lets the model and the random player play.
@@ -77,7 +103,8 @@ impl<'a> Hearing<'a> {
         let hearing = Self::of_played(imitator, teacher, Vec::new(), seed)?;
         let &NewGames { game, outputs, frames, progress } = games;
         let (world, is_whole) = (&imitator.senses.world, frames == 0);
-        let longest = hearing.teacher.trajectories.iter().map(|it| it.moments.len() as u64).max();
+        let taught = hearing.teacher.trajectories.iter().chain(&hearing.learned.trajectories);
+        let longest = taught.flat_map(Trajectory::games).map(|game| game.len() as u64).max();
         let whole = (LONGEST[0] * longest.unwrap_or(0) * world.hold()).max(LONGEST[1]);
         let (frames, games) = if is_whole { (whole, 1) } else { (frames, usize::MAX) };
         let play = |at: usize| {
@@ -102,22 +129,31 @@ impl<'a> Hearing<'a> {
     pub fn judgement(&self) -> Judgement {
         let mut rivals = vec![("model", &self.model.trajectories[..])];
         rivals.extend((!self.random.is_empty()).then_some(("random", &self.random[..])));
-        Judgement::of(&self.teacher.trajectories, &rivals, self.seed)
+        let held_out =
+            self.learned.sources.is_empty() || self.teacher.sources.len() >= FEWEST_SESSIONS;
+        let learned = self.learned.trajectories.iter().filter(|_| !held_out);
+        let teacher = Vec::from_iter(self.teacher.trajectories.iter().chain(learned).cloned());
+        let mut judgement = Judgement { held_out, ..Judgement::of(&teacher, &rivals, self.seed) };
+        let names = Vec::from_iter(self.learned.sources.iter().map(Source::name)).join(", ");
+        judgement.notes.extend((!names.is_empty()).then(|| match held_out {
+            true => format!("Left out, since the model learned from them: {names}."),
+            false => format!(
+                "The model learned from {names}, so this is its fit to its training play. A \
+                 held-out test needs {FEWEST_SESSIONS} other sessions."
+            ),
+        }));
+        judgement
     }
 
-    /// With so many `clips` of each player.
-    pub fn blind_test(&self, clips: usize) -> Result<BlindTest> {
-        let sides = [&self.teacher, &self.model].map(|it| (&it.sources[..], &it.trajectories[..]));
+    /// With up to so many `clips` of each player, and none that the model learned from.
+    pub fn blind_test(&self, clips: usize) -> Result<Result<BlindTest, Unfit>> {
+        if self.teacher.sources.is_empty() {
+            return Ok(Err(Unfit(
+                "the model learned from all the teacher's sessions; give another".into(),
+            )));
+        }
+        let sides =
+            [&self.teacher, &self.model].map(|side| (&side.sources[..], &side.trajectories[..]));
         BlindTest::new(self.tracker, sides, clips, self.seed)
-    }
-}
-
-impl Judgement {
-    /// One HTML file.
-    pub fn to_page(&self) -> Result<String> {
-        let mut section = Section::new("Teacher and model");
-        section.table(Self::legend(), &self.table());
-        section.figure("How long inputs are held, and where the player stays.", &self.figure())?;
-        Ok(Page::new("Believability", vec![section]).to_html())
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use anyhow::Result;
+use onlooker_play::episodes::Episode;
 use onlooker_play::games::game::Game;
 use onlooker_play::games::players::Player;
 use onlooker_play::games::record::play;
@@ -30,8 +31,16 @@ pub struct Rallies {
     pub points_won: u32,
 }
 
-#[derive(Debug, Clone, Copy)]
+/// One frame of a game.
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Moment {
+    /// Its number in the recording, and that of its game.
+    pub frame: u64,
+    pub game: usize,
+    /// Whether anything but the player moved.
+    pub is_busy: bool,
+    /// The player's and the opponent's.
+    pub scores: Option<[i32; 2]>,
     /// The stick and the fire button.
     pub buttons: Buttons,
     pub place: Option<[f32; 2]>,
@@ -46,27 +55,39 @@ pub struct Trajectory {
     /// How often each display, such as a score, changed.
     pub(super) changes: BTreeMap<String, u32>,
     pub(super) rallies: Option<Rallies>,
-    /// Of each game, as the screen last showed it: the player's points less the opponent's.
-    pub(super) scores: Vec<i64>,
-    /// Absent where no lives show.
-    pub(super) lives_lost: Option<u32>,
+    pub(super) episodes: Vec<Episode>,
 }
 
 impl Trajectory {
-    /// Watches a recording.
+    /// Watches the games of a recording, and nothing that came between them.
     pub fn of(tracker: &TrackerModel, source: &Source) -> Result<Self> {
         let online = tracker.online_for(source)?.without_detector();
         let mut observer = Observer::new(tracker, online, source.frame_rate()?);
-        source.read(|step| {
-            observer.see(step);
+        let (reading, mut game) = (tracker.read_episodes(source)?, 0);
+        source.read_range(0..u64::MAX, |frame, step| {
+            if frame > 0 && source.episodes().binary_search(&frame).is_ok() {
+                observer.online.start_episode();
+            }
+            observer.online.see(&step.frame, &step.input);
+            game += usize::from(reading.episodes.get(game).is_some_and(|own| own.end <= frame));
+            if reading.episodes.get(game).is_some_and(|own| own.start <= frame) {
+                let is_busy = reading.busy[frame as usize];
+                observer.note(step, Moment { frame, game, is_busy, ..Moment::default() });
+            }
             Ok(())
         })?;
-        let games = tracker.read_episodes(source)?.episodes;
-        Ok(Self {
-            scores: games.iter().filter_map(|game| game.score).collect(),
-            lives_lost: games.iter().map(|game| game.lives_lost).sum(),
-            ..observer.trajectory
-        })
+        Ok(Self { episodes: reading.episodes, ..observer.trajectory })
+    }
+
+    /// One game of which only the inputs are known.
+    pub fn of_inputs(inputs: impl IntoIterator<Item = Buttons>, frame_rate: f64) -> Self {
+        let moments = inputs.into_iter().map(|buttons| Moment { buttons, ..Moment::default() });
+        Self { moments: moments.collect(), frame_rate, ..Self::default() }
+    }
+
+    /// The moments of each game.
+    pub(super) fn games(&self) -> impl Iterator<Item = &[Moment]> {
+        self.moments.chunk_by(|a, b| a.game == b.game)
     }
 
     /// Watches `player` play a new game, and keeps no recording.
@@ -85,10 +106,11 @@ impl Trajectory {
         Self::of(tracker, &Source::from_bytes("a new game", played.finish()?)?)
     }
 
-    /// As it would be with frames skipped down to `rate`.
-    pub(super) fn at_rate(&self, rate: f64) -> Self {
+    /// As it would be with frames skipped down to `rate`, and the `idle` buttons never pressed.
+    pub(super) fn thinned(&self, rate: f64, idle: Buttons) -> Self {
         let skip = (self.frame_rate / rate).round().max(1.0);
-        let moments = self.moments.iter().copied().step_by(skip as usize).collect();
+        let without = |own: &Moment| Moment { buttons: Buttons(own.buttons.0 & !idle.0), ..*own };
+        let moments = self.moments.iter().step_by(skip as usize).map(without).collect();
         Self { moments, frame_rate: self.frame_rate / skip, ..self.clone() }
     }
 
@@ -139,14 +161,17 @@ impl Observer {
         }
     }
 
-    fn see(&mut self, step: &Step) {
-        self.online.see(&step.frame, &step.input);
+    /// Completes the moment of the frame that the tracker has just seen.
+    fn note(&mut self, step: &Step, moment: Moment) {
         let (scene, kinds) = (self.online.scene(), self.online.kinds());
         let row = self.features.see(scene, kinds);
         let place = own_place(&row).map(|place| [place[0] as f32, place[1] as f32]);
         let played = Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT | Buttons::FIRE;
         let buttons = Buttons(scene.action.buttons.0 & played.0);
-        self.trajectory.moments.push(Moment { buttons, place, nearest: nearest_offset(&row) });
+        let (status, nearest) = (self.online.status(), nearest_offset(&row));
+        let scores =
+            status.score.map(|own| [own, status.opponent.unwrap_or(0)].map(|points| points as i32));
+        self.trajectory.moments.push(Moment { buttons, place, nearest, scores, ..moment });
 
         for (kind, about) in kinds.iter().enumerate().filter(|it| it.1.role == Role::Display) {
             let symbols: Vec<u32> =

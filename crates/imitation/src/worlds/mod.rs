@@ -15,6 +15,7 @@ use onlooker_files::table::Table;
 use onlooker_gas::{Params, Point};
 use onlooker_maps::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
 use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
+use onlooker_play::sources::fingerprint::fingerprint;
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_rules::mechanics::Walls;
@@ -31,6 +32,8 @@ const SCREEN_NODES: usize = 24;
 const TRACE_NODES: usize = 100;
 /// Positions a second that a screen's map learns from.
 const SCREEN_MAP_RATE: f64 = 10.0;
+/// A recording is known by so many of its first frames, so that a shorter cut of it is known too.
+const OPENING: u64 = 1500;
 const PADDLE_SHOVES: f64 = 0.04;
 
 /// What some players did.
@@ -133,6 +136,9 @@ impl Default for SenseOptions {
 pub(crate) struct World {
     /// Of the recordings that it was learned from. Absent where they did not say.
     pub frame_rate: Option<f64>,
+    /// The fingerprints of those recordings' openings. Absent before version 4.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub learned_from: Vec<String>,
     /// The score and the steps at which a game ends. These four are absent before version 3.
     last_point: Option<i64>,
     last_step: Option<i64>,
@@ -209,6 +215,19 @@ impl World {
             }
         };
         Ok((world, readings, practice))
+    }
+
+    pub fn remember(&mut self, play: &Play) -> Result<()> {
+        if let Play::Recordings(sources) = play {
+            self.learned_from.extend(in_parallel(sources, |source| fingerprint(source, OPENING))?);
+            self.learned_from.sort();
+            self.learned_from.dedup();
+        }
+        Ok(())
+    }
+
+    pub fn has_learned_from(&self, source: &Source) -> Result<bool> {
+        Ok(self.learned_from.contains(&fingerprint(source, OPENING)?))
     }
 
     /// Whether a paddle is kept so near its place that the play shows no recovery from a mistake.

@@ -3,32 +3,32 @@ use std::path::PathBuf;
 use anyhow::Result;
 use onlooker_files::output::Output;
 use onlooker_imitation::Imitator;
-use onlooker_imitation::judge::{Hearing, Key, NewGames};
+use onlooker_imitation::judge::{Hearing, Key, NewGames, Unfit, Verdicts};
 
 use super::{ConsoleArgs, game_of};
 use crate::commands::existing;
 use crate::commands::inputs::open_sources;
 use crate::console;
 
-const FILES: [&str; 6] =
-    ["index.html", "results.json", "blind-test.html", "key.json", "measures.csv", "measures.tex"];
+const FILES: [&str; 5] =
+    ["index.html", "results.json", "measures.csv", "measures.tex", "habits.pdf"];
+/// The page has a folder to itself, so that no key or game is handed out with it.
+const BLIND_FILES: [&str; 2] = ["hand-out/blind-test.html", "key.json"];
 
 /// Test how believable a model's play is, beside its teacher's and random play
 ///
-/// It writes index.html, results.json, measures.csv and measures.tex, the model's games, and
-/// blind-test.html for people to judge, with its key.json.
-/// Give judges the blind test alone, and score the files that they save
-/// with --answers.
+/// It writes index.html, results.json, the measures as CSV and LaTeX, and the model's games.
+/// Give judges the folder hand-out, and score the files that they save with --answers.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  onlooker imitate judge me.toml 4.olr 5.olr --out verdict
+  onlooker imitate judge me.toml 4.olr 5.olr 6.olr --out verdict
   onlooker imitate judge me.toml 4.olr --played copy.olr --out verdict
   onlooker imitate judge --out verdict --answers ann.json bo.json")]
 pub struct Args {
     /// A file that `imitate learn` wrote from recordings
     #[arg(required_unless_present = "answers")]
     model: Option<PathBuf>,
-    /// Recordings of the teacher, best those that the model has not seen
+    /// Sessions of the teacher that the model has not seen; an AUC needs three
     #[arg(required_unless_present = "answers")]
     teacher: Vec<PathBuf>,
     /// The folder to write, or with --answers the one whose key.json to read
@@ -69,7 +69,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let Some(model) = &self.model else {
             let verdicts = Key::open(&self.out.join("key.json"))?.score(&self.answers)?;
-            for file in verdicts.repeats() {
+            for file in &verdicts.repeats {
                 console::note(format_args!(
                     "warning: {file} is left out, since its judge is already counted"
                 ));
@@ -79,7 +79,7 @@ impl Args {
                     |name| Output::claim(&self.out.join(name), existing(self.force), &self.answers);
                 let (csv, latex) = (claim("verdicts.csv")?, claim("verdicts.tex")?);
                 csv.write(verdicts.table().to_csv())?;
-                latex.write(verdicts.table().to_latex(""))?;
+                latex.write(verdicts.table().to_latex(Verdicts::CAPTION))?;
             }
             return if self.json {
                 console::print_json(&verdicts)
@@ -92,6 +92,8 @@ impl Args {
             self.teacher.iter().chain(&self.played).chain([model]).cloned().collect();
         let claim = |name: &str| Output::claim(&self.out.join(name), existing(self.force), &inputs);
         let files = FILES.map(claim).into_iter().collect::<Result<Vec<_>>>()?;
+        let [page, key] = BLIND_FILES.map(claim);
+        let (page, key) = (page?, key?);
         let new_games = (1..=self.games).filter(|_| self.played.is_empty());
         let outputs = new_games.map(|number| claim(&format!("model-{number}.olr")));
         let outputs = &outputs.collect::<Result<Vec<_>>>()?;
@@ -107,18 +109,27 @@ impl Args {
             Hearing::of_new_games(&imitator, teacher, &games, self.seed)?
         };
         let (judgement, blind) = (hearing.judgement(), hearing.blind_test(self.clips.into())?);
-        let contents: [String; FILES.len()] = [
-            judgement.to_page()?,
-            serde_json::to_string_pretty(&judgement)? + "\n",
-            blind.page,
-            serde_json::to_string_pretty(&blind.key)? + "\n",
-            judgement.table().to_csv(),
-            judgement.table().to_latex(""),
+        let contents: [Vec<u8>; FILES.len()] = [
+            judgement.to_page()?.into(),
+            (serde_json::to_string_pretty(&judgement)? + "\n").into(),
+            judgement.table().to_csv().into(),
+            judgement.table().to_latex(&judgement.legend()).into(),
+            judgement.figure().to_pdf()?,
         ];
-        blind.changes.iter().for_each(|change| console::note(format_args!("blind test: {change}")));
-        files.iter().zip(contents).try_for_each(|(file, text)| file.write(text))?;
-        let (page, test) = (files[0].path().display(), files[2].path().display());
-        console::note(format_args!("see {page}; give judges {test} alone"));
+        files.iter().zip(contents).try_for_each(|(file, bytes)| file.write(bytes))?;
+        judgement.notes.iter().for_each(console::note);
+        match blind {
+            Ok(blind) => {
+                key.write(serde_json::to_string_pretty(&blind.key)? + "\n")?;
+                page.write(blind.page)?;
+                let (path, changes) = (page.path().display(), blind.changes.join(" "));
+                console::note(format_args!("Give judges {path} alone. {changes}"));
+            }
+            Err(Unfit(reason)) => {
+                console::note(format_args!("warning: no blind test is written: {reason}"))
+            }
+        }
+        console::note(format_args!("see {}", files[0].path().display()));
         match self.json {
             true => console::print_json(&judgement),
             false => console::print(judgement.table().to_text()),

@@ -198,7 +198,7 @@ impl SenseArgs {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let start = self.start.as_deref().map(Imitator::open).transpose()?;
+        let mut start = self.start.as_deref().map(Imitator::open).transpose()?;
         let mut options = self.senses.options(&self.tracker)?;
         (options.shoves, options.seed) = (self.senses.shoves, self.learner.seed);
         let schema = start.as_ref().map_or(&options.schema, |start| start.senses().schema());
@@ -230,6 +230,7 @@ impl Args {
             None => Senses::fit(&play, &options),
         };
         let (senses, data) = studied.with_context(|| self.data.blame("learn from"))?;
+        start.iter_mut().try_for_each(|start| start.remember(&play))?;
         drop((play, bar));
         let shoves = senses.shoves();
         if shoves > 0 {
