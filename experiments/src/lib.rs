@@ -5,6 +5,7 @@
 //! experiments share.
 
 mod behaviour;
+mod false_alarms;
 mod harness;
 mod imitation;
 mod maps;
@@ -35,9 +36,15 @@ impl Experiment {
 
 /// Every experiment, in the order of the page.
 pub fn experiments() -> impl Iterator<Item = &'static Experiment> {
-    [behaviour::EXPERIMENTS, tracking::EXPERIMENTS, maps::EXPERIMENTS, imitation::EXPERIMENTS]
-        .into_iter()
-        .flatten()
+    [
+        behaviour::EXPERIMENTS,
+        tracking::EXPERIMENTS,
+        maps::EXPERIMENTS,
+        imitation::EXPERIMENTS,
+        false_alarms::EXPERIMENTS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The experiment of this name.

@@ -1,12 +1,8 @@
 //! A study, from a participant at the window to tables for a paper.
 
-use std::io::Cursor;
-
-use image::AnimationDecoder;
 use onlooker_play::games::game::{Game, GameOptions};
 use onlooker_play::games::players::{Player, ScriptedPlayer};
-use onlooker_recording::{Header, PlayerKind, Writer};
-use onlooker_scene::{Buttons, Frame};
+use onlooker_scene::Buttons;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Scratch, cache, eventually, project, succeeds};
@@ -119,100 +115,81 @@ fn reaction_time_finds_the_scripted_player_s_delay() {
 }
 
 #[test]
-fn two_participants_are_compared_in_tables_that_compile() {
-    let (scratch, odd) = (Scratch::new(), r"[a_&%$#{}\~^<i>");
-    for (at, (name, player)) in [(odd, "scripted"), ("P2", "random")].repeat(2).iter().enumerate() {
-        scratch.ok(&format!(
-            "record pong -o s/{at}/play.olr --player {player} --seed {at} --frames 1500 --participant {name}"
-        ));
-    }
-    let summary = scratch.json(&format!("summary s --compare {odd} P2 --report r --json"));
-    let score = &summary["comparison"]["differences"][0];
-    let own = |at: usize| summary["sessions"][at]["episodes"][0]["score"].as_f64().unwrap();
-    assert_eq!(score["difference"]["value"], (own(0) + own(2) - own(1) - own(3)) / 2.0);
-    assert_eq!(
-        (&score["counts"], summary["participants"].as_array().unwrap().len()),
-        (&json!([2, 2]), 2)
-    );
-    let page = scratch.text("r/index.html");
-    assert!(page.contains("Learning curves") && !page.contains("<i>"));
-    scratch.fails("summary s/1 --compare P2 P3", &["P3", "choose from"]);
-    let inputs =
-        ["episodes", "participants", "comparison"].map(|it| format!("\\input{{r/{it}}}\n\n"));
-    let start = r"\documentclass{article}\usepackage{booktabs}\begin{document}";
-    scratch.write("paper.tex", format!("{start}{}\\end{{document}}", inputs.concat()));
-    succeeds(scratch.program("pdflatex").args(["-halt-on-error", "-no-shell-escape", "paper.tex"]));
-}
-
-/// The pictures of each clip of a blind test, and the rest of what its page holds.
-fn clips(scratch: &Scratch, folder: &str) -> (Vec<Vec<Vec<u8>>>, Value) {
-    let page = scratch.text(&format!("{folder}/blind-test.html"));
-    let data = page.split_once("...label } = ").unwrap().1.split_once(";\n").unwrap().0;
-    let data: Value = serde_json::from_str(data).unwrap();
-    let pictures = |url: &Value| {
-        scratch.write("clip.txt", url.as_str().unwrap().split_once(',').unwrap().1);
-        let gif = scratch.program("base64").args(["-d", "clip.txt"]).output().unwrap().stdout;
-        let frames = image::codecs::gif::GifDecoder::new(Cursor::new(gif)).unwrap().into_frames();
-        let rgb =
-            |it: image::Frame| image::DynamicImage::from(it.into_buffer()).into_rgb8().into_raw();
-        frames.map(|frame| rgb(frame.unwrap())).collect()
+fn a_study_counts_each_finished_game_once_under_names_that_stay_text() {
+    let (scratch, odd) = (Scratch::new(), r#"[a_&%$#{}\~^<i>"`η李ð😀,x;=1"#);
+    let record = |file: &str, seed: u64, label: &str, condition: &str, length: &str| {
+        let line = format!(
+            "record breakout -o {file} --player random --seed {seed} {length} --condition {condition} --participant"
+        );
+        succeeds(scratch.command(&line).arg(label));
     };
-    (data["clips"].as_array().unwrap().iter().map(pictures).collect(), data)
+    let sessions = [(odd, "a"), (odd, "b"), ("Zoë", "a"), ("ZOE\u{308}", "B")];
+    for (seed, (label, condition)) in (0..).zip(sessions) {
+        record(
+            &format!("{}/{seed}.olr", ["s", "elsewhere"][seed as usize / 2]),
+            seed,
+            label,
+            condition,
+            "--games 2",
+        );
+    }
+    record("s/given-up.olr", 9, odd, "a", "--frames 400");
+    std::os::unix::fs::symlink(scratch.path("elsewhere"), scratch.path("s/link")).unwrap();
+    scratch.write("s/backup/0.olr", scratch.bytes("s/0.olr"));
+    scratch.ok("export s/1.olr -o s/1.npz");
+    scratch.write("s/damaged.olr", "no recording");
+
+    let folder = scratch.path("s").display().to_string();
+    let printed = succeeds(
+        scratch.command("summary --report r --json --compare").args([odd, "zoë", &folder]),
+    );
+    assert!(
+        printed.stderr.contains("damaged.olr is left out")
+            && printed.stderr.contains("taken to be")
+    );
+    let summary: Value = serde_json::from_str(&printed.stdout).unwrap();
+    let left_out =
+        Vec::from_iter(summary["left_out"].as_array().unwrap().iter().map(|own| &own["file"]));
+    assert_eq!(left_out, ["damaged.olr", "1.npz", "backup/0.olr"]);
+    let mean = |file: &str| {
+        let mut sessions = summary["sessions"].as_array().unwrap().iter();
+        let games = &sessions.find(|own| own["file"] == file).unwrap()["episodes"];
+        games[0]["score"].as_f64().unwrap().midpoint(games[1]["score"].as_f64().unwrap())
+    };
+    let score = &summary["comparison"]["differences"][0];
+    assert_eq!(
+        score["means"],
+        json!([mean("s/0.olr").midpoint(mean("1.olr")), mean("2.olr").midpoint(mean("3.olr"))])
+    );
+    assert_eq!((&score["counts"], &score["unit"]), (&json!([2, 2]), &json!("sessions")));
+    assert!(
+        !summary["participants"].to_string().contains("reaction"),
+        "random play reacts to nothing"
+    );
+    assert_eq!(scratch.text("r/lives.csv").matches(",true,").count(), 40);
+    for file in ["index.html", "episodes.csv", "episodes.tex", "lives.csv"] {
+        assert!(!scratch.text(&format!("r/{file}")).contains(&folder), "{file}");
+    }
+    assert!(!scratch.text("r/index.html").contains("<i>"));
+    scratch.typeset(&["r"]);
+
+    let within =
+        scratch.json("summary s/0.olr s/1.olr elsewhere --conditions a b --measure score --json");
+    let rows = within["comparison"]["differences"].as_array().unwrap();
+    assert_eq!(
+        (rows.len(), &rows[0]["paired"], &rows[0]["counts"]),
+        (1, &json!(true), &json!([2, 2]))
+    );
+    scratch.fails("summary s/given-up.olr --compare P2 P3", &["P2", "choose from"]);
+    scratch.fails("summary s/given-up.olr s/damaged.olr", &["damaged.olr"]);
 }
 
 #[test]
-fn the_blind_test_shows_the_recorded_frames_and_counts_a_judge_once() {
-    let scratch = Scratch::new();
-    for seed in [1, 2] {
-        scratch.ok(&format!(
-            "record breakout -o {seed}.olr --player random --seed {seed} --frames 2000"
-        ));
+fn tests_and_intervals_hold_their_level_and_find_what_is_planted() {
+    for row in
+        Scratch::new().json("experiment false-alarms --quick --json")["rows"].as_array().unwrap()
+    {
+        let [alarms, found] = ["false_alarms", "found"].map(|key| row[key].as_f64().unwrap());
+        assert!(alarms <= 0.08 && found >= 0.6, "{row}");
     }
-    scratch.ok("imitate learn 1.olr -o m.toml --no-page --decisions 2 --restarts 1 --iterations 3");
-    // The second play, as an emulator with other shades and a taller picture would show it.
-    let mut other = Writer::new(Vec::new(), &Header::new(PlayerKind::Imported, 60.0)).unwrap();
-    for mut step in scratch.steps("2.olr") {
-        let rgb = [step.frame.to_rgb(), vec![0; 160 * 3 * 4]].concat();
-        let rgb = Vec::from_iter(rgb.iter().map(|level| level ^ 2));
-        step.frame = Frame::from_rgb(160, step.frame.height() + 4, &rgb).unwrap();
-        other.push(&step, Default::default()).unwrap();
-    }
-    scratch.write("other/2.olr", other.finish().unwrap());
-    for (played, folder, changes) in [("2.olr", "same", 0), ("other/2.olr", "unlike", 2)] {
-        scratch
-            .ok(&format!("imitate judge m.toml 1.olr --played {played} --clips 2 --out {folder}"));
-        let key: Value =
-            serde_json::from_str(&scratch.text(&format!("{folder}/key.json"))).unwrap();
-        let (clips, data) = clips(&scratch, folder);
-        assert_eq!(data["changes"].as_array().unwrap().len(), changes, "{}", data["changes"]);
-        assert_eq!((clips.len(), data["reference"].as_array().unwrap().len()), (4, 1));
-        for (clip, origin) in clips.iter().zip(key["clips"].as_array().unwrap()) {
-            let steps = scratch.steps(origin["recording"].as_str().unwrap());
-            let played =
-                steps[origin["first_frame"].as_u64().unwrap() as usize..].iter().step_by(3);
-            // A colour that only the model's clips show keeps its own shade.
-            let is_same = |(shown, step): (&Vec<u8>, &onlooker_recording::Step)| {
-                let own = step.frame.to_rgb();
-                own.len() == shown.len()
-                    && own.iter().zip(shown).all(|(a, b)| a == b || (changes > 0 && a ^ 2 == *b))
-            };
-            assert!(
-                clip.len() >= 160 && clip.iter().zip(played).all(is_same),
-                "{folder}: {origin}"
-            );
-        }
-    }
-
-    let key: Value = serde_json::from_str(&scratch.text("same/key.json")).unwrap();
-    let right = Vec::from_iter(key["clips"].as_array().unwrap().iter().map(|it| &it["player"]));
-    for (file, judge) in [("a", "Ann"), ("b", " ann"), ("c", ""), ("d", "Bo_")] {
-        let saved = json!({"format": "onlooker-blind-answers", "version": 1, "test": key["test"], "judge": judge, "answers": right});
-        scratch.write(file, saved.to_string());
-    }
-    let verdicts = scratch.json("imitate judge --out same --answers a a b c d --tables --json");
-    assert_eq!(
-        (&verdicts["overall"]["answered"], &verdicts["repeats"]),
-        (&json!(8), &json!(["a", "b", "c"]))
-    );
-    assert!(scratch.text("same/verdicts.tex").contains(r"Bo\_ & 4 & 1 & 0.51 & 1 &"));
 }

@@ -5,8 +5,7 @@ use anyhow::{Context as _, Result};
 use onlooker_play::sources::source::{ImportOptions, Source};
 use serde::de::DeserializeOwned;
 
-use super::data::{DataFile, Sort};
-use super::record::Input;
+use super::data::{DataFile, Input, Sort};
 
 /// News from a running experiment. It may come from any thread.
 #[derive(Debug, Clone, Copy)]

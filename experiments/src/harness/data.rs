@@ -9,8 +9,14 @@ use onlooker_files::table::{Table, plain_name};
 use onlooker_maps::is_recording;
 use onlooker_maps::trace::{TIME_NAMES, X_NAMES, Y_NAMES};
 use onlooker_recording::import::extension;
+use serde::{Deserialize, Serialize};
 
-use super::record::Input;
+/// A file that a run read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    pub sha256: String,
+}
 
 /// What a data file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,17 +8,12 @@ use onlooker_files::versioned::check_version;
 use onlooker_report::{GENERATOR_TAG, Page, Section, Table};
 use serde::{Deserialize, Serialize};
 
-use super::Progress;
+use super::context::Progress;
+use super::data::Input;
 
 /// The version of `results.json` and `page.json`.
 pub const VERSION: u64 = 1;
 pub const RECORD_FILE: &str = "page.json";
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    pub name: String,
-    pub sha256: String,
-}
 
 /// The content of `page.json`.
 #[derive(Debug, Serialize, Deserialize)]

@@ -73,7 +73,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
         let note = |text: &str| context.note(text);
         let game = Game::find(name.as_ref(), &GameOptions::default(), &Cache::new(&note)?)?;
         if teacher.is_empty() {
-            teacher = in_parallel(&tracker.games(&sources)?, |it| Trajectory::of(tracker, it))?;
+            teacher = in_parallel(&sources, |source| Trajectory::of(tracker, source))?;
         }
         let seeds = Vec::from_iter(
             (1..=settings.games).map(|it| context.seed.wrapping_mul(1000).wrapping_add(it.into())),
@@ -86,10 +86,11 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let rivals =
         settings.variants.iter().zip(&played).map(|(it, games)| (&it.name[..], &games[..]));
     let judgement = Judgement::of(&teacher, &Vec::from_iter(rivals), context.seed);
+    let judgement = Judgement { held_out: false, ..judgement };
     let caption = format!(
         "Each variant learns from all the recordings, plays {} new games, and is judged against those recordings. {}",
         settings.games,
-        Judgement::legend()
+        judgement.legend()
     );
     let mut outcome = Outcome::new(&judgement)?;
     outcome.summary = judgement.table().to_text();

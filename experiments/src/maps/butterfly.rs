@@ -15,7 +15,8 @@ use super::course::Measure::{
     Homogeneity, Nodes, Sensitivity, Specificity, {self},
 };
 use super::course::{Course, Runs, Series, Syllabus, numbers, show};
-use super::world::{RATE, random};
+use super::random::random;
+use super::world::RATE;
 use crate::{Context, Outcome};
 
 #[derive(Deserialize)]

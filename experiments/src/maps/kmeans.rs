@@ -4,7 +4,7 @@ use onlooker_gas::{Point, PointSet, distance};
 use rand::Rng;
 use rand::distr::weighted::WeightedIndex;
 
-use super::world::random;
+use super::random::random;
 
 /// Up to `count` centres, by k-means++ and then Lloyd's rounds. `samples` must not be empty.
 pub fn kmeans(samples: &[Point], count: usize, seed: u64) -> Vec<Point> {

@@ -6,6 +6,7 @@ mod course;
 mod evolution;
 mod kmeans;
 mod layout;
+mod random;
 mod rivals;
 mod routes;
 mod stability;

@@ -14,7 +14,8 @@ use serde_json::json;
 use super::claims::{Claim, Verdict, report};
 use super::course::Runs;
 use super::kmeans::kmeans;
-use super::world::{RATE, Recorded, SIMULATED, random, simulated_match};
+use super::random::random;
+use super::world::{RATE, Recorded, SIMULATED, simulated_match};
 use crate::{Context, Outcome};
 
 #[derive(Deserialize)]

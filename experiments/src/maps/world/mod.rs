@@ -10,25 +10,18 @@ use onlooker_gas::{Params, Point, PointSet, tune};
 use onlooker_maps::Backdrop;
 use onlooker_maps::trace::{Segment, Trace, Traces};
 use onlooker_report::format_number;
-use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 pub use recorded::{RATE, Recorded};
 use walker::{STEP_RATE, Walker};
 
 use super::kmeans::kmeans;
+use super::random::random;
 use crate::Context;
 
 /// How many reference points stand in for a designer's where the user gives none.
 const STAND_INS: usize = 60;
 pub const SIMULATED: &str = "The teachers are simulated walkers with momentum, wander and habits, \
                              on maps of our own. They are not people, and this is not the paper's game.";
-
-/// The random numbers of one seed, for one of its uses.
-pub fn random(seed: u64, purpose: u64) -> ChaCha8Rng {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    random.set_stream(purpose);
-    random
-}
 
 /// Who teaches, and how.
 #[derive(Debug, Clone, Copy)]
