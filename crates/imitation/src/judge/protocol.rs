@@ -9,7 +9,7 @@ use onlooker_play::games::players::RandomPlayer;
 use onlooker_play::games::record::record;
 use onlooker_play::sources::fingerprint::fingerprint;
 use onlooker_play::sources::source::Source;
-use onlooker_play::sources::tracker::TrackerModel;
+use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_recording::PlayerKind;
 use onlooker_scene::in_parallel;
 
@@ -47,14 +47,25 @@ pub struct Hearing<'a> {
 
 /// Each file is one session.
 struct Side {
+    tracker: TrackerModel,
     sources: Vec<Source>,
     trajectories: Vec<Trajectory>,
 }
 
 impl Side {
     fn of(tracker: &TrackerModel, sources: Vec<Source>) -> Result<Self> {
-        let trajectories = in_parallel(&sources, |source| Trajectory::of(tracker, source))?;
-        Ok(Self { sources, trajectories })
+        let watch = |tracker: &TrackerModel| {
+            in_parallel(&sources, |source| Trajectory::of(tracker, source))
+        };
+        let (mut tracker, mut trajectories) = (tracker.clone(), watch(tracker)?);
+        // The model's tracker is blind to an emulator with other shades.
+        if !sources.is_empty()
+            && trajectories.iter().flat_map(|own| &own.moments).all(|own| !own.is_busy)
+        {
+            tracker = TrackerModel::fit(&sources, &TrackerOptions::default())?;
+            trajectories = watch(&tracker)?;
+        }
+        Ok(Self { tracker, sources, trajectories })
     }
 }
 
@@ -154,6 +165,6 @@ impl<'a> Hearing<'a> {
         }
         let sides =
             [&self.teacher, &self.model].map(|side| (&side.sources[..], &side.trajectories[..]));
-        BlindTest::new(self.tracker, sides, clips, self.seed)
+        BlindTest::new([&self.teacher.tracker, &self.model.tracker], sides, clips, self.seed)
     }
 }

@@ -67,7 +67,7 @@ pub struct Camera<'a> {
     alignment: Alignment,
     rate: f64,
     /// Scenery that play takes away, such as bricks.
-    pieces: Vec<Rect>,
+    pieces: [Vec<Rect>; 2],
     /// Pixels that are always painted, and those that are painted where nothing moves over them.
     cover: Vec<(usize, Rgb)>,
     border: Vec<(usize, Rgb)>,
@@ -82,15 +82,17 @@ fn commonest(colours: impl Iterator<Item = Rgb>) -> Rgb {
 }
 
 impl<'a> Camera<'a> {
-    pub fn new(tracker: &TrackerModel, sides: [&[Clip<'a>]; 2]) -> Result<Self> {
+    pub fn new(trackers: [&TrackerModel; 2], sides: [&[Clip<'a>]; 2]) -> Result<Self> {
         let clips = Vec::from_iter(
             (0..2).flat_map(|side| sides[side].iter().map(move |clip| (side, clip))),
         );
         let rate =
             clips.iter().map(|(_, clip)| clip.0.header().pace()).fold(PICTURES_A_SECOND, f64::min);
-        let takes = in_parallel(clips, |(side, clip)| Take::of(tracker, side, clip))?;
+        let takes = in_parallel(clips, |(side, clip)| Take::of(trackers[side], side, clip))?;
         let alignment = Alignment::of(sides)?;
-        let pieces = tracker.live().layout().pieces.iter().map(|piece| piece.bounds).collect();
+        let pieces = trackers.map(|tracker| {
+            tracker.live().layout().pieces.iter().map(|piece| piece.bounds).collect()
+        });
         let (changes, cover, border) = (alignment.changes.clone(), Vec::new(), Vec::new());
         let mut camera = Self { takes, alignment, rate, pieces, cover, border, changes };
 
@@ -199,7 +201,7 @@ impl<'a> Camera<'a> {
                 .for_each(|at| is_play[at] = true);
             let border = self.border.iter().filter(|(at, _)| !is_play[*at]);
             border.chain(&self.cover).for_each(|(at, paint)| pixels[*at] = *paint);
-            self.pieces
+            self.pieces[*side]
                 .iter()
                 .flat_map(|bounds| self.pixels_in(*side, *bounds))
                 .for_each(|at| is_play[at] = true);

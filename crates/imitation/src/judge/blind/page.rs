@@ -33,7 +33,7 @@ pub struct Unfit(pub String);
 impl BlindTest {
     /// Draws up to `each` clips from the teacher's sessions and as many from the model's.
     pub(crate) fn new(
-        tracker: &TrackerModel,
+        trackers: [&TrackerModel; 2],
         sides: [(&[Source], &[Trajectory]); 2],
         each: usize,
         seed: u64,
@@ -49,7 +49,7 @@ impl BlindTest {
         let mut clips =
             [0, 1].map(|side| Vec::from_iter(pairs.iter().map(|pair| clip(side, &pair[side]))));
         clips[0].extend(left.iter().take(REFERENCE_CLIPS).map(|span| clip(0, span)));
-        let camera = Camera::new(tracker, [&clips[0], &clips[1]])?;
+        let camera = Camera::new(trackers, [&clips[0], &clips[1]])?;
         let (mut films, marks): (Vec<_>, Vec<_>) = camera.films()?.into_iter().unzip();
         let reference = pairs.len()..clips[0].len();
         if let Some(tell) =
