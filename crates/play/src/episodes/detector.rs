@@ -53,6 +53,8 @@ struct Current {
     last_life: bool,
     /// The frame of the latest sign of life, if there has been one.
     alive: Option<u64>,
+    /// Whether it has answered the stick, or Reset started it.
+    is_real: bool,
     /// Its end, once it is over.
     end: Option<u64>,
 }
@@ -68,7 +70,7 @@ pub struct Detector {
     is_marked: bool,
     pointer: Option<i16>,
     frame: u64,
-    /// The latest frame that differed from the one before.
+    /// The latest frame that showed anything new.
     changed: u64,
     /// What the score showed at the very start.
     first_opening: Option<i64>,
@@ -151,6 +153,7 @@ impl Detector {
             let is_reset = action.buttons.contains(Buttons::RESET);
             if is_reset || counters.started && self.frame > 0 {
                 self.start(!is_reset);
+                self.current.is_real = is_reset;
             }
             self.watch(frame, action, counters);
         }
@@ -168,9 +171,16 @@ impl Detector {
             game.last_life = counters.last_life || game.last_life && !has_changed;
             let end = || counters.over.then_some(self.frame + 1).or_else(|| self.end_by(false));
             self.current.end = if self.is_marked { None } else { end() };
-            self.current.end.inspect(|_| self.responsiveness.despair());
+            // Counters show the next game's start. Without them only its answers do.
+            if self.is_over() && self.has_counters() {
+                self.responsiveness.despair();
+            }
         }
         self.frame += 1;
+    }
+
+    fn has_counters(&self) -> bool {
+        self.has_score || self.has_lives
     }
 
     fn knows_answers(&self) -> bool {
@@ -198,8 +208,8 @@ impl Detector {
     /// Looks for signs of life.
     fn watch(&mut self, frame: &Frame, action: Action, counters: &Status) {
         self.motion.see(frame);
-        self.changed = if self.motion.changed > 0 { self.frame } else { self.changed };
-        let was_cycling = self.cycling.since().is_some();
+        self.changed = if self.motion.is_new { self.frame } else { self.changed };
+        let is_blind = !self.has_counters();
         self.cycling.see(&self.motion.histogram, self.frame as f64 / self.frame_rate);
         let is_cycling = self.cycling.since().is_some();
 
@@ -219,8 +229,10 @@ impl Detector {
             .is_some_and(|(old, new)| new > old || new < old && counters.opponent.is_some());
         // A game that plays itself may score, so points revive none where answers could.
         let has_event = (has_scored && !is_opening || counters.life_lost) && !(is_over && is_known);
-        // With no inputs to go by, a game runs as soon as what stopped it does.
-        let goes_on = !is_known && is_over && was_cycling;
+        // With nothing else to go by, a game runs as soon as the picture does.
+        let is_ignored =
+            self.responsiveness.is_telling() && self.responsiveness.ignored_since().is_some();
+        let goes_on = is_over && is_blind && !is_ignored && self.motion.is_new;
         if is_cycling || counters.over || !(answers || has_event || goes_on) {
             return;
         }
@@ -237,6 +249,7 @@ impl Detector {
         }
         self.current.alive = Some(self.frame);
         self.responsiveness.reassure(self.frame);
+        self.current.is_real |= answers;
         self.cycling.accept(&self.motion.histogram);
     }
 
@@ -250,14 +263,16 @@ impl Detector {
         let has_spares = self.has_lives && !game.last_life;
         let patience = |seconds| if hindsight && !has_spares { HINDSIGHT_SECONDS } else { seconds };
         let cycled = self.cycling.since().map(|since| (since * self.frame_rate).round() as u64);
-        let ignored = self.responsiveness.ignored_since();
+        // Weak answers come and go in play too, and with no counters nothing would take that back.
+        let is_heeded = self.responsiveness.is_telling() || self.has_counters();
+        let ignored = self.responsiveness.ignored_since().filter(|_| is_heeded);
         let is_frozen = !has_spares && frozen >= patience(FROZEN_SECONDS);
         let is_over = cycled.is_some()
             || ignored.is_some_and(|since| {
                 self.seconds_since(since) >= patience(IGNORED_SECONDS[usize::from(game.last_life)])
             })
             || is_frozen && game.alive.is_some()
-            || !has_spares && quiet >= IDLE_SECONDS;
+            || !has_spares && is_heeded && quiet >= IDLE_SECONDS;
         is_over.then_some(())?;
         let dying = |since: u64| since + (DYING_SECONDS * self.frame_rate) as u64;
         let signs = [cycled, ignored.map(dying), is_frozen.then_some(self.changed + 1)];
@@ -303,7 +318,13 @@ impl Detector {
             end.saturating_sub(game.opened) as f64 <= SHORTEST_SECONDS * self.frame_rate
         });
         let is_title = is_followed && self.episodes.is_empty() && !self.knows_answers();
-        if game.alive.is_none() && (is_brief || is_title) && !is_alone && !self.is_marked {
+        // A finished game's displays may come and go as if games were starting and scoring.
+        let is_show = self.responsiveness.is_telling()
+            && game.start > 0
+            && !game.is_real
+            && game.lives_lost == 0;
+        let is_none = is_show || game.alive.is_none() && (is_brief || is_title);
+        if is_none && !is_alone && !self.is_marked {
             return None;
         }
         // A score may be blank until the first points, and then its first number is no opening.

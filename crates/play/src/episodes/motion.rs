@@ -1,5 +1,7 @@
 //! Frame differencing by grey level: which way each shade moved, with no tracker to fit first.
 
+use std::collections::VecDeque;
+
 use onlooker_scene::{Frame, Pixels, grey};
 
 /// Bands of rows keep the player apart from other things of its shade.
@@ -9,6 +11,10 @@ const THINGS: usize = 256 * (BANDS + 1);
 /// A longer move is a jump, or another thing of the same shade.
 const LONGEST_MOVE: f32 = 8.0;
 
+/// In frames. A finished game's logo goes round in 256.
+const LONGEST_LOOP: usize = 256;
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Some pixels: their number, and the sums of their columns and rows.
 type Mass = [u64; 3];
 
@@ -17,8 +23,11 @@ pub struct Motion {
     levels: Vec<u8>,
     /// How many pixels have each level.
     pub histogram: [usize; 256],
-    /// How many the latest frame changed.
-    pub changed: usize,
+    /// A hash of the picture, kept up pixel by pixel, and those of the frames before.
+    hash: u64,
+    recent: VecDeque<u64>,
+    /// Whether the latest picture is none of those. Blinking and looping give no new ones.
+    pub is_new: bool,
     /// Each thing that moved in it, and by how much.
     pub moves: Vec<(usize, [f32; 2])>,
     /// For each thing, the pixels that it left and those that it took.
@@ -32,7 +41,9 @@ impl Default for Motion {
             previous: Frame::default(),
             levels: Vec::new(),
             histogram: [0; 256],
-            changed: 0,
+            hash: 0,
+            recent: VecDeque::new(),
+            is_new: true,
             moves: Vec::new(),
             masses: vec![Default::default(); THINGS],
             touched: Vec::new(),
@@ -48,8 +59,7 @@ impl Motion {
             self.histogram = [0; 256];
             self.histogram[0] = width * height;
         }
-        let Self { previous, levels, histogram, changed, masses, touched, .. } = self;
-        *changed = 0;
+        let Self { previous, levels, histogram, hash, masses, touched, .. } = self;
         let mut take = |y: usize, columns: std::ops::Range<usize>| {
             for x in columns {
                 let level = grey(match frame.pixels() {
@@ -62,7 +72,10 @@ impl Motion {
                 if old == level {
                     continue;
                 }
-                *changed += 1;
+                let weight =
+                    (((y * width + x) as u64 + 1).wrapping_mul(SCRAMBLE) >> 20).wrapping_pow(3);
+                *hash = hash
+                    .wrapping_add(weight.wrapping_mul(u64::from(level).wrapping_sub(old.into())));
                 histogram[usize::from(old)] -= 1;
                 histogram[usize::from(level)] += 1;
                 for (side, level) in [old, level].into_iter().enumerate() {
@@ -83,6 +96,9 @@ impl Motion {
         {
             (0..height).for_each(|y| take(y, 0..width));
         }
+        self.is_new = !self.recent.contains(&self.hash);
+        self.recent.truncate(LONGEST_LOOP);
+        self.recent.push_front(self.hash);
         // A thing moved from the middle of the pixels that it left toward that of those it took.
         self.moves.clear();
         // The background seems to move whenever anything does.

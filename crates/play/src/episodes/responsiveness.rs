@@ -91,6 +91,11 @@ impl Responsiveness {
         self.best[0].1.abs().max(self.best[1].1.abs()) / SIGNIFICANT
     }
 
+    /// Whether its answers tell play from a game that plays itself.
+    pub fn is_telling(&self) -> bool {
+        self.strength() >= 1.0 && self.answers[0] >= TELLING * self.answers[1]
+    }
+
     /// The frame since which the stick has surely been ignored, if it has.
     pub fn ignored_since(&self) -> Option<u64> {
         self.doubts.iter().filter(|doubt| doubt.total >= SURE).map(|doubt| doubt.since).min()
@@ -190,7 +195,7 @@ impl Responsiveness {
         let in_play = self.answers.map(|count| count / self.answers.iter().sum::<f32>());
         let either_way = in_play[0].midpoint(in_play[1]);
         let bounds = RECOVERY[usize::from(is_over)];
-        let rivals = match in_play[0] >= TELLING * in_play[1] {
+        let rivals = match self.is_telling() {
             true => [(STOPPED, bounds[0]), ([either_way, either_way, in_play[2]], bounds[1])],
             false => [(STOPPED, bounds[0]); 2],
         };
