@@ -284,7 +284,8 @@ impl Detector {
     fn start(&mut self, by_itself: bool) {
         let game = &self.current;
         if self.seconds_since(game.start) < SHORTEST_SECONDS && game.lives_lost == 0 {
-            let start = game.start;
+            let is_guess = game.start > 0 && !game.is_real && !self.has_counters();
+            let start = if is_guess { self.frame } else { game.start };
             return self.open(start);
         }
         // One that starts anew by itself had ended, unless it had lives to spare.
