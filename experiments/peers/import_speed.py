@@ -13,7 +13,7 @@ import ale_py
 import gymnasium
 import numpy as np
 
-STEPS = 2000
+STEPS = 1000
 FLAGS = "--action-set minimal --align taken-on"
 
 
@@ -28,11 +28,11 @@ def save(game: str, path: Path, copies: int) -> None:
         steps.append((obs, action, reward, over, at == STEPS - 1))
         obs = env.reset()[0] if over else seen
     names = "obs", "actions", "rewards", "terminated", "truncated"
-    np.savez_compressed(path, **dict(zip(names, zip(*steps * copies))))  # type: ignore[arg-type]
+    np.savez_compressed(path, **dict(zip(names, zip(*steps * copies))))
 
 
 def seconds(program: str, source: Path, flags: str) -> float:
-    """Processor time, best of five."""
+    """Processor time, best of three."""
 
     def once() -> float:
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -40,7 +40,7 @@ def seconds(program: str, source: Path, flags: str) -> float:
         subprocess.run([program, *words, *flags.split()], check=True, capture_output=True)
         return float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
 
-    return min(once() for _ in range(5))
+    return min(once() for _ in range(3))
 
 
 def main(new: str, old: str) -> None:

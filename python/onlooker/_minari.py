@@ -17,6 +17,7 @@ from ._arrays import Frame, npz
 from ._atari import MEANINGS, frame_skip_of
 from ._jobs import Json, notify
 from ._play import ActionSet, Play, Plays, from_npz, opened
+from ._study import episodes
 from ._tracker import Tracker
 
 STEPS = ("actions", "rewards", "terminations", "truncations")
@@ -68,18 +69,20 @@ def _rewards(play: Play) -> NDArray[np.float64]:
     """The source's own, or else the changes of the score on the screen."""
     if play.rewards is not None:
         return play.rewards
-    live, leads = Tracker.fit([play]).start(), np.full(len(play), np.nan)
-    for number, frame in enumerate(play):
-        live.step(frame, play.applied_actions[number])
-        if (status := live.status).score is not None:
-            leads[number] = status.score - (status.opponent or 0)
-    (read,) = np.nonzero(~np.isnan(leads))
-    if not read.size:
-        raise Error(
-            f"{play.name} has no rewards, and no score is read in it; give from_arrays some"
-        )
-    rewards = np.zeros(len(play))
-    rewards[read[1:]] = np.diff(leads[read])
+    games, tracker = episodes([play]), Tracker.fit([play])
+    rewards, live = np.zeros(len(play)), tracker.start()
+    for game in games:
+        if game["score"] is None:
+            raise Error(f"{play.name} has no rewards, and no score is read in it; give it rewards")
+        live.reset()
+        lead = None
+        for number in range(game["start"], game["end"]):
+            live.step(play[number], play.applied_actions[number])
+            if (status := live.status).score is not None:
+                now = status.score - (status.opponent or 0)
+                rewards[number], lead = now - (now if lead is None else lead), now
+        # A game may end before its last points are drawn.
+        rewards[game["end"] - 1] += game["score"] - rewards[game["start"] : game["end"]].sum()
     return rewards
 
 
@@ -137,7 +140,7 @@ def to_minari(plays: Plays, dataset_id: str, **details: Any) -> Any:
             raise Error(f"{play.name} has another game, action set or frame skip; write it apart")
     all_rewards = [_rewards(play) for play in plays]
 
-    def episodes() -> Iterator[Any]:
+    def buffers() -> Iterator[Any]:
         for play, rewards in zip(plays, all_rewards, strict=True):
             # Minari's action t is taken on observation t, so it is the one that led to t + 1.
             for start, end in pairwise([*play.episodes, len(play)]):
@@ -164,7 +167,7 @@ def to_minari(plays: Plays, dataset_id: str, **details: Any) -> Any:
     try:
         dataset.storage.update_metadata({"onlooker": own})
         # One at a time, since a minute of pictures takes 360 MB.
-        for episode in episodes():
+        for episode in buffers():
             dataset.storage.update_episodes([episode])
     except BaseException:
         minari.delete_dataset(dataset_id)

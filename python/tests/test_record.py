@@ -93,19 +93,28 @@ def test_minari_s_wrappers_and_combinations_lose_nothing():
     ):
         collector = minari.DataCollector(env)
         rollout(collector, 8)
-        assert onlooker.from_minari(collector.create_dataset(f"a/{name}-v0")).frame_skip == skip
-    play = onlooker.from_minari("a/known-v0")
-    parts = [onlooker.to_minari(play, f"a/part-v{number}") for number in (0, 1)]
-    assert onlooker.from_minari(minari.combine_datasets(parts, "a/both-v0")).game == "breakout"
+        assert onlooker.from_minari(collector.create_dataset(f"test/{name}-v0")).frame_skip == skip
+    play = onlooker.from_minari("test/known-v0")
+    parts = [onlooker.to_minari(play, f"test/part-v{number}") for number in (0, 1)]
+    assert onlooker.from_minari(minari.combine_datasets(parts, "test/both-v0")).game == "breakout"
 
 
 def test_play_with_no_rewards_gives_minari_its_score():
-    frames, actions, rewards, _ = rollout(gymnasium.make("ALE/Pong-v5"), 500)
-    settings = {"game": "pong", "action_set": "minimal", "frame_skip": 4, "align": "led-to"}
-    dataset = onlooker.to_minari(onlooker.from_arrays(frames, actions, **settings), "a/pong-v0")
-    assert abs(dataset[0].rewards.sum() - rewards.sum()) <= 1 < -rewards.sum()
+    frames, actions, rewards, _ = rollout(gymnasium.make("ALE/SpaceInvaders-v5"), 280)
+    settings = {
+        "game": "space_invaders",
+        "action_set": "minimal",
+        "frame_skip": 4,
+        "align": "led-to",
+    }
+    dataset = onlooker.to_minari(
+        onlooker.from_arrays(frames, actions, **settings), "test/points-v0"
+    )
+    assert dataset[0].rewards.sum() == rewards.sum() > 0
     with pytest.raises(onlooker.Error, match="no score"):
-        onlooker.to_minari(onlooker.from_arrays(frames[:, 34:], actions, **settings), "a/none-v0")
+        onlooker.to_minari(
+            onlooker.from_arrays(frames[:, 30:180], actions, **settings), "test/none-v0"
+        )
 
 
 def test_one_game_wrapped_again_and_again_gives_whole_files():

@@ -19,7 +19,7 @@ pub use decode::{MAX_BYTES, decode, read_text};
 use number::Marks;
 
 /// The largest table that is read, so that one fits in 2 GB of memory.
-const MAX_ROWS: usize = 10_000_000;
+const MAX_ROWS: usize = 6_000_000;
 const MAX_CELLS: usize = 50_000_000;
 
 /// What is wrong with a file, and where.
@@ -79,7 +79,7 @@ impl Table {
         let rows = text.bytes().filter(|&byte| byte == b'\n').count() + 1;
         if rows > MAX_ROWS || rows * layout.width > MAX_CELLS {
             let problem = format!(
-                "its {rows} lines of {} cells pass the limit of 10 million lines or 50 million \
+                "its {rows} lines of {} cells pass the limit of 6 million lines or 50 million \
                  cells; split it into smaller files",
                 layout.width
             );

@@ -76,7 +76,7 @@ fn bare_numbers_beside_groups_of_three_show_a_thousands_mark() {
 #[test]
 fn a_table_of_too_many_rows_is_refused_before_it_is_read() {
     let text = format!("x,y\n\"{}", "1,2\n".repeat(MAX_ROWS));
-    assert!(Table::parse("f", &text, &[]).unwrap_err().to_string().contains("10 million lines"));
+    assert!(Table::parse("f", &text, &[]).unwrap_err().to_string().contains("6 million lines"));
 }
 
 #[test]

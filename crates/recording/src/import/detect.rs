@@ -116,6 +116,10 @@ impl Detector {
             }
             for (y, row) in pixels.chunks(width).enumerate() {
                 let above = &pixels[y.saturating_sub(1) * width..];
+                let bytes = row.as_flattened();
+                if above.starts_with(row) && bytes[3..] == bytes[..bytes.len() - 3] {
+                    continue;
+                }
                 for (x, &pixel) in row.iter().enumerate() {
                     for (axis, at, other) in [(0, x, row[x.saturating_sub(1)]), (1, y, above[x])] {
                         if pixel != other {

@@ -268,10 +268,15 @@ impl Layout {
             self.read_bytes(&mut array, frames * length, &mut all)?;
         }
         for frame in 0..frames {
-            one.clear();
-            match self.head.fortran_order {
-                true => one.extend(all[frame..].iter().step_by(frames)),
-                false => self.read_bytes(&mut array, length, &mut one)?,
+            if self.head.fortran_order {
+                one.clear();
+                one.extend(all[frame..].iter().step_by(frames));
+            } else if frame > 0 && self.head.dtype.ends_with("u1") {
+                // The first frame has shown that the size it claims is real.
+                array.read_exact(&mut one).map_err(damaged)?;
+            } else {
+                one.clear();
+                self.read_bytes(&mut array, length, &mut one)?;
             }
             if each(&one)?.is_break() {
                 return Ok(());

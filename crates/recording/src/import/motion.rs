@@ -4,7 +4,7 @@
 //! The mover that follows the pushes best is the player. A test of Granger causality then says
 //! how many pictures pass before a push shows.
 
-use onlooker_scene::{Frame, Pixels, grey};
+use onlooker_scene::{Frame, grey};
 
 const SHADES: usize = 32;
 const BANDS: usize = 8;
@@ -22,6 +22,8 @@ const TERMS: usize = 3 + LAGS + 1;
 /// The moves of everything in some consecutive pictures.
 #[derive(Default)]
 pub struct Motion {
+    last: Frame,
+    /// The brightness of each pixel in the last two pictures.
     before: Vec<u8>,
     now: Vec<u8>,
     /// How many pixels have each shade. Where two meet, the rarer is the thing that moves.
@@ -65,18 +67,30 @@ impl Motion {
     }
 
     pub fn push(&mut self, frame: &Frame) {
-        std::mem::swap(&mut self.before, &mut self.now);
-        self.now.clear();
-        match frame.pixels() {
-            Pixels::Indexed { palette, indices } => {
-                let greys: [u8; 256] =
-                    std::array::from_fn(|at| palette.get(at).map_or(0, |&rgb| grey(rgb)));
-                self.now.extend(indices.iter().map(|&index| greys[usize::from(index)]));
-            }
-            Pixels::TrueColour(_) => {
-                self.now.extend(frame.bytes().as_chunks().0.iter().map(|&rgb| grey(rgb)))
+        self.before.clone_from(&self.now);
+        self.now.resize(frame.width() * frame.height(), 0);
+        let (is_alike, stride) =
+            (self.pictures > 0 && frame.continues(&self.last), frame.row_bytes());
+        let greys: [u8; 256] =
+            std::array::from_fn(|at| frame.palette().get(at).map_or(0, |&rgb| grey(rgb)));
+        for (y, (levels, row)) in
+            self.now.chunks_mut(frame.width()).zip(frame.bytes().chunks(stride)).enumerate()
+        {
+            if is_alike && *row == self.last.bytes()[y * stride..][..stride] {
+                continue;
+            } else if frame.palette().is_empty() {
+                levels
+                    .iter_mut()
+                    .zip(row.as_chunks().0)
+                    .for_each(|(level, &rgb)| *level = grey(rgb));
+            } else {
+                levels
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(level, &index)| *level = greys[usize::from(index)]);
             }
         }
+        self.last.clone_from(frame);
         // A first picture may have odd colours, so the count starts with the second.
         if self.pictures % 64 == 1 {
             self.areas = [0; SHADES];
@@ -94,7 +108,12 @@ impl Motion {
         let mut sums = [[[0i64; 2]; 2]; MOVERS];
         let rows = self.now.chunks(width).zip(self.before.chunks(width)).enumerate();
         for (y, (now, before)) in rows.filter(|(_, (now, before))| now != before) {
-            for x in (0..width).filter(|&x| now[x].abs_diff(before[x]) >= LEAST_CHANGE) {
+            let words = now.as_chunks::<16>().0.iter().zip(before.as_chunks::<16>().0);
+            let changed = words.enumerate().filter(|(_, (now, before))| now != before);
+            let columns = changed
+                .flat_map(|(word, _)| 16 * word..16 * (word + 1))
+                .chain(width / 16 * 16..width);
+            for x in columns.filter(|&x| now[x].abs_diff(before[x]) >= LEAST_CHANGE) {
                 let [old, new] = [before[x], now[x]].map(shade);
                 let is_gained = self.areas[new] < self.areas[old];
                 for (axis, place, band, back) in

@@ -98,16 +98,18 @@ pub fn find(contents: &mut Contents, pictures: &mut Pictures) -> Result<Vec<Stre
         let [jump, from_opening] = distances(two[0].pictures.end - 1, two[1].pictures.start)?;
         let goes_on =
             last.lives.zip(next.lives).filter(|lives| lives.1 > 0).map(|(last, next)| next <= last);
-        joins.push((from_opening * 10 < jump, from_opening > 0 && from_opening >= jump, goes_on));
+        joins.push((jump, from_opening, goes_on));
     }
-    // Without one clear new game, the first picture may not be an opening at all.
-    let knows_opening = joins.iter().any(|join| join.0);
+    // How far a new game may be from the opening. With no clear one, the first picture may be none.
+    let restarts = joins.iter().filter(|(jump, from_opening, _)| from_opening * 10 < *jump);
+    let leeway = restarts.map(|(_, from_opening, _)| 2 * from_opening).max();
     let lives_fall = contents.outcomes.windows(2).any(|two| two[1].lives < two[0].lives);
     let mut lost = 0;
-    for (episode, (_, looks_unbroken, goes_on)) in episodes.iter().zip(joins) {
+    for (episode, (jump, from_opening, goes_on)) in episodes.iter().zip(joins) {
+        let looks_unbroken =
+            leeway.is_some_and(|leeway| from_opening > leeway && 4 * from_opening >= jump);
         let end = &mut contents.outcomes[episode.steps.end - 1].end;
-        if *end == Some(End::Terminated)
-            && goes_on.filter(|_| lives_fall).unwrap_or(knows_opening && looks_unbroken)
+        if *end == Some(End::Terminated) && goes_on.filter(|_| lives_fall).unwrap_or(looks_unbroken)
         {
             (*end, lost) = (None, lost + 1);
         }

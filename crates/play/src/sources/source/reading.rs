@@ -17,7 +17,7 @@ const FIRST_LOOK: usize = 256;
 const MOST_PICTURES: usize = 8192;
 /// The t value that ends the looking early, and the one that will do when all has been seen.
 /// Chance gives about 4, among so many movers and lags.
-const PLAIN: f64 = 15.0;
+const PLAIN: f64 = 12.0;
 const ENOUGH: f64 = 7.0;
 /// The most environments whose steps are looked for in turn.
 const MOST_ENVIRONMENTS: usize = 16;
@@ -188,7 +188,12 @@ impl<'a> Evidence<'a> {
         let is_locked = alternates && even.min(changes.len() - even) * 5 < changes.len();
         let lag = MANIFEST.roms.games.get(&self.profile.name).and_then(|rom| rom.input_lag);
         let is_late = peak >= 10.0 && lag.is_some_and(|lag| onset > lag + usize::from(is_locked));
-        if onset > 0 && (is_skipped || is_late) {
+        // Silence before the onset counts only where an answer of its size would have been heard.
+        let loudest_before = t_values[..onset].iter().fold(0.0, |most, t| t.abs().max(most));
+        let is_sudden = t_values[onset] > (3.5 * loudest_before).max(5.5);
+        // Long pushes turn a paddle's knob past its stop, and turning it back takes a step too.
+        let may_be_slack = onset == 1 && changes.len() * 8 < codes.len();
+        if onset > 0 && is_sudden && (is_skipped && !may_be_slack || is_late) {
             Some(Align::TakenOn)
         } else {
             (is_every_frame && (is_export || is_clear && lag == Some(onset)))
