@@ -19,10 +19,13 @@ pub fn read(table: &Table, frame_rate: f64) -> Result<Option<Tracks>, Error> {
     for row in table.rows() {
         let number = |at: usize| bounded(row, columns[at]);
         let name = row.text(entity).strip_prefix('\'').unwrap_or(row.text(entity));
+        let role = match &row.text(role).to_lowercase()[..] {
+            "moving" => Role::Moving,
+            "display" => Role::Display,
+            _ => return Err(row.error("its `role` must be `moving` or `display`")),
+        };
         let kind = tracks.kind_named(name).unwrap_or(tracks.kinds.len());
         if kind == tracks.kinds.len() {
-            let is_moving = row.text(role).eq_ignore_ascii_case("moving");
-            let role = if is_moving { Role::Moving } else { Role::Display };
             tracks.kinds.push(Kind { name: name.into(), role, controlled: number(2)? != 0 });
         }
         let frame = usize::try_from(number(0)?).map_err(|_| row.error("count frames from 0"))?;
@@ -38,6 +41,9 @@ pub fn read(table: &Table, frame_rate: f64) -> Result<Option<Tracks>, Error> {
             symbol: 0,
             sighted,
         });
+    }
+    if tracks.scenes.is_empty() {
+        return Err(table.error("it has a header but no positions"));
     }
     Ok(Some(tracks))
 }

@@ -45,7 +45,10 @@ pub(crate) fn participants(sessions: &[Session]) -> Vec<Participant> {
         let mean = |measure| {
             let sample = Sample::of(measure, [&sessions]);
             let (unit, values) = (sample.unit(), sample.values(sample.unit()));
-            Some(Mean { measure, unit, count: values.len(), mean: Estimate::mean(&values)? })
+            let mut mean = Estimate::mean(&values)?;
+            // Values that happen to be equal say nothing of the spread.
+            mean.interval = mean.interval.filter(|[low, high]| high - low > 1e-9 * high.abs());
+            Some(Mean { measure, unit, count: values.len(), mean })
         };
         let [game, participant, condition] = key.map(String::from);
         let measures = Measure::ALL.into_iter().filter_map(mean).collect();

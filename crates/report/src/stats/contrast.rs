@@ -127,10 +127,10 @@ impl Contrast {
         let doubt = z * z / (2.0 * freedom);
         // The end nearer to 0 takes the doubt at itself, and so passes 0 just when the test does.
         let spare = d * d - reach * reach;
-        let near = spare / (d.abs() + (reach * reach + doubt.min(0.99) * spare).sqrt());
+        let near = spare / (d.abs() + (reach * reach + doubt * spare.max(0.0)).sqrt());
         let far = d.abs() + (reach * reach + doubt * d * d).sqrt();
         let interval = Some(if d < 0.0 { [-far, -near] } else { [near, far] });
-        let value = d * (1.0 - 3.0 / (4.0 * freedom - 1.0));
+        let value = d * (1.0 - 3.0 / (4.0 * freedom.max(2.0) - 1.0));
         value.is_finite().then_some(Estimate { value, interval })
     }
 }
