@@ -9,8 +9,9 @@ pub fn shared_name(path: &Path, others: &[PathBuf]) -> String {
     }
     let parts = Vec::from_iter(path.iter().filter(|part| *part != "/"));
     let mut ends = (0..parts.len()).rev().map(|start| PathBuf::from_iter(&parts[start..]));
-    let is_unique =
-        |end: &PathBuf| others.iter().all(|other| other == path || !other.ends_with(end));
+    let is_unique = |end: &PathBuf| {
+        others.iter().all(|other| other == path || other == end || !other.ends_with(end))
+    };
     ends.find(is_unique).unwrap_or_else(|| parts.iter().collect()).display().to_string()
 }
 

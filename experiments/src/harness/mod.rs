@@ -59,16 +59,18 @@ impl Options {
     /// Has the page show these arguments, of which the first is the program. Paths that lead out
     /// of the current folder are cut short, since the page is shared.
     pub fn with_command(self, arguments: &[OsString]) -> Self {
-        let paths = Vec::from_iter(arguments.iter().skip(1).map(PathBuf::from));
-        let words = paths.iter().map(|word| {
+        let split = |word: &OsString| {
             let word = word.to_string_lossy();
             let flag = match word.find('=') {
                 Some(at) if word.starts_with("--") => at + 1,
                 _ if word.starts_with("-o") => 2,
                 _ => 0,
             };
-            shell_word(&(word[..flag].to_owned() + &shared_name(word[flag..].as_ref(), &paths)))
-        });
+            (word[..flag].to_owned(), PathBuf::from(&word[flag..]))
+        };
+        let (flags, values): (Vec<_>, Vec<_>) = arguments.iter().skip(1).map(split).unzip();
+        let words = flags.into_iter().zip(&values);
+        let words = words.map(|(flag, value)| shell_word(&(flag + &shared_name(value, &values))));
         Self { command: words.fold("onlooker".to_owned(), |line, word| line + " " + &word), ..self }
     }
 }

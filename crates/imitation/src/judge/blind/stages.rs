@@ -8,7 +8,8 @@ use rand::seq::SliceRandom;
 use crate::judge::trajectory::Trajectory;
 
 pub const CLIP_SECONDS: f64 = 8.0;
-/// A game's first and last second may show it starting or ending.
+/// A game's first seconds may show the console starting, and its last the game ending.
+const OPENING_SECONDS: f64 = 3.0;
 const MARGIN_SECONDS: f64 = 1.0;
 /// Something besides the player must move in this share of a clip, and in no pause for longer.
 const LEAST_BUSY: f64 = 0.4;
@@ -35,10 +36,11 @@ impl Span {
 fn offers(sessions: &[Trajectory]) -> Vec<Span> {
     let mut spans = Vec::new();
     for (session, own) in sessions.iter().enumerate() {
-        let [length, margin, pause] = [CLIP_SECONDS, MARGIN_SECONDS, LONGEST_PAUSE_SECONDS]
-            .map(|seconds| (seconds * own.frame_rate).ceil() as usize);
+        let [length, opening, margin, pause] =
+            [CLIP_SECONDS, OPENING_SECONDS, MARGIN_SECONDS, LONGEST_PAUSE_SECONDS]
+                .map(|seconds| (seconds * own.frame_rate).ceil() as usize);
         for game in own.games() {
-            for start in (margin..game.len().saturating_sub(length + margin)).step_by(margin) {
+            for start in (opening..game.len().saturating_sub(length + margin)).step_by(margin) {
                 let moments = &game[start..start + length];
                 let busy = moments.iter().filter(|moment| moment.is_busy).count();
                 let pauses =
