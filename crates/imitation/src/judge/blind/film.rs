@@ -189,7 +189,7 @@ impl<'a> Camera<'a> {
         source.read_range(frames.clone(), |number, step| {
             let at = (number - frames.start) as usize;
             // Every clip has as many pictures, whatever its recording's rate.
-            if shown == pictures || at < (shown as f64 * rate / self.rate).round() as usize {
+            if shown == pictures || at < shown * (rate / self.rate).round() as usize {
                 return Ok(());
             }
             shown += 1;
