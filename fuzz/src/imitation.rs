@@ -60,7 +60,7 @@ fn model(bytes: &[u8]) -> bool {
 }
 
 fn models() -> Vec<Vec<u8>> {
-    let turns = b"t,x,y\n0,0,0\n10,9,0\n20,9,9\n30,0,9\n40,0,18\n50,0,27\n60,0,27\n";
+    let turns = b"seconds,x,y\n0,0,0\n10,9,0\n20,9,9\n30,0,9\n40,0,18\n50,0,27\n60,0,27\n";
     let turns = play(turns, &Schema::default()).unwrap();
     let learned = [(turns, Family::LeHy), (Play::Recordings(vec![rally()]), Family::Chameleon)];
     let text = |(play, family)| learn(&play, Schema::default(), family).unwrap().to_text().unwrap();

@@ -89,7 +89,7 @@ fn traces(bytes: &[u8]) -> bool {
 
 pub fn trace_files() -> Vec<Vec<u8>> {
     let files = [
-        "player,is_bot,segment,t,x,y,z,health\na,0,0,0.0,1,2,3,100\nb,1,0,0.1,5,6,7,90\na,0,0,200,2,2,3,80\n",
+        "player,is_bot,segment,seconds,x,y,z,health\na,0,0,0.0,1,2,3,100\nb,1,0,0.1,5,6,7,90\na,0,0,200,2,2,3,80\n",
         "\u{feff}My match\r\n\r\nTime;\"Y\";X\r\n0,5;1,5;2\r\n190,5;2,5;3\r\n",
         "time,nick,life,x,y\n20240501T235959.9+02,a,1,1.030,2\n2024-05-02 00:00:09 UTC,b,2,998,3\n",
         "sep=\t\nframe\tx\ty\n1\t1e2\t-4\n9002\t101\t-3\n",
