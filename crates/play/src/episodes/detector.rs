@@ -222,6 +222,7 @@ impl Detector {
         let is_opening = self.seconds_since(self.current.opened) <= OPENING_SECONDS;
         let (is_known, game) = (self.knows_answers(), &mut self.current);
         let is_over = game.end.is_some();
+        self.responsiveness.may_be_over = game.last_life;
         let answers = self.responsiveness.see(self.frame, direction, &self.motion.moves, is_over);
         let has_scored = game
             .points

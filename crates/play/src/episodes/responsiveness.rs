@@ -69,6 +69,8 @@ pub struct Responsiveness {
     /// How many pushes were followed, opposed and ignored in play.
     answers: [f32; 3],
     doubts: [Doubt; 2],
+    /// Whether the game may have ended unseen, so that its answers teach nothing.
+    pub may_be_over: bool,
 }
 
 impl Responsiveness {
@@ -83,6 +85,7 @@ impl Responsiveness {
             best: Default::default(),
             answers: [6.0, 1.0, 3.0],
             doubts: Default::default(),
+            may_be_over: false,
         }
     }
 
@@ -129,7 +132,7 @@ impl Responsiveness {
         let (mut is_answered, is_known) = (false, self.strength() >= 1.0);
         if direction != self.held {
             is_answered = self.answer().is_some_and(|answer| self.weigh(answer, frame, is_over));
-            if !(is_over && is_known) {
+            if !((is_over || self.may_be_over) && is_known) {
                 self.learn();
             }
             self.held = direction;
@@ -202,7 +205,7 @@ impl Responsiveness {
         // Pauses and shows would make play look deafer than it is.
         let is_clear =
             self.doubts.iter().zip(rivals).all(|(doubt, (_, bound))| doubt.bounded < bound);
-        self.answers[answer] += f32::from(u8::from(!is_over && is_clear));
+        self.answers[answer] += f32::from(u8::from(!is_over && !self.may_be_over && is_clear));
         for (doubt, (rival, bound)) in self.doubts.iter_mut().zip(rivals) {
             let evidence = (rival[answer] / in_play[answer]).ln();
             doubt.total += evidence;
