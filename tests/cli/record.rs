@@ -169,3 +169,30 @@ fn the_scripted_player_starts_another_game_when_one_is_over() {
     let late = |name| tracks.lines().rev().take(3000).filter(|row| row.contains(name)).count();
     assert!([",ball,", ",computer,", ",player,"].into_iter().all(|name| late(name) > 200));
 }
+
+#[test]
+fn a_model_of_unknown_rate_plays_only_if_its_player_moves_as_on_the_console() {
+    let scratch = Scratch::new();
+    scratch.ok("record pong -o play.olr --player random --frames 2400");
+    scratch.ok("export play.olr -o play.npz");
+    scratch.python(
+        "play = np.load('play.npz')
+for skip in 1, 4: np.savez(f'{skip}.npz', **{key: play[key][::skip][:900] for key in ('frames', 'actions')})",
+    );
+    for skip in [1, 4] {
+        scratch.ok(&format!(
+            "import {skip}.npz -o p.olr --game pong --action-set full --align led-to --force"
+        ));
+        scratch.ok("learn p.olr -o rules.toml --most-rules 4 --force");
+        scratch
+            .ok("imitate learn p.olr -o me.toml --decisions 1 --no-calibration --no-page --force");
+        for line in ["record pong --player planner --model rules.toml", "imitate play me.toml"] {
+            let line = format!("{line} -o out.olr --frames 70 --force");
+            if skip == 1 {
+                scratch.ok(&line);
+            } else {
+                scratch.fails(&line, &["--frame-skip"]);
+            }
+        }
+    }
+}

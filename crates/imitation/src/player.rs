@@ -10,7 +10,7 @@ use onlooker_scene::{Buttons, Event, Input};
 
 use super::Imitator;
 use super::policy::Policy;
-use super::worlds::controls::{response, sighting};
+use super::worlds::controls::{LAGS, response, sighting};
 use super::worlds::{World, screen};
 
 /// The steps of its own play on which the controls of another emulator are measured.
@@ -54,20 +54,27 @@ impl<'a> ModelPlayer<'a> {
         let mut player = Self::in_world(imitator, &world, game, seed)?;
         let probe = Probe::new(game, tracker_of(&world)?)?;
         let (name, skip) = (Some(probe.core()), world.hold());
-        let Some(controls) = world
-            .controls
-            .as_mut()
-            .filter(|it| imitator.remeasures && it.core != name && it.mouse.is_none())
-        else {
-            return Ok(player);
+        let is_timed = world.frame_rate.is_some();
+        let Some(controls) = world.controls.as_mut().filter(|controls| {
+            controls.mouse.is_none() && (!is_timed || imitator.remeasures && controls.core != name)
+        }) else {
+            return if is_timed {
+                Ok(player)
+            } else {
+                Probe::check_every_frame(0.0, 1.0).map(|()| player)
+            };
         };
         let tracks = probe.watch(&mut player, PROBE_STEPS, skip)?;
         let sightings = tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds));
         let measured = response(&[sightings.collect()]);
+        if !is_timed {
+            let stride = |response: &[[f64; LAGS]; 2]| response[controls.axis()].iter().sum();
+            Probe::check_every_frame(stride(&controls.response), stride(&measured))?;
+        }
         // An axis that it never tried says nothing.
         let tried =
             controls.response.iter_mut().zip(measured).filter(|it| it.1.iter().any(|by| *by > 0.0));
-        tried.for_each(|(old, new)| *old = new);
+        tried.filter(|_| imitator.remeasures).for_each(|(old, new)| *old = new);
         Self::in_world(imitator, &world, game, seed)
     }
 
@@ -83,10 +90,6 @@ impl<'a> ModelPlayer<'a> {
             learned.is_empty() || profile.name.is_empty() || *learned == profile.name,
             "the model was learned from {learned}, not {}; play that game",
             profile.name
-        );
-        ensure!(
-            world.frame_rate.is_some(),
-            "the model's play did not say how long a picture lasts; import that with `frame_skip=N`, and learn again"
         );
         let online = tracker.live().without_detector();
         let policy = Policy::new(imitator, world, online.kinds(), seed)?;

@@ -6,7 +6,7 @@ use onlooker_play::games::players::{Player, Probe, RandomPlayer, Restarting, Sta
 use onlooker_play::sources::tracker::OnlineTracker;
 use onlooker_recording::Step;
 use onlooker_rules::mechanics::Planner;
-use onlooker_scene::{Buttons, Event, Input, Model};
+use onlooker_scene::{Buttons, Event, Input, Kind, Model, Scene, Tracks};
 use serde::Serialize;
 
 use crate::GameModel;
@@ -41,16 +41,42 @@ impl GameModel {
             "the model is of {learned}, not {played}; give a model of this game"
         );
         ensure!(
-            self.frame_rate.is_some(),
-            "the model's play did not say how long a picture lasts; import that with `frame_skip=N`, and learn again"
-        );
-        ensure!(
             self.frame_rate() > 45.0,
             "the model is of {:.0} pictures a second, and the console shows every frame; learn one from play with no frame skip",
             self.frame_rate()
         );
         Ok(Starter::of_model(game, &self.tracker, mechanics.limits()))
     }
+
+    /// The player's tracks under random inputs, on a console of its own.
+    fn probe(&self, game: &Game, seed: u64) -> Result<Tracks> {
+        let mut random = self.starter(game)?.around(RandomPlayer::new(seed));
+        Probe::new(game, &self.tracker)?.watch(&mut random, PROBE_FRAMES, 1)
+    }
+
+    /// Compares the player's stride in the learned game with that on the console.
+    fn check_every_frame(&self, real: &Tracks) -> Result<()> {
+        let mut game = self.game(self.rules()?, 0)?;
+        let simulate = |scene: &Scene| {
+            if game.step(scene.action).over {
+                game.reset();
+            }
+            game.scene()
+        };
+        let learned = Vec::from_iter(real.scenes.iter().map(simulate));
+        Probe::check_every_frame(stride(&learned, &real.kinds), stride(&real.scenes, &real.kinds))
+    }
+}
+
+/// How far the player goes in two frames, at the upper quartile of its moves.
+fn stride(scenes: &[Scene], kinds: &[Kind]) -> f64 {
+    let player = kinds.iter().position(|kind| kind.controlled);
+    let place = |scene: &Scene| Some(scene.of_kind(player?)?.position);
+    let ends = scenes.windows(3).filter_map(|frames| place(&frames[0]).zip(place(&frames[2])));
+    let moves = ends.map(|(from, to)| (to[0] - from[0]).abs() + (to[1] - from[1]).abs());
+    let mut moves = Vec::from_iter(moves.filter(|&pixels| pixels > 0));
+    moves.sort_unstable();
+    moves.get(moves.len() * 3 / 4).map_or(0.0, |&pixels| pixels.into())
 }
 
 /// A player for any game of which there is a model.
@@ -65,13 +91,14 @@ impl PlannerPlayer {
     /// Measures the game's dials first, since emulators turn them at different paces.
     pub fn new(model: &GameModel, game: &Game, seed: u64) -> Result<Restarting<Self>> {
         let (starter, (rules, mechanics)) = (model.starter(game)?, model.engines()?);
+        if model.frame_rate.is_none() {
+            model.check_every_frame(&model.probe(game, seed)?)?;
+        }
         let mut rules = rules.clone();
         let mut entities = rules.entities().into_iter().enumerate();
         if entities.any(|(at, entity)| rules.dial(at).is_some() && mechanics.is_exact(&entity.name))
         {
-            let mut random = model.starter(game)?.around(RandomPlayer::new(seed));
-            let tracks = Probe::new(game, &model.tracker)?.watch(&mut random, PROBE_FRAMES, 1)?;
-            rules.remeasure_dials(&tracks);
+            rules.remeasure_dials(&model.probe(game, seed)?);
         }
         let planner = Planner::new(model.game(&rules, seed)?, seed);
         let tracker = model.tracker.live().without_detector();

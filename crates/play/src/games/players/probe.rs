@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use onlooker_host::Core;
 use onlooker_scene::{Input, Pad, Rect, Tracks};
 
@@ -11,6 +11,9 @@ use super::starter::frame_by_frame;
 use crate::games::game::Game;
 use crate::games::record::play;
 use crate::sources::tracker::{OnlineTracker, TrackerModel};
+
+/// Emulators move a player up to about a fifth apart, and one skipped frame doubles its stride.
+const SAME_STRIDE: std::ops::Range<f64> = 0.65..1.5;
 
 pub struct Probe {
     core: Core,
@@ -21,6 +24,16 @@ impl Probe {
     /// A console that has just been switched on.
     pub fn new(game: &Game, tracker: &TrackerModel) -> Result<Self> {
         Ok(Self { core: game.start()?, tracker: tracker.live().without_detector() })
+    }
+
+    /// Refuses a model of unknown rate, unless its player's stride shows that no frame was skipped.
+    pub fn check_every_frame(learned: f64, measured: f64) -> Result<()> {
+        ensure!(
+            SAME_STRIDE.contains(&(learned / measured)),
+            "the model's play did not say how long a picture lasts, and its player does not move as \
+             on the console; import that play with `frame_skip=N`, and learn again"
+        );
+        Ok(())
     }
 
     /// The name and version of its core.
