@@ -95,6 +95,7 @@ def learn(
     seed: int = 0,
     most_rules: int | None = None,
     reduce: str | None = None,
+    pixels_only: bool = False,
 ) -> Model:
     """Learns what each object of a game does, with the settings of `onlooker learn`."""
     return Model(run(native.Model.learn(natives(plays, game), locals()), "learning"))

@@ -11,16 +11,16 @@ from ._jobs import Json, run_json
 from ._play import Path, Plays, listed, natives
 
 
-def summary(plays: Plays, *, game: str | None = None) -> Json:
-    """What `onlooker summary --json` prints: each session's episodes, read from its pixels."""
-    return run_json(native.summary(natives(plays, game), game), "summarising")
+def summary(plays: Plays, *, game: str | None = None, pixels_only: bool = False) -> Json:
+    """What `onlooker summary --json` prints: each session's episodes and measures."""
+    return run_json(native.summary(natives(plays, game), game, pixels_only), "summarising")
 
 
-def episodes(plays: Plays, *, game: str | None = None) -> list[Json]:
+def episodes(plays: Plays, *, game: str | None = None, pixels_only: bool = False) -> list[Json]:
     """The `summary` as a table, with a row for each episode."""
     return [
         {key: value for key, value in session.items() if not isinstance(value, list)} | episode
-        for session in summary(plays, game=game)["sessions"]
+        for session in summary(plays, game=game, pixels_only=pixels_only)["sessions"]
         for episode in session["episodes"]
     ]
 

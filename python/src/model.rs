@@ -15,9 +15,7 @@ use pyo3::prelude::*;
 
 use crate::job::Job;
 use crate::play::{Play, sources};
-use crate::tracker::{
-    Tracker, {self},
-};
+use crate::tracker::{self, Tracker};
 use crate::{Result, claim, to_json};
 
 /// For how long a new model's game is played, to see whether it is one.
@@ -32,6 +30,7 @@ struct LearnSettings {
     seed: u64,
     most_rules: Option<usize>,
     reduce: Option<String>,
+    pixels_only: bool,
 }
 
 impl LearnSettings {
@@ -67,7 +66,8 @@ pub struct Model(pub Arc<GameModel>);
 impl Model {
     #[staticmethod]
     fn learn(plays: Vec<PyRef<Play>>, settings: LearnSettings) -> Result<Job> {
-        let (plays, learner) = (sources(&plays), settings.learner()?);
+        let (plays, learner) =
+            (Source::pixels_only(sources(&plays), settings.pixels_only), settings.learner()?);
         let options = tracker::options(settings.game, settings.tracker.as_deref())?;
         Job::start(move |watch| {
             let model = GameModel::learn(&watch.reading(plays), &options, &learner)?;

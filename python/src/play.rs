@@ -265,8 +265,8 @@ pub fn is_play(path: PathBuf) -> bool {
 }
 
 #[pyfunction]
-pub fn summary(plays: Vec<PyRef<Play>>, game: Option<String>) -> Result<Job> {
-    let plays = sources(&plays);
+pub fn summary(plays: Vec<PyRef<Play>>, game: Option<String>, pixels_only: bool) -> Result<Job> {
+    let plays = Source::pixels_only(sources(&plays), pixels_only);
     Job::start(move |watch| {
         let summary = onlooker_study::summarise(&watch.reading(plays), game.as_deref())?;
         for session in &summary.sessions {

@@ -44,7 +44,7 @@ impl Map {
         let (plays, mut options) = (sources(&plays), TrainingOptions::default());
         options.rate = settings.rate.unwrap_or(options.rate);
         options.players = settings.players;
-        options.lens = tracker::options(settings.game, None)?;
+        options.tracker = tracker::options(settings.game, None)?;
         options.subject = match &settings.entities[..] {
             [] => Subject::Controlled,
             [only] if only == "all" => Subject::AllMoving,
@@ -165,7 +165,7 @@ impl Imitator {
         if !settings.actions.is_empty() {
             options.schema = options.schema.with_motion(settings.actions);
         }
-        options.lens = tracker::options(settings.game, None)?;
+        options.tracker = tracker::options(settings.game, None)?;
         options.nodes = settings.nodes;
         options.shoves = settings.shoves;
         options.forecast = settings.forecast;

@@ -94,8 +94,3 @@ pub fn frame_range(text: &str) -> Result<Range<u64>, String> {
         _ => Err(advice.into()),
     }
 }
-
-/// The sources, without their own rewards, lives and ends if only their pixels are to be read.
-pub fn outcomes_unless(pixels_only: bool, sources: Vec<Source>) -> Vec<Source> {
-    if pixels_only { sources.into_iter().map(Source::pixels_only).collect() } else { sources }
-}

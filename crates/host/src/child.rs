@@ -1,9 +1,7 @@
 //! The child process: it runs the core and answers the host.
 
 use std::ffi::OsString;
-use std::io::{
-    BufReader, {self},
-};
+use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};

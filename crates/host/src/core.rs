@@ -1,9 +1,7 @@
 //! The host's handle on a core that runs in a child process.
 
 use std::fs::File;
-use std::io::{
-    BufReader, Read, Seek, SeekFrom, {self},
-};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -14,9 +12,7 @@ use std::time::Duration;
 use onlooker_scene::{Buttons, Frame, Pad};
 
 use crate::error::shown;
-use crate::protocol::{
-    Ran, Request, {self},
-};
+use crate::protocol::{self, Ran, Request};
 use crate::{Config, CoreInfo, Error, Wiring};
 
 /// A core that takes longer over one frame has hung.

@@ -37,7 +37,7 @@ pub struct TrainingOptions {
     /// Whether the files' players teach at once, and not one file after another.
     pub together: bool,
     pub subject: Subject,
-    pub lens: TrackerOptions,
+    pub tracker: TrackerOptions,
 }
 
 impl Default for TrainingOptions {
@@ -49,7 +49,7 @@ impl Default for TrainingOptions {
             without_bots: false,
             together: false,
             subject: Subject::default(),
-            lens: TrackerOptions::default(),
+            tracker: TrackerOptions::default(),
         }
     }
 }
@@ -227,7 +227,7 @@ fn followed(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>
         "`players=A,B` picks from tables; use `entity=A,B` to pick from a recording"
     );
     let episodes = Source::split(sources)?;
-    let tracker = TrackerModel::fit(&episodes, &options.lens)?;
+    let tracker = TrackerModel::fit(&episodes, &options.tracker)?;
     let episodes = tracker.games(&episodes)?;
     let sessions = in_parallel(&episodes, |episode| -> Result<Traces> {
         let tracks = tracker.track(episode)?;

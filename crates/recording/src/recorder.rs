@@ -1,6 +1,4 @@
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::thread::JoinHandle;
 use std::time::Duration;
 

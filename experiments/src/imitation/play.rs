@@ -34,7 +34,7 @@ struct Variant {
 impl Variant {
     fn learn(&self, context: &Context, sources: &[Source]) -> Result<Imitator> {
         let mut options = SenseOptions::default();
-        options.lens.game = context.game.map(Into::into);
+        options.tracker.game = context.game.map(Into::into);
         (options.delay, options.shoves, options.seed) = (self.delay, self.shoves, context.seed);
         (options.forecast, options.calibrate) =
             (self.forecast != Some(false), self.calibrate != Some(false));

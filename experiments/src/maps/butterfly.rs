@@ -11,9 +11,7 @@ use rand::seq::SliceRandom;
 use serde::Deserialize;
 
 use super::claims::{Claim, Expect, Verdict, report};
-use super::course::Measure::{
-    Homogeneity, Nodes, Sensitivity, Specificity, {self},
-};
+use super::course::Measure::{self, Homogeneity, Nodes, Sensitivity, Specificity};
 use super::course::{Course, Runs, Series, Syllabus, numbers, show};
 use super::random::random;
 use super::world::RATE;

@@ -7,9 +7,7 @@ use onlooker_files::hash;
 use onlooker_play::sources::source::{ImportOptions, Source};
 
 use super::drills;
-use super::score::{
-    Marks, {self},
-};
+use super::score::{self, Marks};
 use crate::{Context, Sort};
 
 pub struct Clip {

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use onlooker_files::table::{
-    Table, {self},
-};
+use onlooker_files::table::{self, Table};
 use onlooker_scene::{Kind, Rect, Role, Scene, Tracks};
 use serde::Serialize;
 

@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use onlooker_models::{GameModel, Learner};
 use onlooker_pairs::{self as pairs, ActionDistance, Reduction, SymbolDistance, Weight};
+use onlooker_play::sources::source::Source;
 use onlooker_report::Table;
 use onlooker_rules::lists;
 use serde_json::{Map, json};
 
 use crate::commands::OutputArgs;
-use crate::commands::inputs::{TrackerArgs, files_read, open_sources, outcomes_unless};
+use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::console;
 
 /// For how long the learned game is played, to see whether it is one.
@@ -116,7 +117,7 @@ impl Args {
         };
         let output = self.output.claim(&files_read(&self.recordings, &[self.tracker.file()]))?;
         let (sources, bar) = open_sources(&self.recordings, self.tracker.game.as_deref(), 2)?;
-        let sources = outcomes_unless(self.pixels_only, sources);
+        let sources = Source::pixels_only(sources, self.pixels_only);
         bar.set_message("learning");
         let model = GameModel::learn(&sources, &self.tracker.options(), &learner)?;
         output.write(model.to_text()?)?;
@@ -142,7 +143,8 @@ impl Args {
                 &json!({ "entities": Map::from_iter(sizes), "trial": trial }),
             );
         }
-        let mut table = Table::new(["entity", "size"]);
+        let mut table =
+            Table::new(["entity", if model.rules().is_ok() { "rules" } else { "pairs" }]);
         entities.for_each(|entity| table.push([entity.name, entity.size.to_string()]));
         let played = trial.map(|it| {
             format!(

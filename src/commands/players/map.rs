@@ -182,7 +182,7 @@ impl InputArgs {
         options.players = self.players.clone();
         options.without_bots = self.no_bots;
         options.together = self.together;
-        options.lens = self.tracker.options();
+        options.tracker = self.tracker.options();
         options.subject = Subject::named(&self.entity);
         options
     }
@@ -212,7 +212,7 @@ impl Args {
                 options.source_rate.is_none(),
                 "--source-rate is for tables; `import --frame-rate` sets a recording's"
             );
-            let (sources, _bar) = open_sources(&self.traces, options.lens.game.as_deref(), 1)?;
+            let (sources, _bar) = open_sources(&self.traces, options.tracker.game.as_deref(), 1)?;
             TrainingSet::watch(&sources, &options)?
         } else {
             TrainingSet::read(&self.traces, &options, &|text| console::note(text))?

@@ -7,7 +7,7 @@ use onlooker_scene::in_parallel;
 use onlooker_study::{Comparison, Factor, LeftOut, Measure, Session, Summary, recordings_in};
 
 use crate::commands::existing;
-use crate::commands::inputs::{announce, files_read, outcomes_unless};
+use crate::commands::inputs::{announce, files_read};
 use crate::console;
 
 /// Give each episode's score and each participant's measures
@@ -126,7 +126,7 @@ impl Args {
         let options = ImportOptions { game: self.game.clone(), ..Default::default() };
         let opened = in_parallel(files, |path| anyhow::Ok(Source::open_with(path, &options)))?;
         let (sources, bar) = announce(opened.iter().flatten().cloned().collect(), 2);
-        let sources = outcomes_unless(self.pixels_only, sources);
+        let sources = Source::pixels_only(sources, self.pixels_only);
         let mut read = Session::of_each(&sources, self.game.as_deref()).into_iter();
         drop(bar);
         let has_any = read.as_slice().iter().any(Result::is_ok);

@@ -89,7 +89,7 @@ pub fn pickups_for(traces: &Path) -> PathBuf {
 #[derive(Debug, Clone)]
 pub struct SenseOptions {
     pub schema: Schema,
-    pub lens: TrackerOptions,
+    pub tracker: TrackerOptions,
     /// Steps a second in traces.
     pub rate: f64,
     /// A table of where the pickups are in traces.
@@ -113,10 +113,10 @@ pub struct SenseOptions {
 
 impl Default for SenseOptions {
     fn default() -> Self {
-        let (schema, lens) = Default::default();
+        let (schema, tracker) = Default::default();
         Self {
             schema,
-            lens,
+            tracker,
             rate: 10.0,
             pickups: None,
             map: None,
@@ -165,7 +165,7 @@ impl World {
                 Source::check_learnable(sources)?;
                 world.frame_rate = Source::common_rate(sources)?;
                 let sources = &Source::split(sources)?;
-                let tracker = TrackerModel::fit(sources, &options.lens)?;
+                let tracker = TrackerModel::fit(sources, &options.tracker)?;
                 let sources = &tracker.games(sources)?;
                 let excerpt = Excerpt::of(&tracker, sources)?;
                 let learns_game =

@@ -1,6 +1,4 @@
-use std::io::{
-    Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use onlooker_scene::{Frame, Input};
 use zip::ZipWriter;

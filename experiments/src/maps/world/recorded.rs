@@ -134,7 +134,7 @@ fn name(path: &Path) -> String {
 /// The name and the traces of each of the user's files.
 fn sessions(context: &Context) -> Result<Vec<(String, Traces)>> {
     let mut options = TrainingOptions::default();
-    (options.subject, options.lens.game) =
+    (options.subject, options.tracker.game) =
         (Subject::named(context.entity), context.game.map(Into::into));
     let (tables, mut files) = (context.data(Sort::Traces), Vec::new());
     for path in &tables {

@@ -187,7 +187,7 @@ impl SenseArgs {
             options.schema = options.schema.with_motion(self.actions.clone());
         }
         options.map = self.map.as_deref().map(Map::open).transpose()?;
-        (options.lens, options.nodes, options.pickups) =
+        (options.tracker, options.nodes, options.pickups) =
             (tracker.options(), self.nodes, self.items.clone());
         (options.forecast, options.delay, options.calibrate) =
             (!self.no_forecast, self.delay, !self.no_calibration);

@@ -75,9 +75,10 @@ impl Source {
         Ok(self.part.is_some() || self.outcomes()?.iter().any(|outcome| outcome.end.is_some()))
     }
 
-    /// The same play with none of its own rewards, lives or ends.
-    pub fn pixels_only(self) -> Self {
-        Self { is_bare: true, episodes: [0].into(), ..self }
+    /// The sources, with none of their own rewards, lives or ends if that is `wanted`.
+    pub fn pixels_only(sources: Vec<Self>, wanted: bool) -> Vec<Self> {
+        let bare = |source| Self { is_bare: true, episodes: [0].into(), ..source };
+        if wanted { sources.into_iter().map(bare).collect() } else { sources }
     }
 
     /// The bytes of a recording of it, which [`Self::from_bytes`] reads.
