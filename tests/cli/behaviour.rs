@@ -125,7 +125,7 @@ fn bad_models_and_flags_are_refused() {
         scratch.write("bad.toml", changed);
         scratch.fails("eval bad.toml 4.olr", &[&["bad.toml"], words].concat());
     }
-    scratch.fails("eval 4.olr m.toml", &["4.olr", "the first file"]);
+    scratch.fails("eval 4.olr m.toml", &["4.olr", "wrote, first"]);
     scratch.fails("eval missing.toml 4.olr", &["missing.toml"]);
     scratch.fails("eval m.toml 4.olr --predictions m.toml --force", &["also an input"]);
     scratch.fails("learn 1.olr -o m.toml", &["--force"]);

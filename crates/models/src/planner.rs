@@ -56,6 +56,12 @@ impl GameModel {
 
     /// Compares the player's stride in the learned game with that on the console.
     fn check_every_frame(&self, real: &Tracks) -> Result<()> {
+        let mut remeasured = self.rules()?.clone();
+        remeasured.remeasure_dials(real);
+        // A dial's exceptions can hold a learned paddle still, so its gain is the surer measure.
+        if let Some((learned, measured)) = self.rules()?.dial_gain().zip(remeasured.dial_gain()) {
+            return Probe::check_every_frame(learned, measured);
+        }
         let mut game = self.game(self.rules()?, 0)?;
         let simulate = |scene: &Scene| {
             if game.step(scene.action).over {

@@ -37,9 +37,14 @@ fn scheme(histogram: &[usize; 256]) -> impl Iterator<Item = usize> {
 }
 
 impl Cycling {
-    /// When the colours began to cycle, if they do.
-    pub fn since(&self) -> Option<f64> {
-        self.run.filter(|&(_, schemes)| schemes >= 2).map(|(start, _)| start)
+    /// When the colours began to change, if they have gone through so many steady schemes.
+    pub fn since(&self, least: u32) -> Option<f64> {
+        self.run.filter(|&(_, schemes)| schemes >= least).map(|(start, _)| start)
+    }
+
+    /// Whether a strange scheme has only just come, so that an answer may be from before it.
+    pub fn is_fresh(&self, now: f64) -> bool {
+        !self.strange.is_empty() && now - self.since < STEADY_SECONDS / 3.0
     }
 
     /// Forgets the schemes that led up to this frame.

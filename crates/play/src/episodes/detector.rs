@@ -66,6 +66,7 @@ pub struct Detector {
     frame_rate: f64,
     has_score: bool,
     has_lives: bool,
+    has_opponent: bool,
     /// Whether the source marks its episodes. The pictures then start and end none.
     is_marked: bool,
     pointer: Option<i16>,
@@ -89,6 +90,7 @@ impl Detector {
             frame_rate,
             has_score: has(Meaning::Score),
             has_lives: has(Meaning::Lives),
+            has_opponent: has(Meaning::Opponent),
             is_marked: false,
             pointer: None,
             frame: 0,
@@ -183,6 +185,12 @@ impl Detector {
         self.has_score || self.has_lives
     }
 
+    /// One new scheme may be a new level, but a match against an opponent has none.
+    fn cycled(&self) -> Option<f64> {
+        let is_match = self.has_opponent && !self.has_lives && self.current.alive.is_some();
+        self.cycling.since(if is_match { 1 } else { 2 })
+    }
+
     fn knows_answers(&self) -> bool {
         self.responsiveness.strength() >= 1.0
     }
@@ -211,7 +219,7 @@ impl Detector {
         self.changed = if self.motion.is_new { self.frame } else { self.changed };
         let is_blind = !self.has_counters();
         self.cycling.see(&self.motion.histogram, self.frame as f64 / self.frame_rate);
-        let is_cycling = self.cycling.since().is_some();
+        let is_cycling = self.cycled().is_some();
 
         let mut direction = action.buttons.direction();
         // A paddle that follows the mouse presses nothing, so the pointer's move stands in.
@@ -248,10 +256,12 @@ impl Detector {
                 self.start(false);
             }
         }
-        self.current.alive = Some(self.frame);
+        let was_alive = self.current.alive.replace(self.frame).is_some();
         self.responsiveness.reassure(self.frame);
         self.current.is_real |= answers;
-        self.cycling.accept(&self.motion.histogram);
+        if !(was_alive && self.cycling.is_fresh(self.frame as f64 / self.frame_rate)) {
+            self.cycling.accept(&self.motion.histogram);
+        }
     }
 
     /// The game's end, if it has been without a sign of life for long enough.
@@ -263,7 +273,7 @@ impl Detector {
             (self.seconds_since(moved), self.seconds_since(self.changed.max(alive)));
         let has_spares = self.has_lives && !game.last_life;
         let patience = |seconds| if hindsight && !has_spares { HINDSIGHT_SECONDS } else { seconds };
-        let cycled = self.cycling.since().map(|since| (since * self.frame_rate).round() as u64);
+        let cycled = self.cycled().map(|since| (since * self.frame_rate).round() as u64);
         // Weak answers come and go in play too, and with no counters nothing would take that back.
         let is_heeded = self.responsiveness.is_telling() || self.has_counters();
         let ignored = self.responsiveness.ignored_since().filter(|_| is_heeded);

@@ -147,6 +147,11 @@ impl Rules {
         terms.any(|it| matches!(it, Term::Theirs(of, _) | Term::Between(of, _) | Term::Count(of) if of == other))
     }
 
+    /// How far a step of the stick turns the first dial, if there is one.
+    pub fn dial_gain(&self) -> Option<f64> {
+        self.characters.iter().find_map(|character| Some(character.dial?.gain.abs().into()))
+    }
+
     /// Measures each dial again on play from another emulator, whose paddles may turn at another
     /// pace or by another stick. Exceptions to the dials are dropped.
     pub fn remeasure_dials(&mut self, tracks: &Tracks) {
