@@ -93,6 +93,8 @@ fn automatic_players_stop_after_so_many_games() {
     let steps = scratch.steps("pong.olr");
     let after = steps.iter().filter(|step| step.ram[13] == 21).count();
     assert!((1..400).contains(&after), "{after} frames follow the last point");
+    let game = &scratch.json("summary pong.olr --json")["sessions"][0]["episodes"][0];
+    assert_eq!(game["score"], -21, "a rout is no clock");
 }
 
 #[test]

@@ -117,8 +117,8 @@ mod tests {
         assert_eq!(
             String::from_utf8(text).unwrap(),
             "frame,entity,id,visible,x,y,vx,vy,symbol,action,pointer\n\
-             1,\"'=a,b\",1,1,7,1,0,-2,0,NOOP,\n\
-             2,\"'=a,b\",,0,,,,,,NOOP,\n"
+             1,\"'=a,b\",1,1,7,1,0,-2,0,none,\n\
+             2,\"'=a,b\",,0,,,,,,none,\n"
         );
     }
 }

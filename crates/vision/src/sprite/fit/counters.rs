@@ -463,6 +463,8 @@ pub fn choose(
         c.filled.is_some()
             && (2 * c.read >= c.frames || !roamed(c.model.area) || c.lives_merit().is_some())
     });
+    let is_scoreless =
+        candidates.iter().filter_map(Candidate::score_merit).all(|merit| merit.0 <= 2);
     let mut chosen: Vec<CounterModel> = Vec::new();
     let mut take = |meaning, merit: &dyn Fn(&Candidate) -> Option<Merit>| {
         let merits =
@@ -476,7 +478,11 @@ pub fn choose(
         take(Meaning::Opponent, &|other| {
             let area = other.model.area;
             let level = (area.top - score.top).abs() <= 1 && area.height == score.height;
-            other.score_merit().filter(|merit| {
+            // A player who never scores loses points as evenly as a clock ticks.
+            let is_rout = is_scoreless
+                && other.is_clock()
+                && other.count(|from, to| to == from + 1) > other.count(|from, to| to < from);
+            other.score_merit().or(is_rout.then_some((2, 0, 0))).filter(|merit| {
                 level
                     && merit.0 > 1
                     && (other.numbers().contains(&0) || other.highest() > MOST_LIVES)
