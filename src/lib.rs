@@ -26,7 +26,7 @@ use games::players::{RandomPlayer, Starter};
 use games::setup::Cache;
 pub use imitation::Imitator;
 pub use maps::Map;
-pub use models::{GameModel as Model, Scores, Simulator};
+pub use models::{Agent, GameModel as Model, Scores, Simulator};
 use onlooker_files::output::{Existing, Output};
 pub use onlooker_imitation as imitation;
 pub use onlooker_maps as maps;

@@ -32,7 +32,7 @@ def play(game: str, options: argparse.Namespace, path: Path) -> list[int]:
     """Writes whole games as arrays, and gives the first frame after each."""
     ale, random = ALEInterface(), np.random.default_rng(options.seed)
     ale.setFloat("repeat_action_probability", 0)
-    ale.loadROM(roms.get_rom_path(game))
+    ale.loadROM(str(roms.get_rom_path(game)))
     fresh, choices = ale.cloneState().serialize(), ale.getMinimalActionSet()
     frames: list[np.ndarray] = []
     actions: list[int] = []

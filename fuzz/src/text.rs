@@ -6,7 +6,7 @@ use onlooker_maps::trace::{ReadOptions, Traces, read_points};
 use onlooker_maps::{Map, TrainingSet};
 use onlooker_models::GameModel;
 use onlooker_models::explain::Explanation;
-use onlooker_models::simulate::LearnedGame;
+use onlooker_models::simulate::Session;
 use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::source::{ImportOptions, Source};
 use onlooker_recording::Writer;
@@ -49,10 +49,9 @@ fn rules(bytes: &[u8]) -> bool {
     let Ok(model) = GameModel::open(&file("model.toml", bytes)) else { return false };
     let _ = Explanation::of(&model, &[]).and_then(|it| it.only("ball")?.to_page(""));
     behaviour(bytes);
-    let Ok(game) = LearnedGame::of(&model) else { return false };
-    let mut session = game.start();
+    let Ok(mut session) = Session::new(&model, 0) else { return false };
     for row in 0..80 {
-        let turn = session.steer([0, 3 * row]).unwrap_or_default();
+        let turn = session.simulator().steer([0, 3 * row]).unwrap_or_default();
         session.step(&turn.into());
     }
     true

@@ -3,14 +3,15 @@
 >>> model = onlooker.learn([onlooker.open("me.olr")])
 >>> env = gymnasium.make("onlooker/Learned-v0", model=model)
 
-Importing this registers the environment `onlooker/Learned-v0`.
+Importing this registers the environment `onlooker/Learned-v0`, and the games of `onlooker.games`.
 """
 
 import gymnasium
 
 from _onlooker import Error, MissingFile, native
 
-from ._env import LearnedEnv, State, TrackedObjects
+from ._agent import Agent
+from ._env import LearnedEnv, State
 from ._jobs import Notice
 from ._minari import from_minari, to_minari
 from ._model import Model, learn, load
@@ -18,10 +19,12 @@ from ._play import Play, from_arrays, open, samples
 from ._players import Imitator, Map, imitate, map
 from ._record import Record, record
 from ._study import audit, episodes, experiment, experiments, summary
+from ._tracked import TrackedObjects
 from ._tracker import LiveTracker, Object, Status, Tracker
 
 __version__ = native.VERSION
 __all__ = [
+    "Agent",
     "Error",
     "Imitator",
     "LearnedEnv",
@@ -55,3 +58,5 @@ __all__ = [
 ]
 
 gymnasium.register("onlooker/Learned-v0", entry_point="onlooker:LearnedEnv")
+for _name in ("Orchard", "Ledges", "Canyon"):
+    gymnasium.register(f"onlooker/{_name}-v0", f"onlooker.games:{_name}", max_episode_steps=1800)

@@ -46,6 +46,15 @@ def as_frame(frame: ArrayLike) -> Frame:
     return np.ascontiguousarray(array)
 
 
+def lives_of(lives: Any) -> int | None:
+    """Some games count on below 0 at their end."""
+    if lives is None:
+        return None
+    if not isinstance(lives, int | float | np.number) or not abs(float(lives)) < 2**31:
+        raise Error(f"`lives` is {lives!r}; give a whole number, or None")
+    return max(int(lives), 0)
+
+
 def npz(frames: Iterable[ArrayLike], count: int, steps: Mapping[str, ArrayLike | None]) -> bytes:
     """What `np.savez_compressed` would write, made one frame at a time to spare memory.
 

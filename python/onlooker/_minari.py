@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 
 from _onlooker import Error
 
+from ._actions import MEANINGS, ActionSet
 from ._arrays import Frame, npz
-from ._atari import MEANINGS, frame_skip_of
+from ._console import frame_skip_of
 from ._jobs import Json, notify
-from ._play import ActionSet, Play, Plays, from_npz, opened
+from ._play import Play, Plays, from_npz, opened
 from ._study import episodes
 from ._tracker import Tracker
 
 STEPS = ("actions", "rewards", "terminations", "truncations")
-OWN = ("game", "action_set", "frame_skip", "clipped_rewards")
+OWN = ("game", "action_set", "frame_skip", "frame_rate", "clipped_rewards")
 # What wrappers call the number of steps that they make of one.
 SKIPS = ("frame_skip", "skip", "num_repeats")
 
@@ -119,7 +120,9 @@ def from_minari(
     settings = _settings_of(dataset) | {
         key: value for key, value in given.items() if value is not None
     }
-    if settings.get("frame_skip") is None:
+    if frame_skip is not None:
+        settings["frame_rate"] = None
+    if settings.get("frame_skip") is None and settings.get("frame_rate") is None:
         notify(f"{dataset.id} does not say how many frames a step skips; give `frame_skip=N`")
     count = int(dataset.total_steps + dataset.total_episodes)
     archive = npz(frames(), count, steps | {"lives": lives})
@@ -156,7 +159,7 @@ def to_minari(plays: Plays, dataset_id: str, **details: Any) -> Any:
                         truncations=truncations,
                     )
 
-    minimal = first._minimal_actions if first.action_set == "minimal" else None
+    minimal = first._minimal_actions if first.action_set != "full" else None
     dataset = minari.create_dataset_from_buffers(
         dataset_id,
         [],

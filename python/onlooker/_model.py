@@ -21,10 +21,12 @@ class Model:
 
     def __init__(self, inner: native.Model) -> None:
         self._native = inner
-        game, self._minimal_actions, rate, self._has_rules = inner.facts()
+        game, self._minimal_actions, rate, skip, self._has_rules = inner.facts()
         self.game: str | None = game or None
         self.frame_rate: float = rate
         """Pictures a second in the play that it was learned from."""
+        self.frame_skip: int = skip
+        """How many of the console's frames each of those pictures stood for."""
 
     @classmethod
     def from_text(cls, text: str) -> Model:
@@ -43,11 +45,19 @@ class Model:
 
     def save(self, path: Path, *, force: bool = False) -> None:
         """Writes it as text that can be edited. It replaces a file only with `force`."""
-        native.write(path, self.text, force)
+        native.write(path, self.text.encode(), force)
 
     def evaluate(self, plays: Plays) -> Json:
         """What `onlooker eval --json` prints: its accuracy on unseen play, beside a baseline."""
         return run_json(self._native.evaluate(natives(plays)), "evaluating")
+
+    def fidelity(self, plays: Plays, *, seed: int = 0) -> Json:
+        """How like the real game its own is, on unseen random play.
+
+        It gives the share of steps with the `player_tracked`, the pace of the `real` game and of
+        the `copy`, and the F1 of the `picture_ahead`, half a second on from real moments.
+        """
+        return run_json(self._native.fidelity(natives(plays), seed), "comparing")
 
     def explain(
         self,

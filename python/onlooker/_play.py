@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import operator
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -14,11 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from _onlooker import Error, native
 
+from ._actions import ActionSet, as_text, numbered
 from ._arrays import Frame, npz, picture
 from ._jobs import run
 
 Path: TypeAlias = str | os.PathLike[str]
-ActionSet: TypeAlias = Literal["full", "minimal"]
 Align: TypeAlias = Literal["led-to", "taken-on"]
 
 
@@ -40,7 +41,10 @@ class Play:
         self.frame_skip: int | None = facts["frame_skip"]
         """How many of the console's frames each picture stands for."""
         self.action_set: ActionSet | None = facts["action_set"]
-        """Which of ALE's numberings `actions` follows. None where that is unknown."""
+        """Which of ALE's numberings `actions` follows, or else the name of each action. None where
+        that is unknown."""
+        if self.action_set == "minimal" and facts["actions"]:
+            self.action_set = facts["actions"]
         self.mode: int | None = facts["mode"]
         self.difficulty: int | None = facts["difficulty"]
         self.clipped_rewards: bool = facts["clipped_rewards"]
@@ -117,9 +121,25 @@ class Play:
         """For each frame, whether the source marked it as the last of an episode cut short."""
         return np.frombuffer(self._steps[3] or bytes(len(self)), np.uint8).astype(np.bool_)
 
-    def save(self, path: Path, *, force: bool = False) -> None:
-        """Writes .olr, .npz, .gif, .mp4, a .csv of inputs, or PNG frames into a folder."""
-        run(self._native.save(path, force), "writing")
+    def save(
+        self,
+        path: Path,
+        *,
+        frames: range = range(sys.maxsize),
+        overlay: str | Iterable[str] = (),
+        model: Any = None,
+        force: bool = False,
+    ) -> None:
+        """Writes .olr, .npz, .gif, .mp4, a .csv of inputs, or PNG frames into a folder.
+
+        Pictures can have the layers `tracks`, `inputs` and `difference` drawn over them, and the
+        predictions of a `Model`.
+        """
+        if not isinstance(frames, range) or frames.step != 1 or not 0 <= frames.start < frames.stop:
+            raise Error(f"`frames` is {frames!r}; give a range such as range(100, 400)")
+        layers = overlay.split(",") if isinstance(overlay, str) else list(overlay)
+        settings = {"frames": (frames.start, frames.stop), "overlay": layers, "force": force}
+        run(self._native.save(path, getattr(model, "_native", model), settings), "writing")
 
 
 Plays: TypeAlias = Play | Path | Iterable[Play | Path]
@@ -151,19 +171,28 @@ def open(
     return Play(run(native.Play.open(path, _checked(locals())), "opening"))
 
 
-def _checked(settings: dict[str, Any]) -> dict[str, Any]:
-    skip, shrink = settings["frame_skip"], settings["shrink"]
+def check_pace(skip: object, rate: object) -> None:
     if skip is not None and not (isinstance(skip, int | np.integer) and 0 < skip <= 1000):
         raise Error(
             f"the frame skip is {skip!r}; give one whole number from 1 to 1000. For ALE's "
             "frameskip=(2, 5), which skips 2 to 4 frames, that is the mean: `frame_skip=3`"
         )
-    return settings | {"shrink": (shrink, shrink) if np.ndim(shrink) == 0 and shrink else shrink}
+    if rate is not None and not (isinstance(rate, int | float | np.number) and 0.01 <= rate <= 1e4):
+        raise Error(f"`frame_rate` is {rate!r}; give the pictures a second, from 0.01 to 10000")
+
+
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    check_pace(settings["frame_skip"], settings["frame_rate"])
+    shrink, action_set = settings["shrink"], settings["action_set"]
+    return settings | {
+        "shrink": (shrink, shrink) if np.ndim(shrink) == 0 and shrink else shrink,
+        "action_set": None if action_set is None else as_text(action_set),
+    }
 
 
 def from_arrays(
     frames: Sequence[ArrayLike] | NDArray[Any],
-    actions: ArrayLike | None = None,
+    actions: ArrayLike | Mapping[str, ArrayLike] | None = None,
     *,
     rewards: ArrayLike | None = None,
     terminations: ArrayLike | None = None,
@@ -172,6 +201,7 @@ def from_arrays(
     game: str | None = None,
     action_set: ActionSet | None = None,
     frame_skip: int | None = None,
+    frame_rate: float | None = None,
     align: Align | None = None,
     lossy: bool = False,
     clipped_rewards: bool = False,
@@ -182,19 +212,24 @@ def from_arrays(
     Frames may be RGB, grey or stacked, with the colours first or last. There is one action, reward
     and end for each frame, or one fewer in the play or in each episode. The action set and the
     alignment are worked out from how the player answers. Give the environment's `frame_skip`.
+
+    For a game of your own, give its actions' names as `action_set`, and its `frame_rate`. Actions
+    may also be names, or columns of held keys: a table's, or those that `action_set` names.
     """
     try:
         count = len(frames)
     except TypeError:
         raise Error("`frames` has no length; give an array or a list of frames") from None
+    numbers, action_set = (None, action_set) if actions is None else numbered(actions, action_set)
     steps = {
-        "actions": actions,
+        "actions": numbers,
         "rewards": rewards,
         "terminations": terminations,
         "truncations": truncations,
         "lives": lives,
     }
-    settings = {"game": game, "action_set": action_set, "frame_skip": frame_skip, "align": align}
+    settings: dict[str, object] = {"game": game, "action_set": action_set, "align": align}
+    settings |= {"frame_skip": frame_skip, "frame_rate": frame_rate}
     looks = {"lossy": lossy, "clipped_rewards": clipped_rewards, "shrink": shrink}
     return from_npz("the arrays", npz(frames, count, steps), **looks, **settings)
 

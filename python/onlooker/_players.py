@@ -69,7 +69,7 @@ class Map:
 
     def save(self, path: Path, *, force: bool = False) -> None:
         """Writes it as JSON. It replaces a file only with `force`."""
-        native.write(path, self._native.to_json(), force)
+        native.write(path, self._native.to_json().encode(), force)
 
     @cached_property
     def nodes(self) -> NDArray[np.float64]:
@@ -110,10 +110,13 @@ def map(
     rate: float | None = None,
     passes: int | None = None,
     game: str | None = None,
+    out: Path | None = None,
+    force: bool = False,
 ) -> Map:
     """Learns a map, with the settings of `onlooker map`.
 
     `data` is play, or files or data frames with columns x and y, and perhaps z, t and player.
+    `out` is a .json file to write, with the map's pictures, curves and page beside it.
     """
     settings = locals() | {"entities": _names(entity), "players": _names(players)}
     with _sorted(data, game) as (plays, tables):
@@ -135,16 +138,28 @@ class Imitator:
 
     def save(self, path: Path, *, force: bool = False) -> None:
         """Writes it as text that can be edited. It replaces a file only with `force`."""
-        native.write(path, self._native.to_text(), force)
+        native.write(path, self._native.to_text().encode(), force)
 
     def score(self, data: Data, *, players: Names = ()) -> Json:
         """What `onlooker imitate score --json` prints: its log loss beside a baseline's."""
         with _sorted(data, self.game) as (plays, tables):
             return run_json(self._native.score(plays, tables, _names(players)), "scoring")
 
-    def judge(self, teacher: Plays, played: Plays, *, seed: int = 0) -> Json:
-        """What `onlooker imitate judge --played --json` prints: how alike the two play."""
-        job = self._native.judge(natives(teacher, self.game), natives(played, self.game), seed)
+    def judge(
+        self,
+        teacher: Plays,
+        played: Plays,
+        *,
+        seed: int = 0,
+        out: Path | None = None,
+        force: bool = False,
+    ) -> Json:
+        """What `onlooker imitate judge --played --json` prints: how alike the two play.
+
+        `out` is a folder for its page, its tables and the blind test.
+        """
+        sides = natives(teacher, self.game), natives(played, self.game)
+        job = self._native.judge(*sides, seed, out, force)
         return run_json(job, "judging")
 
     def __repr__(self) -> str:
@@ -175,10 +190,12 @@ def imitate(
     delay: int | None = None,
     calibrate: bool = True,
     game: str | None = None,
+    page: Path | None = None,
+    force: bool = False,
 ) -> Imitator:
     """Learns how a player decides, with the settings of `onlooker imitate learn`.
 
-    `data` is play, or files or data frames of traces or of steps.
+    `data` is play, or files or data frames of traces or of steps. `page` is an HTML file to write.
     """
     settings = locals() | {"actions": _names(actions), "players": _names(players)}
     with _sorted(data, game) as (plays, tables):

@@ -3,7 +3,7 @@
 import json
 import os
 import pathlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from _onlooker import find_program, native
 
@@ -11,9 +11,24 @@ from ._jobs import Json, run_json
 from ._play import Path, Plays, listed, natives
 
 
-def summary(plays: Plays, *, game: str | None = None, pixels_only: bool = False) -> Json:
-    """What `onlooker summary --json` prints: each session's episodes and measures."""
-    return run_json(native.summary(natives(plays, game), game, pixels_only), "summarising")
+def summary(
+    plays: Plays,
+    *,
+    game: str | None = None,
+    pixels_only: bool = False,
+    compare: Sequence[str] = (),
+    conditions: Sequence[str] = (),
+    measure: str | Sequence[str] = (),
+    report: Path | None = None,
+    force: bool = False,
+) -> Json:
+    """What `onlooker summary --json` prints: each session's episodes and measures.
+
+    `compare` names two participants, and `conditions` two conditions. `report` is a folder for a
+    page, each table and the learning curves.
+    """
+    settings = locals() | {"measure": listed(measure)}
+    return run_json(native.summary(natives(plays, game), settings), "summarising")
 
 
 def episodes(plays: Plays, *, game: str | None = None, pixels_only: bool = False) -> list[Json]:
@@ -25,10 +40,21 @@ def episodes(plays: Plays, *, game: str | None = None, pixels_only: bool = False
     ]
 
 
-def audit(plays: Plays, *, against: Plays = (), game: str | None = None, seed: int = 0) -> Json:
-    """What `onlooker audit --json` prints: what each character reacts to, and if it cheats."""
-    later = natives(against, game, may_be_empty=True)
-    return run_json(native.audit(natives(plays, game), later, game, seed), "auditing")
+def audit(
+    plays: Plays,
+    *,
+    against: Plays = (),
+    game: str | None = None,
+    seed: int = 0,
+    page: Path | None = None,
+    force: bool = False,
+) -> Json:
+    """What `onlooker audit --json` prints: what each character reacts to, and if it cheats.
+
+    `page` is an HTML file to write, with clips.
+    """
+    sets = natives(plays, game), natives(against, game, may_be_empty=True)
+    return run_json(native.audit(*sets, game, seed, page, force), "auditing")
 
 
 def experiments() -> list[Json]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from _onlooker import native
 
-from ._arrays import Frame
-from ._atari import Console, Replayer
+from ._arrays import Frame, lives_of
+from ._console import Console
 
 # How many steps may yet turn out to be a look-ahead. They take 100 kB each.
 MOST_PENDING = 2000
@@ -82,7 +82,7 @@ class Tap:
     """Stands in for one game's `reset` and `step`, for all the recordings of it."""
 
     _console: Console
-    _replayer: Replayer | None
+    _replayer: Any
 
     def __init__(self, base: Any) -> None:
         self._base = base
@@ -92,14 +92,13 @@ class Tap:
         """Those that hear a call that has come through none."""
 
     @staticmethod
-    def of(base: Any, console: Console) -> Tap:
+    def of(console: Console) -> Tap:
+        base = console.layer
         tap = getattr(base.step, "__self__", None)
         if not isinstance(tap, Tap):
             tap = Tap(base)
             vars(base).update(reset=tap.reset, step=tap.step)
-        # Over several frames a step applies a mixture, for which the chosen action stands best.
-        is_sticky = console.repeat_action_probability and console.frame_skip == 1
-        tap._console, tap._replayer = console, Replayer(base) if is_sticky else None
+        tap._console, tap._replayer = console, console.replayer and console.replayer()
         return tap
 
     def __getstate__(self) -> dict[str, Any]:
@@ -109,14 +108,15 @@ class Tap:
     def _is_heard(self) -> bool:
         return bool(self.active) or any(recording.is_open for recording in self.latest)
 
-    def reset(self, **settings: Any) -> Any:
+    def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
+        settings = {"seed": seed, "options": options}
         if not self._is_heard():
             return type(self._base).reset(self._base, **settings)
         left = self._console.moment()
-        result = _, info = type(self._base).reset(self._base, **settings)
+        result = seen, info = type(self._base).reset(self._base, **settings)
         if self._replayer:
             self._replayer.reset()
-        self._tell(left, None, 0, 0, 0.0, False, False, info)
+        self._tell(left, None, 0, 0, seen, 0.0, False, False, info)
         return result
 
     def step(self, action: Any) -> Any:
@@ -129,18 +129,18 @@ class Tap:
         result, applied = (
             self._replayer.step(step, action) if self._replayer else (step(action), action)
         )
-        self._tell(left, left, action, applied, *result[1:])
+        number = self._console.number
+        self._tell(left, left, number(action), number(applied), *result)
         return result
 
     def _tell(
         self, left: Hashable, before: Hashable, chosen: int, applied: int, *outcome: Any
     ) -> None:
-        reward, terminated, truncated, info = outcome
+        seen, reward, terminated, truncated, info = outcome
         ends = bool(terminated), bool(truncated)
-        frame, after = self._console.screen(), self._console.moment()
-        played = Played(
-            frame, chosen, applied, float(reward), *ends, info.get("lives"), before, after
-        )
+        frame, after = self._console.screen(seen), self._console.moment()
+        lives = lives_of(info.get("lives"))
+        played = Played(frame, chosen, applied, float(reward), *ends, lives, before, after)
         self.latest = self.active[:] or self.latest
         for recording in self.latest:
             recording.add(played, left)

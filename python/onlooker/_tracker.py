@@ -8,11 +8,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _onlooker import native
+from _onlooker import Error, native
 
+from ._actions import ActionSet, as_text
 from ._arrays import as_frame
 from ._jobs import Json, run
-from ._play import ActionSet, Path, Play, Plays, natives, opened
+from ._play import Path, Play, Plays, natives, opened
 
 # Of each row that the native module gives. Its lowest number stands for an empty cell.
 NUMBERS = "frame id kind x y left top width height symbol sighted buttons pointer value"
@@ -91,7 +92,10 @@ class Tracker:
         """Learns the looks of some play of one game. `difference` is the paper's tracker."""
         plays = opened(plays, game)
         inner = run(native.Tracker.fit(natives(plays), game, tracker), "fitting")
-        return cls(inner, (plays[0].action_set if game or plays[0].game else None) or "full")
+        action_set = plays[0].action_set
+        if action_set == "minimal" and not (game or plays[0].game):
+            action_set = None
+        return cls(inner, action_set or "full")
 
     @property
     def kinds(self) -> list[Json]:
@@ -119,7 +123,13 @@ class Tracker:
 
         Actions are numbered as in the play that `fit` was given, or else by ALE's full set.
         """
-        return LiveTracker(self._native.start(action_set or self._action_set))
+        return LiveTracker(self._native.start(as_text(action_set or self._action_set)))
+
+    def save_sheet(self, path: Path, *, force: bool = False) -> None:
+        """Draws its kinds as a PNG file, as `onlooker track` does."""
+        if (sheet := self._native.sheet()) is None:
+            raise Error("only the sprite tracker draws a sheet; fit one with `tracker=sprite`")
+        native.write(path, sheet, force)
 
     def __repr__(self) -> str:
         return f"<Tracker of {', '.join(kind['label'] for kind in self.kinds)}>"

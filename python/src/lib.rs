@@ -3,6 +3,8 @@
 //! `python/onlooker` is the half that people use, and `_onlooker/native.pyi` lists this one.
 #![cfg(feature = "module")]
 
+mod actions;
+mod agent;
 mod game;
 mod job;
 mod model;
@@ -65,8 +67,8 @@ fn to_json(value: &impl serde::Serialize) -> anyhow::Result<String> {
 
 /// Writes a whole file or none of it.
 #[pyfunction]
-fn write(path: PathBuf, text: &str, force: bool) -> Result<()> {
-    Ok(claim(&path, force)?.write(text)?)
+fn write(path: PathBuf, bytes: &[u8], force: bool) -> Result<()> {
+    Ok(claim(&path, force)?.write(bytes)?)
 }
 
 #[pyfunction]
@@ -135,7 +137,11 @@ mod native {
     #[pymodule_export]
     use super::{experiment, list_experiments, run_command, set_program, write};
     #[pymodule_export]
-    use crate::game::{Game, Observer};
+    use crate::actions::{action_codes, action_of_keys};
+    #[pymodule_export]
+    use crate::agent::{Agent, Refit};
+    #[pymodule_export]
+    use crate::game::{Game, Moment, Observer};
     #[pymodule_export]
     use crate::job::Job;
     #[pymodule_export]
@@ -149,6 +155,8 @@ mod native {
     #[pymodule_export]
     use crate::tracker::{Live, Tracker};
 
+    #[pymodule_export]
+    const ACTION_NAMES: [&str; 18] = onlooker_recording::ActionList::NAMES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -97,10 +97,16 @@ impl Model {
         Tracker(self.0.tracker_model().clone().into())
     }
 
-    /// Its game's name and minimal actions, its frame rate, and whether it holds rules.
-    fn facts(&self) -> (&str, Option<&[u8]>, f64, bool) {
-        let profile = self.0.tracker_model().profile();
-        (&profile.name, profile.minimal_actions(), self.0.frame_rate(), self.0.rules().is_ok())
+    /// Its game's name and minimal actions, its frame rate and skip, and whether it holds rules.
+    fn facts(&self) -> (&str, Option<&[u8]>, f64, u32, bool) {
+        let (model, profile) = (&self.0, self.0.tracker_model().profile());
+        let actions = profile.minimal_actions();
+        (&profile.name, actions, model.frame_rate(), model.frame_skip(), model.rules().is_ok())
+    }
+
+    fn fidelity(&self, plays: Vec<PyRef<Play>>, seed: u64) -> Result<Job> {
+        let (model, plays) = (self.0.clone(), sources(&plays));
+        Job::start(move |watch| to_json(&model.fidelity(&watch.reading(plays), seed)?))
     }
 
     fn evaluate(&self, plays: Vec<PyRef<Play>>) -> Result<Job> {
@@ -144,11 +150,16 @@ pub fn audit(
     against: Vec<PyRef<Play>>,
     game: Option<String>,
     seed: u64,
+    page: Option<PathBuf>,
+    force: bool,
 ) -> Result<Job> {
+    let page = page.map(|path| claim(&path, force)).transpose()?;
     let (sets, options) = ([sources(&plays), sources(&against)], tracker::options(game, None)?);
     Job::start(move |watch| {
         let plays = watch.reading(sets.concat());
         sets.iter().try_for_each(|set| Source::check_distinct(set))?;
-        to_json(&AuditReport::of(&plays, sets[0].len(), &options, seed)?.to_json()?)
+        let report = AuditReport::of(&plays, sets[0].len(), &options, seed)?;
+        page.iter().try_for_each(|page| page.write(report.to_page()?))?;
+        to_json(&report.to_json()?)
     })
 }

@@ -4,19 +4,22 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, anyhow, bail};
-use onlooker::{Frame, Input};
+use onlooker::Frame;
+use onlooker_models::overlay;
 use onlooker_play::draw::export::Export;
-use onlooker_play::games::profile::Profile;
+use onlooker_play::draw::overlay::Layers;
 use onlooker_play::sources::source::{ImportOptions, Progress, Source};
 use onlooker_recording::import::Scale;
 use onlooker_recording::{ActionSet, End, Reader, Unknown};
 use onlooker_scene::Rect;
+use onlooker_study::{Question, SummaryFiles, summarise};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::json;
 
 use crate::job::{Job, Watch};
+use crate::model::Model;
 use crate::{Result, existing, lock, to_json};
 
 /// Three bytes a pixel, the height and the width.
@@ -52,42 +55,6 @@ impl Screen {
     }
 }
 
-/// The input that each number of an action set stands for.
-pub struct Actions(Vec<Input>);
-
-impl Actions {
-    pub fn new(profile: &Profile, set: ActionSet) -> Self {
-        let input =
-            |code| Some(Input { code: Some(code), ..profile.buttons_of(code, set)?.into() });
-        Self((0..).map_while(input).collect())
-    }
-
-    /// An environment's actions, given in codes of the full set, and the set that numbers them.
-    pub fn of_codes(profile: &Profile, codes: &[u8]) -> anyhow::Result<(Self, ActionSet)> {
-        let full = Self::new(profile, ActionSet::Full);
-        if codes.len() < full.0.len() && profile.minimal_actions() == Some(codes) {
-            return Ok((Self::new(profile, ActionSet::Minimal), ActionSet::Minimal));
-        }
-        let inputs = codes.iter().map(|&code| full.get(code.into()));
-        Ok((Self(inputs.collect::<anyhow::Result<_>>()?), ActionSet::Full))
-    }
-
-    pub fn get(&self, action: i64) -> anyhow::Result<Input> {
-        let input = usize::try_from(action).ok().and_then(|at| self.0.get(at));
-        input.copied().with_context(|| {
-            format!("`action` is {action}, outside the action set of 0 to {}", self.0.len() - 1)
-        })
-    }
-}
-
-pub fn action_set(name: &str) -> anyhow::Result<ActionSet> {
-    match name {
-        "full" => Ok(ActionSet::Full),
-        "minimal" => Ok(ActionSet::Minimal),
-        _ => bail!("`action_set` is {name:?}; the sets are `full` and `minimal`"),
-    }
-}
-
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct ImportSettings {
@@ -114,7 +81,6 @@ impl ImportSettings {
         );
         let mut options = ImportOptions {
             game: self.game,
-            action_set: self.action_set.as_deref().map(action_set).transpose()?,
             actions: self.actions,
             frame_skip: self.frame_skip,
             frame_rate: self.frame_rate,
@@ -123,6 +89,7 @@ impl ImportSettings {
             clipped_rewards: self.clipped_rewards,
             ..Default::default()
         };
+        self.action_set.iter().try_for_each(|set| options.set_actions(set))?;
         let crop = self.crop.map(|sides| sides.map(i32::from));
         options.reshape.crop = crop.map(|[x, y, width, height]| Rect::new(x, y, width, height));
         let resize = self.resize.map(|size| Scale::Resize(size.map(usize::from)));
@@ -195,6 +162,7 @@ impl Play {
     fn facts(&self) -> String {
         let (source, header) = (&self.source, self.source.header());
         let is_numbered = !header.unknown.contains(&Unknown::ActionSet);
+        let profile = Export::of(source).profile;
         let facts = json!({
             "name": source.path().to_string_lossy(),
             "frames": source.frames(),
@@ -203,10 +171,11 @@ impl Play {
             "frame_rate": header.frame_rate,
             "frame_skip": header.frame_skip,
             "action_set": header.action_set.or(is_numbered.then_some(ActionSet::Full)),
+            "actions": header.actions,
             "mode": header.mode,
             "difficulty": header.difficulty,
             "clipped_rewards": header.clipped_rewards,
-            "minimal_actions": Export::of(source).profile.minimal_actions(),
+            "minimal_actions": profile.minimal_actions(),
         });
         facts.to_string()
     }
@@ -232,7 +201,7 @@ impl Play {
             let (profile, mut actions) = (Export::of(&source).profile, Vec::new());
             let outcomes = source.outcomes()?;
             if source.frames() != Some(0) {
-                watch.reading(vec![source])[0].read(|step| {
+                watch.reading(vec![source.clone()])[0].read(|step| {
                     actions.push(profile.code_of(&step.input));
                     Ok(())
                 })?;
@@ -251,11 +220,43 @@ impl Play {
         Ok(self.source.check_actions()?)
     }
 
-    fn save(&self, target: PathBuf, force: bool) -> Result<Job> {
-        let source = self.source.clone();
+    fn save(&self, target: PathBuf, model: Option<&Model>, settings: SaveSettings) -> Result<Job> {
+        let (source, model) = (self.source.clone(), model.map(|model| model.0.clone()));
+        let layers = settings.layers()?;
         Job::start(move |watch| {
-            Export::of(&watch.reading(vec![source])[0]).to(&target, existing(force))
+            let source = &watch.reading(vec![source])[0];
+            let mut export = Export::of(source);
+            export.frames = settings.frames[0]..settings.frames[1];
+            if layers != Layers::default() || model.is_some() {
+                let track = layers.tracks.then(Default::default);
+                export.overlay =
+                    Some((overlay(source, layers, model.as_deref(), track.as_ref())?, 2));
+            }
+            export.to(&target, existing(settings.force))
         })
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct SaveSettings {
+    frames: [u64; 2],
+    overlay: Vec<String>,
+    force: bool,
+}
+
+impl SaveSettings {
+    fn layers(&self) -> anyhow::Result<Layers> {
+        let mut layers = Layers::default();
+        for name in &self.overlay {
+            match name.as_str() {
+                "inputs" => layers.inputs = true,
+                "difference" => layers.difference = true,
+                "tracks" => layers.tracks = true,
+                _ => bail!("`overlay` has {name:?}; the layers are inputs, difference and tracks"),
+            }
+        }
+        Ok(layers)
     }
 }
 
@@ -264,14 +265,31 @@ pub fn is_play(path: PathBuf) -> bool {
     Source::is_play(&path)
 }
 
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct SummarySettings {
+    game: Option<String>,
+    pixels_only: bool,
+    compare: Vec<String>,
+    conditions: Vec<String>,
+    measure: Vec<String>,
+    report: Option<PathBuf>,
+    force: bool,
+}
+
 #[pyfunction]
-pub fn summary(plays: Vec<PyRef<Play>>, game: Option<String>, pixels_only: bool) -> Result<Job> {
-    let plays = Source::pixels_only(sources(&plays), pixels_only);
+pub fn summary(plays: Vec<PyRef<Play>>, settings: SummarySettings) -> Result<Job> {
+    let plays = Source::pixels_only(sources(&plays), settings.pixels_only);
     Job::start(move |watch| {
-        let summary = onlooker_study::summarise(&watch.reading(plays), game.as_deref())?;
-        for session in &summary.sessions {
-            session.warnings.iter().for_each(|it| watch.note(&format!("{}: {it}", session.file)));
-        }
+        let measures = settings.measure.iter().map(|name| name.parse().map_err(anyhow::Error::msg));
+        let measures = measures.collect::<anyhow::Result<Vec<_>>>()?;
+        let question = Question::new(&settings.compare, &settings.conditions, &measures)?;
+        let (report, existing) = (settings.report.as_deref(), existing(settings.force));
+        let files = SummaryFiles::claim(None, report, question.is_some(), existing, &[])?;
+        let mut summary = summarise(&watch.reading(plays), settings.game.as_deref())?;
+        summary.warnings().iter().for_each(|text| watch.note(text));
+        summary.comparison = question.map(|asked| asked.answer(&summary.sessions)).transpose()?;
+        files.write(&summary)?;
         to_json(&summary)
     })
 }

@@ -10,17 +10,17 @@ use onlooker_files::table::read_text;
 use onlooker_gas as gas;
 use onlooker_gas::{Point, Router, Ways};
 use onlooker_imitation as imitation;
-use onlooker_imitation::judge::Hearing;
+use onlooker_imitation::judge::{Hearing, JudgementFiles};
 use onlooker_imitation::{Schema, SenseOptions, Senses, pickups_for};
 use onlooker_maps as maps;
-use onlooker_maps::{Plan, Subject, TrainingOptions, TrainingSet};
+use onlooker_maps::{MapFiles, Plan, Subject, TrainingOptions, TrainingSet};
 use onlooker_play::sources::source::Source;
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::job::{Job, Watch};
 use crate::play::{Play, sources};
-use crate::{Result, to_json, tracker};
+use crate::{Result, claim, existing, to_json, tracker};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -31,6 +31,8 @@ struct MapSettings {
     rate: Option<f64>,
     passes: Option<usize>,
     game: Option<String>,
+    out: Option<PathBuf>,
+    force: bool,
 }
 
 #[pyclass(frozen)]
@@ -45,11 +47,10 @@ impl Map {
         options.rate = settings.rate.unwrap_or(options.rate);
         options.players = settings.players;
         options.tracker = tracker::options(settings.game, None)?;
-        options.subject = match &settings.entities[..] {
-            [] => Subject::Controlled,
-            [only] if only == "all" => Subject::AllMoving,
-            names => Subject::Named(names.to_vec()),
-        };
+        options.subject = Subject::named(&settings.entities);
+        let claim =
+            |path: &PathBuf| MapFiles::claim(path, false, existing(settings.force), &tables);
+        let files = settings.out.as_ref().map(claim).transpose()?;
         Job::start(move |watch| {
             let training_set = match tables.is_empty() {
                 true => TrainingSet::watch(&watch.reading(plays), &options)?,
@@ -62,7 +63,9 @@ impl Map {
                 plan.suit(&training_set);
             }
             plan.passes = settings.passes;
+            plan.seeds = if files.is_some() { MapFiles::SEEDS } else { 0 };
             let learned = maps::learn(&training_set, &plan)?;
+            files.iter().try_for_each(|files| files.write(&learned, &training_set, &[]))?;
             Ok((Self(learned.map), to_json(&learned.summary)?))
         })
     }
@@ -143,6 +146,8 @@ struct ImitateSettings {
     delay: Option<usize>,
     calibrate: bool,
     game: Option<String>,
+    page: Option<PathBuf>,
+    force: bool,
 }
 
 /// With the text that it was read from. A file rounds its tables, so a new model is read back from
@@ -184,12 +189,16 @@ impl Imitator {
         params.iterations = settings.iterations.unwrap_or(params.iterations);
         params.seed = settings.seed;
         params.check()?;
+        let page = settings.page.map(|path| claim(&path, settings.force)).transpose()?;
         let data = Data(sources(&plays), tables, settings.players);
         Job::start(move |watch| {
             let (senses, steps) = Senses::fit(&data.read(&options.schema, watch)?, &options)?;
             watch.stage("iterations", 0, None);
-            let learned = onlooker::Imitator::learn(senses, &steps, &params, &|_| watch.tick(1))?;
-            Self::from_text(learned.0.to_text()?).map_err(|failure| failure.0)
+            let (imitator, fit) =
+                onlooker::Imitator::learn(senses, &steps, &params, &|_| watch.tick(1))?;
+            page.iter()
+                .try_for_each(|page| page.write(imitator.page("An imitation", &fit, &steps)?))?;
+            Self::from_text(imitator.to_text()?).map_err(|failure| failure.0)
         })
     }
 
@@ -226,11 +235,26 @@ impl Imitator {
         })
     }
 
-    fn judge(&self, teacher: Vec<PyRef<Play>>, played: Vec<PyRef<Play>>, seed: u64) -> Result<Job> {
+    fn judge(
+        &self,
+        teacher: Vec<PyRef<Play>>,
+        played: Vec<PyRef<Play>>,
+        seed: u64,
+        out: Option<PathBuf>,
+        force: bool,
+    ) -> Result<Job> {
         let (imitator, teacher, played) = (self.0.clone(), sources(&teacher), sources(&played));
+        let files =
+            out.map(|folder| JudgementFiles::claim(&folder, existing(force), &[])).transpose()?;
         Job::start(move |watch| {
             let (teacher, played) = (watch.reading(teacher), watch.reading(played));
-            to_json(&Hearing::of_played(&imitator, teacher, played, seed)?.judgement())
+            let hearing = Hearing::of_played(&imitator, teacher, played, seed)?;
+            to_json(&match files {
+                Some(files) => {
+                    files.write(&hearing, JudgementFiles::CLIPS.into(), &|text| watch.note(text))?
+                }
+                None => hearing.judgement(),
+            })
         })
     }
 }

@@ -15,13 +15,14 @@ use onlooker_play::games::players::{Player, RandomPlayer, ScriptedPlayer, Starte
 use onlooker_play::games::profile::Profile;
 use onlooker_play::games::setup::Cache;
 use onlooker_play::sources::source::Source;
-use onlooker_recording::{End, Header, Outcome, PlayerKind, Step, Writer};
+use onlooker_recording::{ActionList, End, Header, Outcome, PlayerKind, Step, Writer};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 
+use crate::actions::Actions;
 use crate::job::Job;
 use crate::model::Model;
-use crate::play::{Actions, Play, Screen};
+use crate::play::{Play, Screen};
 use crate::players::Imitator;
 use crate::{Result, claim};
 
@@ -31,7 +32,7 @@ struct Environment {
     game: Option<String>,
     /// Each action in ALE's full set.
     codes: Vec<u8>,
-    frame_rate: f64,
+    frame_rate: Option<f64>,
     frame_skip: u32,
     mode: Option<u32>,
     difficulty: Option<u32>,
@@ -80,11 +81,11 @@ impl Recorder {
 impl Recorder {
     #[new]
     fn new(path: PathBuf, force: bool, environment: Environment) -> Result<Self> {
-        let profile = Profile::of(environment.game.as_deref().unwrap_or_default());
-        let (actions, set) = Actions::of_codes(&profile, &environment.codes)?;
-        let mut header = Header::new(PlayerKind::Imported, environment.frame_rate);
-        header.game = environment.game;
-        header.action_set = Some(set);
+        let (game, frame_rate) = (environment.game, environment.frame_rate);
+        let mut header = Header { game, frame_rate, ..Header::default() };
+        let list = ActionList::of_codes(&environment.codes).context("an action is unknown")?;
+        Profile::state_actions(&mut header, &list);
+        let actions = Actions::new(&Profile::of_play(&header), list.codes());
         header.frame_skip = Some(environment.frame_skip);
         (header.mode, header.difficulty) = (environment.mode, environment.difficulty);
         header.repeat_action_probability = environment.repeat_action_probability;

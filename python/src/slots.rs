@@ -24,7 +24,7 @@ pub struct Rows {
 
 impl Rows {
     pub fn of(game: &Simulator) -> Self {
-        let (mut game, online) = (game.clone(), game.model().tracker_model().live());
+        let (mut game, online) = (game.clone(), game.model().tracker_model().online());
         let kinds = online.kinds();
         let mut most = vec![1; kinds.len()];
         game.reset(Some(0));

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{anyhow, ensure};
+use anyhow::{Context, ensure};
 use onlooker::{Frame, Input, TrackerModel};
 use onlooker_play::draw::overlay::sprite_sheet;
+use onlooker_play::sources::source::ImportOptions;
 use onlooker_play::sources::tracker::{OnlineTracker, TrackerOptions};
-use onlooker_recording::ActionSet;
 use onlooker_scene::{Kind, Layout, Object, Rect};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use serde_json::json;
 
+use crate::actions::Actions;
 use crate::job::Job;
-use crate::play::{Actions, Play, Screen, action_set, sources};
+use crate::play::{Play, Screen, sources};
 use crate::{Result, lock, to_json};
 
 /// Stands for an empty cell of a table.
@@ -57,7 +58,7 @@ impl Tracker {
     }
 
     fn kinds(&self) -> String {
-        let online = self.0.live();
+        let online = self.0.online();
         kinds_json(online.kinds(), &online.layout())
     }
 
@@ -70,7 +71,7 @@ impl Tracker {
         let (tracker, source) = (self.0.clone(), play.source.clone());
         Job::start(move |watch| {
             let (layout, mut rows, mut held) =
-                (tracker.live().layout(), Vec::new(), BTreeMap::new());
+                (tracker.online().layout(), Vec::new(), BTreeMap::new());
             let source = &watch.reading(vec![source])[0];
             let online = tracker.follow(source, u64::MAX, |frame, online| {
                 let action = online.scene().action;
@@ -94,12 +95,13 @@ impl Tracker {
     }
 
     fn start(&self, set: &str) -> Result<Live> {
-        let (profile, set) = (self.0.profile(), action_set(set)?);
-        if set == ActionSet::Minimal && profile.minimal_actions().is_none() {
-            return Err(anyhow!("each game has its own minimal set; fit with `game=NAME`").into());
-        }
+        let (profile, mut options) = (self.0.profile(), ImportOptions::default());
+        options.set_actions(set)?;
+        let codes =
+            options.action_set.map_or(Some(options.action_names.codes()), |set| profile.codes(set));
+        let codes = codes.context("each game has its own minimal set; fit with `game=NAME`")?;
         let following = Following::new(&self.0);
-        Ok(Live { actions: Actions::new(profile, set), following: Mutex::new(following) })
+        Ok(Live { actions: Actions::new(profile, codes), following: Mutex::new(following) })
     }
 }
 

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use onlooker_models::GameModel;
-use onlooker_play::draw::overlay::{Expectation, Overlay};
+use onlooker_models::{GameModel, overlay};
+use onlooker_play::draw::overlay::{Layers, Overlay};
 use onlooker_play::sources::source::Source;
-use onlooker_play::sources::tracker::TrackerModel;
 
 use super::inputs::TrackerArgs;
 
@@ -49,23 +48,10 @@ impl OverlayArgs {
     }
 
     fn prepare(&self, source: &Source, shown: &[Layer], track: bool) -> Result<Overlay> {
-        let mut overlay = Overlay { aspect: source.header().aspect, ..Default::default() };
-        overlay.layers.inputs = shown.contains(&Layer::Inputs);
-        overlay.layers.difference = shown.contains(&Layer::Difference);
-        overlay.layers.tracks = shown.contains(&Layer::Tracks);
-        if let Some(model) = self.model.as_deref().map(GameModel::open).transpose()? {
-            overlay.layers.predictions = true;
-            overlay.labels = model.tracker_model().labels();
-            overlay.tracks = model.tracker_model().track(source)?;
-            overlay.expectations = Expectation::all(model.model(), &overlay.tracks);
-        } else if track {
-            let tracker = TrackerModel::fit_appearance(
-                std::slice::from_ref(source),
-                &self.tracker.options(),
-            )?;
-            overlay.labels = tracker.labels();
-            overlay.tracks = tracker.track(source)?;
-        }
-        Ok(overlay)
+        let [inputs, difference, tracks] =
+            [Layer::Inputs, Layer::Difference, Layer::Tracks].map(|layer| shown.contains(&layer));
+        let layers = Layers { inputs, difference, tracks, ..Layers::default() };
+        let model = self.model.as_deref().map(GameModel::open).transpose()?;
+        overlay(source, layers, model.as_ref(), track.then_some(&self.tracker.options()))
     }
 }

@@ -1,7 +1,7 @@
 //! A person playing a learned game.
 
 use anyhow::Result;
-use onlooker_models::simulate::{LearnedGame, Statistics};
+use onlooker_models::simulate::{Session, Statistics};
 use onlooker_play::draw::overlay::Canvas;
 use onlooker_recording::{PlayerKind, Step};
 use onlooker_scene::{Buttons, Input};
@@ -11,15 +11,14 @@ use super::seat::{Caption, Hands, Seat};
 
 /// Opens a window and plays until it is closed, or for `frames`.
 pub fn play_learned(
-    game: &LearnedGame,
+    mut session: Session,
     keymap: Keymap,
     frames: u64,
     mut each: impl FnMut(&Step) -> Result<()>,
 ) -> Result<Statistics> {
     let (aspect, frame_rate) =
-        (Canvas::aspect_for(game.size()), game.header(PlayerKind::Human).pace());
-    let (mut seat, mut session) =
-        (Seat::silent("Onlooker", aspect, frame_rate, keymap)?, game.start());
+        (Canvas::aspect_for(session.size()), session.header(PlayerKind::Human).pace());
+    let mut seat = Seat::silent("Onlooker", aspect, frame_rate, keymap)?;
     // Where the mouse lay when the keys took the paddle. It takes over again by moving.
     let mut parked = None;
     for frame in 1..=frames {
@@ -29,11 +28,13 @@ pub fn play_learned(
             parked = pointer;
         }
         let pointer = pointer.filter(|pointer| parked != Some(*pointer));
-        let turn = pointer.and_then(|pointer| session.steer(pointer)).unwrap_or(Buttons::NONE);
+        let turn =
+            pointer.and_then(|pointer| session.simulator().steer(pointer)).unwrap_or(Buttons::NONE);
         step.input = Input { pointer, ..(buttons | turn).into() };
         step.frame = session.step(&step.input);
         each(&step)?;
-        let mouse = if session.steer([0; 2]).is_some() { "Mouse: paddle   " } else { "" };
+        let mouse =
+            if session.simulator().steer([0; 2]).is_some() { "Mouse: paddle   " } else { "" };
         let controls = format!("{mouse}{}", seat.joystick_hints(true));
         let status = format!("learned game, no emulator   frame {frame}");
         seat.show(&step.frame, &[], Caption { recording: false, status, controls })?;

@@ -307,3 +307,18 @@ fn an_interrupted_export_leaves_nothing() {
         assert_eq!(left().count(), 0, "{target}");
     }
 }
+
+#[test]
+fn an_interrupted_simulation_leaves_no_temporary_folder() {
+    let scratch = Scratch::new();
+    scratch.write("m.toml", std::fs::read(project("tests/fixtures/rules-v2.toml")).unwrap());
+    std::fs::create_dir(scratch.path("tmp")).unwrap();
+    let mut run = scratch.command("simulate m.toml --player random --frames 9000000 -o x.mp4");
+    let mut child = run.env("TMPDIR", scratch.path("tmp")).spawn().unwrap();
+    let left = || scratch.path("tmp").read_dir().unwrap().flatten();
+    let is_begun = |entry: std::fs::DirEntry| entry.path().join("simulated.olr").exists();
+    eventually("a draft", || left().any(is_begun).then_some(()));
+    succeeds(scratch.program("kill").args(["-INT", &child.id().to_string()]));
+    assert!(!child.wait().unwrap().success());
+    assert!(left().count() == 0 && !scratch.path("x.mp4").exists());
+}

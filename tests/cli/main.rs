@@ -7,6 +7,7 @@ mod datasets;
 mod demo;
 mod episodes;
 mod exchange;
+mod explore;
 mod golden;
 mod help;
 mod host;

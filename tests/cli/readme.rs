@@ -3,10 +3,11 @@
 use crate::support::{Scratch, project};
 
 /// What stands in for a person at a window, and keeps the runs short.
-const ADDED: [(&str, &str); 5] = [
+const ADDED: [(&str, &str); 6] = [
     ("record pong -o me.olr", "--player scripted --frames 1500"),
     ("simulate", "--player random --frames 300"),
     ("record pong -o bot.olr", "--frames 200"),
+    ("explore", "--frames 900"),
     ("imitate learn", "--decisions 2 --restarts 1 --no-calibration"),
     // It takes minutes, and each experiment has a test.
     ("experiment all", "--help"),

@@ -58,11 +58,8 @@ impl<'a> ModelPlayer<'a> {
         let Some(controls) = world.controls.as_mut().filter(|controls| {
             controls.mouse.is_none() && (!is_timed || imitator.remeasures && controls.core != name)
         }) else {
-            return if is_timed {
-                Ok(player)
-            } else {
-                Probe::check_every_frame(0.0, 1.0).map(|()| player)
-            };
+            ensure!(is_timed, Probe::UNTIMED);
+            return Ok(player);
         };
         let tracks = probe.watch(&mut player, PROBE_STEPS, skip)?;
         let sightings = tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds));
@@ -91,7 +88,7 @@ impl<'a> ModelPlayer<'a> {
             "the model was learned from {learned}, not {}; play that game",
             profile.name
         );
-        let online = tracker.live().without_detector();
+        let online = tracker.online();
         let policy = Policy::new(imitator, world, online.kinds(), seed)?;
         let steering = match policy.has_mouse() {
             true => Some(

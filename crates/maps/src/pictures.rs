@@ -141,6 +141,8 @@ pub struct MapFiles {
 }
 
 impl MapFiles {
+    /// How many other orders of the play usually give the bands of the curves.
+    pub const SEEDS: u32 = 5;
     const ENDINGS: [&str; 10] = [
         ".graphml",
         ".svg",

@@ -52,7 +52,7 @@ impl<'a> AuditReport<'a> {
             let names = Vec::from_iter(sources.iter().map(|it| it.path().display().to_string()));
             format!("cannot audit {}", names.join(", "))
         };
-        let still = match tracker.live().layout().pieces.len() {
+        let still = match tracker.online().layout().pieces.len() {
             0 => "what any character may know of things that never move, and so were not tracked"
                 .into(),
             count => format!(

@@ -27,6 +27,7 @@ struct Document {
     format: String,
     version: u64,
     frame_rate: Option<f64>,
+    frame_skip: Option<u32>,
     mechanics: Option<Spanned<String>>,
     rules: Option<Spanned<String>>,
     pairs: Option<StoredPairs>,
@@ -43,6 +44,7 @@ impl GameModel {
             format: FORMAT.name.into(),
             version: FORMAT.version,
             frame_rate: self.frame_rate,
+            frame_skip: self.frame_skip,
             mechanics: None,
             rules: None,
             pairs: None,
@@ -82,11 +84,15 @@ impl GameModel {
 
     /// Reads the text of a model file.
     pub fn from_text(text: &str) -> Result<Self> {
-        let Document { frame_rate, mechanics, rules, pairs, tracker, evidence, .. } =
+        let Document { frame_rate, frame_skip, mechanics, rules, pairs, tracker, evidence, .. } =
             FORMAT.parse_toml(text)?;
         ensure!(
             frame_rate.is_none_or(|rate| (0.01..=10_000.0).contains(&rate)),
             "frame_rate must be from 0.01 to 10000"
+        );
+        ensure!(
+            frame_skip.is_none_or(|skip| (1..=1000).contains(&skip)),
+            "frame_skip must be from 1 to 1000"
         );
         let behaviour = match (rules, pairs) {
             (Some(rules), None) => {
@@ -101,6 +107,6 @@ impl GameModel {
             (None, Some(pairs)) => Behaviour::Pairs(pairs.read(text)?),
             _ => bail!("it needs either `rules` or `[pairs]`; mend the file or learn it again"),
         };
-        Ok(Self { tracker, behaviour, frame_rate })
+        Ok(Self { tracker, behaviour, frame_rate, frame_skip })
     }
 }

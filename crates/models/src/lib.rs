@@ -1,17 +1,23 @@
 //! Behaviour models joined to the tracker that they were learned through.
 
+pub mod agent;
 pub mod audit;
 mod evidence;
 pub mod explain;
+mod fidelity;
 mod file;
+mod overlay;
+mod pilot;
 pub mod planner;
 mod scores;
 pub mod simulate;
 mod simulator;
 mod trial;
 
+pub use agent::Agent;
 use anyhow::{Result, bail};
 pub(crate) use evidence::{Excerpt, RuleEvidence};
+pub use fidelity::{Fidelity, Pace};
 use onlooker_pairs as pairs;
 use onlooker_pairs::Pairs;
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
@@ -19,6 +25,7 @@ use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_rules::lists::{self, Rules};
 use onlooker_rules::mechanics::Mechanics;
 use onlooker_scene::{Forecast, Model, Observations, Tracks};
+pub use overlay::overlay;
 pub use scores::{EntityScore, Evaluation, Scores};
 pub use simulator::Simulator;
 pub use trial::Trial;
@@ -43,16 +50,22 @@ pub struct GameModel {
     behaviour: Behaviour,
     /// Of the play that it was learned from. Older files of pairs do not say.
     frame_rate: Option<f64>,
+    /// Of that play, where it does not follow from the rate as on the Atari.
+    frame_skip: Option<u32>,
 }
 
 impl GameModel {
     /// Tracks the recordings and learns what each kind of object does.
     pub fn learn(sources: &[Source], options: &TrackerOptions, learner: &Learner) -> Result<Self> {
         Source::check_learnable(sources)?;
+        Source::common_rate(sources)?;
+        Self::learn_through(TrackerModel::fit(&Source::split(sources)?, options)?, sources, learner)
+    }
+
+    fn learn_through(tracker: TrackerModel, sources: &[Source], learner: &Learner) -> Result<Self> {
         let frame_rate = Source::common_rate(sources)?;
-        let marked = Source::split(sources)?;
-        let tracker = TrackerModel::fit(&marked, options)?;
-        let (sources, plays) = tracker.observe_games(&marked)?;
+        let frame_skip = sources.iter().find_map(|source| source.header().frame_skip);
+        let (sources, plays) = tracker.observe_games(sources)?;
         let tracks = tracks_of(&plays);
         let behaviour = match learner {
             Learner::Rules(params) => {
@@ -67,7 +80,8 @@ impl GameModel {
             }
             Learner::Pairs(params) => Behaviour::Pairs(params.fit(&tracks)?),
         };
-        Ok(Self { tracker, behaviour, frame_rate })
+        let model = Self { tracker, behaviour, frame_rate, frame_skip: None };
+        Ok(Self { frame_skip: frame_skip.filter(|&skip| skip != model.frame_skip()), ..model })
     }
 
     pub fn tracker_model(&self) -> &TrackerModel {
@@ -111,6 +125,11 @@ impl GameModel {
     /// Of the play that its rules were learned from.
     pub fn frame_rate(&self) -> f64 {
         self.frame_rate.unwrap_or(ATARI_FRAME_RATE)
+    }
+
+    /// How many of the console's frames each of its own stands for.
+    pub fn frame_skip(&self) -> u32 {
+        self.frame_skip.unwrap_or((ATARI_FRAME_RATE / self.frame_rate()).round().max(1.0) as u32)
     }
 
     /// Each episode with its tracks. Play of another rate or another game is refused.

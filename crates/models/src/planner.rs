@@ -1,18 +1,17 @@
-//! Plays the real game from pixels, by looking ahead in the learned one.
+//! A model at the controller of a console.
 
 use anyhow::{Result, ensure};
 use onlooker_play::games::game::Game;
-use onlooker_play::games::players::{Player, Probe, RandomPlayer, Restarting, Starter};
-use onlooker_play::sources::tracker::OnlineTracker;
-use onlooker_recording::Step;
-use onlooker_rules::mechanics::Planner;
-use onlooker_scene::{Buttons, Event, Input, Kind, Model, Scene, Tracks};
+use onlooker_play::games::players::{Player, Probe, RandomPlayer, Restarting, Skipping, Starter};
+use onlooker_recording::{ActionSet, Header, Step};
+use onlooker_scene::{Event, Input, Kind, Model, Scene, Tracks};
 use serde::Serialize;
 
-use crate::GameModel;
+use crate::pilot::Pilot;
+use crate::{GameModel, Simulator};
 
-/// The frames of random play on which dials are measured.
-const PROBE_FRAMES: u64 = 4000;
+/// The steps of random play on which dials are measured.
+const PROBE_STEPS: u64 = 4000;
 
 /// One game that was played to its end, as read from its pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -40,18 +39,17 @@ impl GameModel {
             learned == played || learned.is_empty() || played.is_empty(),
             "the model is of {learned}, not {played}; give a model of this game"
         );
-        ensure!(
-            self.frame_rate() > 45.0,
-            "the model is of {:.0} pictures a second, and the console shows every frame; learn one from play with no frame skip",
-            self.frame_rate()
-        );
-        Ok(Starter::of_model(game, &self.tracker, mechanics.limits()))
+        let [points, steps] = mechanics.limits();
+        let frames = steps.map(|steps| steps * i64::from(self.frame_skip()));
+        Ok(Starter::of_model(game, &self.tracker, [points, frames]))
     }
 
     /// The player's tracks under random inputs, on a console of its own.
     fn probe(&self, game: &Game, seed: u64) -> Result<Tracks> {
-        let mut random = self.starter(game)?.around(RandomPlayer::new(seed));
-        Probe::new(game, &self.tracker)?.watch(&mut random, PROBE_FRAMES, 1)
+        let skip = self.frame_skip();
+        let random = Skipping::new(RandomPlayer::at_skip(seed, skip), skip);
+        let mut random = self.starter(game)?.around(random);
+        Probe::new(game, &self.tracker)?.watch(&mut random, PROBE_STEPS, skip.into())
     }
 
     /// Compares the player's stride in the learned game with that on the console.
@@ -62,10 +60,10 @@ impl GameModel {
         if let Some((learned, measured)) = self.rules()?.dial_gain().zip(remeasured.dial_gain()) {
             return Probe::check_every_frame(learned, measured);
         }
-        let mut game = self.game(self.rules()?, 0)?;
+        let mut game = Simulator::new(self.clone(), 0)?;
         let simulate = |scene: &Scene| {
-            if game.step(scene.action).over {
-                game.reset();
+            if game.act(scene.action).over {
+                game.reset(None);
             }
             game.scene()
         };
@@ -87,15 +85,14 @@ fn stride(scenes: &[Scene], kinds: &[Kind]) -> f64 {
 
 /// A player for any game of which there is a model.
 pub struct PlannerPlayer {
-    tracker: OnlineTracker,
-    planner: Planner,
-    /// Whether it has seen a frame of this game.
-    has_seen: bool,
+    pilot: Pilot,
+    /// Plays where the pilot has no reason to do anything.
+    random: RandomPlayer,
 }
 
 impl PlannerPlayer {
     /// Measures the game's dials first, since emulators turn them at different paces.
-    pub fn new(model: &GameModel, game: &Game, seed: u64) -> Result<Restarting<Self>> {
+    pub fn new(model: &GameModel, game: &Game, seed: u64) -> Result<Restarting<Skipping<Self>>> {
         let (starter, (rules, mechanics)) = (model.starter(game)?, model.engines()?);
         if model.frame_rate.is_none() {
             model.check_every_frame(&model.probe(game, seed)?)?;
@@ -106,27 +103,27 @@ impl PlannerPlayer {
         {
             rules.remeasure_dials(&model.probe(game, seed)?);
         }
-        let planner = Planner::new(model.game(&rules, seed)?, seed);
-        let tracker = model.tracker.live().without_detector();
-        Ok(starter.around(Self { tracker, planner, has_seen: false }))
+        let profile = model.tracker.profile();
+        let actions = profile.inputs(profile.codes(ActionSet::Full).unwrap_or_default());
+        let header = Header::default();
+        let (skip, pilot) =
+            (model.frame_skip(), Pilot::new(model, &rules, &header, &actions, seed)?);
+        let random = RandomPlayer::at_skip(seed, skip);
+        Ok(starter.around(Skipping::new(Self { pilot, random }, skip)))
     }
 }
 
 impl Player for PlannerPlayer {
     fn start_game(&mut self) {
-        self.tracker.start_episode();
-        self.has_seen = false;
+        self.pilot.start_game();
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        let Self { tracker, planner, has_seen } = self;
-        let plan = has_seen.then(|| planner.act(tracker.scene(), tracker.status()));
-        Ok(Some(plan.unwrap_or(Buttons::NONE).into()))
+        Ok(Some(self.pilot.plan().unwrap_or_else(|| self.random.press()).into()))
     }
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
-        self.tracker.see(&step.frame, &step.input);
-        self.has_seen = true;
+        self.pilot.see(step);
         Ok(())
     }
 }

@@ -6,26 +6,17 @@ use anyhow::{Result, ensure};
 use onlooker_play::games::players::Player;
 use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::source::Source;
-use onlooker_play::sources::tracker::Art;
 use onlooker_recording::{Header, PlayerKind, Step};
-use onlooker_rules::mechanics::Game;
-use onlooker_scene::{Action, Buttons, Frame, Horizon, Input, Kind, Meaning, Role, Scene, Tracks};
+use onlooker_scene::{Action, Frame, Horizon, Input, Kind, Meaning, Role, Scene, Tracks};
 use serde::Serialize;
 
 use crate::GameModel;
+use crate::simulator::{Follower, Simulator};
 
 /// The columns between the real picture and the simulated one.
 const GUTTER: usize = 4;
 /// By default this many frames are watched first, to get past the start-up and learn a dial's setting.
 const WARM_UP: usize = 600;
-
-/// A model that is ready to be played.
-pub struct LearnedGame<'a> {
-    model: &'a GameModel,
-    art: Art<'a>,
-    /// At its first frame.
-    start: Game,
-}
 
 /// What happened in a simulated game.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -55,34 +46,42 @@ pub struct EntityStatistics {
     pub median_horizon: Option<usize>,
 }
 
-/// One game in progress.
-pub struct Session<'a> {
-    game: &'a LearnedGame<'a>,
-    running: Game,
+/// Game after game of a model, with a count of what happens.
+pub struct Session {
+    simulator: Simulator,
     kinds: Vec<Kind>,
     /// The kind of each display that shows a number, and which number.
     counters: Vec<(usize, Meaning)>,
     statistics: Statistics,
 }
 
-impl<'a> LearnedGame<'a> {
-    pub fn of(model: &'a GameModel) -> Result<Self> {
-        Ok(Self { model, start: model.game(model.rules()?, 0)?, art: model.art()? })
+impl Session {
+    /// From the start that the rules state. The seed settles all that is left to chance.
+    pub fn new(model: &GameModel, seed: u64) -> Result<Self> {
+        let (simulator, art) = (Simulator::new(model.clone(), seed)?, model.art()?);
+        let lists = model.model().entities().into_iter();
+        let entities = lists.map(|list| (list.name, EntityStatistics::default())).collect();
+        let counters = art.layout().counters.into_iter();
+        Ok(Self {
+            simulator,
+            kinds: art.kinds(),
+            counters: counters.map(|counter| (counter.kind, counter.meaning)).collect(),
+            statistics: Statistics { entities, ..Statistics::default() },
+        })
     }
 
-    /// The same with another seed, which settles all that is left to chance.
-    pub fn with_seed(mut self, seed: u64) -> Self {
-        self.start.reseed(seed);
-        self
+    pub fn simulator(&self) -> &Simulator {
+        &self.simulator
     }
 
     pub fn profile(&self) -> &Profile {
-        self.model.tracker_model().profile()
+        self.simulator.model().tracker_model().profile()
     }
 
     /// The header for a recording of this game.
     pub fn header(&self, player: PlayerKind) -> Header {
-        let mut header = Header { player, frame_rate: self.model.frame_rate, ..Header::default() };
+        let mut header =
+            Header { player, frame_rate: self.simulator.model().frame_rate, ..Header::default() };
         header.game = Some(self.profile().name.clone()).filter(|name| !name.is_empty());
         header.notes = "simulated from learned rules".into();
         header
@@ -90,51 +89,37 @@ impl<'a> LearnedGame<'a> {
 
     /// The picture's width and height.
     pub fn size(&self) -> [usize; 2] {
-        let background = self.art.background();
-        [background.width(), background.height()]
-    }
-
-    /// A game from the start that the rules state.
-    pub fn start(&self) -> Session<'_> {
-        let lists = self.model.model().entities().into_iter();
-        let entities = lists.map(|it| (it.name, EntityStatistics::default())).collect();
-        let counters = self.art.layout().counters.into_iter();
-        Session {
-            game: self,
-            running: self.start.clone(),
-            kinds: self.art.kinds(),
-            counters: counters.map(|it| (it.kind, it.meaning)).collect(),
-            statistics: Statistics { entities, ..Statistics::default() },
-        }
+        let frame = self.simulator.render();
+        [frame.width(), frame.height()]
     }
 
     /// Lets a player play until it ends the session, or for `frames`.
     pub fn play(
-        &self,
+        mut self,
         player: &mut dyn Player,
         frames: u64,
         mut each: impl FnMut(&Step) -> Result<()>,
     ) -> Result<Statistics> {
-        let mut session = self.start();
         for _ in 0..frames {
             let mut step = Step::default();
             let Some(input) = player.act(&mut step.events)? else { break };
-            (step.frame, step.input) = (session.step(&input), input);
+            (step.frame, step.input) = (self.step(&input), input);
             each(&step)?;
             player.watch(&step, &[])?;
         }
-        Ok(session.into_statistics())
+        Ok(self.statistics)
     }
 
     /// Follows a recording's inputs. Each step has the real picture on the left and the simulated
     /// one on the right.
     pub fn follow(
-        &self,
+        mut self,
         source: &Source,
         plan: Following,
         mut each: impl FnMut(&Step) -> Result<()>,
     ) -> Result<Statistics> {
-        let (episodes, mut plays) = self.model.track_episodes(std::slice::from_ref(source))?;
+        let (episodes, mut plays) =
+            self.simulator.model().track_episodes(std::slice::from_ref(source))?;
         // A run stays within one episode: the one that holds its start, or else the longest.
         let at = match plan.start {
             Some(start) => episodes.iter().rposition(|episode| episode.start() <= start),
@@ -153,26 +138,23 @@ impl<'a> LearnedGame<'a> {
             source.start() + length,
             source.start() + start
         );
-        let (mut watching, mut session) = (self.start.clone(), self.start());
-        (0..=start as usize).for_each(|at| watching.watch(&tracks.scenes[at], &play.statuses[at]));
-        session.running = watching.fork(&play.statuses[start as usize]);
+        let (fresh, mut follower) = (self.simulator.clone(), Follower::new(&self.simulator, play));
+        self.simulator = follower.at(start as usize);
         let end = (start + 1).saturating_add(plan.frames.unwrap_or(u64::MAX));
         source.read_range(start + 1..end.min(length), |number, real| {
             let scene = &tracks.scenes[number as usize];
-            let frame = beside(&real.frame, &session.advance(scene.action))?;
-            let status = &play.statuses[number as usize];
-            watching.watch(scene, status);
+            let frame = beside(&real.frame, &self.advance(scene.action))?;
             if plan.resync.is_some_and(|frames| (number - start).is_multiple_of(frames)) {
-                session.running = watching.fork(status);
+                self.simulator = follower.at(number as usize);
             }
             each(&Step { frame, input: real.input, ..Step::default() })
         })?;
-        let mut statistics = session.into_statistics();
+        let mut statistics = self.statistics;
         let is_cut = episodes.len() > 1 && end > length;
         statistics.episode_end = is_cut.then_some(source.start() + length);
         for kind in tracks.kinds.iter().filter(|kind| kind.role == Role::Moving) {
             if let Some(counts) = statistics.entities.get_mut(&kind.name) {
-                counts.median_horizon = self.start.horizon(play, &kind.name).median();
+                counts.median_horizon = fresh.horizon(play, &kind.name);
             }
         }
         Ok(statistics)
@@ -216,15 +198,10 @@ fn beside(left: &Frame, right: &Frame) -> Result<Frame> {
     Ok(Frame::from_rgb(width, height, &rgb)?)
 }
 
-impl Session<'_> {
+impl Session {
     /// The frame that an input leads to.
     pub fn step(&mut self, input: &Input) -> Frame {
-        self.advance(self.game.profile().action(input, None))
-    }
-
-    /// The stick that takes the player's paddle toward a pixel, where that has a dial.
-    pub fn steer(&self, pointer: [i16; 2]) -> Option<Buttons> {
-        self.running.steer(pointer)
+        self.advance(self.profile().action(input, &[]))
     }
 
     pub fn into_statistics(self) -> Statistics {
@@ -232,18 +209,18 @@ impl Session<'_> {
     }
 
     fn advance(&mut self, action: Action) -> Frame {
-        if self.running.status().over {
-            self.running.reset();
+        if self.simulator.status().over {
+            self.simulator.reset(None);
         }
-        let (before, numbers) = (self.running.scene(), self.running.status());
-        let outcome = self.running.step(action);
-        let (statistics, now) = (&mut self.statistics, self.running.status());
+        let (before, numbers) = (self.simulator.scene(), self.simulator.status());
+        let outcome = self.simulator.act(action);
+        let (statistics, now) = (&mut self.statistics, self.simulator.status());
         let mut note = |kind: usize, has_appeared: bool| {
             let counts = statistics.entities.entry(self.kinds[kind].name.clone()).or_default();
             *if has_appeared { &mut counts.appearances } else { &mut counts.symbol_changes } += 1;
             counts.last_event = Some(statistics.frames);
         };
-        for object in self.running.objects() {
+        for object in self.simulator.objects() {
             let last = before.with_id(object.id);
             if last.is_none_or(|last| last.symbol != object.symbol) {
                 note(object.kind, last.is_none());
@@ -260,6 +237,6 @@ impl Session<'_> {
         statistics.points += outcome.points;
         statistics.lives_lost += u64::from(outcome.life_lost);
         statistics.episodes += u64::from(outcome.over);
-        self.game.model.draw(&self.running)
+        self.simulator.render()
     }
 }

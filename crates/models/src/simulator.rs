@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::Art;
 use onlooker_rules::lists::Rules;
 use onlooker_rules::mechanics::{Game, Outcome};
-use onlooker_scene::{Frame, Input, Object, Scene, Status};
+use onlooker_scene::{Action, Buttons, Frame, Input, Object, Observations, Scene, Status};
 
 use crate::GameModel;
+
+const OPENING_FRAMES: u64 = 600;
 
 /// A game in progress that owns its model. A clone is a saved state: it is cheap, and goes on
 /// exactly as the original would.
@@ -33,7 +36,45 @@ impl Simulator {
 
     /// Runs one frame without drawing it.
     pub fn step(&mut self, input: impl Into<Input>) -> Outcome {
-        self.game.step(self.model.tracker.profile().action(&input.into(), None))
+        self.act(self.model.tracker.profile().action(&input.into(), &[]))
+    }
+
+    pub(crate) fn act(&mut self, action: Action) -> Outcome {
+        self.game.step(action)
+    }
+
+    /// The game as it stands at a frame of some real play, from where it runs on by its own rules.
+    pub fn at(&self, play: &Source, frame: u64) -> Result<Self> {
+        let frames = play.frames().unwrap_or(u64::MAX);
+        ensure!(frame < frames, "{} has {frames} frames, so no frame {frame}", play.name());
+        let next = play.episodes().partition_point(|&start| start <= frame);
+        let (start, end) =
+            (play.episodes()[next - 1], play.episodes().get(next).unwrap_or(&frames));
+        // A game may show nothing at first, and would then pass for another.
+        let stretch = start..(frame + 1).max(start + OPENING_FRAMES).min(*end);
+        let so_far = play.parts(Vec::from([stretch]))?;
+        let seen = self.model.track_episodes(&so_far)?.1.pop().context("it holds no game")?;
+        Ok(Follower::new(self, &seen).at(((frame - start) as usize).min(seen.statuses.len() - 1)))
+    }
+
+    /// Sets all chance from here on.
+    pub fn reseed(&mut self, seed: u64) {
+        self.game.reseed(seed);
+    }
+
+    /// The lives that are left, with the one in play, as ALE counts them.
+    pub fn lives(&self) -> u32 {
+        self.game.lives()
+    }
+
+    /// The stick that takes the player's paddle toward a pixel, where that has a dial.
+    pub fn steer(&self, pointer: [i16; 2]) -> Option<Buttons> {
+        self.game.steer(pointer)
+    }
+
+    /// The median frames for which an object of a kind keeps near the real one, on real inputs.
+    pub(crate) fn horizon(&self, play: &Observations, kind: &str) -> Option<usize> {
+        self.game.horizon(play, kind).median()
     }
 
     /// The objects of the latest frame, with the kinds of the model's tracker.
@@ -53,11 +94,34 @@ impl Simulator {
 
     /// Draws the latest frame with the learned sprites.
     pub fn render(&self) -> Frame {
-        self.model.draw(&self.game)
+        let art = self.model.art().expect("a game is made only of a model with sprites");
+        art.render(&self.scene(), &self.status())
     }
 
     pub fn model(&self) -> &Arc<GameModel> {
         &self.model
+    }
+}
+
+/// Keeps a learned game in step with one real game.
+pub(crate) struct Follower<'a> {
+    watching: Simulator,
+    play: &'a Observations,
+    watched: usize,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(simulator: &Simulator, play: &'a Observations) -> Self {
+        Self { watching: simulator.clone(), play, watched: 0 }
+    }
+
+    /// A game that runs on from a real frame. Frames must be asked for in order.
+    pub fn at(&mut self, frame: usize) -> Simulator {
+        let Self { watching: Simulator { model, game }, play, watched } = self;
+        for at in std::mem::replace(watched, frame + 1)..=frame {
+            game.watch(&play.tracks.scenes[at], &play.statuses[at]);
+        }
+        Simulator { model: model.clone(), game: game.fork(&play.statuses[frame], frame) }
     }
 }
 
@@ -72,10 +136,5 @@ impl GameModel {
     pub(crate) fn game(&self, rules: &Rules, seed: u64) -> Result<Game> {
         let (art, (_, mechanics)) = (self.art()?, self.engines()?);
         Ok(Game::new(mechanics, rules, &art.kinds(), &art.layout(), &art.scenery(), seed))
-    }
-
-    pub(crate) fn draw(&self, game: &Game) -> Frame {
-        let art = self.art().expect("a game is made only of a model with sprites");
-        art.render(&game.scene(), &game.status())
     }
 }

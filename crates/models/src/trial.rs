@@ -3,10 +3,10 @@
 
 use anyhow::Result;
 use onlooker_play::games::players::RandomInputs;
-use onlooker_scene::{Action, Buttons};
+use onlooker_scene::Action;
 use serde::Serialize;
 
-use crate::GameModel;
+use crate::{GameModel, Simulator};
 
 /// A game has collapsed if nothing but the player moves for this many seconds.
 const STILL_SECONDS: f64 = 30.0;
@@ -26,16 +26,25 @@ pub struct Trial {
 impl GameModel {
     /// Plays its game for some minutes.
     pub fn try_out(&self, minutes: f64, seed: u64) -> Result<Trial> {
-        let (mut game, kinds) = (self.game(self.rules()?, seed)?, self.art()?.kinds());
+        let inputs = RandomInputs::new(seed).flat_map(|(buttons, frames)| {
+            std::iter::repeat_n(Action { buttons, pointer: None }, frames as usize)
+        });
+        self.try_on(inputs, minutes, seed)
+    }
+
+    pub(crate) fn try_on(
+        &self,
+        inputs: impl Iterator<Item = Action>,
+        minutes: f64,
+        seed: u64,
+    ) -> Result<Trial> {
+        let (mut game, kinds) = (Simulator::new(self.clone(), seed)?, self.art()?.kinds());
         let mut trial = Trial { minutes, ..Trial::default() };
         let (mut points, mut awards, mut games, mut still) = (0, 0, 0, 0);
         let (mut places, mut collapse) = (Vec::new(), None);
         let frames = (minutes * 60.0 * self.frame_rate()) as usize;
-        let inputs = RandomInputs::new(seed).flat_map(|(buttons, frames): (Buttons, u32)| {
-            std::iter::repeat_n(buttons, frames as usize)
-        });
-        for (frame, buttons) in inputs.take(frames).enumerate() {
-            let outcome = game.step(Action { buttons, pointer: None });
+        for (frame, action) in inputs.take(frames).enumerate() {
+            let outcome = game.act(action);
             points += outcome.points;
             awards += u64::from(outcome.points != 0);
             trial.lives_lost += u64::from(outcome.life_lost);
@@ -47,7 +56,7 @@ impl GameModel {
             }
             if outcome.over {
                 games += 1;
-                game.reset();
+                game.reset(None);
             }
         }
         trial.points_a_minute = points as f64 / minutes;

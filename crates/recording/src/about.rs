@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
-use crate::{ActionSet, Header, Problem, Unknown};
+use crate::{ActionList, ActionSet, Header, Problem, Unknown};
 
 /// The few lines of TOML that go with exported frames, so that importing them needs no flags.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -10,6 +10,8 @@ pub struct About {
     pub game: Option<String>,
     pub frame_rate: Option<f64>,
     pub action_set: Option<ActionSet>,
+    #[serde(skip_serializing_if = "ActionList::is_empty")]
+    pub actions: ActionList,
     pub lossy: bool,
     pub frame_skip: Option<u32>,
     pub slowed: bool,
@@ -29,6 +31,7 @@ impl About {
             game: header.game.clone(),
             frame_rate: header.frame_rate,
             action_set: header.action_set,
+            actions: header.actions.clone(),
             lossy: header.lossy,
             frame_skip: header.frame_skip,
             slowed: header.slowed,
@@ -47,6 +50,7 @@ impl About {
             game: self.game.clone(),
             frame_rate: self.frame_rate,
             action_set: self.action_set,
+            actions: self.actions.clone(),
             lossy: self.lossy,
             frame_skip: self.frame_skip,
             slowed: self.slowed,

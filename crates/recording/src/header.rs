@@ -4,6 +4,8 @@ use std::fmt;
 use onlooker_scene::{Event, Frame, Input};
 use serde::{Deserialize, Serialize};
 
+use crate::ActionList;
+
 /// Who played.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,6 +80,9 @@ pub struct Header {
     pub emulation: Option<Emulation>,
     /// Present where the inputs carry imported action codes.
     pub action_set: Option<ActionSet>,
+    /// The minimal set of a game that has none of ALE's.
+    #[serde(skip_serializing_if = "ActionList::is_empty")]
+    pub actions: ActionList,
     /// While this lists anything, the inputs are as they came, and nothing may learn from them.
     pub unknown: Vec<Unknown>,
     /// Whether each reward is only the sign of the points, so that their sum is no score.

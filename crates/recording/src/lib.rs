@@ -3,6 +3,7 @@
 //! `docs/recording-format.md` specifies the bytes.
 
 mod about;
+mod actions;
 mod error;
 pub mod export;
 mod ffmpeg;
@@ -18,6 +19,7 @@ mod salvage;
 mod writer;
 
 pub use about::About;
+pub use actions::ActionList;
 pub use error::{Error, Problem};
 pub use format::VERSION;
 pub use header::{ActionSet, Emulation, Header, PlayerKind, Step, Unknown};

@@ -132,7 +132,8 @@ fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
         "{events:?}"
     );
 
-    let mut planner = Planner::new(game(&learned, 1), 1);
+    let allowed = [Buttons::NONE, Buttons::LEFT, Buttons::RIGHT];
+    let mut planner = Planner::new(game(&learned, 1), 60.0, &allowed, 1);
     let planned = play(game(&planted, 99), 3000, |game| planner.act(&game.scene(), &game.status()));
     let teachers = plays.iter().map(score).sum::<i64>() / plays.len() as i64;
     assert!(score(&planned) > teachers, "{} against {teachers}", score(&planned));

@@ -53,6 +53,35 @@ pub struct Comparison {
 /// One side's sessions of one game, by participant.
 type People<'a> = BTreeMap<&'a str, Vec<&'a Session>>;
 
+/// What a user asks to have compared.
+pub struct Question<'a> {
+    by: Factor,
+    sides: [&'a str; 2],
+    measures: Vec<Measure>,
+}
+
+impl<'a> Question<'a> {
+    /// Two groups of `participants`, or two `conditions`, or neither. No `measures` means all.
+    pub fn new(
+        participants: &'a [String],
+        conditions: &'a [String],
+        measures: &[Measure],
+    ) -> Result<Option<Self>> {
+        let (by, sides) = match (participants, conditions) {
+            ([first, second], []) => (Factor::Participant, [&first[..], second]),
+            ([], [first, second]) => (Factor::Condition, [&first[..], second]),
+            ([], []) if measures.is_empty() => return Ok(None),
+            _ => anyhow::bail!("name two sides, with either `compare=A B` or `conditions=A B`"),
+        };
+        let is_wanted = |measure: &Measure| measures.is_empty() || measures.contains(measure);
+        Ok(Some(Self { by, sides, measures: Measure::ALL.into_iter().filter(is_wanted).collect() }))
+    }
+
+    pub fn answer(&self, sessions: &[Session]) -> Result<Comparison> {
+        Comparison::of(sessions, self.by, self.sides, &self.measures)
+    }
+}
+
 impl Comparison {
     /// Each side is a label, or several with commas between them.
     pub fn of(

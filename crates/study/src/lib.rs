@@ -1,6 +1,7 @@
 //! Episodes, scores and measures of players, and comparisons of them.
 
 mod comparison;
+mod files;
 mod folder;
 mod labels;
 mod measures;
@@ -12,7 +13,8 @@ mod session;
 mod summary;
 mod tables;
 
-pub use comparison::{Comparison, Difference, Factor};
+pub use comparison::{Comparison, Difference, Factor, Question};
+pub use files::SummaryFiles;
 pub use folder::recordings_in;
 pub use measures::{Measure, Unit};
 pub use onlooker_play::episodes::Episode;

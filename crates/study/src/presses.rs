@@ -24,12 +24,13 @@ pub struct Presses {
 pub fn measure(source: &Source, profile: &Profile) -> Result<Presses> {
     let controls = Buttons::FIRE | Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT;
     let (header, mut last, mut has_mouse) = (source.header(), 0, false);
+    let numbering = profile.numbering(header);
     let (mut frames, mut presses, mut held) = (0.0, 0.0, 0.0);
     source.read(|step| {
         has_mouse |= step.input.pointer.is_some();
         // Under the mouse, the directions are the steering's and not the person's.
         let own = if step.input.pointer.is_some() { Buttons::FIRE } else { controls };
-        let now = profile.action(&step.input, header.action_set).buttons.0 & own.0;
+        let now = profile.action(&step.input, &numbering).buttons.0 & own.0;
         frames += 1.0;
         presses += f64::from((now & !last).count_ones());
         held += f64::from(now.count_ones());

@@ -1,7 +1,7 @@
 //! Models run freely on a held-out recording's inputs, and the rules play a long game.
 
 use anyhow::{Result, ensure};
-use onlooker_models::simulate::{LearnedGame, Statistics};
+use onlooker_models::simulate::{Session, Statistics};
 use onlooker_models::{GameModel, Learner};
 use onlooker_pairs as pairs;
 use onlooker_play::games::players::{RandomPlayer, Starter};
@@ -88,13 +88,11 @@ pub fn run(context: &Context) -> Result<Outcome> {
         test.name(),
         Horizon::LONGEST
     );
-    let game = LearnedGame::of(&model)?;
+    let game = Session::new(&model, 0)?;
     let frames = if context.quick { settings.game_frames / 10 } else { settings.game_frames };
-    let game = game.play(
-        &mut Starter::without_console(game.profile()).around(RandomPlayer::new(context.seed)),
-        frames,
-        |_| Ok(()),
-    )?;
+    let mut random =
+        Starter::without_console(game.profile()).around(RandomPlayer::new(context.seed));
+    let game = game.play(&mut random, frames, |_| Ok(()))?;
     present(&Results { runs, game }, &test.name())
 }
 

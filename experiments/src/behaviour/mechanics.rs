@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use onlooker_models::explain::Explanation;
 use onlooker_models::planner::{GameResult, PlannerPlayer};
-use onlooker_models::simulate::{Following, LearnedGame};
+use onlooker_models::simulate::{Following, Session};
 use onlooker_models::{GameModel, Learner, Scores, Trial};
 use onlooker_play::games::game::{Game, GameOptions};
 use onlooker_play::games::players::{Player, RandomPlayer};
@@ -90,7 +90,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
 
 fn horizons(model: &GameModel, test: &Source) -> Result<BTreeMap<String, usize>> {
     let plan = Following { frames: Some(1), ..Default::default() };
-    let followed = LearnedGame::of(model)?.follow(test, plan, |_| Ok(()))?;
+    let followed = Session::new(model, 0)?.follow(test, plan, |_| Ok(()))?;
     Ok(followed
         .entities
         .into_iter()

@@ -13,7 +13,7 @@ use crate::commands::inputs::{TrackerArgs, files_read, open_sources};
 use crate::console;
 
 /// For how long the learned game is played, to see whether it is one.
-const TRIAL_MINUTES: f64 = 10.0;
+pub(super) const TRIAL_MINUTES: f64 = 10.0;
 
 /// Learn what each object does, and write it as text that you can read and edit
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 mod audit;
 mod eval;
 mod explain;
+mod explore;
 mod learn;
 mod simulate;
 
@@ -15,6 +16,7 @@ use onlooker_report::GENERATOR_TAG;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Learn(learn::Args),
+    Explore(explore::Args),
     Eval(eval::Args),
     Explain(explain::Args),
     Audit(audit::Args),
@@ -25,6 +27,7 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Learn(args) => args.run(),
+            Self::Explore(args) => args.run(),
             Self::Eval(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Audit(args) => args.run(),

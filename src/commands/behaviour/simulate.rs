@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use onlooker_files::output::Output;
 use onlooker_models::GameModel;
-use onlooker_models::simulate::{Following, LearnedGame, Statistics};
+use onlooker_models::simulate::{Following, Session, Statistics};
 use onlooker_play::draw::export::Export;
 use onlooker_play::draw::overlay::{Canvas, Overlay};
 use onlooker_play::games::players::{RandomPlayer, Starter};
@@ -79,9 +79,8 @@ impl Args {
     pub fn run(self) -> Result<()> {
         self.output.iter().try_for_each(|target| self.check_output(target))?;
         let model = GameModel::open(&self.model)?;
-        let game = LearnedGame::of(&model)
-            .with_context(|| format!("cannot simulate {}", self.model.display()))?
-            .with_seed(self.seed);
+        let game = Session::new(&model, self.seed)
+            .with_context(|| format!("cannot simulate {}", self.model.display()))?;
         let is_watched = self.follow.is_some() && self.output.is_none() && !self.json;
         if is_watched || (self.follow.is_none() && self.player == Who::Human) {
             check_display().context("this needs a window; without one, use --player random, or --follow with -o or --json")?;
@@ -92,7 +91,7 @@ impl Args {
         )?;
         let film =
             (is_watched || self.output.is_some()).then(|| scratch.path().join("simulated.olr"));
-        let statistics = self.play(&game, film.as_deref())?;
+        let statistics = self.play(game, film.as_deref())?;
         if let Some(end) = statistics.episode_end {
             console::note(format_args!(
                 "the game that was followed ends at frame {end}; follow another with --start"
@@ -133,7 +132,7 @@ impl Args {
         Output::claim(target, existing(self.force), &inputs).map(drop)
     }
 
-    fn play(&self, game: &LearnedGame, film: Option<&Path>) -> Result<Statistics> {
+    fn play(&self, game: Session, film: Option<&Path>) -> Result<Statistics> {
         let alone = Canvas::aspect_for(game.size());
         if let Some(path) = &self.follow {
             let (sources, _bar) = open_sources(std::slice::from_ref(path), None, 2)?;
@@ -141,6 +140,7 @@ impl Args {
             (plan.start, plan.frames, plan.resync) = (self.start, self.frames, self.resync);
             (header.aspect, header.action_set) =
                 (Some(2.0 * alone), sources[0].header().action_set);
+            header.actions.clone_from(&sources[0].header().actions);
             return filmed(film, &header, |each| game.follow(&sources[0], plan, each));
         }
         match self.player {

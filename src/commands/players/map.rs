@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "G.json")]
     resume: Option<PathBuf>,
     /// How often to learn again with the play in another order, for the bands of the curves
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(..=1000))]
+    #[arg(long, value_name = "N", default_value_t = MapFiles::SEEDS, value_parser = clap::value_parser!(u32).range(..=1000))]
     seeds: u32,
     /// Write the JSON file alone
     #[arg(long)]

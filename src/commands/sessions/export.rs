@@ -43,7 +43,7 @@ impl Args {
         export.inputs =
             files_read(&[], &[self.overlays.model.as_deref(), self.overlays.tracker.file()]);
         export.frames = self.frames.unwrap_or(export.frames);
-        export.profile = game.map_or(Ok(export.profile), Profile::find)?;
+        export.profile = Profile::for_play(&export.header, game)?;
         if self.overlays.any() || self.zoom.is_some() {
             export.overlay = Some((self.overlays.chosen(&sources[0])?, self.zoom.unwrap_or(2)));
         }

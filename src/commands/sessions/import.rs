@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use onlooker_play::draw::export::Export;
 use onlooker_play::sources::source::ImportOptions;
-use onlooker_recording::ActionSet;
 use onlooker_recording::import::{Align, Scale};
 use onlooker_scene::Rect;
 
@@ -23,13 +22,13 @@ pub struct Args {
     source: PathBuf,
     #[command(flatten)]
     output: OutputArgs,
-    /// The game's name or a profile's .toml file; for a movie, also its ROM's file
+    /// The game's name, which may be any, or a profile's .toml file; for a movie, also its ROM's file
     #[arg(long)]
     game: Option<String>,
-    /// Which of ALE's numberings the actions follow [default: the one that the player answers]
+    /// What the actions' numbers mean: ALE's `full` set, the game's `minimal` one, or names in order, such as NOOP,LEFT,RIGHT [default: the set that the player answers]
     #[arg(long, value_name = "SET")]
-    action_set: Option<Set>,
-    /// A CSV with an `action` column, one row a frame [default: the CSV in a folder of frames]
+    action_set: Option<String>,
+    /// A CSV with an `action` column, or one for each held key, and one row a frame [default: the CSV in a folder of frames]
     #[arg(long, value_name = "FILE")]
     actions: Option<PathBuf>,
     /// Whether action t led to picture t, or was chosen on seeing it, as in a Gymnasium loop [default: what the pictures show]
@@ -58,14 +57,6 @@ pub struct Args {
     resize: Option<[usize; 2]>,
     #[command(flatten)]
     labels: LabelArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Set {
-    /// The 18 actions that every game shares
-    Full,
-    /// Only the game's own actions, as Gymnasium numbers them by default
-    Minimal,
 }
 
 fn numbers(text: &str) -> Option<Vec<u16>> {
@@ -104,10 +95,7 @@ impl Args {
         let mut options = ImportOptions::default();
         (options.game, options.actions, options.frame_rate) =
             (self.game, self.actions, self.frame_rate);
-        options.action_set = self.action_set.map(|set| match set {
-            Set::Full => ActionSet::Full,
-            Set::Minimal => ActionSet::Minimal,
-        });
+        self.action_set.iter().try_for_each(|set| options.set_actions(set))?;
         options.align = self.align;
         options.frame_skip = self.frame_skip;
         (options.lossy, options.clipped_rewards) = (self.lossy, self.clipped_rewards);

@@ -38,7 +38,7 @@ impl Args {
         let (header, [width, height]) = (source.header(), size.unwrap_or_default());
         let bytes =
             std::fs::metadata(&self.file).ok().filter(|file| file.is_file()).map(|file| file.len());
-        let rewards = source.outcomes()?.into_iter().filter_map(|outcome| outcome.reward);
+        let rewards = source.outcomes()?.iter().filter_map(|outcome| outcome.reward);
         let facts = json!({
             "frames": frames,
             "width": width,
@@ -60,6 +60,7 @@ impl Args {
             "ram": ram,
             "lossy": header.lossy,
             "action_set": header.action_set,
+            "actions": header.actions,
             "unknown": header.unknown,
             "seed": header.seed,
             "participant": header.participant,

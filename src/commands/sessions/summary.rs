@@ -1,10 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use onlooker_files::output::Output;
+use anyhow::Result;
 use onlooker_play::sources::source::{ImportOptions, Source};
 use onlooker_scene::in_parallel;
-use onlooker_study::{Comparison, Factor, LeftOut, Measure, Session, Summary, recordings_in};
+use onlooker_study::{LeftOut, Measure, Question, Session, Summary, SummaryFiles, recordings_in};
 
 use crate::commands::existing;
 use crate::commands::inputs::{announce, files_read};
@@ -53,9 +52,6 @@ pub struct Args {
     csv: bool,
 }
 
-/// In the order of [`Summary::sheets`].
-const SHEETS: [&str; 4] = ["episodes", "lives", "participants", "comparison"];
-
 fn warn(text: impl std::fmt::Display) {
     console::note(format_args!("warning: {text}"));
 }
@@ -64,50 +60,15 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let files = recordings_in(&self.files, &warn)?;
         let read = files_read(&files, &[self.game.as_deref().map(Path::new)]);
-        let claim = |sheet: usize, path: PathBuf| {
-            anyhow::Ok((sheet, Output::claim(&path, existing(self.force), &read)?))
-        };
-        let question = match (&self.compare[..], &self.conditions[..]) {
-            ([first, second], _) => Some((Factor::Participant, [&first[..], second])),
-            (_, [first, second]) => Some((Factor::Condition, [&first[..], second])),
-            _ if self.measure.is_empty() => None,
-            _ => bail!("--measure picks what to compare; add --compare or --conditions"),
-        };
-        let mut outputs =
-            Vec::from_iter(self.output.clone().map(|path| claim(0, path)).transpose()?);
-        if let Some(folder) = &self.report {
-            for name in ["index.html", "learning-curves.pdf"] {
-                outputs.push(claim(0, folder.join(name))?);
-            }
-            for (sheet, stem) in SHEETS.iter().enumerate().take(3 + usize::from(question.is_some()))
-            {
-                for end in ["csv", "tex"] {
-                    outputs.push(claim(sheet, folder.join(format!("{stem}.{end}")))?);
-                }
-            }
-        }
+        let question = Question::new(&self.compare, &self.conditions, &self.measure)?;
+        let (file, report) = (self.output.as_deref(), self.report.as_deref());
+        let outputs =
+            SummaryFiles::claim(file, report, question.is_some(), existing(self.force), &read)?;
         let mut summary = self.read(&files)?;
         summary.warnings().iter().for_each(warn);
-        if let Some((by, sides)) = question {
-            let is_wanted =
-                |measure: &Measure| self.measure.is_empty() || self.measure.contains(measure);
-            let measures = Vec::from_iter(Measure::ALL.into_iter().filter(is_wanted));
-            summary.comparison = Some(Comparison::of(&summary.sessions, by, sides, &measures)?);
-        }
+        summary.comparison = question.map(|asked| asked.answer(&summary.sessions)).transpose()?;
+        outputs.write(&summary)?;
         let sheets = summary.sheets();
-        for (sheet, output) in outputs {
-            let (sheet, end) = (
-                &sheets[sheet],
-                output.path().extension().unwrap_or_default().to_ascii_lowercase(),
-            );
-            output.write(match end.to_str() {
-                Some("json") => (serde_json::to_string_pretty(&summary)? + "\n").into(),
-                Some("html") => summary.to_page()?.into(),
-                Some("pdf") => summary.learning_curves().to_pdf()?,
-                Some("tex") => sheet.shown.to_latex(&sheet.caption).into(),
-                _ => sheet.data.to_csv().into(),
-            })?;
-        }
         match (self.json, self.csv) {
             (true, _) => console::print_json(&summary),
             (_, true) => console::print(sheets[0].data.to_csv().trim_end()),

@@ -180,7 +180,7 @@ impl Args {
                 Ok(tracks_csv::write_mot(file, number, online.scene(), online.kinds())?)
             })?;
         } else {
-            let mut rows = TracksWriter::new(file, tracker.live().layout())?;
+            let mut rows = TracksWriter::new(file, tracker.online().layout())?;
             each(&mut |number, online| {
                 Ok(rows.write(number, online.scene(), online.status(), online.kinds())?)
             })?;

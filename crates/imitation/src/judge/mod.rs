@@ -3,6 +3,7 @@
 mod blind;
 mod classifier;
 mod features;
+mod files;
 mod forest;
 mod habits;
 mod judgement;
@@ -12,6 +13,7 @@ mod protocol;
 mod trajectory;
 
 pub use blind::{BlindTest, Key, Unfit, Verdicts, Votes};
+pub use files::JudgementFiles;
 pub use judgement::{Judgement, Standing};
 pub use protocol::{Hearing, NewGames};
 pub use trajectory::{Rallies, Trajectory};

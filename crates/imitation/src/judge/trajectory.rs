@@ -61,7 +61,7 @@ pub struct Trajectory {
 impl Trajectory {
     /// Watches the games of a recording, and nothing that came between them.
     pub fn of(tracker: &TrackerModel, source: &Source) -> Result<Self> {
-        let online = tracker.online_for(source)?.without_detector();
+        let online = tracker.online_for(source)?;
         let mut observer = Observer::new(tracker, online, source.frame_rate()?);
         let (reading, mut game) = (tracker.read_episodes(source)?, 0);
         source.read_range(0..u64::MAX, |frame, step| {

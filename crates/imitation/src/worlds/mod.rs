@@ -176,7 +176,7 @@ impl World {
                 world.walls = mechanics.filter(|_| options.forecast).map(|it| it.walls());
                 screen::suggest(schema, world.controls.insert(excerpt.controls));
                 let (mut readings, teacher) = world.watch(&tracker, sources)?;
-                let kinds = tracker.live().kinds().to_vec();
+                let kinds = tracker.online().kinds().to_vec();
                 practice = game.filter(|_| options.calibrate).map(|game| Practice {
                     game,
                     kinds,
@@ -313,7 +313,7 @@ impl World {
 
     /// One sequence for each episode.
     fn watch(&self, tracker: &TrackerModel, episodes: &[Source]) -> Result<(Readings, Tally)> {
-        let mut readings = screen::FeatureExtractor::new(tracker.live().kinds(), self).readings();
+        let mut readings = screen::FeatureExtractor::new(tracker.online().kinds(), self).readings();
         let tallies: Vec<Tally>;
         (readings.sequences, tallies) =
             in_parallel(episodes, |episode| screen::rows(self, tracker, episode))?

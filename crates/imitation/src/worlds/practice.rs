@@ -60,7 +60,7 @@ impl Excerpt {
         };
         let shares = Vec::from_iter(episodes.iter().map_while(share));
         let observe = |(at, &frames): (usize, &u64)| {
-            let mut online = tracker.online_for(&episodes[at])?.without_detector();
+            let mut online = tracker.online_for(&episodes[at])?;
             let (mut scenes, mut statuses, mut pointers) = (Vec::new(), Vec::new(), Vec::new());
             episodes[at].read_range(0..frames, |_, step| {
                 scenes.push(online.see(&step.frame, &step.input).clone());

@@ -319,7 +319,7 @@ pub fn suggest(schema: &mut Schema, controls: &Controls) {
 
 /// One row for each frame: the input that led to it, beside what the frames before it showed.
 pub fn rows(world: &World, tracker: &TrackerModel, source: &Source) -> Result<(Vec<Cell>, Tally)> {
-    let mut online = tracker.online_for(source)?.without_detector();
+    let mut online = tracker.online_for(source)?;
     let mut features = FeatureExtractor::new(online.kinds(), world);
     let (mut rows, mut row, mut tally) = (Vec::new(), features.blank(), Tally::default());
     source.read(|step| {

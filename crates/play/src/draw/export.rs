@@ -38,7 +38,7 @@ impl<'a> Export<'a> {
     /// All of a source, as it is.
     pub fn of(source: &'a Source) -> Self {
         let header = source.header().clone();
-        let profile = Profile::of(header.game.as_deref().unwrap_or_default());
+        let profile = Profile::of_play(&header);
         Self { source, header, frames: 0..u64::MAX, profile, overlay: None, inputs: Vec::new() }
     }
 
@@ -175,7 +175,7 @@ impl<'a> Export<'a> {
     /// Of each chosen frame, or of none.
     fn outcomes(&self) -> Result<Vec<Outcome>> {
         let chosen = (0..).zip(self.source.outcomes()?).filter(|(at, _)| self.frames.contains(at));
-        Ok(chosen.map(|(_, outcome)| outcome).collect())
+        Ok(chosen.map(|(_, outcome)| *outcome).collect())
     }
 
     /// Streams each chosen step with the picture to write for it, and counts them.

@@ -20,7 +20,7 @@ const HINDSIGHT_SECONDS: f64 = 3.0;
 /// A last death takes about this long to play out.
 const DYING_SECONDS: f64 = 2.0;
 /// A detector is primed on at most so many frames.
-pub const PRIMING_FRAMES: u64 = 10_000;
+const PRIMING_FRAMES: u64 = 10_000;
 /// The time in which the displays come to show a new game.
 const OPENING_SECONDS: f64 = 0.5;
 /// What is shorter, and takes no life, is the wait for a game to begin.
@@ -101,9 +101,9 @@ impl Detector {
         }
     }
 
-    /// From now on episodes start only where [`Self::mark`] says.
-    pub fn believe_marks(&mut self) {
-        self.is_marked = true;
+    /// One whose episodes start only where [`Self::mark`] says.
+    pub fn believing_marks(self) -> Self {
+        Self { is_marked: true, ..self }
     }
 
     /// Says that the latest frame ends an episode, and whether it `finished` a game.
@@ -195,11 +195,20 @@ impl Detector {
         self.responsiveness.strength() >= 1.0
     }
 
-    /// Takes a frame only to learn what answers the stick, until that is beyond doubt.
-    pub fn prime(&mut self, frame: &Frame, action: Action) {
-        if self.responsiveness.strength() < 2.0 {
-            self.see(frame, action, &Status::default());
-        }
+    /// One that knows from the start what answers the stick. `show` is asked for the first so many
+    /// frames of the play.
+    pub(crate) fn primed_on<E>(
+        frame_rate: f64,
+        layout: &Layout,
+        show: impl FnOnce(u64, &mut dyn FnMut(&Frame, Action)) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let mut primer = Self::new(frame_rate, &Layout::default());
+        show(PRIMING_FRAMES, &mut |frame, action| {
+            if primer.responsiveness.strength() < 2.0 {
+                primer.see(frame, action, &Status::default());
+            }
+        })?;
+        Ok(primer.primed(layout))
     }
 
     /// A detector for other play of the same game, which knows from the start what answers the stick.

@@ -1,10 +1,10 @@
 //! The games in stored play. A source's own marks are believed, and the detector finds the rest.
 
 use anyhow::Result;
-use onlooker_scene::{Layout, Observations, Role, Scene, in_parallel};
+use onlooker_scene::{Observations, Role, Scene, in_parallel};
 use serde::Serialize;
 
-use super::detector::{Detector, Episode, PRIMING_FRAMES};
+use super::detector::{Detector, Episode};
 use super::pending::{Moment, Sighting, pending_death, pending_points};
 use super::reported::Reported;
 use crate::sources::source::Source;
@@ -39,7 +39,7 @@ pub struct Reading {
 impl TrackerModel {
     /// Each game of a source, with its score and lost lives.
     pub fn read_episodes(&self, source: &Source) -> Result<Reading> {
-        let kinds = self.live().kinds().to_vec();
+        let kinds = self.online().kinds().to_vec();
         let moving = (0..kinds.len()).filter(|&kind| kinds[kind].role == Role::Moving);
         let moving = Vec::from_iter(moving.take(MOST_KINDS));
         // `first` is the frame of the oldest moment.
@@ -169,37 +169,21 @@ impl TrackerModel {
         source: &Source,
         mut each: impl FnMut(u64, &OnlineTracker),
     ) -> Result<OnlineTracker> {
-        let (mut online, reported) = (self.online_for(source)?, Reported::of(source)?);
-        let mut detector = Detector::new(source.header().pace(), &online.layout());
-        if source.is_marked()? {
-            detector.believe_marks();
-        } else {
-            let (quiet, mut primer) =
-                (source.clone().with_progress(|_| {}), detector.primed(&Layout::default()));
-            quiet.read_range(0..PRIMING_FRAMES, |_, step| {
-                primer.prime(
-                    &step.frame,
-                    self.profile().action(&step.input, source.header().action_set),
-                );
-                Ok(())
-            })?;
-            detector = primer.primed(&online.layout());
-        }
-        online.detector = Some(detector);
-        let mut frames = 0;
-        source.read_range(0..u64::MAX, |number, step| {
-            if number > 0 && source.episodes().binary_search(&number).is_ok() {
-                online.end_episode(reported.terminates(number));
-            }
-            online.see(&step.frame, &step.input);
-            frames = number + 1;
-            each(number, &online);
+        let mut online = self.online_for(source)?;
+        let (pace, layout) = (source.header().pace(), online.layout());
+        online.detector = Some(match source.is_marked()? {
+            true => Detector::new(pace, &layout).believing_marks(),
+            false => Detector::primed_on(pace, &layout, |frames, see| {
+                source.clone().with_progress(|_| {}).read_range(0..frames, |_, step| {
+                    see(&step.frame, online.action(&step.input));
+                    Ok(())
+                })
+            })?,
+        });
+        online.follow(source, u64::MAX, |frame, online| {
+            each(frame, online);
             Ok(())
-        })?;
-        if reported.terminates(frames) {
-            online.detector.iter_mut().for_each(|detector| detector.mark(true));
-        }
-        Ok(online)
+        })
     }
 }
 

@@ -8,7 +8,6 @@ mod pending;
 mod reported;
 mod responsiveness;
 
-pub(crate) use detector::PRIMING_FRAMES;
 pub use detector::{Detector, Episode};
 pub use games::{Reading, ScoreFrom};
 pub use pending::Moment;

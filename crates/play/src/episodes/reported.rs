@@ -8,8 +8,8 @@ use onlooker_scene::{Layout, Meaning, Status};
 
 use crate::sources::source::Source;
 
-pub struct Reported {
-    outcomes: Vec<Outcome>,
+pub struct Reported<'a> {
+    outcomes: &'a [Outcome],
     /// Whether the rewards are the game's points.
     pub has_points: bool,
     pub has_lives: bool,
@@ -17,8 +17,8 @@ pub struct Reported {
     may_be_clipped: bool,
 }
 
-impl Reported {
-    pub fn of(source: &Source) -> Result<Self> {
+impl<'a> Reported<'a> {
+    pub fn of(source: &'a Source) -> Result<Self> {
         let outcomes = source.outcomes()?;
         Ok(Self {
             has_points: !source.header().clipped_rewards
@@ -40,18 +40,10 @@ impl Reported {
         self.has_points &= !(self.may_be_clipped && rewarded > 0 && 4 * shown > 5 * rewarded + 8);
     }
 
-    /// Whether the game ends with the frame before `end`.
-    pub fn terminates(&self, end: u64) -> bool {
-        self.mark(end) == Some(End::Terminated)
-    }
-
-    /// Whether the play is cut short there.
+    /// Whether the play is cut short with the frame before `end`.
     pub fn truncates(&self, end: u64) -> bool {
-        self.mark(end) == Some(End::Truncated)
-    }
-
-    fn mark(&self, end: u64) -> Option<End> {
-        self.outcomes.get(end.checked_sub(1)? as usize)?.end
+        let last = self.of_frames(end.saturating_sub(1)..end).first();
+        last.is_some_and(|outcome| outcome.end == Some(End::Truncated))
     }
 
     fn of_frames(&self, frames: Range<u64>) -> &[Outcome] {

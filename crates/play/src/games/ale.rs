@@ -1,16 +1,10 @@
 //! The action codes of the Arcade Learning Environment.
 
+use onlooker_recording::ActionList;
 use onlooker_scene::Buttons;
 use serde::{Deserialize, Serialize};
 
 pub const FULL_SET: [u8; 18] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17];
-
-#[rustfmt::skip]
-pub const NAMES: [&str; 18] = [
-    "noop", "fire", "up", "right", "left", "down", "upright", "upleft", "downright", "downleft",
-    "upfire", "rightfire", "leftfire", "downfire",
-    "uprightfire", "upleftfire", "downrightfire", "downleftfire",
-];
 
 /// What each of ALE's directions is on the core's joypad.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,11 +24,10 @@ impl Default for Directions {
 
 impl Directions {
     pub fn buttons(&self, code: u8) -> Option<Buttons> {
-        let name = NAMES.get(usize::from(code))?;
+        let name = ActionList::NAMES.get(usize::from(code))?;
         let Self { up, down, left, right } = *self;
-        let parts =
-            [("up", up), ("down", down), ("left", left), ("right", right), ("fire", Buttons::FIRE)];
-        let held = parts.into_iter().filter(|(part, _)| name.contains(part));
+        let parts = ActionList::KEYS.into_iter().zip([up, down, right, left, Buttons::FIRE]);
+        let held = parts.filter(|(part, _)| name.contains(part));
         Some(held.fold(Buttons::NONE, |all, (_, button)| all | button))
     }
 

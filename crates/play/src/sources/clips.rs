@@ -9,7 +9,7 @@ use onlooker_recording::{Reader, Step, Writer};
 use onlooker_scene::{Action, Frame, Layout, Status, in_parallel};
 use onlooker_vision::sprite::{ClipFrame, Clips};
 
-use crate::episodes::{Detector, PRIMING_FRAMES};
+use crate::episodes::Detector;
 use crate::games::profile::Profile;
 use crate::sources::source::Source;
 
@@ -71,9 +71,9 @@ impl Clip {
         }
         let (header, blank) = (self.source.header(), Layout::default());
         let end = self.stretches.last().map_or(0, |last| last.end);
+        let numbering = profile.numbering(header);
         let watch = |end: u64, see: &mut dyn FnMut(&Frame, Action)| {
-            let mut each =
-                |step: &Step| see(&step.frame, profile.action(&step.input, header.action_set));
+            let mut each = |step: &Step| see(&step.frame, profile.action(&step.input, &numbering));
             if self.source.is_recording() || self.stretches.len() > 1 || self.stretches[0].start > 0
             {
                 return self.source.read_range(0..end, |_, step| {
@@ -83,11 +83,10 @@ impl Clip {
             }
             self.read(room, |_, step| each(step))
         };
-        let mut primer = Detector::new(header.pace(), &blank);
-        if !header.lossy {
-            watch(end.min(PRIMING_FRAMES), &mut |frame, action| primer.prime(frame, action))?;
-        }
-        let (mut detector, unread) = (primer.primed(&blank), Status::default());
+        let mut detector = Detector::primed_on(header.pace(), &blank, |frames, see| {
+            if header.lossy { Ok(()) } else { watch(end.min(frames), see) }
+        })?;
+        let unread = Status::default();
         watch(end, &mut |frame, action| detector.see(frame, action, &unread))?;
         Ok(detector.episodes().iter().map(|game| game.start..game.end).collect())
     }
@@ -145,12 +144,13 @@ impl Clips for TrainingClips<'_> {
 
     fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<()> {
         let (clip, mut next) = (&self.clips[clip], None);
+        let numbering = self.profile.numbering(clip.source.header());
         clip.read(MOST_COPIED_BYTES / self.clips.len(), |number, step| {
             let game = clip.games.get(clip.games.partition_point(|game| game.end <= number));
             if game.is_none_or(|game| number < game.start) {
                 return;
             }
-            let action = self.profile.action(&step.input, clip.source.header().action_set);
+            let action = self.profile.action(&step.input, &numbering);
             watch(ClipFrame {
                 frame: &step.frame,
                 action,

@@ -5,10 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use onlooker_files::table::{self, Aliases, Row, Table};
 use onlooker_recording::import::Contents;
-use onlooker_recording::{End, Outcome};
+use onlooker_recording::{ActionList, End, Outcome};
 use onlooker_scene::{Buttons, Input};
-
-use crate::games::ale;
 
 /// Its name in an exported folder of frames.
 pub const FILE: &str = "inputs.csv";
@@ -67,7 +65,8 @@ pub fn read(path: &Path) -> Result<Contents> {
     let (name, text) = (path.display().to_string(), table::read_text(path)?);
     let table = Table::parse(&name, &text, &[ACTION]).or_else(|no_actions| {
         let bare_list = |table: &Table| table.header().is_empty() && table.width() == 1;
-        let other = Table::parse(&name, &text, &[&["buttons"]]).ok();
+        let keys = [&["buttons"], &["left"], &["right"], &["up"], &["down"], &["fire"]];
+        let other = keys.into_iter().find_map(|key| Table::parse(&name, &text, &[key]).ok());
         other.or(Table::parse(&name, &text, &[]).ok().filter(bare_list)).ok_or(no_actions)
     })?;
     let mut rows: Vec<Row> = table.rows().collect();
@@ -86,6 +85,10 @@ pub(crate) fn steps(table: &Table, rows: &[Row]) -> Result<Contents> {
     (contents.codes, contents.inputs) = (codes.transpose()?, pads.transpose()?);
     contents.named =
         rows.iter().map(|row| action.is_some_and(|column| named(row, column).is_some())).collect();
+    if contents.codes.is_none() && contents.inputs.is_none() {
+        contents.codes = held_keys(table, rows)?;
+        contents.named.fill(true);
+    }
     contents.outcomes = outcomes(table, rows)?;
     let missing =
         rows.iter().filter(|row| action.is_some_and(|at| row.text(at) == MISSING)).count();
@@ -101,17 +104,6 @@ fn outcomes(table: &Table, rows: &[Row]) -> Result<Vec<Outcome>> {
     let (reward, episode) = (table.column(REWARD)?, table.column(EPISODE)?);
     let (terminal, truncation) = (table.column(TERMINAL)?, table.column(TRUNCATION)?);
     let lives = table.column(LIVES)?;
-    let filled = |row: &Row, column: Option<usize>| {
-        column.filter(|&column| !["", MISSING].contains(&row.text(column)))
-    };
-    let flag = |row: &Row, column| {
-        let Some(text) = filled(row, column).map(|at| row.text(at)) else { return Ok(false) };
-        match text.to_lowercase().as_str() {
-            "true" | "yes" | "1" | "1.0" => Ok(true),
-            "false" | "no" | "0" | "0.0" => Ok(false),
-            _ => Err(row.error(format!("`{text}` marks no end; write True or False, or 1 or 0"))),
-        }
-    };
     let (mut outcomes, mut current) = (Vec::<Outcome>::new(), None);
     for row in rows {
         if let Some(name) = filled(row, episode).map(|column| row.text(column))
@@ -152,11 +144,43 @@ fn in_frame_order(rows: Vec<Row>, column: usize, episode: Option<usize>) -> Resu
 }
 
 /// The code in the full set, where the cell is one of ALE's names.
-fn named(row: &Row, column: usize) -> Option<usize> {
-    let text = Some(row.text(column))
-        .filter(|text| !text.starts_with(|first: char| first.is_ascii_digit()))?;
-    let name = table::plain_name(text);
-    ale::NAMES.iter().position(|known| *known == name.trim_start_matches("playera"))
+fn named(row: &Row, column: usize) -> Option<u8> {
+    Some(row.text(column))
+        .filter(|text| !text.starts_with(|first: char| first.is_ascii_digit()))
+        .and_then(ActionList::code_of)
+}
+
+/// The code in the full set of each row, where the table has a column for each key that is held.
+fn held_keys(table: &Table, rows: &[Row]) -> Result<Option<Vec<i64>>> {
+    let columns = ActionList::KEYS.iter().map(|key| table.column(&[&key.to_lowercase()]));
+    let columns = columns.collect::<Result<Vec<_>, _>>()?;
+    if columns.iter().all(Option::is_none) {
+        return Ok(None);
+    }
+    let code = |row: &Row| {
+        let mut held = [false; 5];
+        for (held, column) in held.iter_mut().zip(&columns) {
+            *held = flag(row, *column)?;
+        }
+        Ok(ActionList::code_of_keys(held).into())
+    };
+    rows.iter().map(code).collect::<Result<_>>().map(Some)
+}
+
+fn filled(row: &Row, column: Option<usize>) -> Option<usize> {
+    column.filter(|&column| !["", MISSING].contains(&row.text(column)))
+}
+
+fn flag(row: &Row, column: Option<usize>) -> Result<bool> {
+    let Some(text) = filled(row, column).map(|at| row.text(at)) else { return Ok(false) };
+    match text.to_lowercase().as_str() {
+        "true" | "yes" | "1" | "1.0" => Ok(true),
+        "false" | "no" | "0" | "0.0" => Ok(false),
+        _ => {
+            let text = table::excerpt(text);
+            bail!(row.error(format!("`{text}` is no yes or no; write True or False, or 1 or 0")))
+        }
+    }
 }
 
 fn code(row: &Row, column: usize) -> Result<i64> {

@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
-use onlooker_recording::{ActionSet, Step};
+use onlooker_recording::{End, Header, Outcome, Step};
 use onlooker_scene::{
-    Frame, Input, Kind, Layout, Observations, Scene, Scenery, Status, Tracks, in_parallel,
+    Action, Frame, Input, Kind, Layout, Observations, Scene, Scenery, Status, Tracks, in_parallel,
 };
 use onlooker_vision::Tracker;
 use onlooker_vision::difference::{PaddleTracker, PlainTracker, Symbols};
@@ -99,11 +99,9 @@ impl TrackerModel {
 
     /// Like [`Self::fit`], but may skip what only keeps symbols' numbers alike between files.
     pub fn fit_appearance(sources: &[Source], options: &TrackerOptions) -> Result<Self> {
-        let named = sources.iter().find_map(|source| source.header().game.as_deref());
-        let profile = match &options.game {
-            Some(game) => Profile::find(game)?,
-            None => Profile::of(named.unwrap_or_default()),
-        };
+        let (headers, unnamed) = (sources.iter().map(Source::header), Header::default());
+        let named = headers.min_by_key(|header| header.game.is_none()).unwrap_or(&unnamed);
+        let profile = Profile::for_play(named, options.game.as_deref())?;
         let mut tracker = Self::unfitted(profile);
         sources.iter().try_for_each(|source| tracker.check_game(source))?;
         if options.tracker.unwrap_or_default() == TrackerKind::Sprite {
@@ -157,11 +155,20 @@ impl TrackerModel {
 
     /// What a person would call each kind that is known before tracking starts.
     pub fn labels(&self) -> Vec<String> {
-        self.live().layout().labels
+        self.online().layout().labels
     }
 
-    /// A tracker for live play, which is the one that every other method here runs.
+    /// A tracker for live play, which also sees games start and end.
     pub fn live(&self) -> OnlineTracker {
+        let online = self.online();
+        OnlineTracker {
+            detector: Some(Detector::new(ATARI_FRAME_RATE, &online.layout())),
+            ..online
+        }
+    }
+
+    /// The same, but quicker: a game is over only once its lives are gone.
+    pub fn online(&self) -> OnlineTracker {
         let tracker: Box<dyn Tracker> = match (&self.tracker, &self.profile.hints) {
             (Fitted::Difference(symbols), Some(hints)) => {
                 Box::new(PaddleTracker::new(hints, symbols.clone()))
@@ -172,10 +179,10 @@ impl TrackerModel {
             }
         };
         OnlineTracker {
-            detector: Some(Detector::new(ATARI_FRAME_RATE, &tracker.layout())),
+            detector: None,
             tracker,
             profile: self.profile.clone(),
-            action_set: None,
+            numbering: Vec::new(),
             scene: Scene::default(),
             status: Status::default(),
             first_id: 0,
@@ -186,9 +193,7 @@ impl TrackerModel {
     /// A tracker for the steps of one source.
     pub fn online_for(&self, source: &Source) -> Result<OnlineTracker> {
         self.check_game(source)?;
-        let (online, header) = (self.live(), source.header());
-        let detector = Some(Detector::new(header.pace(), &online.layout()));
-        Ok(OnlineTracker { action_set: header.action_set, detector, ..online })
+        Ok(self.online().reading(source.header()))
     }
 
     /// The tracks of one source. Each scene depends on the tracker model and on no later frame.
@@ -204,7 +209,9 @@ impl TrackerModel {
     /// The tracks of one source, with its pieces of scenery, numbers and episodes.
     pub fn observe(&self, source: &Source) -> Result<Observations> {
         let (mut scenes, mut statuses) = (Vec::new(), Vec::new());
-        let online = self.online_for(source)?.follow(source, u64::MAX, |_, online| {
+        let mut online = self.online_for(source)?;
+        online.detector = Some(Detector::new(source.header().pace(), &online.layout()));
+        let online = online.follow(source, u64::MAX, |_, online| {
             scenes.push(online.scene().clone());
             statuses.push(online.status().clone());
             Ok(())
@@ -220,7 +227,7 @@ impl TrackerModel {
         end: u64,
         each: impl FnMut(u64, &OnlineTracker) -> Result<()>,
     ) -> Result<OnlineTracker> {
-        self.online_for(source)?.without_detector().follow(source, end, each)
+        self.online_for(source)?.follow(source, end, each)
     }
 
     /// The tracks of each source, made in parallel.
@@ -244,7 +251,7 @@ impl TrackerModel {
 pub struct OnlineTracker {
     tracker: Box<dyn Tracker>,
     profile: Profile,
-    action_set: Option<ActionSet>,
+    numbering: Vec<Input>,
     scene: Scene,
     status: Status,
     pub(crate) detector: Option<Detector>,
@@ -254,34 +261,45 @@ pub struct OnlineTracker {
 }
 
 impl OnlineTracker {
-    /// The same, but quicker: a game is over only once its lives are gone.
-    pub fn without_detector(self) -> Self {
-        Self { detector: None, ..self }
+    /// The same for play with this header, which says what the inputs' codes mean.
+    pub fn reading(self, header: &Header) -> Self {
+        Self { numbering: self.profile.numbering(header), ..self }
+    }
+
+    /// An input as learners see it.
+    pub fn action(&self, input: &Input) -> Action {
+        self.profile.action(input, &self.numbering)
     }
 
     pub(crate) fn detector(&self) -> &Detector {
         self.detector.as_ref().expect("only a tracker that has one is asked")
     }
 
-    fn follow(
+    pub(crate) fn follow(
         mut self,
         source: &Source,
         end: u64,
         mut each: impl FnMut(u64, &Self) -> Result<()>,
     ) -> Result<Self> {
+        let outcomes = if self.detector.is_some() { source.outcomes()? } else { &[] };
+        let is_last = |outcome: &Outcome| outcome.end == Some(End::Terminated);
         source.read_range(0..end, |number, step: &Step| {
             if number > 0 && source.episodes().binary_search(&number).is_ok() {
-                self.start_episode();
+                self.end_episode(outcomes.get(number as usize - 1).is_some_and(is_last));
             }
             self.see(&step.frame, &step.input);
             each(number, &self)
         })?;
+        if outcomes.len() as u64 <= end && outcomes.last().is_some_and(is_last) {
+            self.detector.iter_mut().for_each(|detector| detector.mark(true));
+        }
         Ok(self)
     }
 
     /// The objects in the next frame, to which `input` led.
     pub fn see(&mut self, frame: &Frame, input: &Input) -> &Scene {
-        let scene = self.tracker.see(frame, self.profile.action(input, self.action_set));
+        let action = self.action(input);
+        let scene = self.tracker.see(frame, action);
         self.scene.action = scene.action;
         self.scene.objects.clone_from(&scene.objects);
         for object in &mut self.scene.objects {
@@ -335,7 +353,7 @@ impl OnlineTracker {
     }
 
     /// The same, and whether the episode before `finished` its game.
-    pub(crate) fn end_episode(&mut self, finished: bool) {
+    fn end_episode(&mut self, finished: bool) {
         self.detector.iter_mut().for_each(|detector| detector.mark(finished));
         self.tracker.start_episode();
         self.first_id = self.last_id;

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::mechanics::Game;
 use crate::mechanics::model::{Effect, Motion, Pair, Trigger};
 
-/// Long enough for a ball to cross the screen and come back.
+/// In sixtieths of a second: long enough for a ball to cross the screen and come back.
 const HORIZON: usize = 240;
 const REPLAN: usize = 4;
 /// Mutations tried at each replanning; fewer where decision lists run, which are slower; and more
@@ -24,6 +24,8 @@ const LIFE: f32 = 20.0;
 const JOLTS: [Pair; 3] = [[0, 0], [3, 0], [-3, 0]];
 /// What a frame of pushing the stick costs, so that of equal plans the calmer is kept.
 const EFFORT: f32 = 1e-5;
+/// Plans that are this close, in awards, are as good as each other.
+const TIE: f32 = 0.01;
 
 /// Plays a real game by looking ahead in a learned one.
 #[derive(Debug, Clone)]
@@ -38,11 +40,15 @@ pub struct Planner {
     has_dial: bool,
     back: Buttons,
     frame: usize,
+    /// The sixtieths of a second in each of the game's frames.
+    ticks: usize,
+    is_indifferent: bool,
     random: ChaCha8Rng,
 }
 
 impl Planner {
-    pub fn new(game: Game, seed: u64) -> Self {
+    /// For a game of this rate, in which only the inputs that are `allowed` can be held.
+    pub fn new(game: Game, frame_rate: f64, allowed: &[Buttons], seed: u64) -> Self {
         let entities = &game.setup().mechanics.entities;
         let (mut axes, mut shoots, mut serves, mut awards) = ([false; 2], false, false, Vec::new());
         game.dial_stick().into_iter().for_each(|axis| axes[axis] = true);
@@ -74,17 +80,36 @@ impl Planner {
                 choices.iter().flat_map(|choice| buttons.iter().map(move |it| *choice | *it));
             choices.extend(Vec::from_iter(with));
         }
-        let award = awards.into_iter().min().unwrap_or(1) as f32;
-        let (plan, random) = (vec![Buttons::NONE; HORIZON], ChaCha8Rng::seed_from_u64(seed));
-        let (has_dial, back) = (game.dial_stick().is_some(), Buttons::NONE);
-        Self { game, plan, choices, serves, award, has_dial, back, frame: 0, random }
+        choices.retain(|choice| allowed.contains(choice));
+        let ticks = ((60.0 / frame_rate).round() as usize).clamp(1, HORIZON / 2);
+        Self {
+            plan: vec![Buttons::NONE; HORIZON / ticks],
+            award: awards.into_iter().min().unwrap_or(1) as f32,
+            has_dial: game.dial_stick().is_some(),
+            back: Buttons::NONE,
+            frame: 0,
+            is_indifferent: false,
+            random: ChaCha8Rng::seed_from_u64(seed),
+            game,
+            choices,
+            serves,
+            ticks,
+        }
+    }
+
+    /// Whether all the plans that it last tried came to the same.
+    pub fn is_indifferent(&self) -> bool {
+        self.is_indifferent
     }
 
     /// Takes in a real frame, and gives the input for the next.
     pub fn act(&mut self, scene: &Scene, status: &Status) -> Buttons {
         self.game.watch(scene, status);
         // A real knob may turn further than the play showed, and take the player off the screen.
-        if self.has_dial && !self.game.shows_player(scene) && self.back != Buttons::NONE {
+        if self.has_dial
+            && !scene.shows_player(&self.game.setup().kinds)
+            && self.back != Buttons::NONE
+        {
             self.plan.fill(Buttons::NONE);
             return self.back;
         }
@@ -92,7 +117,7 @@ impl Planner {
         let back = self.choices.iter().find(|it| it.direction() == undone && undone != [0; 2]);
         self.back = back.copied().unwrap_or(self.back);
         self.plan.copy_within(1.., 0);
-        if self.frame.is_multiple_of(REPLAN) {
+        if self.frame.is_multiple_of((REPLAN / self.ticks).max(2)) {
             self.improve();
         }
         self.frame += 1;
@@ -101,7 +126,7 @@ impl Planner {
 
     /// A serve is tapped, since some games ignore a button that is already down.
     fn pressed(&self, buttons: Buttons, frame: usize) -> Buttons {
-        if self.serves && frame % 16 < 8 { buttons | Buttons::FIRE } else { buttons }
+        if self.serves && frame * self.ticks % 16 < 8 { buttons | Buttons::FIRE } else { buttons }
     }
 
     fn improve(&mut self) {
@@ -109,12 +134,14 @@ impl Planner {
         let mut best = self.values(&now, &self.plan, seed, None);
         let is_slow = now.setup().mechanics.entities.iter().any(|it| it.exact);
         let usual = if is_slow { SLOW_MUTATIONS } else { MUTATIONS };
+        self.is_indifferent = true;
         for tried in 0..URGENT_MUTATIONS {
             if tried >= usual && best.iter().sum::<f32>() > -0.1 {
                 break;
             }
             let plan = self.mutation();
             let values = self.values(&now, &plan, seed, Some(best[0]));
+            self.is_indifferent &= (values[0] - best[0]).abs() < TIE;
             if values.iter().sum::<f32>() > best.iter().sum() {
                 (best, self.plan) = (values, plan);
             }
@@ -128,10 +155,10 @@ impl Planner {
             plan.fill(*self.choices.choose(&mut self.random).unwrap_or(&Buttons::NONE));
         }
         for _ in 0..self.random.random_range(1..=2) {
-            let mut frames = || (HORIZON as f32).powf(self.random.random()) as usize;
+            let mut frames = || (plan.len() as f32).powf(self.random.random()) as usize;
             let (start, length) = (frames() - 1, frames());
             let choice = *self.choices.choose(&mut self.random).unwrap_or(&Buttons::NONE);
-            plan[start..(start + length).min(HORIZON)].fill(choice);
+            plan[start..(start + length).min(self.plan.len())].fill(choice);
         }
         plan
     }
@@ -145,6 +172,7 @@ impl Planner {
         seed: u64,
         rival: Option<f32>,
     ) -> [f32; JOLTS.len()] {
+        let discount = DISCOUNT.powi(self.ticks as i32);
         let mut values = [f32::MIN / 8.0; JOLTS.len()];
         for (at, jolt) in JOLTS.into_iter().enumerate() {
             let (mut game, mut weight) = (now.clone(), 1.0);
@@ -160,7 +188,7 @@ impl Planner {
                     values[at] -= weight * LIFE;
                     break;
                 }
-                weight *= DISCOUNT;
+                weight *= discount;
             }
             if rival.is_some_and(|rival| values[0] < rival - 0.25) {
                 break;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use image::RgbImage;
 use onlooker_models::explain::Explanation;
-use onlooker_models::simulate::{Following, LearnedGame};
+use onlooker_models::simulate::{Following, Session};
 use onlooker_models::{GameModel, Learner};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerOptions;
@@ -26,7 +26,7 @@ fn beside_the_real_game(model: &GameModel, test: &Source) -> Result<Vec<u8>> {
     let (mut plan, mut animation, mut count) = (Following::default(), Animation::new(), 0u32);
     (plan.frames, plan.resync) = (Some(FOLLOWED_FRAMES), Some(RESYNC_FRAMES));
     let delay = Duration::from_secs_f64(f64::from(STRIDE) / model.frame_rate());
-    LearnedGame::of(model)?.follow(test, plan, |step| {
+    Session::new(model, 0)?.follow(test, plan, |step| {
         count += 1;
         if count.is_multiple_of(STRIDE) {
             // The console's pixels are about twice as wide as they are high.

@@ -3,17 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use onlooker_files::output::Output;
 use onlooker_imitation::Imitator;
-use onlooker_imitation::judge::{Hearing, Key, NewGames, Unfit, Verdicts};
+use onlooker_imitation::judge::{Hearing, JudgementFiles, Key, NewGames, Verdicts};
 
 use super::{ConsoleArgs, game_of};
 use crate::commands::existing;
 use crate::commands::inputs::open_sources;
 use crate::console;
-
-const FILES: [&str; 5] =
-    ["index.html", "results.json", "measures.csv", "measures.tex", "habits.pdf"];
-/// The page has a folder to itself, so that no key or game is handed out with it.
-const BLIND_FILES: [&str; 2] = ["hand-out/blind-test.html", "key.json"];
 
 /// Test how believable a model's play is, beside its teacher's and random play
 ///
@@ -47,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["games", "frames", "ConsoleArgs"])]
     played: Vec<PathBuf>,
     /// How many clips of each player the blind test shows
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = JudgementFiles::CLIPS, value_parser = clap::value_parser!(u16).range(1..=100))]
     clips: u16,
     /// Score files that the blind test saved
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["model", "played"])]
@@ -91,9 +86,7 @@ impl Args {
         let inputs: Vec<PathBuf> =
             self.teacher.iter().chain(&self.played).chain([model]).cloned().collect();
         let claim = |name: &str| Output::claim(&self.out.join(name), existing(self.force), &inputs);
-        let files = FILES.map(claim).into_iter().collect::<Result<Vec<_>>>()?;
-        let [page, key] = BLIND_FILES.map(claim);
-        let (page, key) = (page?, key?);
+        let files = JudgementFiles::claim(&self.out, existing(self.force), &inputs)?;
         let new_games = (1..=self.games).filter(|_| self.played.is_empty());
         let outputs = new_games.map(|number| claim(&format!("model-{number}.olr")));
         let outputs = &outputs.collect::<Result<Vec<_>>>()?;
@@ -108,28 +101,8 @@ impl Args {
             let games = NewGames { game, outputs, frames, progress: &|| bar.inc(1) };
             Hearing::of_new_games(&imitator, teacher, &games, self.seed)?
         };
-        let (judgement, blind) = (hearing.judgement(), hearing.blind_test(self.clips.into())?);
-        let contents: [Vec<u8>; FILES.len()] = [
-            judgement.to_page()?.into(),
-            (serde_json::to_string_pretty(&judgement)? + "\n").into(),
-            judgement.table().to_csv().into(),
-            judgement.table().to_latex(&judgement.legend()).into(),
-            judgement.figure().to_pdf()?,
-        ];
-        files.iter().zip(contents).try_for_each(|(file, bytes)| file.write(bytes))?;
-        judgement.notes.iter().for_each(console::note);
-        match blind {
-            Ok(blind) => {
-                key.write(serde_json::to_string_pretty(&blind.key)? + "\n")?;
-                page.write(blind.page)?;
-                let (path, changes) = (page.path().display(), blind.changes.join(" "));
-                console::note(format_args!("Give judges {path} alone. {changes}"));
-            }
-            Err(Unfit(reason)) => {
-                console::note(format_args!("warning: no blind test is written: {reason}"))
-            }
-        }
-        console::note(format_args!("see {}", files[0].path().display()));
+        let judgement = files.write(&hearing, self.clips.into(), &|text| console::note(text))?;
+        console::note(format_args!("see {}", self.out.join("index.html").display()));
         match self.json {
             true => console::print_json(&judgement),
             false => console::print(judgement.table().to_text()),

@@ -91,7 +91,7 @@ impl<'a> Camera<'a> {
         let takes = in_parallel(clips, |(side, clip)| Take::of(trackers[side], side, clip))?;
         let alignment = Alignment::of(sides)?;
         let pieces = trackers.map(|tracker| {
-            tracker.live().layout().pieces.iter().map(|piece| piece.bounds).collect()
+            tracker.online().layout().pieces.iter().map(|piece| piece.bounds).collect()
         });
         let (changes, cover, border) = (alignment.changes.clone(), Vec::new(), Vec::new());
         let mut camera = Self { takes, alignment, rate, pieces, cover, border, changes };

@@ -3,6 +3,7 @@
 mod probe;
 mod random;
 mod scripted;
+mod skipping;
 mod starter;
 mod steering;
 
@@ -12,6 +13,7 @@ use onlooker_scene::{Event, Input};
 pub use probe::Probe;
 pub use random::{RandomInputs, RandomPlayer};
 pub use scripted::ScriptedPlayer;
+pub use skipping::Skipping;
 pub use starter::{Restarting, Starter};
 pub use steering::Steering;
 

@@ -21,18 +21,18 @@ pub struct Probe {
 }
 
 impl Probe {
+    /// Why a model of unknown rate may not play.
+    pub const UNTIMED: &str = "the model's play did not say how long a picture lasts, and its \
+        player does not move as on the console; import that play with `frame_skip=N`, and learn again";
+
     /// A console that has just been switched on.
     pub fn new(game: &Game, tracker: &TrackerModel) -> Result<Self> {
-        Ok(Self { core: game.start()?, tracker: tracker.live().without_detector() })
+        Ok(Self { core: game.start()?, tracker: tracker.online() })
     }
 
     /// Refuses a model of unknown rate, unless its player's stride shows that no frame was skipped.
     pub fn check_every_frame(learned: f64, measured: f64) -> Result<()> {
-        ensure!(
-            SAME_STRIDE.contains(&(learned / measured)),
-            "the model's play did not say how long a picture lasts, and its player does not move as \
-             on the console; import that play with `frame_skip=N`, and learn again"
-        );
+        ensure!(SAME_STRIDE.contains(&(learned / measured)), Self::UNTIMED);
         Ok(())
     }
 

@@ -15,11 +15,27 @@ pub struct RandomPlayer {
     inputs: RandomInputs,
     /// The present buttons, and for how many more frames.
     held: (Buttons, u32),
+    /// The console's frames in each of its steps.
+    skip: u32,
 }
 
 impl RandomPlayer {
     pub fn new(seed: u64) -> Self {
-        Self { inputs: RandomInputs::new(seed), held: (Buttons::NONE, 0) }
+        Self::at_skip(seed, 1)
+    }
+
+    /// One that is asked once for every `skip` frames.
+    pub fn at_skip(seed: u64, skip: u32) -> Self {
+        Self { inputs: RandomInputs::new(seed), held: (Buttons::NONE, 0), skip }
+    }
+
+    /// What it holds for the next step.
+    pub fn press(&mut self) -> Buttons {
+        if self.held.1 == 0 {
+            self.held = self.inputs.next().expect("they are endless");
+        }
+        self.held.1 = self.held.1.saturating_sub(self.skip);
+        self.held.0
     }
 }
 
@@ -29,11 +45,7 @@ impl Player for RandomPlayer {
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        if self.held.1 == 0 {
-            self.held = self.inputs.next().expect("they are endless");
-        }
-        self.held.1 -= 1;
-        Ok(Some(self.held.0.into()))
+        Ok(Some(self.press().into()))
     }
 
     fn watch(&mut self, _: &Step, _: &[i16]) -> Result<()> {

@@ -80,7 +80,7 @@ impl Starter {
     }
 
     fn read_by(&mut self, tracker: &TrackerModel) {
-        let tracker = tracker.live().without_detector();
+        let tracker = tracker.online();
         (self.detector, self.counted) = (self.detector.primed(&tracker.layout()), None);
         self.tracker = Some(tracker);
     }
@@ -120,7 +120,7 @@ impl Starter {
     }
 
     pub fn watch(&mut self, step: &Step) {
-        let (action, blank) = (self.profile.action(&step.input, None), Status::default());
+        let (action, blank) = (self.profile.action(&step.input, &[]), Status::default());
         let status = self.tracker.as_mut().map_or(&blank, |tracker| {
             tracker.see(&step.frame, &step.input);
             tracker.status()
@@ -141,19 +141,20 @@ impl Starter {
         let is_late = frames.is_some_and(|frames| age >= frames as u64 + 2 * AFTERMATH_FRAMES);
         let is_stuck = stood >= STALEMATE_FRAMES;
         if self.detector.is_over() || is_won || is_late || is_stuck {
-            let game = self.detector.present().or(is_stuck.then(Episode::default));
+            let game = self.detector.present();
+            // A stalemate counts even if it never was a game, so that a session of so many ends.
+            self.games.extend((is_stuck && game.is_none()).then(Episode::default));
             let finished = |game: Episode| game.finished || is_won || is_late;
             self.count(game.map(|game| Episode { finished: finished(game), ..game }));
-            self.standing.1 = if game.is_some() { 0 } else { stood };
+            self.standing.1 = if game.is_some() || is_stuck { 0 } else { stood };
             self.presses.extend(frame_by_frame(&RESTART));
             self.is_restarting = true;
         }
     }
 
     fn count(&mut self, game: Option<Episode>) {
-        let is_blank = game == Some(Episode::default());
-        if let Some(game) = game.filter(|game| is_blank || Some(game.start) > self.counted) {
-            self.counted = self.counted.max(Some(game.start));
+        if let Some(game) = game.filter(|game| Some(game.start) > self.counted) {
+            self.counted = Some(game.start);
             self.games.push(game);
         }
     }

@@ -47,9 +47,13 @@ pub fn of_codes(
         let count = own.map_or(full.len(), <[u8]>::len);
         if !(0..count as i64).contains(&code) {
             bail!(
-                "the action of frame {step} is {code}, outside ALE's {} set of 0 to {}; correct it, \
+                "the action of frame {step} is {code}, outside {} set of 0 to {}; correct it, \
                  or check `action_set=SET` and `game=NAME`",
-                if own.is_some() { "minimal" } else { "full" },
+                match own {
+                    None => "ALE's full",
+                    Some(_) if profile.actions.is_empty() => "ALE's minimal",
+                    Some(_) => "the named",
+                },
                 count - 1
             );
         }

@@ -21,20 +21,28 @@ impl Source {
     }
 
     /// The reward, lives and end of every frame, or of none where the source has none.
-    pub fn outcomes(&self) -> Result<Vec<Outcome>> {
+    pub fn outcomes(&self) -> Result<&[Outcome]> {
         if self.is_bare {
-            return Ok(Vec::new());
+            return Ok(&[]);
         }
-        let mut all = match &self.rows {
+        let all = match self.outcomes.get() {
+            Some(all) => all,
+            None => {
+                let read = self.read_outcomes()?;
+                self.outcomes.get_or_init(|| read)
+            }
+        };
+        let part =
+            self.part.clone().map_or(0..all.len(), |part| part.start as usize..part.end as usize);
+        Ok(all.get(part).unwrap_or_default())
+    }
+
+    fn read_outcomes(&self) -> Result<Vec<Outcome>> {
+        let all: Vec<Outcome> = match &self.rows {
             Some(rows) => rows.iter().map(|row| row.outcome).collect(),
             None => self.whole_reader()?.map(|mut reader| reader.outcomes()).unwrap_or_default(),
         };
-        if all.iter().all(|outcome| *outcome == Outcome::default()) {
-            all.clear();
-        }
-        let part =
-            self.part.clone().map_or(0..all.len(), |part| part.start as usize..part.end as usize);
-        Ok(all.get(part).unwrap_or_default().to_vec())
+        Ok(if all.iter().all(|outcome| *outcome == Outcome::default()) { Vec::new() } else { all })
     }
 
     /// One source for each episode of these, in order. Each counts its frames from 0.
@@ -89,7 +97,7 @@ impl Source {
 
     pub(super) fn write_to(&self, out: impl Write) -> Result<()> {
         let (mut writer, mut outcomes) =
-            (Writer::new(out, &self.header)?, self.outcomes()?.into_iter());
+            (Writer::new(out, &self.header)?, self.outcomes()?.iter().copied());
         self.read(|step| Ok(writer.push(step, outcomes.next().unwrap_or_default())?))?;
         Ok(writer.finish().map(drop)?)
     }

@@ -12,7 +12,7 @@ use super::pictures::Pictures;
 use super::reading::{Evidence, Reading};
 use super::{ImportOptions, Origin, Source, actions, align, joins};
 use crate::games::manifest::MANIFEST;
-use crate::games::profile::Profile;
+use crate::games::profile::{Profile, is_profile};
 use crate::sources::inputs_csv;
 
 /// Over a quarter of a minute between pictures is no play to follow.
@@ -40,11 +40,18 @@ impl ImportOptions {
         header.frame_rate = self.frame_rate.or(header.frame_rate);
         header.lossy |= self.lossy;
         header.clipped_rewards |= self.clipped_rewards;
-        let profile = match &self.game {
-            Some(game) => Profile::find(game)?,
-            None => Profile::of(header.game.as_deref().unwrap_or_default()),
-        };
+        let mut game = self.game.as_deref();
+        if !self.action_names.is_empty() {
+            let name = game.take_if(|game| !is_profile(game));
+            header.game = name.map(str::to_owned).or(header.game.take());
+            Profile::state_actions(header, &self.action_names);
+        }
+        let profile = Profile::for_play(header, game)?;
         header.game = Some(profile.name.clone()).filter(|name| !name.is_empty());
+        header.actions.clone_from(&profile.actions);
+        if !profile.actions.is_empty() {
+            header.action_set.get_or_insert(ActionSet::Minimal);
+        }
         Ok(profile)
     }
 }
@@ -140,7 +147,8 @@ impl Source {
                 || unknown.contains(&Unknown::Alignment),
             "{shown} is already aligned; to move its actions, export it as .npz and import that"
         );
-        let is_told = align.is_some() || action_set.is_some() || options.game.is_some();
+        let is_named = options.game.is_some() || !options.action_names.is_empty();
+        let is_told = align.is_some() || action_set.is_some() || is_named;
         if unknown.is_empty() || !is_told {
             let stated = ImportOptions { frame_skip, frame_rate, lossy, ..Default::default() };
             let game = self.header.game.clone();
@@ -148,7 +156,7 @@ impl Source {
             self.header.game = game;
             return Ok(self);
         }
-        let mut contents = Contents { outcomes: self.outcomes()?, ..Default::default() };
+        let mut contents = Contents { outcomes: self.outcomes()?.into(), ..Default::default() };
         let mut codes = Vec::new();
         self.read(|step| {
             codes.push(step.input.code.unwrap_or(0).into());
@@ -209,6 +217,7 @@ impl Source {
         self.episodes =
             Outcome::episodes(&Vec::from_iter(rows.iter().map(|row| row.outcome))).into();
         (self.frames, self.rows) = (Some(rows.len() as u64), Some(rows.into()));
+        self.outcomes = Default::default();
         contents.warnings.into_iter().chain(self.open_question()).for_each(|text| self.warn(text));
         Ok(self)
     }
@@ -225,9 +234,12 @@ impl Source {
                  as in a Gymnasium loop (`align=taken-on`)"
             }
             (_, None, Some(_)) => "whose minimal set its actions are (`game=NAME`)",
+            (_, Some(game), _) if MANIFEST.roms.find(game).is_none() => {
+                "what its actions are (their names in order, as in `action_set=NOOP,LEFT,RIGHT`)"
+            }
             (_, None, None) => {
                 "whether its actions are ALE's full set (`action_set=full`) or a game's own \
-                 (`game=NAME` `action_set=minimal`)"
+                 (`game=NAME` `action_set=minimal`, or their names: `action_set=NOOP,LEFT,RIGHT`)"
             }
             _ => {
                 "whether its actions are ALE's full set (`action_set=full`) or the game's own, as \

@@ -16,7 +16,7 @@ use std::fmt;
 use std::fs::File;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use align::Row;
 use anyhow::{Context, Result, ensure};
@@ -24,7 +24,7 @@ use logs::Log;
 use movie::Replay;
 use onlooker_files::hash;
 use onlooker_recording::import::{Align, Contents, Format, Import, Reshape, extension};
-use onlooker_recording::{ActionSet, Header, Outcome, Reader, Step, Writer};
+use onlooker_recording::{ActionList, ActionSet, Header, Outcome, Reader, Step, Writer};
 use spool::Spool;
 
 /// Four sessions of the scripted Pong player, with seeds 1 to 4.
@@ -61,6 +61,8 @@ pub struct ImportOptions {
     /// A game's name or a profile's file.
     pub game: Option<String>,
     pub action_set: Option<ActionSet>,
+    /// What each code stands for, in place of one of ALE's sets.
+    pub action_names: ActionList,
     /// A CSV of actions. By default, the one in a folder of frames.
     pub actions: Option<PathBuf>,
     /// Frames a second. By default the source's own, or the console's over the frame skip.
@@ -75,6 +77,22 @@ pub struct ImportOptions {
     pub clipped_rewards: bool,
     /// For the reading that opening takes.
     pub progress: Progress,
+}
+
+impl ImportOptions {
+    /// Takes `full`, `minimal`, or the names of the actions with commas between them.
+    pub fn set_actions(&mut self, set: &str) -> Result<()> {
+        match set.to_lowercase().as_str() {
+            "full" => self.action_set = Some(ActionSet::Full),
+            "minimal" => self.action_set = Some(ActionSet::Minimal),
+            _ => {
+                self.action_names = set.parse().context(
+                    "the action set must be `full`, `minimal` or the actions' names in order",
+                )?;
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone)]
@@ -98,6 +116,8 @@ pub struct Source {
     episodes: Arc<[u64]>,
     /// For an import with steps, which of the origin's pictures each frame is.
     rows: Option<Arc<[Row]>>,
+    /// Those of the whole origin, once they have been read. Its parts share them.
+    outcomes: Arc<OnceLock<Vec<Outcome>>>,
     /// Whether its outcomes are withheld.
     is_bare: bool,
     warnings: Vec<String>,
@@ -218,6 +238,7 @@ impl Source {
             part: None,
             episodes: [0].into(),
             rows: None,
+            outcomes: Arc::default(),
             is_bare: false,
             warnings: Vec::new(),
             progress: Progress::default(),

@@ -30,7 +30,7 @@ pub struct Reading {
 }
 
 /// One way to number the actions: what each code is in the full set.
-type Numbering = &'static [u8];
+type Numbering<'a> = &'a [u8];
 
 pub struct Evidence<'a> {
     pub contents: &'a Contents,
@@ -93,7 +93,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The stated numbering, or else the full set and each minimal one that would read otherwise.
-    fn numberings(&self, stated: Option<ActionSet>) -> Vec<Numbering> {
+    fn numberings(&self, stated: Option<ActionSet>) -> Vec<Numbering<'a>> {
         let used = self.used();
         let fits = |set: &Numbering| used.last().is_none_or(|&highest| highest < set.len());
         let mut minimal = match self.profile.minimal_actions() {

@@ -59,7 +59,7 @@ pub struct Game {
 #[derive(Debug, Clone)]
 pub(crate) struct Setup {
     pub mechanics: Mechanics,
-    kinds: Vec<Kind>,
+    pub kinds: Vec<Kind>,
     layout: Layout,
     /// For each entity: its place among `kinds`, and among the decision lists' entities.
     kind_of: Vec<Option<usize>>,
@@ -321,6 +321,12 @@ impl Game {
         }
     }
 
+    /// The lives that are left, with the one in play. 0 in a game that has none.
+    pub fn lives(&self) -> u32 {
+        let given = self.setup.mechanics.course.lives;
+        given.map_or(0, |given| (given - self.lives_lost).max(0) as u32)
+    }
+
     /// The stick that turns a dial toward a pixel, where some object has a dial.
     pub fn steer(&self, pointer: [i16; 2]) -> Option<Buttons> {
         self.lists.as_ref()?.steer(pointer)
@@ -333,11 +339,6 @@ impl Game {
     /// The axis of the stick that turns a dial, where some object has one.
     pub(crate) fn dial_stick(&self) -> Option<usize> {
         self.steer([i16::MAX; 2]).map(|turn| usize::from(turn.direction()[0] == 0))
-    }
-
-    pub(crate) fn shows_player(&self, scene: &Scene) -> bool {
-        let is_player = |it: &Object| self.setup.kinds.get(it.kind).is_some_and(|it| it.controlled);
-        scene.objects.iter().any(is_player)
     }
 
     /// Moves every object in flight by some pixels, as an error of the model might.

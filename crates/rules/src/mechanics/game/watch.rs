@@ -70,9 +70,10 @@ impl Game {
         (self.pause, self.outcome) = (0, Outcome::default());
     }
 
-    /// A copy that shows the real game's numbers, and runs on from here by itself.
-    pub fn fork(&self, status: &Status) -> Self {
-        let mut fork = self.without_trails();
+    /// A copy that shows the real game's numbers at its `frame`, and runs on from there by itself.
+    pub fn fork(&self, status: &Status, frame: usize) -> Self {
+        let mut fork =
+            Self { frame: frame.try_into().unwrap_or(i32::MAX), ..self.without_trails() };
         fork.scores = [status.score, status.opponent].map(Option::unwrap_or_default);
         let course = &self.setup.mechanics.course;
         if let Some((lives, shown)) = course.lives.zip(status.lives) {

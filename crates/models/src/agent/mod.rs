@@ -1,0 +1,328 @@
+//! An agent that learns a game by playing it: it fits a tracker and rules to its own play, plans in
+//! them, and explores. Its methods are named as in Dopamine.
+
+mod exploration;
+mod explorer;
+mod memory;
+mod refit;
+mod saved;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use exploration::Exploration;
+pub use explorer::Explorer;
+use memory::Memory;
+use onlooker_play::games::profile::Profile;
+use onlooker_play::sources::source::Source;
+pub use onlooker_recording::ActionList;
+use onlooker_recording::{End, Header, Outcome, PlayerKind, Step};
+use onlooker_scene::{Frame, Input};
+use refit::timed;
+pub use refit::{Refit, Seconds};
+pub use saved::Saved;
+use serde::{Deserialize, Serialize};
+
+use crate::GameModel;
+use crate::pilot::Pilot;
+
+/// The first model waits for this much play, in steps and in seconds.
+const FIRST_FIT: (u64, f64) = (1000, 60.0);
+/// Each refit has this many times the play of the one before, so all cost little more than the last.
+const GROWTH: u64 = 3;
+/// It learns from no more than so many of its latest steps, which bounds its memory.
+const MOST_STEPS: usize = 60_000;
+
+/// What an agent is told of its game.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// How many of the game's frames each step lasts. By default the model's, or 1.
+    pub frame_skip: Option<u32>,
+    /// Steps a second. By default the model's, or 60 over the frame skip.
+    pub frame_rate: Option<f64>,
+    /// A name for its models.
+    pub game: Option<String>,
+    pub seed: u64,
+    /// A model to start from.
+    pub model: Option<Arc<GameModel>>,
+}
+
+/// How far an agent has come.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// The pictures that it has been shown, those that it learns from, and those with the player found.
+    pub steps: u64,
+    pub steps_learned: u64,
+    pub steps_tracked: u64,
+    /// The count of steps learned at which it next refits.
+    pub next_fit: u64,
+    pub seconds: Seconds,
+}
+
+/// All that an agent is, but for its play, its model and its stint.
+#[derive(Clone, Serialize, Deserialize)]
+struct State {
+    header: Header,
+    actions: ActionList,
+    progress: Progress,
+    eval_mode: bool,
+    /// The width and height of its pictures.
+    size: Option<[usize; 2]>,
+    /// The latest action, while an episode is open.
+    action: Option<usize>,
+}
+
+/// A stretch of one episode under one model and mode. It follows from its steps and the count of
+/// those before it, so a saved agent keeps only these.
+struct Stint {
+    start: u64,
+    steps: Memory,
+    pilot: Option<Pilot>,
+    exploration: Exploration,
+}
+
+/// Is given pictures, rewards and lives, and gives actions. With one seed it repeats exactly.
+///
+/// Where a reward or the lives are `None`, they are read from the pictures.
+pub struct Agent {
+    state: State,
+    /// The input of each action.
+    inputs: Vec<Input>,
+    memory: Memory,
+    model: Option<Arc<GameModel>>,
+    stint: Option<Stint>,
+}
+
+impl Agent {
+    /// For a game with these actions, in ALE's words: `NOOP`, `LEFT`, `UPFIRE` and so on.
+    pub fn new(names: &[impl AsRef<str>], options: Options) -> Result<Self> {
+        let (actions, model) = (ActionList::new(names)?, options.model);
+        ensure!(!actions.is_empty(), "no action is named; give their names, such as NOOP and FIRE");
+        let skip = options.frame_skip.or(model.as_deref().map(GameModel::frame_skip)).unwrap_or(1);
+        ensure!((1..=1000).contains(&skip), "`frame_skip` is {skip}; give one from 1 to 1000");
+        let rate = options.frame_rate.or(model.as_deref().map(GameModel::frame_rate));
+        let rate = rate.unwrap_or(Header::CONSOLE_RATE / f64::from(skip));
+        ensure!((0.01..=1e4).contains(&rate), "`frame_rate` is {rate}; give from 0.01 to 10000");
+        let mut header = Header::new(PlayerKind::Model, rate);
+        (header.frame_skip, header.seed, header.game) =
+            (Some(skip), Some(options.seed), options.game);
+        let (mut next_fit, mut size) = (FIRST_FIT.0.max((FIRST_FIT.1 * rate) as u64), None);
+        if let Some(model) = &model {
+            let (own, name) = (model.frame_skip(), &model.tracker.profile().name);
+            ensure!(
+                own == skip,
+                "the model is of play with `frame_skip={own}`; give the agent that"
+            );
+            model.rules()?;
+            let background = model.art()?.background();
+            size = Some([background.width(), background.height()]);
+            header.game = header.game.or(Some(name.clone()).filter(|name| !name.is_empty()));
+            // A few minutes of its own play would give a worse model than the one that it has.
+            next_fit *= GROWTH * GROWTH;
+        }
+        Profile::state_actions(&mut header, &actions);
+        let progress = Progress { next_fit, ..Progress::default() };
+        let state = State { header, actions, progress, eval_mode: false, size, action: None };
+        Ok(Self::of(state, model))
+    }
+
+    fn of(state: State, model: Option<Arc<GameModel>>) -> Self {
+        let inputs = Profile::of_play(&state.header).inputs(state.actions.codes());
+        Self { state, inputs, memory: Memory::default(), model, stint: None }
+    }
+
+    /// Takes an episode's first picture, and gives the index of an action.
+    pub fn begin_episode(&mut self, frame: &Frame, lives: Option<u32>) -> Result<usize> {
+        ensure!(
+            self.state.action.is_none(),
+            "`begin_episode` was called in an episode; call `end_episode` first"
+        );
+        self.answer(frame, Input::default(), Outcome { lives, ..Outcome::default() })
+    }
+
+    /// Takes what the last action led to, and gives the next.
+    pub fn step(
+        &mut self,
+        reward: Option<f64>,
+        frame: &Frame,
+        lives: Option<u32>,
+    ) -> Result<usize> {
+        let input = self.last_input("step", reward)?;
+        self.answer(frame, input, Outcome { reward, lives, ..Outcome::default() })
+    }
+
+    /// Takes what the last action led to, where that ended the episode. `is_over` says that the
+    /// game ended, and was not cut short.
+    pub fn end_episode(
+        &mut self,
+        reward: Option<f64>,
+        frame: Option<&Frame>,
+        lives: Option<u32>,
+        is_over: bool,
+    ) -> Result<()> {
+        let input = self.last_input("end_episode", reward)?;
+        let end = Some(if is_over { End::Terminated } else { End::Truncated });
+        if let Some(frame) = frame {
+            self.check_size(frame)?;
+            let step = Step { frame: frame.clone(), input, ..Step::default() };
+            self.remember(&step, Outcome { reward, end, lives, chosen: None })?;
+        } else if let Some(last) = self.memory.last_outcome().filter(|_| !self.state.eval_mode) {
+            last.reward = last.reward.into_iter().chain(reward).reduce(|sum, more| sum + more);
+            (last.end, last.lives) = (end, lives.or(last.lives));
+        }
+        (self.state.action, self.stint) = (None, None);
+        Ok(())
+    }
+
+    /// Whether it has stopped learning and exploring.
+    pub fn eval_mode(&self) -> bool {
+        self.state.eval_mode
+    }
+
+    pub fn set_eval_mode(&mut self, eval_mode: bool) {
+        if std::mem::replace(&mut self.state.eval_mode, eval_mode) != eval_mode {
+            self.stint = None;
+            // What it remembers next will not follow from what it remembered last.
+            self.memory.last_outcome().into_iter().for_each(|last| {
+                last.end.get_or_insert(End::Truncated);
+            });
+        }
+    }
+
+    /// The model that it plans in. There is none before its first fit.
+    pub fn model(&self) -> Option<&Arc<GameModel>> {
+        self.model.as_ref()
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.state.progress
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.state.header.seed.unwrap_or(0)
+    }
+
+    /// The play that it learns from.
+    pub fn play(&self) -> Result<Source> {
+        ensure!(
+            self.state.progress.steps_learned > 0,
+            "the agent has not played; let it step first"
+        );
+        Source::from_bytes("the agent's play", self.memory.to_bytes(&self.state.header)?)
+    }
+
+    /// Whether its next step will start with a refit.
+    pub fn is_due(&self) -> bool {
+        let Progress { steps_learned, next_fit, .. } = self.state.progress;
+        !self.state.eval_mode && steps_learned >= next_fit
+    }
+
+    /// Learns from all of its play now.
+    pub fn refit(&mut self) -> Result<&Arc<GameModel>> {
+        self.adopt(Refit::of(&self.play()?, self.seed()))
+    }
+
+    /// Takes a refit of its play. After one that failed it goes on as it was.
+    pub fn adopt(&mut self, Refit { model, seconds }: Refit) -> Result<&Arc<GameModel>> {
+        let progress = &mut self.state.progress;
+        progress.seconds.fitting_tracker += seconds.fitting_tracker;
+        progress.seconds.learning_rules += seconds.learning_rules;
+        if progress.steps_learned >= progress.next_fit {
+            progress.next_fit = GROWTH * progress.steps_learned;
+        }
+        let model = model.context("the agent's play gives no model yet; let it play on")?;
+        self.stint = None;
+        Ok(self.model.insert(model.into()))
+    }
+
+    fn last_input(&self, call: &str, reward: Option<f64>) -> Result<Input> {
+        ensure!(
+            reward.is_none_or(f64::is_finite),
+            "`reward` is no finite number; give one, or none"
+        );
+        let action = self.state.action.with_context(|| {
+            format!("`{call}` was called outside an episode; call `begin_episode` first")
+        })?;
+        Ok(self.inputs[action])
+    }
+
+    fn check_size(&mut self, frame: &Frame) -> Result<()> {
+        let own = [frame.width(), frame.height()];
+        let [width, height] = *self.state.size.get_or_insert(own);
+        ensure!(
+            own == [width, height],
+            "`frame` is {} high and {} wide, but the agent knows frames {height} high and {width} \
+             wide; give frames like those",
+            own[1],
+            own[0]
+        );
+        Ok(())
+    }
+
+    fn answer(&mut self, frame: &Frame, input: Input, outcome: Outcome) -> Result<usize> {
+        self.check_size(frame)?;
+        self.observe(&Step { frame: frame.clone(), input, ..Step::default() }, outcome)?;
+        let action = self.choose().expect("it has just seen a frame");
+        Ok(*self.state.action.insert(action))
+    }
+
+    fn observe(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
+        if self.is_due() {
+            // Play that shows too little gives no model, and more of it may.
+            let _ = self.refit();
+        }
+        let is_tracked = self.follow(step, self.state.progress.steps)?;
+        self.state.progress.steps_tracked += u64::from(is_tracked);
+        self.remember(step, outcome)
+    }
+
+    fn remember(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
+        self.state.progress.steps += 1;
+        if !self.state.eval_mode {
+            self.state.progress.steps_learned += 1;
+            self.memory.push(step, outcome)?;
+            self.memory.keep(MOST_STEPS);
+        }
+        Ok(())
+    }
+
+    /// Adds a step to the stint, or begins one at `start`. Says whether the player was found.
+    fn follow(&mut self, step: &Step, start: u64) -> Result<bool> {
+        let stint = match self.stint.take() {
+            Some(stint) => stint,
+            None => self.new_stint(start)?,
+        };
+        let stint = self.stint.insert(stint);
+        stint.steps.push(step, Outcome::default())?;
+        Ok(stint.pilot.as_mut().is_some_and(|pilot| {
+            timed(&mut self.state.progress.seconds.tracking, || pilot.see(step));
+            pilot.sees_player()
+        }))
+    }
+
+    fn new_stint(&self, start: u64) -> Result<Stint> {
+        let (header, seed) = (&self.state.header, self.seed().rotate_left(32) ^ start);
+        let pilot =
+            |model: &GameModel| Pilot::new(model, model.rules()?, header, &self.inputs, seed);
+        Ok(Stint {
+            start,
+            steps: Memory::default(),
+            pilot: self.model.as_deref().map(pilot).transpose()?,
+            exploration: Exploration::new(self.inputs.len(), header.pace(), !seed),
+        })
+    }
+
+    /// The action that follows the latest step of the stint.
+    fn choose(&mut self) -> Option<usize> {
+        let Stint { pilot, exploration, .. } = self.stint.as_mut()?;
+        let planned = pilot.as_mut().and_then(|pilot| {
+            let buttons = timed(&mut self.state.progress.seconds.planning, || pilot.plan())?;
+            Some(pilot.nearest_action(buttons))
+        });
+        Some(match planned {
+            Some(action) if self.state.eval_mode => action,
+            Some(action) => exploration.interrupt().unwrap_or(action),
+            None => exploration.hold(),
+        })
+    }
+}
