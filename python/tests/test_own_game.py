@@ -1,0 +1,135 @@
+"""Games that are not Atari's."""
+
+import re
+import runpy
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pandas
+import pytest
+from conftest import PROJECT, command, rollout
+from gymnasium.utils.env_checker import check_env
+
+import onlooker
+
+ORCHARD = "onlooker/Orchard-v0"
+NAMES = ["NOOP", "UP", "RIGHT", "LEFT", "DOWN"]
+
+
+def meant(play):
+    return [play.action_set[action] for action in play.actions]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["Orchard", "Ledges", "Canyon"])
+def test_each_game_is_an_environment_that_scores_and_ends(name):
+    env = gymnasium.make(f"onlooker/{name}-v0", render_mode="rgb_array")
+    check_env(env.unwrapped)
+    env.reset(seed=0)
+    points, ends = 0, 0
+    for action in np.random.default_rng(0).integers(env.action_space.n, size=200).repeat(12):
+        seen, reward, over, _, _ = env.unwrapped.step(action)
+        player = env.unwrapped.things()[-1]
+        assert tuple(seen[player.y, player.x]) == player.colour
+        points, ends = points + reward, ends + over
+        if over:
+            env.reset()
+    assert points > 0 and ends > 0
+
+
+def test_the_page_s_example_runs(capsys):
+    blocks = re.findall(
+        r"```python\n(.*?)```", (PROJECT / "docs/own-game.md").read_text(), re.DOTALL
+    )
+    Path("example.py").write_text("\n".join(blocks))
+    names = runpy.run_path("example.py")
+    assert "player" in capsys.readouterr().out and "Does it cheat" in Path("audit.html").read_text()
+    assert names["agent"].progress["steps_tracked"] > 0
+    env = gymnasium.make("onlooker/Learned-v0", model=names["model"], obs_type="rgb")
+    assert env.unwrapped.get_action_meanings() == NAMES and env.metadata["render_fps"] == 30
+    assert env.reset()[0].shape == (144, 192, 3) and env.step(1)[4]["episode_frame_number"] == 1
+    tracked = onlooker.TrackedObjects(gymnasium.make(ORCHARD), names["model"])
+    assert rollout(tracked, 20)[0][-1, :, 0].any()
+
+
+def test_the_game_is_recorded_beneath_wrappers_and_exported_whole():
+    columns = frames, actions, rewards, _ = rollout(gymnasium.make(ORCHARD), 200)
+    grey = gymnasium.wrappers.GrayscaleObservation(gymnasium.make(ORCHARD))
+    with onlooker.Record(grey, "run.olr", game="mine") as env:
+        rollout(env, 200)
+    command("export", "run.olr", "-o", "run.npz")
+    for play in onlooker.open("run.olr"), onlooker.open("run.npz", game="mine"):
+        assert all(map(np.array_equal, (play, play.actions, play.rewards), columns))
+        assert (play.game, play.action_set, play.frame_rate, play.lives[0]) == (
+            "mine",
+            NAMES,
+            30,
+            3,
+        )
+
+
+def test_a_game_that_only_renders_and_holds_keys_is_recorded():
+    class Keys(gymnasium.ActionWrapper):
+        def __init__(self, env):
+            super().__init__(env)
+            self.action_space = gymnasium.spaces.MultiBinary(2)
+
+        def action(self, held):
+            return [0, 3, 2, 0][held[0] + 2 * held[1]]
+
+    blind = gymnasium.make(ORCHARD, render_mode="rgb_array")
+    blind = gymnasium.wrappers.TransformObservation(blind, np.sum, gymnasium.spaces.Discrete(2**40))
+    with onlooker.Record(Keys(blind), "run.olr", action_set=["left", "right"]) as env:
+        env.reset(seed=0)
+        for held in [1, 0], [0, 1], [1, 1]:
+            env.step(np.array(held))
+        last = env.render()
+    play = onlooker.open("run.olr")
+    assert meant(play) == ["NOOP", "LEFT", "RIGHT", "NOOP"] and np.array_equal(play[-1], last)
+
+
+def test_actions_come_as_numbers_names_or_held_keys():
+    frames, actions, _, _ = rollout(gymnasium.make(ORCHARD), 60)
+    words = np.array(NAMES)[actions]
+    keys = pandas.DataFrame({name.lower(): words == name for name in NAMES[1:]})
+    settings = {"game": "mine", "align": "led-to", "frame_rate": 30, "shrink": 1}
+    for given, names in (
+        (actions, NAMES),
+        (words, NAMES),
+        (keys, None),
+        (keys.to_numpy(), NAMES[1:]),
+    ):
+        assert meant(onlooker.from_arrays(frames, given, action_set=names, **settings)) == list(
+            words
+        )
+    np.savez("run.npz", frames=frames)
+    keys.to_csv("keys.csv")
+    pandas.Series(actions, name="action").to_csv("numbers.csv", index=False)
+    onlooker.from_arrays(frames, words, **settings).save("words.csv")
+    for table, more in ("keys", []), ("numbers", ["--action-set", ",".join(NAMES)]):
+        flags = "--actions", f"{table}.csv", "--game", "mine", "--align", "led-to"
+        command("import", "run.npz", "-o", f"{table}.olr", *flags, *more)
+        command("export", f"{table}.olr", "-o", f"{table}-out.csv")
+        assert pandas.read_csv(f"{table}-out.csv").buttons.equals(
+            pandas.read_csv("words.csv").buttons
+        )
+
+
+def test_mistakes_are_told_with_their_fix():
+    frames = np.zeros((3, 20, 20, 3), np.uint8)
+    cart = gymnasium.make("CartPole-v1", render_mode="rgb_array")
+    for call, words in (
+        (lambda: onlooker.Record(cart, "run.olr"), "action_set="),
+        (lambda: onlooker.Record(cart, "run.olr", action_set=NAMES), "5 actions are named"),
+        (
+            lambda: onlooker.Record(cart, "run.olr", action_set=["PUSH", "UP"]),
+            '"PUSH" is no action',
+        ),
+        (lambda: onlooker.from_arrays(frames, np.eye(3)), "name their keys"),
+        (lambda: onlooker.from_arrays(frames, ["UP"] * 3, action_set=["NOOP"]), "lacks"),
+        (lambda: onlooker.from_arrays(frames, [0, 1, 5], action_set=NAMES), "0 to 4"),
+        (lambda: onlooker.from_arrays(frames, [0, 0, 0], game="brekout"), "try breakout"),
+    ):
+        with pytest.raises(onlooker.Error, match=words):
+            call()
