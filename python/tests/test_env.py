@@ -19,7 +19,7 @@ def future(env, steps=300):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("obs_type", ["objects", "rgb"])
+@pytest.mark.parametrize("obs_type", ["objects", "rgb", "grayscale"])
 def test_gymnasiums_checker_passes(model, obs_type):
     model.save("pong.toml")
     env = gymnasium.make(ID, model="pong.toml", obs_type=obs_type, render_mode="rgb_array")

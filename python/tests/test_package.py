@@ -32,9 +32,10 @@ def test_demo_runs():
     assert len(onlooker.open("onlooker-results/recordings/pong-scripted-1.olr")) == 4561
 
 
-def test_the_examples_in_the_docs_run():
-    blocks = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.DOTALL)
-    assert len(blocks) >= 4
+@pytest.mark.parametrize(("page", "count"), [("python.md", 4), ("agent.md", 1)])
+def test_the_examples_in_the_docs_run(page, count):
+    blocks = re.findall(r"```python\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.DOTALL)
+    assert len(blocks) >= count
     python("-c", "\n".join(blocks))
 
 

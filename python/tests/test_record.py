@@ -47,7 +47,7 @@ def test_other_wrappers_change_nothing_that_is_kept():
 
 def test_what_cannot_be_recorded_is_refused(tmp_path):
     for env, words in (
-        (gymnasium.make("CartPole-v1"), "no Atari"),
+        (gymnasium.make("CartPole-v1"), "no pictures"),
         (breakout(continuous=True), "cont"),
     ):
         with pytest.raises(onlooker.Error, match=words):

@@ -12,10 +12,17 @@ from conftest import SAMPLES, command
 import onlooker
 
 
+def files(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).rglob("*.*")}
+
+
 @pytest.mark.parametrize("kind", ["sprite", "difference"])
 def test_track(play, kind):
     command("track", SAMPLES[0], "-o", "tracks.csv", "--tracker", kind)
     tracker = pickle.loads(pickle.dumps(onlooker.Tracker.fit([play], tracker=kind)))
+    if kind == "sprite":
+        tracker.save_sheet("ours.png")
+        assert Path("ours.png").read_bytes() == Path("tracks.sprites.png").read_bytes()
     expected = pd.read_csv("tracks.csv", dtype={"value": float})
     pd.testing.assert_frame_equal(pd.DataFrame(tracker.track(play)), expected)
 
@@ -42,11 +49,19 @@ def test_pairs(play):
 
 
 def test_summary_and_audit(play):
-    summary = command("summary", SAMPLES[0], "--json")
-    assert onlooker.summary([play]) == summary
+    summary = command("summary", SAMPLES[0], "--json", "--report", "theirs")
+    assert onlooker.summary([play], report="ours") == summary and files("ours") == files("theirs")
     scores = [episode["score"] for episode in summary["sessions"][0]["episodes"]]
     assert pd.DataFrame(onlooker.episodes(play))["score"].tolist() == scores
-    assert onlooker.audit(play) == command("audit", SAMPLES[0], "--json")
+    audit = command("audit", SAMPLES[0], "--json", "-o", "theirs.html")
+    assert onlooker.audit(play, page="ours.html") == audit
+    assert Path("ours.html").read_text() == Path("theirs.html").read_text()
+
+
+def test_overlays(play):
+    command("export", SAMPLES[0], "-o", "theirs.gif", "--frames", "300..310", "--overlay", "tracks")
+    play.save("ours.gif", frames=range(300, 310), overlay="tracks")
+    assert Path("ours.gif").read_bytes() == Path("theirs.gif").read_bytes()
 
 
 def test_map_and_route(play):
@@ -62,14 +77,16 @@ def test_map_and_route(play):
     turn = np.arange(600) / 10
     ring = pd.DataFrame({"t": turn, "x": 500 * np.cos(turn), "y": 500 * np.sin(turn)})
     ring.to_csv("ring.csv", index=False)
-    theirs = command("map", "ring.csv", "--nodes", 8, *flags, "--force")
-    assert onlooker.map(ring, nodes=8).summary == theirs
+    theirs = command("map", "ring.csv", "--nodes", 8, "-o", "theirs/ring.json", "--json")
+    assert onlooker.map(ring, nodes=8, out="ours/ring.json").summary == theirs
+    assert files("ours") == files("theirs") and "ring.png" in files("ours")
 
 
 def test_imitate_play_and_judge(play):
     flags = "--decisions", 2, "--restarts", 1, "--iterations", 5, "--no-page"
     command("imitate", "learn", SAMPLES[0], "-o", "theirs.toml", *flags)
-    imitator = onlooker.imitate(play, decisions=2, restarts=1, iterations=5)
+    imitator = onlooker.imitate(play, decisions=2, restarts=1, iterations=5, page="ours.html")
+    assert "data:image" in Path("ours.html").read_text()
     imitator.save("ours.toml")
     assert Path("ours.toml").read_text() == Path("theirs.toml").read_text()
     imitator = pickle.loads(pickle.dumps(onlooker.Imitator.load("ours.toml")))
@@ -80,7 +97,8 @@ def test_imitate_play_and_judge(play):
     played = onlooker.record("pong", "ours.olr", player=imitator, frames=1200)
     assert Path("ours.olr").read_bytes() == Path("theirs.olr").read_bytes()
     theirs = command("imitate", "judge", "ours.toml", SAMPLES[1], "--played", "ours.olr", "--json")
-    assert imitator.judge(SAMPLES[1], played) == theirs
+    assert imitator.judge(SAMPLES[1], played, out="ours") == theirs
+    assert files("ours").keys() == files("judgement").keys()
 
 
 def test_arrays_are_read_as_a_file_of_them(play):

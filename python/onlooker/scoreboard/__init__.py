@@ -1,0 +1,1 @@
+"""The Atari 100k scoreboard: `python -m onlooker.scoreboard FOLDER`."""
