@@ -191,7 +191,7 @@ def _checked(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def from_arrays(
-    frames: Sequence[ArrayLike] | NDArray[Any],
+    frames: Sequence[ArrayLike] | NDArray[Any] | Play,
     actions: ArrayLike | Mapping[str, ArrayLike] | None = None,
     *,
     rewards: ArrayLike | None = None,

@@ -54,7 +54,7 @@ def test_the_page_s_example_runs(capsys):
 
 
 def test_the_game_is_recorded_beneath_wrappers_and_exported_whole():
-    columns = frames, actions, rewards, _ = rollout(gymnasium.make(ORCHARD), 200)
+    columns = rollout(gymnasium.make(ORCHARD), 200)
     grey = gymnasium.wrappers.GrayscaleObservation(gymnasium.make(ORCHARD))
     with onlooker.Record(grey, "run.olr", game="mine") as env:
         rollout(env, 200)

@@ -99,11 +99,13 @@ def test_its_keys_are_ale_s(model, monkeypatch):
 def test_wrappers_are_rebuilt_from_their_spec(model):
     model.save("pong.toml")
     learned = gymnasium.make(ID, model="pong.toml", obs_type="rgb")
-    with onlooker.TrackedObjects(
-        onlooker.Record(learned, "run.olr"), "pong.toml", frameskip=2
-    ) as env:
-        with gymnasium.make(EnvSpec.from_json(env.spec.to_json())) as again:
-            assert np.array_equal(rollout(again, 8)[0], rollout(env, 16)[0][:9])
+    with (
+        onlooker.TrackedObjects(
+            onlooker.Record(learned, "run.olr"), "pong.toml", frameskip=2
+        ) as env,
+        gymnasium.make(EnvSpec.from_json(env.spec.to_json())) as again,
+    ):
+        assert np.array_equal(rollout(again, 8)[0], rollout(env, 16)[0][:9])
     assert [len(onlooker.open(name)) for name in ("run.olr", "run-2.olr")] == [33, 17]
 
 

@@ -37,6 +37,21 @@ pub trait Tracker: Send {
     fn start_episode(&mut self) {}
 }
 
+/// How many sixtieths of a second each picture lasts, beyond the first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+struct Pace(u8);
+
+impl Pace {
+    fn of(frame_rate: f64) -> Self {
+        Self((60.0 / frame_rate - 1.0).round() as u8)
+    }
+
+    /// The pictures that so many sixtieths of a second take.
+    fn frames(self, ticks: u32) -> u32 {
+        ticks.div_ceil(u32::from(self.0) + 1)
+    }
+}
+
 /// The grey level or colour number that comes most often.
 fn commonest(levels: impl Iterator<Item = u8>) -> Option<u8> {
     let mut counts = [0u32; 256];

@@ -69,6 +69,9 @@ fn broken(time: i32) -> Vec<Rect> {
 
 struct Play(Vec<(Frame, Action)>);
 
+/// Play whose source gives each frame's reward.
+struct Rewarded(Play, fn(i32) -> f64);
+
 impl Play {
     /// `draw` gives all but the ship, which the joystick steers at `speed`.
     fn new(frames: i32, speed: i32, draw: impl Fn(&mut Canvas, i32)) -> Self {
@@ -132,16 +135,106 @@ impl Clips for Play {
         false
     }
 
+    fn frame_rate(&self) -> f64 {
+        60.0
+    }
+
     fn count(&self) -> usize {
         1
     }
 
     fn show(&self, _: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
         for (at, (frame, action)) in self.0.iter().enumerate() {
-            watch(ClipFrame { frame, action: *action, cut: at == 0 });
+            watch(ClipFrame { frame, action: *action, cut: at == 0, reward: None, lives: None });
         }
         Ok(())
     }
+}
+
+impl Clips for Rewarded {
+    type Error = ();
+
+    fn is_lossy(&self) -> bool {
+        false
+    }
+
+    fn frame_rate(&self) -> f64 {
+        60.0
+    }
+
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
+        let mut rewards = (0..).map(self.1);
+        self.0.show(clip, &mut |shown| watch(ClipFrame { reward: rewards.next(), ..shown }))
+    }
+}
+
+#[test]
+fn rewards_say_which_of_two_rising_numbers_is_the_score() {
+    let play = Play::new(900, 1, |canvas, time| {
+        for (top, number) in [(8, time * time / 9000), (22, time / 170)] {
+            for (place, digit) in (0..).zip(number.to_string().bytes().rev()) {
+                canvas.sprite([72 - 8 * place, top], FONT[usize::from(digit - b'0')], 5);
+            }
+        }
+    });
+    let rewarded = Rewarded(play, |time| f64::from(u8::from(time % 170 == 169)));
+    let last = |model| rewarded.0.follow(&model).pop().unwrap().1.score;
+    assert_eq!(
+        [last(rewarded.0.model()), last(fit(&rewarded, None).unwrap())],
+        [Some(89), Some(5)]
+    );
+}
+
+#[test]
+fn a_pickup_that_comes_back_elsewhere_is_one_kind_and_no_scenery() {
+    let play = Play::new(1200, 1, |canvas, time| {
+        canvas.fill(Rect::new(10 + swing(time, 130), 40 + swing(time, 120), 2, 4), 5);
+        canvas.sprite([20 + time / 150 * 47 % 120, 60 + time / 150 * 11], HEART, 2);
+    });
+    let model = play.model();
+    assert!(model.layout().pieces.is_empty() && model.layout().labels.contains(&"red 8x8".into()));
+    assert_eq!(play.moving(&model).1, 3 * 1200);
+}
+
+#[test]
+fn touching_objects_of_one_colour_are_split_by_their_shape() {
+    let play = Play::new(600, 1, |canvas, time| {
+        let gap = if time < 400 { 30 } else { 7 };
+        (0..3).for_each(|at| canvas.sprite([10 + gap * at + swing(time, 60), 60 + at], HEART, 2));
+    });
+    assert_eq!(play.moving(&play.model()).1, 4 * 600);
+}
+
+#[test]
+fn the_player_is_found_where_inputs_mostly_go_the_way_that_something_else_drifts() {
+    let (mut random, mut ship) = (ChaCha8Rng::seed_from_u64(2), 0);
+    let frame = |time: i32| {
+        let buttons = if random.random_bool(0.9) { Buttons::RIGHT } else { Buttons::NONE };
+        ship += buttons.direction()[0];
+        let mut canvas = Canvas::new();
+        canvas.sprite([ship % 150, 180], SHIP, 4);
+        canvas.sprite([time % 150, 60], HEART, 2);
+        (canvas.frame(), Action { buttons, pointer: None })
+    };
+    let labels = Play((0..600).map(frame).collect()).model().labels();
+    assert!(labels.contains(&"player".into()) && labels.contains(&"red 8x8".into()), "{labels:?}");
+}
+
+#[test]
+fn sprites_may_be_larger_in_a_larger_picture() {
+    let small = Play::new(300, 1, |_, _| {});
+    let enlarge = |(frame, action): &(Frame, Action)| {
+        let pixel = |at: usize| frame.bytes()[(160 + at / 960 / 6) * 160 + at % 960 / 6];
+        let cells = (0..960 * 300).map(pixel).collect();
+        (Frame::from_parts(960, 300, PALETTE.into(), cells).unwrap(), *action)
+    };
+    let play = Play(small.0.iter().map(enlarge).collect());
+    let model = play.model();
+    assert!(model.kinds()[0].controlled && play.moving(&model) == (1, 300));
 }
 
 #[test]

@@ -112,7 +112,9 @@ def _run_all(tasks: list[Task], jobs: int, *shared: object) -> list[Task]:
         while waiting or running:
             while waiting and len(running) < jobs:
                 task = waiting.pop()
-                process = context.Process(target=_work, args=(task, *shared), daemon=True)
+                process: BaseProcess = context.Process(
+                    target=_work, args=(task, *shared), daemon=True
+                )
                 process.start()
                 running[process.sentinel] = process, task
             for sentinel in wait(list(running)):

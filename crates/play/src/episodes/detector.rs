@@ -88,7 +88,7 @@ impl Detector {
             responsiveness: Responsiveness::new(frame_rate),
             cycling: Cycling::default(),
             frame_rate,
-            has_score: has(Meaning::Score),
+            has_score: has(Meaning::Score) || has(Meaning::Opponent),
             has_lives: has(Meaning::Lives),
             has_opponent: has(Meaning::Opponent),
             is_marked: false,

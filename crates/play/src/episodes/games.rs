@@ -49,7 +49,8 @@ impl TrackerModel {
         let mut settle = |found: &[Episode], moments: &[Moment], first: u64| {
             for episode in &found[episodes.len()..] {
                 let before = moments.get(..episode.end.saturating_sub(first) as usize);
-                let settled = with_pending(*episode, before.unwrap_or_default());
+                let settled =
+                    with_pending(*episode, before.unwrap_or_default(), source.header().pace());
                 episodes.push(if reported.truncates(episode.end) {
                     Episode { score: settled.score, ..*episode }
                 } else {
@@ -188,11 +189,14 @@ impl TrackerModel {
 }
 
 /// A game with what its last frame has settled but not yet shown. `before` leads up to its end.
-fn with_pending(mut game: Episode, before: &[Moment]) -> Episode {
-    let points = pending_points(before);
+fn with_pending(mut game: Episode, before: &[Moment], frame_rate: f64) -> Episode {
+    let points = pending_points(before, frame_rate);
     game.score = game.score.map(|score| score + points);
     // Play that stops just as a last life goes, or a point in a game with no lives, stops for that.
-    if !game.finished && before.last().is_some_and(|last| last.last_life) && pending_death(before) {
+    if !game.finished
+        && before.last().is_some_and(|last| last.last_life)
+        && pending_death(before, frame_rate)
+    {
         game.lives_lost = game.lives_lost.map(|lost| lost + 1);
         game.finished = true;
     }

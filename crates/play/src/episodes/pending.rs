@@ -6,9 +6,9 @@
 
 use onlooker_scene::Status;
 
-/// Frames within which a point is drawn, and a lost life. A death may take a whole animation.
-const POINT_FRAMES: usize = 8;
-const LIFE_FRAMES: usize = 240;
+/// Seconds within which a point is drawn, and a lost life. A death may take a whole animation.
+const POINT_SECONDS: f64 = 0.13;
+const LIFE_SECONDS: f64 = 4.0;
 /// The earlier cases that a rule needs. An episode has only a few lives to learn from.
 const POINT_CASES: usize = 3;
 const LIFE_CASES: usize = 2;
@@ -109,16 +109,16 @@ fn pending(play: &[Moment], wait: usize, cases: usize, outcome: impl Fn(&[Moment
 }
 
 /// The points that the next frames would have shown.
-pub fn pending_points(play: &[Moment]) -> i64 {
-    pending(play, POINT_FRAMES, POINT_CASES, |window| {
+pub fn pending_points(play: &[Moment], frame_rate: f64) -> i64 {
+    pending(play, (POINT_SECONDS * frame_rate).ceil() as usize, POINT_CASES, |window| {
         let ends = window[0].points.zip(window[window.len() - 1].points);
         ends.map_or(0, |(before, after)| after - before)
     })
 }
 
 /// Whether the next frames would have shown a life lost.
-pub fn pending_death(play: &[Moment]) -> bool {
-    pending(play, LIFE_FRAMES, LIFE_CASES, |window| {
+pub fn pending_death(play: &[Moment], frame_rate: f64) -> bool {
+    pending(play, (LIFE_SECONDS * frame_rate).ceil() as usize, LIFE_CASES, |window| {
         window[1..].iter().any(|moment| moment.life_lost).into()
     }) > 0
 }

@@ -11,7 +11,7 @@ use onlooker_vision::sprite::{ClipFrame, Clips};
 
 use crate::episodes::Detector;
 use crate::games::profile::Profile;
-use crate::sources::source::Source;
+use crate::sources::source::{ATARI_FRAME_RATE, Source};
 
 /// Five minutes of play.
 const MOST_FRAMES: u64 = 18_000;
@@ -138,6 +138,10 @@ impl Clips for TrainingClips<'_> {
         self.clips.iter().any(|clip| clip.source.header().lossy)
     }
 
+    fn frame_rate(&self) -> f64 {
+        self.clips.first().map_or(ATARI_FRAME_RATE, |clip| clip.source.header().pace())
+    }
+
     fn count(&self) -> usize {
         self.clips.len()
     }
@@ -145,13 +149,17 @@ impl Clips for TrainingClips<'_> {
     fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<()> {
         let (clip, mut next) = (&self.clips[clip], None);
         let numbering = self.profile.numbering(clip.source.header());
+        let outcomes = clip.source.outcomes()?;
         clip.read(MOST_COPIED_BYTES / self.clips.len(), |number, step| {
             let game = clip.games.get(clip.games.partition_point(|game| game.end <= number));
             if game.is_none_or(|game| number < game.start) {
                 return;
             }
             let action = self.profile.action(&step.input, &numbering);
+            let outcome = outcomes.get(number as usize).copied().unwrap_or_default();
             watch(ClipFrame {
+                reward: outcome.reward,
+                lives: outcome.lives,
                 frame: &step.frame,
                 action,
                 cut: next.replace(number + 1) != Some(number)

@@ -3,11 +3,13 @@
 use onlooker_scene::{Meaning, Status};
 
 use super::line::Reading;
+use crate::Pace;
 
-/// Frames for which a reading must hold to be beyond doubt. Icons blink, and things pass over.
-pub const STEADY_FRAMES: u32 = 12;
-/// Signs of a start that come within this many frames of each other are one start.
-const START_FRAMES: u32 = 30;
+/// Sixtieths of a second for which a reading must hold to be beyond doubt. Icons blink, and things
+/// pass over.
+pub const STEADY_TICKS: u32 = 12;
+/// Signs of a start that come within this many of each other are one start.
+const START_TICKS: u32 = 30;
 
 /// One counter's readings, debounced.
 #[derive(Default, Clone, Copy)]
@@ -30,12 +32,17 @@ struct Change {
 
 impl Debounced {
     /// A number for which `is_sure` holds needs no second look.
-    fn push(&mut self, reading: Reading, is_sure: impl Fn(i64) -> bool) -> Option<Change> {
+    fn push(
+        &mut self,
+        reading: Reading,
+        pace: Pace,
+        is_sure: impl Fn(i64) -> bool,
+    ) -> Option<Change> {
         self.blanked |= reading == Reading::Blank;
         let Reading::Number(to) = reading else { return None };
         self.held = if self.latest == Some(to) { self.held.saturating_add(1) } else { 1 };
         self.latest = Some(to);
-        if self.held < STEADY_FRAMES && self.steady.is_some() && !is_sure(to) {
+        if self.held < pace.frames(STEADY_TICKS) && self.steady.is_some() && !is_sure(to) {
             return None;
         }
         let after_blank = std::mem::take(&mut self.blanked);
@@ -72,11 +79,12 @@ pub struct Counters {
     /// Whether the lives shown are the spare ones, and whether they are icons.
     spare: bool,
     icons: bool,
+    pace: Pace,
 }
 
 impl Counters {
-    pub fn new(spare: bool, icons: bool) -> Self {
-        Self { spare, icons, ..Self::default() }
+    pub fn new(spare: bool, icons: bool, pace: Pace) -> Self {
+        Self { spare, icons, pace, ..Self::default() }
     }
 
     /// Takes the next frame's readings, the digits that the score shows, and whether Reset is held.
@@ -90,23 +98,26 @@ impl Counters {
         let readings = [Meaning::Score, Meaning::Opponent].map(&read);
         // Before a game a counter may show other things, so one side alone proves nothing.
         let cleared = readings.iter().all(|r| matches!(r, Reading::Number(0) | Reading::Blank));
-        let mut starts = reset;
+        let (mut starts, pace) = (reset, self.pace);
+        let young = self.age.is_none_or(|age| age < pace.frames(START_TICKS));
         for (side, (score, reading)) in self.scores.iter_mut().zip(readings).enumerate() {
             if let Some(Change { from, to, after_blank }) =
-                score.push(reading, |to| to == 0 && cleared)
+                score.push(reading, pace, |to| to == 0 && cleared)
             {
-                let is_young = self.age.is_none_or(|age| age < START_FRAMES);
-                match rollover(from, to, digits).filter(|_| side == 0 && !reset && !is_young) {
+                match rollover(from, to, digits).filter(|_| side == 0 && !reset && !young) {
                     Some(carry) => self.carried = self.carried.saturating_add(carry),
                     None => starts |= to < from && (cleared || after_blank || 4 * to <= from),
                 }
             }
         }
         let Debounced { steady, blanked, .. } = self.lives;
-        let doubtful = self.icons || blanked;
-        let change =
-            self.lives.push(read(Meaning::Lives), |to| !doubtful && steady == Some(to + 1));
-        let young = self.age.is_none_or(|age| age < START_FRAMES);
+        let doubtful = self.icons || blanked || read(Meaning::Lives) == Reading::Blank;
+        let lives = match read(Meaning::Lives) {
+            // No digit is drawn for no spare life.
+            Reading::Blank if self.spare && steady == Some(1) => Reading::Number(0),
+            reading => reading,
+        };
+        let change = self.lives.push(lives, pace, |to| !doubtful && steady == Some(to + 1));
         status.life_lost = false;
         if let Some(Change { from, to, .. }) = change {
             // With no points to clear, only the lives tell of a new game.
@@ -118,7 +129,7 @@ impl Counters {
         self.has_lost = !status.started && (self.has_lost || status.life_lost);
         if status.started {
             (self.carried, self.lives) = (0, Debounced::default());
-            self.lives.push(read(Meaning::Lives), |_| true);
+            self.lives.push(lives, pace, |_| true);
         }
         [status.score, status.opponent] = self.scores.map(|score| score.score());
         status.score = status.score.map(|score| score.saturating_add(self.carried));

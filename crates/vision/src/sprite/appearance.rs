@@ -8,6 +8,7 @@ use super::colours::Picture;
 use super::doubt::{Doubt, Doubts};
 use super::drawing::{CLEAR, Drawing, Sprite};
 use super::pieces::{self, PieceModel, Placed};
+use crate::Pace;
 use crate::numbers::line::{CounterModel, Reader};
 
 /// The kind of all that moves but was not met in fitting.
@@ -20,6 +21,8 @@ pub struct AppearanceModel {
     pub(super) lossy: bool,
     /// Whether the kinds are all that there is, one object of each, as a profile's hints promise.
     pub(super) committed: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) pace: Pace,
     pub(super) palette: Vec<Rgb>,
     /// The colours that objects move over. All else in the background is scenery.
     pub(super) ground: Vec<u8>,

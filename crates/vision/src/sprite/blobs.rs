@@ -63,6 +63,37 @@ pub struct Blob {
     spans: Range<usize>,
 }
 
+/// The usual sprite of a kind, by which touching objects of that kind are told apart.
+pub struct Shape {
+    colour: u8,
+    area: i32,
+    mask: Mask,
+    spans: Vec<Span>,
+}
+
+impl Shape {
+    /// Absent for a plain box, which would cover anything.
+    pub fn of(drawing: &Drawing) -> Option<Self> {
+        let mut spans = Vec::new();
+        for (row, cells) in (0..).zip(drawing.cells.chunks(drawing.width)) {
+            let mut end = 0;
+            for run in cells.chunk_by(|a, b| a == b) {
+                let start = end;
+                end += run.len() as i32;
+                spans.extend((run[0] != CLEAR).then_some(Span { row, start, end, colour: run[0] }));
+            }
+        }
+        let (colour, mask) =
+            (crate::commonest(drawing.pixels().map(|pixel| pixel.2))?, Mask::of(drawing));
+        (!mask.is_box()).then(|| Self {
+            colour,
+            area: drawing.pixels().count() as i32,
+            mask,
+            spans,
+        })
+    }
+}
+
 /// The pixels between two boxes along the axis where they are furthest apart. Below 0 they overlap.
 pub fn gap(a: Rect, b: Rect) -> i32 {
     let both = a.union(b);
@@ -135,6 +166,36 @@ impl Blobs {
             self.all.extend((blob.area >= smallest).then_some(blob));
         }
         self.order = order;
+    }
+
+    /// Cuts each blob that is no known look, but just some copies of one of `shapes`, into those.
+    pub fn split(
+        &mut self,
+        shapes: &[Shape],
+        is_known: impl Fn(Signature) -> bool,
+        palette: &[Rgb],
+    ) {
+        for at in 0..self.all.len() {
+            let blob = &self.all[at];
+            let mut own = shapes
+                .iter()
+                .filter(|shape| shape.colour == blob.signature.0 && shape.area < blob.area);
+            let Some((shape, corners)) = own.find_map(|shape| {
+                let corners =
+                    (!is_known(blob.signature)).then(|| self.mask(blob).cover(&shape.mask))?;
+                Some((shape, corners?))
+            }) else {
+                continue;
+            };
+            let Rect { left, top, .. } = blob.bounds;
+            for (copy, [x, y]) in corners.into_iter().enumerate() {
+                let (start, [width, height]) = (self.spans.len(), shape.mask.size);
+                self.spans.extend(shape.spans.iter().map(|span| span.moved([left + x, top + y])));
+                let part =
+                    self.describe(start, Rect::new(left + x, top + y, width, height), palette);
+                if copy == 0 { self.all[at] = part } else { self.all.push(part) }
+            }
+        }
     }
 
     /// Makes blob `whole` take in blob `piece` too.

@@ -12,7 +12,8 @@ use super::drawing::CLEAR;
 use super::parts::{Labeller, Part, Span};
 use super::pieces::Pieces;
 
-/// A region of one colour that is wider or taller is scenery.
+/// A region of one colour that is wider or taller is scenery: in the console's picture, and in
+/// proportion in a larger one.
 const LARGEST: [i32; 2] = [44, 56];
 /// A colour that fills this share of a row's background is ground there, even where it is enclosed.
 const GROUND_SHARE: usize = 3;
@@ -98,7 +99,7 @@ impl Foreground {
             let ends = [part.bounds.top, part.bounds.bottom() - 1];
             let scrolled =
                 self.scrolls.iter().any(|scroll| ends.iter().any(|&y| scroll.has(y, part.colour)));
-            !(scrolled || is_large(part.bounds)) || self.absorb(picture, part)
+            !(scrolled || is_large(part.bounds, picture)) || self.absorb(picture, part)
         });
         parts.retain(|part| {
             let rows = part.bounds.top as usize..part.bounds.bottom() as usize;
@@ -185,8 +186,10 @@ impl Foreground {
     }
 }
 
-fn is_large(bounds: Rect) -> bool {
-    bounds.width > LARGEST[0] || bounds.height > LARGEST[1]
+fn is_large(bounds: Rect, picture: &Picture) -> bool {
+    // A signature keeps each side in a byte.
+    let limit = |side: i32| (side * picture.width as i32 / 160).clamp(side, u8::MAX.into());
+    bounds.width > limit(LARGEST[0]) || bounds.height > limit(LARGEST[1])
 }
 
 /// Explores a region of one colour in the whole picture, row by row, until it proves large.
@@ -212,7 +215,7 @@ impl Flood {
             }
             let end = (x..).find(|&x| !same(x, y)).unwrap_or(x);
             extent = extent.union(Rect::new(start, y, end - start, 1));
-            if is_large(extent) {
+            if is_large(extent, picture) {
                 return true;
             }
             for y in [y - 1, y + 1] {

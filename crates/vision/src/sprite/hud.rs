@@ -27,6 +27,7 @@ impl Hud {
             counters: Counters::new(
                 lives.is_some_and(|lives| lives.spare),
                 lives.is_some_and(|lives| lives.icon.is_some()),
+                model.pace,
             ),
         }
     }
@@ -60,11 +61,16 @@ impl Hud {
         if !shown().eq(status.shown.iter().copied()) {
             status.shown = shown().collect();
         }
-        let read = |meaning| {
-            let reader = self.readers.iter().find(|(own, _)| *own == meaning);
-            reader.map_or(Reading::Blank, |(_, reader)| reading(reader))
+        let of = |meaning| self.readers.iter().find(|(own, _)| *own == meaning);
+        let read = |meaning| match of(meaning) {
+            Some((_, reader)) => reading(reader),
+            // A player's score that was never found beside the opponent's has stayed at 0.
+            None if meaning == Meaning::Score && of(Meaning::Opponent).is_some() => {
+                Reading::Number(0)
+            }
+            None => Reading::Blank,
         };
-        let score = self.readers.iter().find(|(meaning, _)| *meaning == Meaning::Score);
+        let score = of(Meaning::Score);
         let digits = score.and_then(|(_, reader)| Some(reader.as_ref()?.characters.len()));
         self.counters.update(read, digits.unwrap_or(0), reset, status);
     }

@@ -47,6 +47,33 @@ impl Mask {
         .sum()
     }
 
+    fn area(&self) -> u32 {
+        self.rows.iter().map(|row| row.count_ones()).sum()
+    }
+
+    /// Whether it fills its box, and so would cover almost anything.
+    pub fn is_box(&self) -> bool {
+        self.area() as i32 == self.size[0] * self.size[1]
+    }
+
+    /// The corners of two or more copies of `shape` that make up just this one, by greedy set cover.
+    pub fn cover(&self, shape: &Self) -> Option<Vec<[i32; 2]>> {
+        let [columns, rows] =
+            [0, 1].map(|axis| 0..=self.size[axis].min(MAX_SIDE) - shape.size[axis]);
+        let places = rows.flat_map(|y| columns.clone().map(move |x| [x, y]));
+        let whole = shape.area();
+        let fits = Vec::from_iter(places.filter(|&corner| self.overlap(shape, corner) == whole));
+        let (mut rest, mut corners) = (*self, Vec::new());
+        while rest.area() > 0 {
+            let gains = fits.iter().map(|&corner| (rest.overlap(shape, corner), corner));
+            // A copy that adds a mere fringe is the smear of two pooled frames.
+            let (_, corner) = gains.max().filter(|&(gain, _)| 2 * gain >= whole)?;
+            rest = rest.without(shape, corner);
+            corners.push(corner);
+        }
+        (corners.len() > 1).then_some(corners)
+    }
+
     /// Where `usual`'s corner lies, from this shape's own, when the two overlap most.
     ///
     /// The smaller is kept within the larger. Of equal places, the nearest to `wish` is taken.

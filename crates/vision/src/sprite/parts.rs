@@ -19,6 +19,10 @@ impl Span {
     pub fn bounds(&self) -> Rect {
         Rect::new(self.start, self.row, self.end - self.start, 1)
     }
+
+    pub fn moved(self, [x, y]: [i32; 2]) -> Self {
+        Self { row: self.row + y, start: self.start + x, end: self.end + x, ..self }
+    }
 }
 
 /// An 8-connected foreground region of one colour.

@@ -6,9 +6,10 @@ use onlooker_scene::{Action, Buttons, Frame, Kind, Layout, Object, Rect, Scene, 
 
 use super::AppearanceModel;
 use super::association::{Associator, Track};
-use super::blobs::{Blobs, Bonds, Signature};
+use super::blobs::{Blobs, Bonds, Shape, Signature};
 use super::colours::{ColourSet, Picture};
 use super::displays::Display;
+use super::drawing::Drawing;
 use super::foreground::Foreground;
 use super::hud::Hud;
 use super::mask::Mask;
@@ -34,11 +35,21 @@ pub(super) struct Detector<T> {
     pub blobs: Blobs,
     pub associator: Associator<T>,
     bonds: Bonds,
+    /// Of the kinds that there are several of, and every look of any kind.
+    shapes: Vec<Shape>,
+    known: BTreeSet<Signature>,
 }
 
 impl<T: Default> Detector<T> {
     pub fn new(model: &AppearanceModel) -> Self {
+        let plural = model.kinds.iter().filter(|kind| !kind.single && !kind.display);
+        let is_drawn = |drawing: &&Drawing| {
+            drawing.pixels().all(|pixel| usize::from(pixel.2) < model.palette().len())
+        };
+        let usual = plural.filter_map(|kind| Some(&kind.sprites.first()?.drawing).filter(is_drawn));
         Self {
+            shapes: usual.filter_map(Shape::of).collect(),
+            known: model.kinds.iter().flat_map(|kind| kind.signatures.clone()).collect(),
             picture: model.picture(),
             foreground: Foreground::default(),
             blobs: Blobs::default(),
@@ -57,6 +68,11 @@ impl<T: Default> Detector<T> {
         let expected = |place| self.associator.expects_whole(place);
         let Foreground { parts, spans, .. } = &self.foreground;
         self.blobs.gather(parts, spans, &self.bonds, &self.picture.palette.colours, expected);
+        self.blobs.split(
+            &self.shapes,
+            |look| self.known.contains(&look),
+            &self.picture.palette.colours,
+        );
         self.associator.associate(&mut self.blobs, &self.picture.palette.colours);
         resized
     }

@@ -5,11 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::{Frame, Meaning, Rect};
 
-use crate::numbers::debounce::STEADY_FRAMES;
+use super::ClipFrame;
+use crate::Pace;
+use crate::numbers::debounce::STEADY_TICKS;
 use crate::numbers::digits;
 use crate::numbers::glyph::{Glyph, TALLEST, WIDEST};
 use crate::numbers::line::{Character, CounterModel, Reader, Reading, Scanner, bounds_of};
 use crate::sprite::AppearanceModel;
+use crate::sprite::appearance::KindModel;
 use crate::sprite::colours::{ColourSet, Picture, distance};
 use crate::sprite::drawing::{CLEAR, Drawing, Sprite};
 use crate::union_find::UnionFind;
@@ -43,6 +46,12 @@ pub struct Candidate {
     /// The most digits of a number that began with 0.
     padded: usize,
     filled: Option<Rect>,
+    pace: Pace,
+    /// The frames on which it was blank after showing 1.
+    blank_at_one: u32,
+    /// For the player's points, the opponent's and the lives: the changes that a source told of,
+    /// and those of its own that went with one.
+    told: [[usize; 2]; 3],
 }
 
 /// The small connected shapes of a picture, whatever their colours, on any plain paper.
@@ -192,18 +201,33 @@ pub struct Survey {
     /// Each candidate with its reader, its latest reading and the frames that this has held.
     all: Vec<(Candidate, Reader, (Reading, u32))>,
     frame: u32,
+    lives: Option<u32>,
+    /// The frames on which the source told of each sort of change.
+    told: [Vec<u32>; 3],
 }
 
 impl Survey {
-    pub fn new(proposals: &[CounterModel], picture: Rect) -> Self {
+    pub fn new(proposals: &[CounterModel], picture: Rect, pace: Pace) -> Self {
         let start = |model: &CounterModel| {
-            Some((Candidate::new(model), Reader::new(model, picture)?, (Reading::Blank, 0)))
+            Some((Candidate::new(model, pace), Reader::new(model, picture)?, (Reading::Blank, 0)))
         };
-        Self { all: proposals.iter().filter_map(start).collect(), frame: 0 }
+        Self {
+            all: proposals.iter().filter_map(start).collect(),
+            frame: 0,
+            lives: None,
+            told: Default::default(),
+        }
     }
 
-    pub fn push(&mut self, picture: &Picture, cut: bool) {
+    pub fn push(&mut self, picture: &Picture, ClipFrame { cut, reward, lives, .. }: ClipFrame) {
         self.frame += 1;
+        let has_fallen =
+            std::mem::replace(&mut self.lives, lives) > lives && lives.is_some() && !cut;
+        let reward = reward.unwrap_or(0.0);
+        for (frames, is_told) in self.told.iter_mut().zip([reward > 0.0, reward < 0.0, has_fallen])
+        {
+            frames.extend(is_told.then_some(self.frame));
+        }
         for (candidate, reader, (last, held)) in &mut self.all {
             if cut || candidate.series.is_empty() {
                 candidate.series.push(Vec::new());
@@ -216,11 +240,13 @@ impl Survey {
             }
             reader.update(picture);
             candidate.unclear += u32::from(reader.reading == Reading::Unclear);
+            candidate.blank_at_one +=
+                u32::from((*last, reader.reading) == (Reading::Number(1), Reading::Blank));
             let Reading::Number(number) = reader.reading else { continue };
             candidate.read += 1;
             *held = if *last == reader.reading { *held + 1 } else { 1 };
             *last = reader.reading;
-            if *held == STEADY_FRAMES {
+            if *held == candidate.pace.frames(STEADY_TICKS) {
                 candidate.note(self.frame, number, reader, picture);
             }
         }
@@ -228,8 +254,10 @@ impl Survey {
 
     /// What all the clips showed.
     pub fn join(surveys: Vec<Self>) -> Vec<Candidate> {
-        let mut each =
-            surveys.into_iter().map(|survey| survey.all.into_iter().map(|entry| entry.0));
+        let candidates = |Self { all, told, .. }| {
+            all.into_iter().map(move |(candidate, ..)| candidate.compared_with(&told))
+        };
+        let mut each = surveys.into_iter().map(candidates);
         let mut all: Vec<Candidate> = each.next().into_iter().flatten().collect();
         each.for_each(|more| {
             all.iter_mut().zip(more).for_each(|(candidate, more)| candidate.add(more))
@@ -239,7 +267,7 @@ impl Survey {
 }
 
 impl Candidate {
-    fn new(model: &CounterModel) -> Self {
+    fn new(model: &CounterModel, pace: Pace) -> Self {
         Self {
             model: model.clone(),
             series: Vec::new(),
@@ -249,6 +277,42 @@ impl Candidate {
             samples: BTreeMap::new(),
             padded: 0,
             filled: None,
+            pace,
+            blank_at_one: 0,
+            told: Default::default(),
+        }
+    }
+
+    /// Counts its changes in one clip that went with those that the source `told` of.
+    fn compared_with(mut self, told: &[Vec<u32>; 3]) -> Self {
+        for (sort, frames) in told.iter().enumerate() {
+            // A lost life may be drawn seconds before or after it is counted.
+            let reach = self.pace.frames(if sort == 2 { 240 } else { 30 });
+            let changes = self.series.iter().flat_map(|series| series.windows(2));
+            let own = changes.filter(|pair| {
+                if sort == 2 { pair[1].1 + 1 == pair[0].1 } else { pair[1].1 > pair[0].1 }
+            });
+            let is_told = |pair: &&[(u32, i64)]| {
+                let next = frames.partition_point(|&frame| frame + reach < pair[1].0);
+                frames.get(next).is_some_and(|&frame| frame <= pair[1].0 + reach)
+            };
+            self.told[sort] = [frames.len(), own.filter(is_told).count()];
+        }
+        self
+    }
+
+    /// `merit` where the source never told of a sort of change. Else only its word counts.
+    fn merit_as_told(&self, sort: usize, merit: Option<Merit>) -> Option<Merit> {
+        let ([told, agreeing], is_lives) = (self.told[sort], sort == 2);
+        let own = self.count(|from, to| if is_lives { to < from } else { to > from });
+        let agrees = 4 * agreeing > 3 * own
+            && 3 * agreeing >= told.min(6)
+            && (is_lives || self.model.icon.is_none());
+        match told {
+            0 => merit,
+            // A game's last life is seldom drawn as lost, nor a point that ends it.
+            1 if own == 0 => merit,
+            _ => agrees.then_some((4, agreeing, merit.map_or(0, |merit| merit.2))),
         }
     }
 
@@ -279,6 +343,9 @@ impl Candidate {
         self.frames += more.frames;
         self.read += more.read;
         self.unclear += more.unclear;
+        self.blank_at_one += more.blank_at_one;
+        let counts = self.told.as_flattened_mut().iter_mut().zip(more.told.as_flattened());
+        counts.for_each(|(sum, more)| *sum += more);
         self.padded = self.padded.max(more.padded);
         self.filled = self.filled.into_iter().chain(more.filled).reduce(Rect::union);
         more.samples
@@ -332,9 +399,11 @@ impl Candidate {
             _ if self.model.icon.is_some() || self.is_clock() || self.lives_merit().is_some() => {
                 return None;
             }
+            // A wrong score is worse than none.
+            _ if self.unclear > self.read => return None,
             _ if rises > 2 * falls && starts_low => 3,
             _ if rises > 2 * falls && numbers.len() > 2 => 3,
-            _ if numbers.len() == 1 && self.highest() == 0 => 2,
+            _ if numbers.len() == 1 && self.highest() == 0 && 4 * self.read > 3 * self.frames => 2,
             _ if numbers.len() > 1 && self.highest() > MOST_LIVES => 1,
             _ => return None,
         };
@@ -350,7 +419,10 @@ impl Candidate {
         let (losses, other_falls) =
             (self.count(|from, to| to + 1 == from), self.count(|from, to| to + 1 < from));
         let gains = self.count(|from, to| to == from + 1);
-        let hasty = self.changes().filter(|&(wait, from, to)| to < from && wait < 60).count();
+        let hasty = self
+            .changes()
+            .filter(|&(wait, from, to)| to < from && wait < self.pace.frames(60))
+            .count();
         // Before the first game there may be none.
         let mut firsts = self.series.iter().filter_map(|series| series.iter().find(|it| it.1 > 0));
         let starts_full = firsts.any(|first| first.1 > 1);
@@ -408,7 +480,11 @@ impl Candidate {
                 .filter_map(|digit| seen(digit).or_else(|| Some(imitate(digit, widest.as_ref()?))));
             (-pitch, font.collect())
         };
-        let spare = self.model.icon.is_some();
+        // Icons are the spare lives unless games end on one. So is a digit that is long blank after 1.
+        let is_refilled_at_one =
+            self.count(|from, to| from == 1 && to > 2) > 0 && !self.numbers().contains(&0);
+        let spare = self.model.icon.is_some() && !is_refilled_at_one
+            || 4 * MOST_LIVES as u32 * self.blank_at_one > self.read;
         let round = self.numbers().iter().filter(|&&number| number > 0 && number % 5 == 0).count();
         self.model.round = round >= 2 && self.numbers().range(1..).count() <= round + 1;
         let digits = self.padded;
@@ -463,8 +539,6 @@ pub fn choose(
         c.filled.is_some()
             && (2 * c.read >= c.frames || !roamed(c.model.area) || c.lives_merit().is_some())
     });
-    let is_scoreless =
-        candidates.iter().filter_map(Candidate::score_merit).all(|merit| merit.0 <= 2);
     let mut chosen: Vec<CounterModel> = Vec::new();
     let mut take = |meaning, merit: &dyn Fn(&Candidate) -> Option<Merit>| {
         let merits =
@@ -474,30 +548,32 @@ pub fn choose(
         chosen.push(counter);
         chosen.last().map(|counter| counter.area)
     };
-    if let Some(score) = take(Meaning::Score, &Candidate::score_merit) {
+    if let Some(score) = take(Meaning::Score, &|c| c.merit_as_told(0, c.score_merit())) {
         take(Meaning::Opponent, &|other| {
             let area = other.model.area;
             let level = (area.top - score.top).abs() <= 1 && area.height == score.height;
-            // A player who never scores loses points as evenly as a clock ticks.
-            let is_rout = is_scoreless
-                && other.is_clock()
+            // A poor player loses points as evenly as a clock ticks.
+            let is_rout = other.is_clock()
                 && other.count(|from, to| to == from + 1) > other.count(|from, to| to < from);
-            other.score_merit().or(is_rout.then_some((2, 0, 0))).filter(|merit| {
-                level
-                    && merit.0 > 1
-                    && (other.numbers().contains(&0) || other.highest() > MOST_LIVES)
-            })
+            other.merit_as_told(1, other.score_merit().or(is_rout.then_some((2, 0, 0)))).filter(
+                |merit| {
+                    level
+                        && merit.0 > 1
+                        && (other.numbers().contains(&0) || other.highest() > MOST_LIVES)
+                },
+            )
         });
     }
     take(Meaning::Lives, &|c| {
-        let losses = c.lives_merit().filter(|_| c.model.icon.is_none() || !roamed(c.model.area))?;
-        // Ammunition goes one at a time too, but is made up more often.
-        let refills = c.count(|from, to| to > from + 1);
-        Some((
-            u8::from(losses > refills),
-            (1 + losses) * 1000 / (1 + refills).pow(2),
-            c.model.icon.is_some().into(),
-        ))
+        let losses = c.lives_merit().filter(|_| c.model.icon.is_none() || !roamed(c.model.area));
+        // Ammunition goes one at a time too, but is made up more often, and before it has run out.
+        let refills =
+            c.count(|from, to| to > from + 1) + 4 * c.count(|from, to| to > from && from > 1);
+        let merit = losses.map(|losses| {
+            let evidence = (1 + losses) * 1000 / (1 + refills).pow(2);
+            (u8::from(losses > refills), evidence, c.model.icon.is_some().into())
+        });
+        c.merit_as_told(2, merit).filter(|_| c.highest() <= MOST_LIVES)
     });
     let changing = |c: &Candidate| {
         let fits = c.model.icon.is_none() && c.changes().count() > 0 && !roamed(c.model.area);
@@ -507,31 +583,52 @@ pub fn choose(
     chosen
 }
 
-/// Of two scores, the player's is the one more like the controlled kind in colour, or else nearer.
+/// Whether a source's rewards have said whose each score is.
+pub fn sides_are_told(candidates: &[Candidate]) -> bool {
+    candidates.first().is_some_and(|candidate| candidate.told[0][0] > 0)
+}
+
+/// A score is of whoever it is most like in colour, or else nearest to: the player, or a rival of
+/// the player's size.
 pub fn take_sides(model: &mut AppearanceModel) {
     let of = |meaning| model.counters.iter().position(|counter| counter.meaning == meaning);
-    let Some((one, other)) = of(Meaning::Score).zip(of(Meaning::Opponent)) else { return };
+    let Some(one) = of(Meaning::Score) else { return };
     let player = model.kinds.iter().find(|kind| kind.controlled);
     let colour = |sprites: &[Sprite]| {
         let colour = crate::commonest(sprites.first()?.drawing.pixels().map(|pixel| pixel.2))?;
         model.palette().get(usize::from(colour)).copied()
     };
-    let remoteness = |at: usize| {
+    let remoteness = |at: usize, owner: Option<&KindModel>| {
         let counter = &model.counters[at];
-        let colours = player.and_then(|player| colour(&player.sprites).zip(colour(&counter.font)));
+        let colours = owner.and_then(|owner| colour(&owner.sprites).zip(colour(&counter.font)));
         // With nothing to go by, the first player's score is on the left.
-        let home = player.filter(|player| 2 * player.area.width < model.bounds().width);
-        let away = (counter.area.left - home.map_or(0, |player| player.area.left)).abs();
-        (
-            colours
-                .map(|(a, b)| distance(a, b))
-                .filter(|&unlike| unlike < SAME_COLOUR)
-                .unwrap_or(SAME_COLOUR),
-            away,
-        )
+        let home = owner.filter(|owner| 2 * owner.area.width < model.bounds().width);
+        let away = (counter.area.left - home.map_or(0, |owner| owner.area.left)).abs();
+        let unlike = colours.map(|(a, b)| distance(a, b));
+        (unlike.filter(|&unlike| unlike < SAME_COLOUR).unwrap_or(SAME_COLOUR), away)
     };
-    if remoteness(other) < remoteness(one) {
+    let size = |kind: &KindModel| kind.sprites.first().map(|sprite| sprite.drawing.size());
+    let is_rival = |kind: &&KindModel| {
+        let sizes = size(kind).zip(player.and_then(size));
+        let is_like =
+            sizes.is_some_and(|(own, other)| (0..2).all(|at| (own[at] - other[at]).abs() <= 2));
+        is_like
+            && kind.single
+            && !kind.controlled
+            && player.is_some_and(|player| !player.area.overlaps(kind.area))
+    };
+    let (own, other) = (remoteness(one, player), of(Meaning::Opponent));
+    let is_mistaken = match other {
+        Some(other) => remoteness(other, player) < own,
+        None => model
+            .kinds
+            .iter()
+            .filter(is_rival)
+            .map(|rival| remoteness(one, Some(rival)))
+            .any(|theirs| theirs.0 <= own.0 && 2 * theirs.1 < own.1),
+    };
+    if is_mistaken {
         model.counters[one].meaning = Meaning::Opponent;
-        model.counters[other].meaning = Meaning::Score;
+        other.into_iter().for_each(|other| model.counters[other].meaning = Meaning::Score);
     }
 }

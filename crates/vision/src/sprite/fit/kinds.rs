@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::Rect;
 
-use super::control::Response;
+use super::control::Controls;
+use super::player;
 use super::presence::Presence;
-use super::statistics::{Entry, LONGEST_FLICKER, Statistics, Tracklet};
+use super::statistics::{Entry, Family, LONGEST_FLICKER, Statistics, Tracklet};
 use crate::sprite::appearance::{KindModel, Scroll};
 use crate::sprite::blobs::{Signature, gap};
 use crate::sprite::drawing::Sprite;
@@ -33,63 +34,86 @@ const KIN_SHARE: f64 = 0.3;
 const MOST_MEETING: f64 = 0.2;
 /// How many of a kind's commonest sprites another's usual shape is looked for in.
 const COMPARED_SHAPES: usize = 16;
-/// The weakest response to the joystick that counts as control.
-const LEAST_CONTROL: f64 = 0.05;
-/// The share of the strongest response that is nearly as strong.
-const NEARLY: f64 = 0.75;
-
-/// The most play that is asked for to settle that, as a multiple of what there is.
+/// What never moves must stay for so many sixtieths of a second in each of so many places, and be
+/// so many pixels wide and high. The background may hold only so many times its area of its colour.
+const STAY_TICKS: u32 = 60;
+const FEWEST_PLACES: usize = 3;
+const SMALLEST_STANDING: u8 = 4;
+const MOST_BACKGROUND: usize = 4;
+/// Frames that count as one moment. More than a flicker lasts.
+const MOMENT: u32 = 8;
+/// The most play that is asked for to find the player, as a multiple of what there is.
 const MOST_TIMES: f64 = 10.0;
 const THICKEST_RIPPLE: i32 = 4;
 /// The console draws a sprite 8 pixels wide, or doubled.
 const WIDEST_SPRITE: u8 = 16;
 
-type Members<'a> = Vec<(Signature, &'a Entry)>;
-
-/// Where its commonest look has been.
-fn home(members: &Members) -> Rect {
-    members[0].1.area.unwrap_or_default()
-}
-
-/// Gives the [`home`] of each moving kind.
+/// Gives the home of each moving kind.
 pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
-    let total = |members: &Members, part: fn(&Entry) -> u64| {
-        members.iter().map(|(_, entry)| part(entry)).sum::<u64>()
+    let Statistics { controls, tracklets, .. } = statistics;
+    let travel = |family: &Family| family.total(|entry| entry.travelling_frames);
+    let moves = |family: &Family| {
+        let share_of = |count: u64| count as f64 / family.frames() as f64;
+        let enough = |&(frames, share): &(u64, f64)| {
+            travel(family) >= frames && share_of(travel(family)) >= share
+        };
+        ENOUGH_TRAVEL.iter().any(enough) && share_of(family.steps()) >= LEAST_STEPS
     };
-    let moves = |members: &Members| {
-        let travelling = total(members, |entry| entry.travelling_frames);
-        let share_of = |count: u64| count as f64 / total(members, |entry| entry.frames) as f64;
-        let enough =
-            |&(frames, share): &(u64, f64)| travelling >= frames && share_of(travelling) >= share;
-        ENOUGH_TRAVEL.iter().any(enough)
-            && share_of(total(members, |entry| entry.steps)) >= LEAST_STEPS
+    let (mut moving, mut still): (Vec<_>, Vec<_>) =
+        families(statistics).into_iter().partition(moves);
+    let is_scrap = |family: &mut Family| {
+        family.total(|entry| entry.attached) as f64 >= SCRAP_SHARE * family.frames() as f64
+            || is_ripple(family, model)
     };
-    let (mut moving, still): (Vec<_>, Vec<_>) = families(statistics).into_iter().partition(moves);
-    let is_scrap = |members: &mut Members| {
-        total(members, |entry| entry.attached) as f64
-            >= SCRAP_SHARE * total(members, |e| e.frames) as f64
-            || is_ripple(members, model)
-    };
-    let scraps: Members = moving.extract_if(.., is_scrap).flatten().collect();
+    let scraps = Vec::from_iter(moving.extract_if(.., is_scrap).flat_map(|family| family.0));
     model.scraps = scraps.into_iter().take(MOST_STILL).map(|(signature, _)| signature).collect();
-    moving.sort_by_key(|members| Reverse(total(members, |entry| entry.travelling_frames)));
+    moving.sort_by_key(|family| Reverse(travel(family)));
     moving.truncate(4 * MOST_KINDS);
-    let mut moving = join_recoloured(moving, &statistics.tracklets);
+    drop_composites(&mut moving);
+    let mut moving = join_recoloured(moving, tracklets);
     moving.truncate(MOST_KINDS);
-    let mut still = still.concat();
-    if let Some(members) = backdrop(&moving).map(|at| &moving[at]) {
-        let (colour, area) = (members[0].0.0, home(members));
+    if let Some(family) = backdrop(&moving, controls) {
+        let (colour, area) = (family.usual().0, family.home());
         model
             .scrolls
             .push(Scroll { rows: [area.top as u16, area.bottom() as u16], colours: vec![colour] });
-        moving.retain(|members| members[0].0.0 != colour || !home(members).overlaps(area));
+        moving.retain(|family| family.usual().0 != colour || !family.home().overlaps(area));
     }
+
+    // The player may stay put while it turns, or while the world goes by.
+    let movers = BTreeSet::from_iter(moving.iter().map(Family::usual));
+    moving.append(&mut still);
+    let player = player::take(&mut moving, controls);
+    let (mut moving, mut still): (Vec<_>, Vec<_>) =
+        moving.into_iter().partition(|family| movers.contains(&family.usual()));
+    let steered = player.as_ref().ok().map(Family::usual);
+    match player {
+        Ok(player) => moving.push(player),
+        Err(evidence) if !controls.iter().all(Controls::is_idle) => {
+            let times = (2.0 * player::LEAST_EVIDENCE / evidence).clamp(2.0, MOST_TIMES);
+            let frames = (controls.len() as f64 * times) as u64;
+            model.doubts.0.push(Doubt::NoControl(frames.next_multiple_of(600)));
+        }
+        Err(_) => {}
+    }
+    let field = tracklets_of(&Vec::from_iter(&moving), tracklets)
+        .iter()
+        .map(|own| own.area)
+        .reduce(Rect::union);
+    let is_standing = |family: &mut Family| {
+        field.is_some_and(|field| comes_and_goes(family, tracklets, field, model))
+    };
+    let standing = Vec::from_iter(still.extract_if(.., is_standing).take(MOST_KINDS / 4));
+    moving.sort_by_key(|family| Reverse(travel(family)));
+    let mut still = Vec::from_iter(still.into_iter().flat_map(|family| family.0));
     still.sort_by_key(|(_, entry)| Reverse(entry.frames));
     model.still = still.iter().take(MOST_STILL).map(|(signature, _)| *signature).collect();
-    model.kinds = moving.iter().map(|members| describe(members, &statistics.tracklets)).collect();
+    let kind = |family: &Family| describe(family, tracklets, Some(family.usual()) == steered);
+    let anywhere =
+        |family| KindModel { single: false, area: field.unwrap_or_default(), ..kind(family) };
+    model.kinds = moving.iter().map(kind).chain(standing.iter().map(anywhere)).collect();
 
-    let homes = moving.iter().map(home).collect();
-    find_controlled(&moving, statistics.frames, model);
+    let homes = moving.iter().map(Family::home).collect();
     model.kinds.iter_mut().zip(1..).for_each(|(kind, number)| kind.name = format!("kind{number}"));
     for (area, number) in display_areas(statistics, model).into_iter().zip(1..) {
         let name = format!("display{number}");
@@ -117,26 +141,68 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     homes
 }
 
-fn response(members: &Members) -> Response {
-    let mut response = Response::default();
-    members.iter().for_each(|(_, entry)| response.add(&entry.response));
-    response
+/// Drops each look that is only some copies of a commoner family's, touching.
+fn drop_composites(families: &mut Vec<Family>) {
+    let shape =
+        |entry: &Entry| Some(Mask::of(&entry.sprites.values().max_by_key(|sprite| sprite.0)?.1));
+    let plural = families.iter().filter(|family| family.crowd() > 1.5);
+    let usual = Vec::from_iter(plural.filter_map(|family| {
+        Some((family.0[0], shape(family.0[0].1).filter(|shape| !shape.is_box())?))
+    }));
+    for family in families.iter_mut() {
+        family.0.retain(|(signature, entry)| {
+            let mut others = usual
+                .iter()
+                .filter(|((own, other), _)| own.0 == signature.0 && other.frames > entry.frames);
+            !others.any(|(_, part)| shape(entry).is_some_and(|whole| whole.cover(part).is_some()))
+        });
+    }
+    families.retain(|family| !family.0.is_empty());
 }
 
-/// The kind that only shows how the view moves, as clouds do: wide things, far apart, that answer
-/// the joystick as one and better than anything else does.
-fn backdrop(kinds: &[Members]) -> Option<usize> {
-    let strengths = kinds.iter().map(|members| response(members).strength()).enumerate();
-    let (at, strength) = strengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let total =
-        |part: fn(&Entry) -> u64| kinds[at].iter().map(|(_, entry)| part(entry)).sum::<u64>();
-    let as_one = 2 * total(|entry| entry.in_step) > total(|entry| entry.steps);
-    (strength >= LEAST_CONTROL && as_one && kinds[at][0].0.1 > WIDEST_SPRITE).then_some(at)
+/// Whether something that never moves is an object, as a pickup is: it keeps one look, and stands
+/// now here and now there in the `field` of play.
+fn comes_and_goes(
+    family: &Family,
+    tracklets: &[Tracklet],
+    field: Rect,
+    model: &AppearanceModel,
+) -> bool {
+    let (Signature(colour, width, height), usual) = family.0[0];
+    let mut places: Vec<&Tracklet> = Vec::new();
+    for tracklet in tracklets.iter().filter(|tracklet| tracklet.signature == family.usual()) {
+        let Tracklet { frames, area, .. } = tracklet;
+        let stays = frames.end - frames.start >= model.pace.frames(STAY_TICKS).into();
+        // What comes all at once is laid out, as scenery is.
+        let is_old =
+            |other: &&Tracklet| other.area.overlaps(*area) || other.frames.start == frames.start;
+        if stays && area.overlaps(field) && !places.iter().any(is_old) {
+            places.push(tracklet);
+        }
+    }
+    let is_scenery = model.background.as_ref().is_some_and(|background| {
+        background.cells.iter().filter(|&&cell| cell == colour).count()
+            > MOST_BACKGROUND * usize::from(width) * usize::from(height)
+    });
+    places.len() >= FEWEST_PLACES
+        && width.min(height) >= SMALLEST_STANDING
+        && 2 * usual.frames >= family.frames()
+        && !is_scenery
+}
+
+/// The kind that only shows how the view moves, as clouds do: wide things, far apart, that go
+/// against the joystick as one.
+fn backdrop<'k, 'a>(kinds: &'k [Family<'a>], controls: &[Controls]) -> Option<&'k Family<'a>> {
+    let is_wide = |family: &&Family| family.usual().1 > WIDEST_SPRITE;
+    kinds.iter().filter(is_wide).find(|family| {
+        2 * family.total(|entry| entry.in_step) > family.steps()
+            && player::contingency(family, controls).opposed >= player::LEAST_EVIDENCE
+    })
 }
 
 /// Whether it is a thin strip of scenery that moves along its rows, as a belt or a wave does.
-fn is_ripple(members: &Members, model: &AppearanceModel) -> bool {
-    let (Signature(colour, ..), area) = (members[0].0, home(members));
+fn is_ripple(family: &Family, model: &AppearanceModel) -> bool {
+    let (Signature(colour, ..), area) = (family.usual(), family.home());
     let (Some(background), Some(around)) =
         (&model.background, area.grown(3).intersection(model.bounds()))
     else {
@@ -150,38 +216,11 @@ fn is_ripple(members: &Members, model: &AppearanceModel) -> bool {
         && 10 * rows.flatten().filter(|&&cell| cell == colour).count() >= around.area() as usize
 }
 
-/// The controlled kind moves with the joystick, or failing that turns with it.
-fn find_controlled(kinds: &[Members], frames: u64, model: &mut AppearanceModel) {
-    let responses: Vec<Response> = kinds.iter().map(response).collect();
-    let seen = |at: usize| kinds[at].iter().map(|(_, entry)| entry.frames).sum::<u64>();
-    let best = |measure: fn(&Response) -> f64| {
-        let all = || responses.iter().map(measure).enumerate();
-        let best = all().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|it| it.1 >= LEAST_CONTROL)?;
-        // A guided shot answers the stick as well as whoever fired it, but is seen far less.
-        let is_owner =
-            |it: &(usize, f64)| it.1 >= NEARLY * best.1 && seen(it.0) >= 2 * seen(best.0);
-        all().filter(is_owner).max_by(|a, b| a.1.total_cmp(&b.1)).or(Some(best))
-    };
-    let (moves, turns) = (best(Response::strength), best(Response::turning));
-    if let Some((at, _)) =
-        moves.filter(|moves| turns.is_none_or(|turns| 2.0 * moves.1 > turns.1)).or(turns)
-    {
-        model.kinds[at].controlled = true;
-    } else if responses.iter().any(Response::has_inputs) {
-        let needed = responses.iter().filter_map(|response| response.play_needed(LEAST_CONTROL));
-        let times = needed.fold(MOST_TIMES, f64::min).max(2.0);
-        model
-            .doubts
-            .0
-            .push(Doubt::NoControl(((frames as f64 * times) as u64).next_multiple_of(600)));
-    }
-}
-
 /// Groups the looks, the commonest of each group first.
 ///
 /// Each look joins at most one other, so a rare scrap that two kinds share cannot unite them.
-fn families(statistics: &Statistics) -> Vec<Members<'_>> {
-    let mut all: Members =
+fn families(statistics: &Statistics) -> Vec<Family<'_>> {
+    let mut all: Vec<_> =
         statistics.entries.iter().map(|(signature, entry)| (*signature, entry)).collect();
     all.sort_by_key(|(_, entry)| Reverse(entry.frames));
     let place: BTreeMap<Signature, usize> =
@@ -214,27 +253,26 @@ fn families(statistics: &Statistics) -> Vec<Members<'_>> {
         }
         founders.extend((sets.root(at) == at).then_some(at));
     }
-    let mut families = BTreeMap::<usize, Members>::new();
+    let mut families = BTreeMap::<usize, Vec<_>>::new();
     all.iter()
         .enumerate()
         .for_each(|(at, member)| families.entry(sets.root(at)).or_default().push(*member));
-    families.into_values().collect()
+    families.into_values().map(Family).collect()
 }
 
 /// Games recolour everything between levels, and cycle through colours once they are over.
 /// They also resize things, such as a paddle.
-fn join_recoloured<'a>(families: Vec<Members<'a>>, tracklets: &[Tracklet]) -> Vec<Members<'a>> {
-    let mut joined: Vec<(Members, Vec<Mask>, Presence)> = Vec::new();
-    for members in families {
-        let mut sprites: Vec<_> =
-            members.iter().flat_map(|(_, entry)| entry.sprites.values()).collect();
+fn join_recoloured<'a>(families: Vec<Family<'a>>, tracklets: &[Tracklet]) -> Vec<Family<'a>> {
+    let mut joined: Vec<(Family, Vec<Mask>, Presence)> = Vec::new();
+    for family in families {
+        let mut sprites = family.sprites();
         sprites.sort_by_key(|(count, _)| Reverse(*count));
         let shapes: Vec<Mask> =
             sprites.iter().take(COMPARED_SHAPES).map(|(_, drawing)| Mask::of(drawing)).collect();
-        let mut presence = Presence::default();
-        members.iter().for_each(|(_, entry)| presence.add(&entry.presence, 0));
+        let moments = || family.sightings().map(|(frame, _)| frame / MOMENT);
+        let presence = Presence::of(moments());
         let same = joined.iter_mut().find(|(kind, known, theirs)| {
-            let (Signature(colour, width, height), other) = (members[0].0, kind[0].0);
+            let (Signature(colour, width, height), other) = (family.usual(), kind.usual());
             let near = |a: u8, b: u8| a.abs_diff(b) <= a.min(b) / 2;
             let resized = colour == other.0
                 && near(width, other.1)
@@ -243,29 +281,27 @@ fn join_recoloured<'a>(families: Vec<Members<'a>>, tracklets: &[Tracklet]) -> Ve
             let meeting = presence.share_with(theirs);
             let recoloured = shapes.first().is_some_and(|usual| known.contains(usual));
             let akin = recoloured || resized;
-            let in_turns = || is_single(&travellers(kind.iter().chain(&members), tracklets));
-            home(kind).overlaps(home(&members))
+            let in_turns = || is_single(&tracklets_of(&[kind, &family], tracklets));
+            kind.home().overlaps(family.home())
                 && ((recoloured && meeting < MOST_MEETING) || (akin && in_turns()))
         });
         match same {
             Some((kind, _, theirs)) => {
-                kind.extend(members);
-                theirs.add(&presence, 0);
+                theirs.extend(moments());
+                kind.0.extend(family.0);
             }
-            None => joined.push((members, shapes, presence)),
+            None => joined.push((family, shapes, presence)),
         }
     }
-    joined.into_iter().map(|(members, ..)| members).collect()
+    joined.into_iter().map(|(family, ..)| family).collect()
 }
 
-fn describe(members: &Members, tracklets: &[Tracklet]) -> KindModel {
-    let mut signatures: Vec<Signature> = members.iter().map(|(signature, _)| *signature).collect();
+fn describe(family: &Family, tracklets: &[Tracklet], controlled: bool) -> KindModel {
+    let mut signatures = Vec::from_iter(family.0.iter().map(|(signature, _)| *signature));
     signatures.sort_unstable();
-    let tracklets = travellers(members.iter(), tracklets);
-    let mut sprites: Vec<_> =
-        members.iter().flat_map(|(_, entry)| entry.sprites.values()).collect();
+    let (tracklets, mut sprites) = (tracklets_of(&[family], tracklets), family.sprites());
     // The first is the usual shape, which must have the commonest size.
-    let usual_size = [members[0].0.1, members[0].0.2].map(i32::from);
+    let usual_size = [family.usual().1, family.usual().2].map(i32::from);
     sprites.sort_by_key(|(count, drawing)| (drawing.size() != usual_size, Reverse(*count)));
     let usual = sprites.first().map(|(_, drawing)| Mask::of(drawing));
     if let Some(rest) = sprites.get_mut(1..) {
@@ -275,28 +311,28 @@ fn describe(members: &Members, tracklets: &[Tracklet]) -> KindModel {
         let corner = usual.map_or([0; 2], |usual| Mask::of(drawing).align(&usual, [0; 2]));
         Sprite { offset: corner.map(|step| -step as i16), drawing: drawing.clone() }
     };
-    let gaps = |gap: usize| members.iter().map(|(_, entry)| entry.gaps[gap]).sum::<u64>();
+    let gaps = |gap: usize| family.0.iter().map(|(_, entry)| entry.gaps[gap]).sum::<u64>();
     let sightings: u64 = (0..=LONGEST_FLICKER).map(gaps).sum();
     KindModel {
-        single: is_single(&tracklets),
+        controlled,
+        // A player that hops leaves a track behind, and takes it up again when it hops back.
+        single: is_single(&tracklets) || controlled && family.crowd() < 1.5,
         flicker: (1..=LONGEST_FLICKER).rfind(|&gap| 10 * gaps(gap) > sightings).unwrap_or(0) as u8,
         area: tracklets
             .iter()
             .map(|tracklet| tracklet.area)
             .reduce(Rect::union)
-            .unwrap_or_default(),
+            .unwrap_or(family.home()),
         sprites: sprites.into_iter().take(MOST_SPRITES).map(sprite).collect(),
         signatures,
         ..KindModel::default()
     }
 }
 
-/// The tracklets of some signatures that travelled.
-fn travellers<'a, 'm: 'a, 't>(
-    members: impl Iterator<Item = &'a (Signature, &'m Entry)>,
-    tracklets: &'t [Tracklet],
-) -> Vec<&'t Tracklet> {
-    let signatures: BTreeSet<Signature> = members.map(|member| member.0).collect();
+/// The tracklets of some families that travelled.
+fn tracklets_of<'t>(families: &[&Family], tracklets: &'t [Tracklet]) -> Vec<&'t Tracklet> {
+    let looks = families.iter().flat_map(|family| &family.0);
+    let signatures = BTreeSet::from_iter(looks.map(|(signature, _)| *signature));
     tracklets
         .iter()
         .filter(|tracklet| tracklet.travelled && signatures.contains(&tracklet.signature))

@@ -9,6 +9,7 @@ mod doubts;
 mod kinds;
 mod palette;
 mod pieces;
+mod player;
 mod presence;
 mod sample;
 mod scrolling;
@@ -23,6 +24,7 @@ use scrolling::Motion;
 use super::colours::ColourSet;
 use super::displays::Display;
 use super::{AppearanceModel, Doubt};
+use crate::Pace;
 use crate::difference::PaddleHints;
 use crate::numbers::line::CounterModel;
 
@@ -36,6 +38,9 @@ pub struct ClipFrame<'a> {
     pub action: Action,
     /// Whether it does not follow on from the frame before.
     pub cut: bool,
+    /// What its source says came with it, where that gives points and lives.
+    pub reward: Option<f64>,
+    pub lives: Option<u32>,
 }
 
 /// Play that can be shown again and again, the same each time. The clips are read in parallel.
@@ -44,6 +49,9 @@ pub trait Clips: Sync {
 
     /// Whether it has passed through lossy video.
     fn is_lossy(&self) -> bool;
+
+    /// Frames a second.
+    fn frame_rate(&self) -> f64;
 
     /// How many clips there are.
     fn count(&self) -> usize;
@@ -56,8 +64,8 @@ pub trait Clips: Sync {
 pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<AppearanceModel, C::Error> {
     let Sample { stills, palette } = Sample::of(clips)?;
     let palette = if clips.is_lossy() { palette::fit(&stills) } else { palette };
-    let mut model =
-        AppearanceModel { lossy: clips.is_lossy(), palette, ..AppearanceModel::default() };
+    let (lossy, pace) = (clips.is_lossy(), Pace::of(clips.frame_rate()));
+    let mut model = AppearanceModel { lossy, pace, palette, ..AppearanceModel::default() };
     model.doubts.0 = Vec::from_iter(doubts::of_pictures(&stills, &model));
     if model.doubts().contains(&Doubt::NoSprites) {
         return Ok(model);
@@ -70,12 +78,14 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
         large = background::fit(&stills, &mut model);
     }
     let proposals = counters::propose(&stills, &model);
-    drop(stills);
     let candidates = fit_scenery(clips, &mut model, &proposals, &large)?;
+    pieces::keep_fixed(&stills, &mut model);
+    drop(stills);
     if !model.lossy {
         model.bonds = bonds::fit(clips, &model)?;
     }
     let statistics = statistics::gather(clips, &model)?;
+    let is_told = counters::sides_are_told(&candidates);
     model.counters = counters::choose(candidates, Some(&|area| statistics.is_roamed(area)));
     let homes = kinds::fit(&statistics, &mut model);
 
@@ -84,7 +94,9 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
         model.commit(hints, &homes);
         model.doubts.0.retain(|doubt| !matches!(doubt, Doubt::NoControl(_)));
     }
-    counters::take_sides(&mut model);
+    if !is_told {
+        counters::take_sides(&mut model);
+    }
     collect_symbols(clips, &mut model)?;
     Ok(model)
 }
@@ -99,14 +111,15 @@ fn fit_scenery<C: Clips>(
 ) -> Result<Vec<Candidate>, C::Error> {
     let whole = model.bounds();
     let found = each_clip(clips, |clip| {
-        let (mut picture, mut survey) = (model.picture(), Survey::new(proposals, whole));
-        let (mut history, mut motion) = (History::new(clip), Motion::new(large));
+        let (mut picture, mut survey) =
+            (model.picture(), Survey::new(proposals, whole, model.pace));
+        let (mut history, mut motion) = (History::new(clip, model.pace), Motion::new(large));
         clips.show(clip, &mut |shown| {
             if shown.frame.bounds() != whole {
                 return;
             }
             picture.push(shown.frame);
-            survey.push(&picture, shown.cut);
+            survey.push(&picture, shown);
             // In lossy video no pixel keeps its colour.
             if !model.lossy {
                 if !shown.cut && !history.cells.is_empty() {

@@ -6,19 +6,20 @@
 
 use std::collections::BTreeMap;
 
-use onlooker_scene::{Rect, differences};
+use onlooker_scene::{Frame, Rect, differences};
 
+use crate::Pace;
 use crate::sprite::AppearanceModel;
-use crate::sprite::colours::Picture;
+use crate::sprite::colours::{ColourSet, Picture};
 use crate::sprite::drawing::{CLEAR, Drawing};
 use crate::sprite::pieces::{MOST_PIECES, PieceModel};
 
-/// Frames for which a pixel must keep a colour to have settled on it.
-const SETTLING_FRAMES: u32 = 40;
+/// Sixtieths of a second for which a pixel must keep a colour to have settled on it.
+const SETTLING_TICKS: u32 = 40;
 /// What blinks in one place, as a power pill does, never settles. It is a piece after so many
-/// blinks, each so long.
+/// blinks of at least so many frames.
 const BLINKS: u8 = 16;
-const BLINK_FRAMES: std::ops::Range<u32> = 4..SETTLING_FRAMES;
+const SHORTEST_BLINK: u32 = 4;
 /// Rows in a band. A move shows as a gain of the colour in the same band or the next.
 const BAND: usize = 16;
 /// A colour is ground if it fills one part in so many of the background.
@@ -96,6 +97,7 @@ impl Flow {
 #[derive(Default)]
 pub struct History {
     clip: usize,
+    settling: u32,
     frame: u32,
     /// The latest frame.
     pub cells: Vec<u8>,
@@ -107,13 +109,13 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(clip: usize) -> Self {
-        Self { clip, ..Self::default() }
+    pub fn new(clip: usize, pace: Pace) -> Self {
+        Self { clip, settling: pace.frames(SETTLING_TICKS), ..Self::default() }
     }
 
     fn settle(&mut self, cell: usize) {
         let (pixel, shown) = (&mut self.pixels[cell], self.cells[cell]);
-        if self.frame - pixel.since >= SETTLING_FRAMES && pixel.settled != shown {
+        if self.frame - pixel.since >= self.settling && pixel.settled != shown {
             let colour = std::mem::replace(&mut pixel.settled, shown);
             if colour != CLEAR && self.losses.len() < MOST_LOSSES {
                 let when = (self.clip, pixel.left);
@@ -141,7 +143,7 @@ impl History {
         }
         if cut || FLASH_PARTS * changed.len() > picture.cells.len() {
             // In a storm of flashes nothing has had the time to settle.
-            if self.pixels.first().is_some_and(|first| first.left + SETTLING_FRAMES <= self.frame) {
+            if self.pixels.first().is_some_and(|first| first.left + self.settling <= self.frame) {
                 self.end();
             }
             let fresh = Pixel {
@@ -188,7 +190,7 @@ impl History {
                 };
             }
             let [lost, gained] = flow(old);
-            if !BLINK_FRAMES.contains(&(self.frame - pixel.since)) {
+            if !(SHORTEST_BLINK..self.settling).contains(&(self.frame - pixel.since)) {
                 pixel.blinks = (CLEAR, 0);
             } else if 2 * gained < lost && pixel.blinks.0 != picture.cells[cell] {
                 pixel.blinks =
@@ -255,6 +257,25 @@ pub fn fit(histories: Vec<History>, model: &AppearanceModel, taken: &[Rect]) -> 
     };
     let quiet: Vec<Loss> = losses.chunk_by(near).filter(is_quiet).flatten().copied().collect();
     cut_up(background, &quiet, taken)
+}
+
+/// Scenery is laid out all at once. A colour whose places are never mostly filled is of things that
+/// come back elsewhere, and those are objects.
+pub fn keep_fixed(stills: &[Frame], model: &mut AppearanceModel) {
+    let (mut picture, pieces) = (model.picture(), model.placed_pieces());
+    let mut fixed = ColourSet::default();
+    for still in stills.iter().filter(|_| !pieces.is_empty()) {
+        picture.push(still);
+        let mut balance = [0; 256];
+        for piece in &pieces {
+            let is_there = piece.cells.iter().all(|&cell| picture.cells[cell] == piece.colour);
+            balance[usize::from(piece.colour)] += if is_there { 1 } else { -1 };
+        }
+        (0..=u8::MAX)
+            .filter(|&colour| balance[usize::from(colour)] > 0)
+            .for_each(|colour| fixed.insert(colour));
+    }
+    model.pieces.retain(|piece| piece.drawing.pixels().all(|(.., colour)| fixed.contains(colour)));
 }
 
 /// A connected region of one colour, in the picture with every piece in its place.

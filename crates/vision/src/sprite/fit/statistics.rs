@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
-use onlooker_scene::Rect;
+use onlooker_scene::{Action, Rect};
 
-use super::control::{Response, Steers};
+use super::control::{Conduct, Controls};
 use super::presence::Presence;
 use super::{Clips, each_clip};
 use crate::sprite::AppearanceModel;
@@ -20,6 +20,7 @@ use crate::sprite::tracker::Detector;
 const MOST_SIGNATURES: usize = 8192;
 const MOST_SPRITES: usize = 24;
 const MOST_TRACKLETS: usize = 200_000;
+const MOST_SIGHTINGS: usize = 1 << 20;
 /// A gap up to this long may be flicker.
 pub const LONGEST_FLICKER: usize = 4;
 /// A track that stays within this many pixels has not gone anywhere.
@@ -35,8 +36,6 @@ const LARGEST_SPECK: i32 = 6;
 pub struct Entry {
     pub frames: u64,
     pub travelling_frames: u64,
-    /// Its frames in another place than the frame before.
-    pub steps: u64,
     /// Those of its steps that others of its colour, far off, took with it.
     pub in_step: u64,
     /// Its frames right beside something much larger, or in a cloud of specks.
@@ -46,10 +45,51 @@ pub struct Entry {
     pub sprites: BTreeMap<u64, (u64, Drawing)>,
     /// Its sightings, by the frames that it had been unseen before.
     pub gaps: [u64; LONGEST_FLICKER + 1],
-    pub response: Response,
-    pub presence: Presence,
+    /// Each sighting's frame, and what its track had just done.
+    sightings: Vec<(u32, Conduct)>,
     /// Where it has been.
     pub area: Option<Rect>,
+}
+
+/// Looks that are of one thing, the commonest first.
+pub struct Family<'a>(pub Vec<(Signature, &'a Entry)>);
+
+impl Family<'_> {
+    pub fn total(&self, part: fn(&Entry) -> u64) -> u64 {
+        self.0.iter().map(|(_, entry)| part(entry)).sum()
+    }
+
+    pub fn frames(&self) -> u64 {
+        self.total(|entry| entry.frames)
+    }
+
+    pub fn sightings(&self) -> impl Iterator<Item = (u32, Conduct)> {
+        self.0.iter().flat_map(|(_, entry)| entry.sightings.iter().copied())
+    }
+
+    /// Its sightings in another place than the one before.
+    pub fn steps(&self) -> u64 {
+        self.sightings().filter(|(_, conduct)| conduct.has_moved()).count() as u64
+    }
+
+    /// How many of it there are, on average, while there are any.
+    pub fn crowd(&self) -> f64 {
+        let frames = Presence::of(self.sightings().map(|(frame, _)| frame)).count();
+        (self.sightings().count() as f64 / f64::from(frames)).max(1.0)
+    }
+
+    pub fn usual(&self) -> Signature {
+        self.0[0].0
+    }
+
+    /// Where its commonest look has been.
+    pub fn home(&self) -> Rect {
+        self.0[0].1.area.unwrap_or_default()
+    }
+
+    pub fn sprites(&self) -> Vec<&(u64, Drawing)> {
+        self.0.iter().flat_map(|(_, entry)| entry.sprites.values()).collect()
+    }
 }
 
 /// One track, in brief.
@@ -67,7 +107,8 @@ pub struct Statistics {
     pub tracklets: Vec<Tracklet>,
     /// How often each colour of the background lay under a travelling thing.
     pub beneath: BTreeMap<u8, u64>,
-    pub frames: u64,
+    /// For each frame.
+    pub controls: Vec<Controls>,
 }
 
 #[derive(Default)]
@@ -79,6 +120,7 @@ struct TrackLog {
     walked: [i32; 2],
     range: Rect,
     fingerprint: u64,
+    conduct: Conduct,
 }
 
 pub fn gather<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Statistics, C::Error> {
@@ -91,20 +133,19 @@ fn gather_clip<C: Clips>(
     clip: usize,
     model: &AppearanceModel,
 ) -> Result<Statistics, C::Error> {
-    let (mut statistics, mut detector, mut steers, mut frame) =
-        (Statistics::default(), Detector::<TrackLog>::new(model), Steers::default(), 0);
-    let mut moves = Vec::new();
+    let (mut statistics, mut detector) = (Statistics::default(), Detector::<TrackLog>::new(model));
+    let (mut moves, mut action, mut room) =
+        (Vec::new(), Action::default(), MOST_SIGHTINGS / clips.count());
     clips.show(clip, &mut |shot| {
         if shot.cut {
-            detector
-                .associator
-                .tracks
-                .drain(..)
-                .for_each(|track| statistics.close(&track, model.lossy));
+            detector.associator.tracks.drain(..).for_each(|track| statistics.close(&track));
         }
         detector.detect(shot.frame, model);
-        steers.push(shot.action);
-        detector.associator.ended.iter().for_each(|track| statistics.close(track, model.lossy));
+        let frame = statistics.controls.len() as u64;
+        statistics
+            .controls
+            .push(Controls::of(shot.action, std::mem::replace(&mut action, shot.action)));
+        detector.associator.ended.iter().for_each(|track| statistics.close(track));
         let moved = detector
             .associator
             .tracks
@@ -130,13 +171,13 @@ fn gather_clip<C: Clips>(
                 continue;
             }
             let entry = statistics.entries.entry(track.signature).or_default();
-            entry.presence.mark(frame);
             let old = std::mem::replace(&mut track.notes.fingerprint, track.fingerprint);
-            entry.response.count_look(&steers, track.age > 1 && old != track.fingerprint);
+            track.notes.conduct.push(track.shift, track.age > 1 && old != track.fingerprint);
+            room = room.saturating_sub(1);
+            entry.sightings.extend((room > 0).then_some((frame as u32, track.notes.conduct)));
             entry.in_step +=
                 u64::from(track.shift != [0; 2] && in_step(track.signature, track.shift));
             entry.area = Some(entry.area.map_or(track.bounds, |area| area.union(track.bounds)));
-            entry.steps += u64::from(track.shift != [0; 2]);
             if let Some(gaps) = entry.gaps.get_mut(track.came_back_after as usize) {
                 *gaps += 1;
             }
@@ -146,7 +187,6 @@ fn gather_clip<C: Clips>(
                 entry.attached += u64::from(is_attached(blob, &detector.blobs.all));
             }
             if track.travels() {
-                entry.response.count(&steers, track.shift);
                 let Rect { left, top, width, height } = track.bounds;
                 let middle = (top + height / 2) * detector.picture.width as i32 + left + width / 2;
                 if let Some(&colour) = detector.foreground.background.get(middle as usize) {
@@ -154,10 +194,8 @@ fn gather_clip<C: Clips>(
                 }
             }
         }
-        frame += 1;
     })?;
-    detector.associator.tracks.iter().for_each(|track| statistics.close(track, model.lossy));
-    statistics.frames = frame;
+    detector.associator.tracks.iter().for_each(|track| statistics.close(track));
     Ok(statistics)
 }
 
@@ -190,10 +228,10 @@ fn add_counts<K: Ord>(counts: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
 impl Entry {
     /// Takes in what was seen from `offset` frames on.
     fn add(&mut self, more: Self, offset: u64) {
-        self.presence.add(&more.presence, offset);
+        let later = |(frame, conduct)| (frame + offset as u32, conduct);
+        self.sightings.extend(more.sightings.into_iter().map(later));
         self.frames += more.frames;
         self.travelling_frames += more.travelling_frames;
-        self.steps += more.steps;
         self.in_step += more.in_step;
         self.area = self.area.into_iter().chain(more.area).reduce(Rect::union);
         self.attached += more.attached;
@@ -202,7 +240,6 @@ impl Entry {
             self.sprites.entry(fingerprint).or_insert((0, drawing)).0 += count;
         }
         self.gaps.iter_mut().zip(more.gaps).for_each(|(sum, more)| *sum += more);
-        self.response.add(&more.response);
     }
 
     /// Keeps the commonest sprites in bounded room: a new one wears the others down until it fits.
@@ -232,28 +269,26 @@ impl Statistics {
     }
 
     fn followed_by(mut self, later: Self) -> Self {
-        let end = self.tracklets.iter().map(|tracklet| tracklet.frames.end).max().unwrap_or(0);
-        let offset = Presence::next_start(end);
+        let offset = self.controls.len() as u64;
         self.tracklets.extend(later.tracklets.into_iter().map(|tracklet| Tracklet {
             frames: tracklet.frames.start + offset..tracklet.frames.end + offset,
             ..tracklet
         }));
         self.tracklets.truncate(MOST_TRACKLETS);
         add_counts(&mut self.beneath, later.beneath);
-        self.frames += later.frames;
+        self.controls.extend(later.controls);
         for (signature, more) in later.entries {
             self.entries.entry(signature).or_default().add(more, offset);
         }
         self
     }
 
-    fn close(&mut self, track: &Track<TrackLog>, lossy: bool) {
+    fn close(&mut self, track: &Track<TrackLog>) {
         let TrackLog { signatures, frames, area, range, .. } = &track.notes;
         let Some(&(main, _)) = signatures.iter().max_by_key(|(_, frames)| frames) else { return };
-        // Lossy video seldom shows one shape twice, so there only the distance covered can tell.
+        // Lossy and pooled pictures seldom show one shape twice, but the distance covered can tell.
         let range = range.width.max(range.height);
-        let travelled =
-            (track.travels() && range >= LEAST_RANGE) || (lossy && range >= 4 * LEAST_RANGE);
+        let travelled = (track.travels() && range >= LEAST_RANGE) || range >= 4 * LEAST_RANGE;
         for (signature, frames) in signatures {
             if let Some(entry) = self.entries.get_mut(signature) {
                 entry.frames += frames;
