@@ -35,6 +35,8 @@ def as_frame(frame: ArrayLike) -> Frame:
         array = array[:, :, None]
     if array.ndim != 3 or array.shape[2] not in (1, 3, 4) or array.size == 0:
         raise Error(f"`frame` has shape {np.shape(frame)}; give H×W×3, with the colours last")
+    if array.shape[2] == 4 and array[:, :, 3].min() != array[:, :, 3].max():
+        raise Error(f"`frame` has shape {array.shape}, as a stack does; give its latest picture")
     if array.dtype != np.uint8:
         low, high = array.min(), array.max()
         if not 0 <= low <= high <= 255:

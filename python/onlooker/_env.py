@@ -73,6 +73,8 @@ class State:
 
 
 def _replay(setup: Setup, seed: int = 0, actions: bytes = b"", start: Start = None) -> State:
+    # A pickle of 12beb8c's has no sticky actions.
+    setup = (*setup, 0.0)[:4]
     return State(setup, native.Game(setup[0]._native, *setup[1:]))._replay(seed, actions, start)
 
 

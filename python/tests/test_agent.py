@@ -79,6 +79,7 @@ def test_mistakes_are_told_with_their_fix(model):
         (lambda: agent.step(0, frame), "call `begin_episode` first"),
         (lambda: agent.end_episode(0), "call `begin_episode` first"),
         (lambda: agent.begin_episode(frame.T), "colours last"),
+        (lambda: agent.begin_episode(np.eye(8)[:, :, None].repeat(4, 2)), "latest picture"),
         (lambda: [agent.begin_episode(frame) for _ in range(2)], "call `end_episode` first"),
         (lambda: agent.step(0, frame[1:]), "40 high and 30 wide"),
         (lambda: agent.step(frame, 0), "reward first"),

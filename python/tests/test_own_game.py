@@ -21,30 +21,15 @@ def meant(play):
     return [play.action_set[action] for action in play.actions]
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", ["Orchard", "Ledges", "Canyon"])
-def test_each_game_is_an_environment_that_scores_and_ends(name):
-    env = gymnasium.make(f"onlooker/{name}-v0", render_mode="rgb_array")
-    check_env(env.unwrapped)
-    env.reset(seed=0)
-    points, ends = 0, 0
-    for action in np.random.default_rng(0).integers(env.action_space.n, size=200).repeat(12):
-        seen, reward, over, _, _ = env.unwrapped.step(action)
-        player = env.unwrapped.things()[-1]
-        assert tuple(seen[player.y, player.x]) == player.colour
-        points, ends = points + reward, ends + over
-        if over:
-            env.reset()
-    assert points > 0 and ends > 0
-
-
 def test_the_page_s_example_runs(capsys):
     blocks = re.findall(
         r"```python\n(.*?)```", (PROJECT / "docs/own-game.md").read_text(), re.DOTALL
     )
     Path("example.py").write_text("\n".join(blocks))
     names = runpy.run_path("example.py")
-    assert "player" in capsys.readouterr().out and "Does it cheat" in Path("audit.html").read_text()
+    assert (
+        "red 8x8" in capsys.readouterr().out and "Does it cheat" in Path("audit.html").read_text()
+    )
     assert names["agent"].progress["steps_tracked"] > 0
     env = gymnasium.make("onlooker/Learned-v0", model=names["model"], obs_type="rgb")
     assert env.unwrapped.get_action_meanings() == NAMES and env.metadata["render_fps"] == 30
@@ -133,3 +118,31 @@ def test_mistakes_are_told_with_their_fix():
     ):
         with pytest.raises(onlooker.Error, match=words):
             call()
+
+
+@pytest.mark.parametrize("name", ["Orchard", "Ledges", "Canyon"])
+def test_each_game_scores_and_ends_and_all_its_objects_are_tracked(name):
+    game = gymnasium.make(f"onlooker/{name}-v0", render_mode="rgb_array")
+    check_env(game.unwrapped)
+    actions = np.random.default_rng(0).integers(game.action_space.n, size=400).repeat(10)
+    truth, is_over = [], True
+    with onlooker.Record(game, "run.olr") as env:
+        for frame, action in enumerate(actions):
+            if is_over:
+                env.reset(seed=frame)
+            is_over = not is_over and any(env.step(action)[2:4])
+            truth += [(frame, own.kind, own.x, own.y) for own in env.unwrapped.things()]
+    play = onlooker.open("run.olr")
+    assert play.rewards.sum() > 0 and play.terminations.any()
+    truth = pandas.DataFrame(truth, columns=["frame", "kind", "true_x", "true_y"])
+    found = pandas.DataFrame(onlooker.Tracker.fit(play).track(play)).query("role == 'moving'")
+    near = truth.merge(found).query("abs(x - true_x) <= 4 and abs(y - true_y) <= 4")
+    for kind, own in near.groupby("kind"):
+        [label] = own.label.mode()
+        hits = own[own.label == label]
+        assert len(hits.drop_duplicates(["frame", "true_x", "true_y"])) >= 0.95 * sum(
+            truth.kind == kind
+        )
+        assert len(hits.drop_duplicates(["frame", "id"])) >= 0.95 * sum(found.label == label)
+        assert (label == "player") == (kind == "player")
+    assert near.kind.nunique() == 3

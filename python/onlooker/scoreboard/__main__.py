@@ -41,10 +41,14 @@ EXAMPLES = """examples:
 Task = tuple[str, int]
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is no whole number above 0")
+def _whole(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or not least <= int(text) < 2**31:
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from {least} to 2³¹")
     return int(text)
+
+
+def _positive(text: str) -> int:
+    return _whole(text, 1)
 
 
 def _game(name: str) -> str:
@@ -65,7 +69,7 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("folder", type=Path, metavar="FOLDER")
     add("--games", nargs="+", type=_game, default=GAMES, help="by default the benchmark's 26")
-    add("--seeds", nargs="+", type=int, default=[0], choices=range(1000), metavar="SEED")
+    add("--seeds", nargs="+", type=_whole, default=[0], help="by default 0")
     add("--steps", type=_positive, default=100_000, help="of the agent's own play (100000)")
     add("--scored-games", type=_positive, default=5, help="that it plays after those (5)")
     add("--scored-frames", type=_positive, default=18_000, help="at which each is cut (18000)")
