@@ -95,6 +95,7 @@ np.savez('listed', obs=np.load('final.npz')['obs'], acts=a, rews=r, indices=ends
 b = play('Breakout', 640, 1)
 np.savez('turns', obs=np.stack([o, b[0]], 1).reshape(-1, 210, 160, 3), actions=np.stack([a, b[1]], 1).ravel())
 np.savez('three', obs=np.stack([o[:99], b[0][:99], b[0][200:299]], 1).mean(-1).astype('u1'))
+cars = play('Freeway', 99, frameskip=1)[0]; np.savez('pooled', obs=np.maximum(cars[1:], cars[:-1])[::2])
 np.savez('ram', obs=np.zeros((9, 4, 128), 'u1')); print(r.sum(), file=open('reward', 'w'))",
     );
     let read = |name: &str| table(&scratch, &format!("{name}.npz --game breakout --frame-skip 4"));
@@ -119,6 +120,7 @@ np.savez('ram', obs=np.zeros((9, 4, 128), 'u1')); print(r.sum(), file=open('rewa
     {
         scratch.fails(&format!("import {name}.npz -o no.olr --game breakout"), &[words]);
     }
+    scratch.ok("import pooled.npz -o colours.olr --game freeway");
 }
 
 #[test]

@@ -45,7 +45,8 @@ impl std::fmt::Debug for Layout {
     }
 }
 
-/// Whether three planes are three grey games: these share their scenery, and each moves by itself.
+/// Whether three planes are three grey games: these share their scenery and their shades, and each
+/// moves by itself.
 #[derive(Default)]
 struct Apart {
     grey: u64,
@@ -53,6 +54,8 @@ struct Apart {
     /// The pixels that changed in that plane alone, and in several.
     alone: [u64; 3],
     together: u64,
+    /// For each shade, a bit for each plane that has shown it.
+    shades: Vec<u8>,
 }
 
 impl Apart {
@@ -60,6 +63,8 @@ impl Apart {
         let is_grey = now[0] == now[1] && now[1] == now[2];
         self.grey += u64::from(is_grey && now[0] > 0);
         self.coloured += u64::from(!is_grey);
+        self.shades.resize(256, 0);
+        (0..3).for_each(|plane| self.shades[usize::from(now[plane])] |= 1 << plane);
         let mut changed = (0..3).filter(|&plane| before[plane] != now[plane]);
         match (changed.next(), changed.next()) {
             // No console's grey is as bright as a pure red, green or blue.
@@ -76,7 +81,10 @@ impl Apart {
     }
 
     fn is_clear(&self) -> bool {
+        // The maximum of two coloured frames changes in single planes too, but their shades differ.
+        let count = |least| self.shades.iter().filter(|&&planes| planes >= least).count();
         self.is_possible()
+            && 2 * count(0b111) > count(1)
             && self.alone.iter().all(|&count| count > 0 && count * 50 > self.together)
     }
 }
