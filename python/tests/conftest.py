@@ -49,4 +49,5 @@ def play():
 
 @pytest.fixture(scope="session")
 def model(play):
-    return onlooker.learn([play])
+    with pytest.warns(onlooker.Notice, match="never ends"):
+        return onlooker.learn([play])
