@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use onlooker_files::output::{Existing, Output};
 use onlooker_imitation::{Imitator, ModelPlayer, Play};
 use onlooker_play::games::game::{Game, GameOptions};
-use onlooker_play::games::players::{Player, Restarting, Steering};
+use onlooker_play::games::players::{Player, RandomPlayer, Restarting, Starter, Steering};
 use onlooker_play::games::profile::Profile;
 use onlooker_play::games::record::record;
 use onlooker_play::sources::source::Source;
@@ -95,6 +95,16 @@ fn record_into(scratch: &Scratch, game: &Game, player: &mut dyn Player, frames: 
     let output = Output::claim(&scratch.path("a.olr"), Existing::Keep, &[]).unwrap();
     record(&mut core, player, &header, &output, Some(frames), |_| ControlFlow::Continue(()))
         .unwrap();
+}
+
+#[test]
+fn a_game_that_ends_by_a_model_s_limit_is_finished_in_its_file() {
+    let (scratch, game) = (Scratch::new(), pong());
+    let tracker = TrackerModel::fit(&Source::samples()[..1], &Default::default()).unwrap();
+    let starter = Starter::of_model(&game, &tracker, [Some(21), None]);
+    record_into(&scratch, &game, &mut starter.around(RandomPlayer::new(1)).for_games(1), 9000);
+    let games = &scratch.json("summary a.olr --json")["sessions"][0]["episodes"];
+    assert!(games[0]["finished"] == true && games[1].is_null(), "{games}");
 }
 
 #[test]

@@ -94,10 +94,13 @@ pub(crate) fn steps(table: &Table, rows: &[Row]) -> Result<Contents> {
             let mut all = known.iter().chain(&ActionList::KEYS);
             name.is_empty() || all.any(|known| table::plain_name(known) == name)
         };
-        let others = table.header().iter().filter(|name| contents.codes.is_some() && !is_read(name));
+        let others =
+            table.header().iter().filter(|name| contents.codes.is_some() && !is_read(name));
         contents.warnings.extend(Vec::from_iter(others.map(|name| {
             let name = table::excerpt(name);
-            format!("the column `{name}` is passed over; if it is the game's button, name it `fire`")
+            format!(
+                "the column `{name}` is passed over; if it is the game's button, name it `fire`"
+            )
         })));
     }
     contents.outcomes = outcomes(table, rows)?;

@@ -24,6 +24,9 @@ const REHEARSAL_BYTES: u64 = 16 << 20;
 const STALEMATE_FRAMES: u64 = 18_000;
 /// A game that has met its limit is given this long to show its last point.
 const AFTERMATH_FRAMES: u64 = 60;
+/// If it is a session's last, it runs on for at most this long, until its pictures show its end.
+/// A reader of the file knows no limit, and would call it unfinished.
+const RUN_ON_FRAMES: u64 = 1200;
 
 /// Holds the console's switches, and counts the games that end.
 pub struct Starter {
@@ -42,6 +45,8 @@ pub struct Starter {
     standing: ([Option<i64>; 3], u64),
     /// The start of the last game that was counted, by the detector's clock.
     counted: Option<u64>,
+    /// The frames for which that game may still run on.
+    run_on: u64,
     games: Vec<Episode>,
 }
 
@@ -62,6 +67,7 @@ impl Starter {
             limits: [None; 2],
             standing: Default::default(),
             counted: None,
+            run_on: 0,
             games: Vec::new(),
         }
     }
@@ -132,6 +138,9 @@ impl Starter {
         let best = status.score.max(status.opponent);
         // A player may have started another game, or the game may have by itself.
         self.count(self.detector.earlier().last().copied());
+        let goes_on = self.detector.present().map(|game| game.start) == self.counted;
+        self.run_on =
+            self.run_on.saturating_sub(1) * u64::from(goes_on && !self.detector.is_over());
         if self.is_restarting || !self.presses.is_empty() {
             self.is_restarting &= !action.buttons.contains(Buttons::RESET);
             return;
@@ -146,6 +155,8 @@ impl Starter {
             self.games.extend((is_stuck && game.is_none()).then(Episode::default));
             let finished = |game: Episode| game.finished || is_won || is_late;
             self.count(game.map(|game| Episode { finished: finished(game), ..game }));
+            self.run_on =
+                RUN_ON_FRAMES * u64::from((is_won || is_late) && !self.detector.is_over());
             self.standing.1 = if game.is_some() || is_stuck { 0 } else { stood };
             self.presses.extend(frame_by_frame(&RESTART));
             self.is_restarting = true;
@@ -199,7 +210,7 @@ impl<P: Player> Player for Restarting<P> {
 
     fn act(&mut self, events: &mut Vec<Event>) -> Result<Option<Input>> {
         if self.starter.games.len() >= self.most_games {
-            return Ok(None);
+            return if self.starter.run_on > 0 { self.player.act(events) } else { Ok(None) };
         }
         let press = self.starter.press()?;
         if !std::mem::replace(&mut self.is_playing, press.is_none()) && self.is_playing {
