@@ -28,6 +28,14 @@ impl GameResult {
             .map(|game| Self { score: game.score.unwrap_or(0), frames: game.end - game.start })
             .collect()
     }
+
+    pub fn in_words(games: &[Self]) -> String {
+        let scores = Vec::from_iter(games.iter().map(|game| game.score));
+        match scores.is_empty() {
+            true => "no game was seen to end".into(),
+            false => format!("the scores of its finished games, read from pixels: {scores:?}"),
+        }
+    }
 }
 
 impl GameModel {

@@ -87,10 +87,8 @@ impl Args {
         output.write(model.to_text()?)?;
         drop(bar);
 
-        let scores = Vec::from_iter(GameResult::all(&player.starter).iter().map(|game| game.score));
-        console::note(format_args!(
-            "played {frames} frames; the scores of its finished games, read from pixels: {scores:?}"
-        ));
+        let scores = GameResult::in_words(&GameResult::all(&player.starter));
+        console::note(format_args!("played {frames} frames; {scores}"));
         console::note(format_args!("wrote {}", output.path().display()));
         let trial = model.try_out(super::learn::TRIAL_MINUTES, self.seed)?;
         trial.warnings.iter().for_each(|text| console::note(format_args!("warning: {text}")));

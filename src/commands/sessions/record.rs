@@ -150,10 +150,7 @@ impl Args {
             let mut player = PlannerPlayer::new(&model, &game, self.seed)?.for_games(games);
             let frames = self.record(&game, &mut core, &mut player, PlayerKind::Model, &output)?;
             let results = GameResult::all(&player.starter);
-            let scores = Vec::from_iter(results.iter().map(|result| result.score));
-            console::note(format_args!(
-                "the scores of its finished games, read from pixels: {scores:?}"
-            ));
+            console::note(format_args!("{}", GameResult::in_words(&results)));
             json!({"frames": frames, "games": results})
         } else {
             let (mut player, kind): (Box<dyn Player>, _) = match self.player {
