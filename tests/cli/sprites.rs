@@ -69,13 +69,23 @@ fn kinds_from_the_sheet_take_a_profile_s_names() {
     scratch.write("mine.toml", "[kinds]\nwhite = 'KIND1'\n'black boxer' = ['kind2', 'absent']");
     scratch.ok("track play.olr -o named.csv --game mine.toml --no-sheet");
     assert!(!scratch.path("named.sprites.png").exists());
-    let renamed =
-        scratch.text("found.csv").replace("kind1", "white").replace("kind2", "black boxer");
-    let unlabelled = |text: &str| {
-        Vec::from_iter(text.lines().map(|row| row.rsplitn(3, ',').last().map(String::from)))
-    };
-    let named = scratch.text("named.csv");
-    assert!(named.contains(",black boxer,\n") && unlabelled(&renamed) == unlabelled(&named));
+    let (found, named) = (scratch.text("found.csv"), scratch.text("named.csv"));
+    let name = |row: &str| row.split(',').nth(2).unwrap().to_owned();
+    let black = found.lines().find(|row| row.contains(",moving,0,")).map(name).unwrap();
+    let renamed = found.replace("player", "white").replace(&black, "black boxer");
+    assert!(black.starts_with("black ") && renamed == named);
+
+    // A name is accepted as it is printed, and a new one holds for other play.
+    let with = |line: &str, last: &str| succeeds(scratch.command(line).arg(last));
+    with("map play.olr -o m.json --entity", &black);
+    with("track play.olr -o own.csv --name player=white --name", &format!("{black}=x"));
+    with("track play.olr -o own.csv --game own.names.toml --force --name", "x=black boxer");
+    assert!(scratch.text("own.csv") == named);
+    scratch.ok("record boxing -o next.olr --player random --frames 1500 --seed 5");
+    with("map next.olr -o n.json --game own.names.toml --entity", "black boxer,white");
+    scratch.fails("track play.olr -o x.csv --name hero=white", &["`hero`", "player, black"]);
+    scratch.fails("track play.olr -o x.csv --name player=other", &["another kind"]);
+    assert!(!scratch.path("x.csv").exists() && !scratch.path("x.names.toml").exists());
     let controlled: BTreeSet<_> = renamed
         .lines()
         .filter(|row| row.contains(",moving,1,"))

@@ -3,7 +3,7 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use onlooker_files::output::Output;
 use onlooker_play::draw::overlay::sprite_sheet;
 use onlooker_play::sources::source::Source;
@@ -21,6 +21,7 @@ use crate::console;
 #[command(after_help = "Examples:
   onlooker track me.olr -o tracks.csv
   onlooker track run.npz -o tracks.txt --game pong --tracker difference --format mot
+  onlooker track me.olr -o tracks.csv --name 'red 2x4=ball'
   onlooker track day1.olr day2.olr -o tracks/")]
 pub struct Args {
     /// Recordings, or anything that `import` reads
@@ -45,6 +46,17 @@ pub struct Args {
     /// Draw no sprite sheet
     #[arg(long, conflicts_with = "sheet")]
     no_sheet: bool,
+    /// Rename a kind, and keep the name in a profile beside OUT, as .names.toml
+    #[arg(long, value_name = "OLD=NEW", value_parser = old_and_new)]
+    name: Vec<(String, String)>,
+}
+
+fn old_and_new(text: &str) -> Result<(String, String), &'static str> {
+    let names = text.split_once('=').map(|(old, new)| (old.trim(), new.trim()));
+    let names = names.filter(|(_, new)| !new.is_empty() && !new.contains(char::is_control));
+    let (old, new) =
+        names.ok_or("write the kind's name, `=` and its new name, as 'red 2x4=ball'")?;
+    Ok((old.into(), new.into()))
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -63,10 +75,17 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let outputs = self.claim_outputs()?;
         let sheet = self.claim_sheet(&outputs)?;
+        // The profile that was given may be replaced, since all that it says is carried over.
+        let (path, inputs) = (self.beside(&outputs, "names.toml"), files_read(&self.files, &[]));
+        let claim = || Output::claim(&path, existing(self.force), &inputs);
+        let profile = (!self.name.is_empty()).then(claim).transpose()?;
         let (sources, bar) = open_sources(&self.files, self.tracker.game.as_deref(), 1)?;
         let study =
             if sources.len() > 1 { TrackerModel::fit } else { TrackerModel::fit_appearance };
-        let tracker = study(&sources, &self.tracker.options())?;
+        let mut tracker = study(&sources, &self.tracker.options())?;
+        if profile.is_some() {
+            tracker.rename(&self.name).context("--name")?;
+        }
         for warning in tracker.warnings() {
             bar.suspend(|| console::note(format_args!("warning: {warning}")));
         }
@@ -85,16 +104,17 @@ impl Args {
             sheet.write(sprite_sheet(&art)?)?;
             console::note(format_args!("drew the kinds in {}", sheet.path().display()));
         }
+        if let Some(profile) = profile {
+            profile.write(tracker.profile().to_text()?)?;
+            console::note(format_args!("kept the names in {}; give it as --game", path.display()));
+        }
         Ok(())
     }
 
     /// A sheet that was not asked for never stops the tracking: an existing one is just kept.
     fn claim_sheet(&self, outputs: &[Output]) -> Result<Option<Output>> {
         let claim = |path: &Path| Output::claim(path, existing(self.force), &self.inputs());
-        let usual = match outputs {
-            [output] => output.path().with_extension("sprites.png"),
-            _ => self.output.join("sprites.png"),
-        };
+        let usual = self.beside(outputs, "sprites.png");
         let Some(path) = &self.sheet else {
             return Ok(claim(&usual).ok().filter(|_| !self.no_sheet));
         };
@@ -110,6 +130,13 @@ impl Args {
             path.display()
         );
         claim(path).map(Some)
+    }
+
+    fn beside(&self, outputs: &[Output], ending: &str) -> PathBuf {
+        match outputs {
+            [output] => output.path().with_extension(ending),
+            _ => self.output.join(ending),
+        }
     }
 
     fn inputs(&self) -> Vec<PathBuf> {

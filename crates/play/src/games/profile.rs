@@ -162,6 +162,10 @@ impl Profile {
         Ok(profile)
     }
 
+    pub fn to_text(&self) -> Result<String> {
+        Ok(toml::to_string(self)?)
+    }
+
     pub fn startup_or_usual(&self) -> &[(Buttons, u32)] {
         if self.startup.is_empty() { &USUAL_STARTUP } else { &self.startup }
     }

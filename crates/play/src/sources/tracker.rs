@@ -1,9 +1,10 @@
 //! Recordings to tracks: a tracker model is fitted to some play, then run online, frame by frame.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use onlooker_recording::{End, Header, Outcome, Step};
 use onlooker_scene::{
     Action, Frame, Input, Kind, Layout, Observations, Scene, Scenery, Status, Tracks, in_parallel,
@@ -112,10 +113,7 @@ impl TrackerModel {
             {
                 bail!("{}: {}", source.path().display(), Doubt::NoSprites);
             }
-            for (name, keys) in &tracker.profile.kinds {
-                // A kind may be missing from this play, as the enemies of a later level are.
-                looks.rename(name, keys);
-            }
+            looks.rename(&tracker.profile.kinds);
             tracker.tracker = Fitted::Sprite(Box::new(looks));
         }
         Ok(tracker)
@@ -124,6 +122,37 @@ impl TrackerModel {
     /// The paper's tracker, which needs no fit.
     pub fn unfitted(profile: Profile) -> Self {
         Self { profile, tracker: Fitted::Difference(Symbols::default()) }
+    }
+
+    /// Gives kinds new names, and keeps them in the profile by the kinds' codes. Moving kinds that
+    /// get one name become one.
+    pub fn rename(&mut self, names: &[(String, String)]) -> Result<()> {
+        let art = self.art().context("only the sprite tracker's kinds can be named")?;
+        let (kinds, mut wishes) = (art.kinds(), BTreeMap::<String, Vec<String>>::new());
+        let (mut kept, before) = (self.profile.kinds.clone(), &self.profile.kinds);
+        kept.retain(|name, _| names.iter().all(|(old, _)| old != name));
+        let codes = Vec::from_iter((0..kinds.len()).map(|at| art.code(at)));
+        let known = kinds.iter().zip(&codes).filter(|(_, code)| code.is_some());
+        for (at, (old, new)) in names.iter().enumerate() {
+            let Some((_, code)) = known.clone().find(|(kind, _)| kind.name == *old) else {
+                let known = Vec::from_iter(known.map(|(kind, _)| &kind.name[..]));
+                bail!("no kind that can be named is `{old}`; choose from {}", known.join(", "));
+            };
+            ensure!(
+                names[..at].iter().all(|it| it.0 != *old),
+                "`{old}` is named twice; choose one"
+            );
+            let stays = |kind: &Kind| kind.name == *new && names.iter().all(|it| it.0 != *new);
+            ensure!(!kinds.iter().any(stays), "another kind is named `{new}`; choose another name");
+            wishes.entry(new.clone()).or_default().push(old.clone());
+            let keys = before.get(old).cloned().unwrap_or_else(|| Vec::from_iter(code.clone()));
+            kept.entry(new.clone()).or_default().extend(keys);
+        }
+        self.profile.kinds = kept;
+        if let Fitted::Sprite(looks) = &mut self.tracker {
+            looks.rename(&wishes);
+        }
+        Ok(())
     }
 
     pub fn profile(&self) -> &Profile {

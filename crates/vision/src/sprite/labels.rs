@@ -36,17 +36,32 @@ fn colour_name(colour: Rgb) -> &'static str {
     }
 }
 
+/// `name`, with a number if it is taken.
+pub(super) fn distinct(name: &str, taken: &[String]) -> String {
+    let numbered = (2..).map(|number| format!("{name} ({number})"));
+    [name.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|own| !taken.contains(own))
+        .unwrap_or_default()
+}
+
 impl AppearanceModel {
-    /// One for each of [`Self::kinds`]. No two are alike.
+    /// One for each of [`Self::kinds`]. No two are alike. It is the kind's name, unless that is a
+    /// number or the hints' name for a score.
     pub fn labels(&self) -> Vec<String> {
         let mut labels: Vec<String> = Vec::new();
         for (at, kind) in self.kinds().into_iter().enumerate() {
             let label = self.kinds.get(at).map_or(kind.name, |kind| self.label(at, kind));
-            let numbered = (2..).map(|number| format!("{label} ({number})"));
-            labels
-                .extend([label.clone()].into_iter().chain(numbered).find(|l| !labels.contains(l)));
+            labels.push(distinct(&label, &labels));
         }
         labels
+    }
+
+    /// Makes the labels the names, in place of the numbers of a fit.
+    pub(super) fn name_by_labels(&mut self) {
+        let labels = self.labels();
+        self.kinds.iter_mut().zip(labels).for_each(|(kind, label)| kind.name = label);
     }
 
     fn label(&self, at: usize, kind: &KindModel) -> String {
@@ -54,6 +69,7 @@ impl AppearanceModel {
         let number = kind.name.strip_prefix("kind").or(kind.name.strip_prefix("display"));
         let named = number.is_none_or(|number| number.parse::<u32>().is_err());
         match counter.map(|(_, counter)| counter.meaning) {
+            _ if named && !self.committed => kind.name.clone(),
             Some(Meaning::Score) => "score".into(),
             Some(Meaning::Opponent) => "opponent's score".into(),
             Some(Meaning::Lives) => "lives".into(),
@@ -64,15 +80,25 @@ impl AppearanceModel {
         }
     }
 
-    fn describe(&self, kind: &KindModel) -> Option<String> {
+    fn look(&self, kind: &KindModel) -> Option<(&'static str, [i32; 2])> {
         let drawing = &kind.sprites.first()?.drawing;
         let colour = crate::commonest(drawing.pixels().map(|pixel| pixel.2))?;
-        let (colour, [width, height]) =
-            (colour_name(*self.palette().get(usize::from(colour))?), drawing.size());
-        Some(if kind.display {
-            format!("{colour} display")
-        } else {
-            format!("{colour} {width}x{height}")
-        })
+        Some((colour_name(*self.palette().get(usize::from(colour))?), drawing.size()))
+    }
+
+    fn describe(&self, kind: &KindModel) -> Option<String> {
+        let (colour, size) = self.look(kind)?;
+        if kind.display {
+            return Some(format!("{colour} display"));
+        }
+        // Nobody tells kinds apart by a pixel, so those that are so alike share a size.
+        let mut sizes: Vec<[i32; 2]> = Vec::new();
+        let is_near = |a: [i32; 2], b: [i32; 2]| a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])) <= 1;
+        let described = self.kinds.iter().filter(|other| !other.display && !other.controlled);
+        for (_, own) in described.filter_map(|other| self.look(other)).filter(|it| it.0 == colour) {
+            sizes.extend(sizes.iter().all(|known| !is_near(*known, own)).then_some(own));
+        }
+        let [width, height] = sizes.into_iter().find(|known| is_near(*known, size))?;
+        Some(format!("{colour} {width}x{height}"))
     }
 }

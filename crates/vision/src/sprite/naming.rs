@@ -1,10 +1,13 @@
 //! Names for the learned kinds: from a user's list, or from a profile's hints.
 
+use std::collections::BTreeMap;
+
 use onlooker_scene::Rect;
 
 use super::AppearanceModel;
 use super::appearance::KindModel;
 use super::drawing::{Fingerprint, Sprite};
+use super::labels::distinct;
 use crate::difference::PaddleHints;
 
 impl AppearanceModel {
@@ -24,29 +27,47 @@ impl AppearanceModel {
         Some(format!("{:06x}", print.0 >> 40))
     }
 
-    /// Gives one name to the kinds that `keys` pick, which become one kind if they move.
+    /// Whether a key is a kind's name, the code of one of its sprites, or its place among the
+    /// moving kinds or the displays, as `kind2` or `display1`.
+    fn answers_to(&self, at: usize, key: &str) -> bool {
+        let kind = &self.kinds[at];
+        let place = self.kinds[..=at].iter().filter(|other| other.display == kind.display).count();
+        let place = format!("{}{place}", if kind.display { "display" } else { "kind" });
+        let codes = kind.sprites.iter().map(|sprite| self.code_of(sprite)).chain(self.code(at));
+        let mut keys = codes.chain([kind.name.clone()]).chain((!self.committed).then_some(place));
+        keys.any(|own| key.trim().eq_ignore_ascii_case(&own))
+    }
+
+    /// Gives each name to the kinds that its keys pick, which become one kind if they move.
     ///
-    /// A key is a kind's present name or the code of one of its sprites. False if none is found.
-    pub fn rename(&mut self, name: &str, keys: &[String]) -> bool {
-        let picked = |at: usize| {
-            let kind = &self.kinds[at];
-            let codes = kind.sprites.iter().map(|sprite| self.code_of(sprite));
-            codes
-                .chain([kind.name.clone()])
-                .chain(self.code(at))
-                .any(|own| keys.iter().any(|key| key.trim().eq_ignore_ascii_case(&own)))
+    /// A key may pick none, as a later level's enemy is missing from short play.
+    pub fn rename(&mut self, names: &BTreeMap<String, Vec<String>>) {
+        let name_of = |at: usize| {
+            names.iter().find(|(_, keys)| keys.iter().any(|key| self.answers_to(at, key)))
         };
-        let found: Vec<usize> = (0..self.kinds.len()).filter(|&at| picked(at)).collect();
-        let Some((&first, rest)) = found.split_first() else { return false };
-        for &at in rest.iter().rev() {
+        let mut given = Vec::from_iter((0..self.kinds.len()).map(|at| Some(name_of(at)?.0)));
+        for at in (0..given.len()).rev() {
+            let first = given.iter().position(|name| name.is_some() && *name == given[at]);
+            let Some(first) = first.filter(|first| *first < at) else { continue };
+            given[at] = None;
             if !self.kinds[first].display && !self.kinds[at].display {
+                given.remove(at);
                 let other = self.kinds.remove(at);
                 self.kinds[first].take_in(other);
                 self.kinds[first].single = false;
             }
         }
-        name.clone_into(&mut self.kinds[first].name);
-        true
+        let wished = Vec::from_iter(given.iter().flatten().copied().cloned());
+        let mut taken = Vec::from_iter(self.kinds().into_iter().map(|kind| kind.name));
+        taken.extend_from_slice(&wished);
+        for (kind, name) in self.kinds.iter_mut().zip(given) {
+            if let Some(name) = name {
+                kind.name.clone_from(name);
+            } else if wished.contains(&kind.name) {
+                kind.name = distinct(&kind.name, &taken);
+                taken.push(kind.name.clone());
+            }
+        }
     }
 
     /// Keeps only a ball, two paddles and two scores, under the hints' names.

@@ -26,14 +26,13 @@ pub fn sprite_sheet(art: &Art) -> Result<Vec<u8>> {
     let height = heading + kinds.iter().map(|&(kind, _)| row_height(kind)).sum::<i32>();
     let mut canvas = Canvas::new(&Frame::default(), None, [WIDTH as u32, height as u32], 0);
     let advice =
-        "To name a kind, put name = \"code\" under [kinds] in a profile, and pass that as --game.";
+        "To name a kind, run `track` with --name OLD=NEW. A profile keeps the name by this code.";
     canvas.text(advice, [MARGIN, MARGIN], FAINT);
-    let (mut top, labels) = (heading, art.layout().labels);
+    let mut top = heading;
     for (at, kind) in kinds {
-        canvas.text(&labels[at].chars().take(26).collect::<String>(), [MARGIN, top], TEXT);
+        canvas.text(&kind.name.chars().take(26).collect::<String>(), [MARGIN, top], TEXT);
         let code = art.code(at).unwrap_or_default();
-        let name: String = kind.name.chars().take(17).collect();
-        canvas.text(&format!("\"{code}\" {name}"), [MARGIN, top + LETTER[1]], FAINT);
+        canvas.text(&format!("\"{code}\""), [MARGIN, top + LETTER[1]], FAINT);
         draw_sprites(&mut canvas, art, at, top);
         top += row_height(at);
     }

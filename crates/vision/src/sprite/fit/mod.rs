@@ -98,6 +98,9 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
         counters::take_sides(&mut model);
     }
     collect_symbols(clips, &mut model)?;
+    if hints.is_none() {
+        model.name_by_labels();
+    }
     Ok(model)
 }
 
