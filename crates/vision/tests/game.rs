@@ -190,6 +190,27 @@ fn rewards_say_which_of_two_rising_numbers_is_the_score() {
 }
 
 #[test]
+fn displays_that_share_their_digits_are_named_apart() {
+    let play = Play::new(900, 1, |canvas, time| {
+        for (left, number) in [(20, time / 100), (110, time / 170)] {
+            canvas.sprite([left, 8], FONT[number as usize], 5);
+        }
+    });
+    let mut model = play.model();
+    let shown = |model: &AppearanceModel| {
+        let kinds = model.kinds().into_iter().enumerate();
+        Vec::from_iter(kinds.filter(|it| it.1.role == Role::Display).map(|(at, it)| (at, it.name)))
+    };
+    let code = |(at, _): &(usize, String)| vec![Art::of(&model).unwrap().code(*at).unwrap()];
+    let names =
+        ["a".to_owned(), "b".into()].into_iter().zip(shown(&model).iter().map(code)).collect();
+    model.rename(&names);
+    assert_eq!(Vec::from_iter(shown(&model).into_iter().map(|it| it.1)), ["a", "b"]);
+    model.rename(&[("b".into(), vec!["a".into()])].into());
+    assert_eq!(Vec::from_iter(shown(&model).into_iter().map(|it| it.1)), ["b", "b (2)"]);
+}
+
+#[test]
 fn a_pickup_that_comes_back_elsewhere_is_one_kind_and_no_scenery() {
     let play = Play::new(1200, 1, |canvas, time| {
         canvas.fill(Rect::new(10 + swing(time, 130), 40 + swing(time, 120), 2, 4), 5);

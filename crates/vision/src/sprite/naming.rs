@@ -27,15 +27,14 @@ impl AppearanceModel {
         Some(format!("{:06x}", print.0 >> 40))
     }
 
-    /// Whether a key is a kind's name, the code of one of its sprites, or its place among the
-    /// moving kinds or the displays, as `kind2` or `display1`.
-    fn answers_to(&self, at: usize, key: &str) -> bool {
+    /// The keys that pick a kind, the surest first: its code, its name, its place among the moving
+    /// kinds or the displays, as `kind2` or `display1`, and the code of each of its sprites.
+    fn keys_of(&self, at: usize) -> impl Iterator<Item = String> {
         let kind = &self.kinds[at];
         let place = self.kinds[..=at].iter().filter(|other| other.display == kind.display).count();
         let place = format!("{}{place}", if kind.display { "display" } else { "kind" });
-        let codes = kind.sprites.iter().map(|sprite| self.code_of(sprite)).chain(self.code(at));
-        let mut keys = codes.chain([kind.name.clone()]).chain((!self.committed).then_some(place));
-        keys.any(|own| key.trim().eq_ignore_ascii_case(&own))
+        let own = [self.code(at), Some(kind.name.clone()), (!self.committed).then_some(place)];
+        own.into_iter().flatten().chain(kind.sprites.iter().map(|sprite| self.code_of(sprite)))
     }
 
     /// Gives each name to the kinds that its keys pick, which become one kind if they move.
@@ -43,7 +42,10 @@ impl AppearanceModel {
     /// A key may pick none, as a later level's enemy is missing from short play.
     pub fn rename(&mut self, names: &BTreeMap<String, Vec<String>>) {
         let name_of = |at: usize| {
-            names.iter().find(|(_, keys)| keys.iter().any(|key| self.answers_to(at, key)))
+            self.keys_of(at).find_map(|own| {
+                let is_own = |key: &String| key.trim().eq_ignore_ascii_case(&own);
+                names.iter().find(|(_, keys)| keys.iter().any(is_own))
+            })
         };
         let mut given = Vec::from_iter((0..self.kinds.len()).map(|at| Some(name_of(at)?.0)));
         for at in (0..given.len()).rev() {
