@@ -52,7 +52,7 @@ def _positive(text: str) -> int:
 
 
 def _game(name: str) -> str:
-    known = {game.replace("_", ""): game for game in roms.get_all_rom_ids()}
+    known: dict[str, str] = {game.replace("_", ""): game for game in roms.get_all_rom_ids()}
     plain = "".join(filter(str.isalnum, name.removeprefix("ALE/").removesuffix("-v5"))).lower()
     if plain not in known:
         raise argparse.ArgumentTypeError(f"ALE has no game {name!r}; name one such as ms_pacman")

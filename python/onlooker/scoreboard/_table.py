@@ -117,14 +117,14 @@ def report(results: list[Json]) -> str:
     if settings["stored"]:
         stages = _seconds("learning", "checking", "all")
         parts.append(
-            f"Models of five minutes of random play in ALE's default view. Seeds: {seeds}."
+            f"Models of five minutes of random play in ALE's default view. Seeds a game: {seeds}."
         )
     else:
         stages = _seconds("fitting_tracker", "learning_rules", "tracking", "planning", "all")
         shares = [_mean(own, SCORE[1].measure) for own in games.values()]
         parts.append(
             f"After {settings['steps']:,} steps, over {settings['scored_games']} games cut at "
-            f"{settings['scored_frames']:,} frames. Seeds: {seeds}. Normalised, random play has 0 and a "
+            f"{settings['scored_frames']:,} frames. Seeds a game: {seeds}. Normalised, random play has 0 and a "
             "person 1; the other methods' figures are their published ones, after 100,000 steps. "
             f"It is above random play in {sum((share or 0) > 0 for share in shares)} of {len(games)}."
         )
