@@ -84,23 +84,30 @@ impl Expect {
         let [lowest, .., highest] = by_mean[..] else { return Verdict::Fails };
         let (ratio, is_clear) =
             (mean(&highest) / mean(&lowest), clear_change(lowest, highest) != 0);
+        // A change that is not clear counts against a claim only where it is clearly small.
+        let same = |before: &Vec<f64>, after: &Vec<f64>| {
+            let change = change(before, after, mean(&before).abs().max(f64::MIN_POSITIVE));
+            Verdict::within(change, SAME.map(|share| [-share, share]))
+        };
+        let unclear = |before, after| match same(before, after) {
+            Verdict::Holds => Verdict::Fails,
+            _ => Verdict::Undecided,
+        };
         let wanted = match self {
             _ if by_mean.iter().any(|values| mean(values).is_nan()) => return Verdict::Fails,
-            Self::Same => {
-                let change = change(lowest, highest, mean(&lowest).max(f64::MIN_POSITIVE));
-                return Verdict::within(change, SAME.map(|share| [-share, share]));
-            }
-            Self::Differs => return Verdict::of(is_clear && ratio > 1.05, is_clear),
+            Self::Same => return same(lowest, highest),
+            Self::Differs if !is_clear => return unclear(lowest, highest),
+            Self::Differs => return Verdict::of(ratio > 1.05, true),
             Self::Rises => 1,
             Self::Falls => -1,
         };
         let overall = clear_change(&values[0], &values[values.len() - 1]);
         let has_step =
             |sign: i8| values.windows(2).any(|pair| clear_change(&pair[0], &pair[1]) == sign);
-        Verdict::of(
-            overall == wanted && !has_step(-wanted),
-            overall == wanted || overall == 0 && has_step(wanted),
-        )
+        if overall == 0 && !has_step(wanted) {
+            return unclear(&values[0], &values[values.len() - 1]);
+        }
+        Verdict::of(overall == wanted && !has_step(-wanted), overall != -wanted)
     }
 }
 
@@ -218,6 +225,8 @@ mod tests {
             (Expect::Rises, &[10.0, 40.0, 30.0], InPart),
             (Expect::Rises, &[10.0, 10.1], Fails),
             (Expect::Rises, &[30.0, 40.0, 10.0], Fails),
+            (Expect::Rises, &[1.0, 1.5], Undecided),
+            (Expect::Differs, &[1.0, 1.5], Undecided),
             (Expect::Falls, &[30.0, 10.0], Holds),
             (Expect::Same, &[100.0, 103.0], Holds),
             (Expect::Same, &[100.0, 115.0], InPart),
