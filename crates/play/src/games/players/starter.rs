@@ -138,9 +138,10 @@ impl Starter {
         let best = status.score.max(status.opponent);
         // A player may have started another game, or the game may have by itself.
         self.count(self.detector.earlier().last().copied());
-        let goes_on = self.detector.present().map(|game| game.start) == self.counted;
-        self.run_on =
-            self.run_on.saturating_sub(1) * u64::from(goes_on && !self.detector.is_over());
+        if self.run_on > 0 {
+            let is_same = self.detector.present().map(|game| game.start) == self.counted;
+            self.run_on = if is_same && !self.detector.is_over() { self.run_on - 1 } else { 0 };
+        }
         if self.is_restarting || !self.presses.is_empty() {
             self.is_restarting &= !action.buttons.contains(Buttons::RESET);
             return;
@@ -155,8 +156,8 @@ impl Starter {
             self.games.extend((is_stuck && game.is_none()).then(Episode::default));
             let finished = |game: Episode| game.finished || is_won || is_late;
             self.count(game.map(|game| Episode { finished: finished(game), ..game }));
-            self.run_on =
-                RUN_ON_FRAMES * u64::from((is_won || is_late) && !self.detector.is_over());
+            let is_unseen = (is_won || is_late) && !self.detector.is_over();
+            self.run_on = if is_unseen { RUN_ON_FRAMES } else { 0 };
             self.standing.1 = if game.is_some() || is_stuck { 0 } else { stood };
             self.presses.extend(frame_by_frame(&RESTART));
             self.is_restarting = true;
