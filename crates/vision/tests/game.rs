@@ -69,8 +69,8 @@ fn broken(time: i32) -> Vec<Rect> {
 
 struct Play(Vec<(Frame, Action)>);
 
-/// Play whose source gives each frame's reward.
-struct Rewarded(Play, fn(i32) -> f64);
+/// Play with each frame's reward, where its source gives one.
+struct Rewarded<'a>(&'a Play, fn(i32) -> Option<f64>);
 
 impl Play {
     /// `draw` gives all but the ship, which the joystick steers at `speed`.
@@ -105,7 +105,7 @@ impl Play {
     }
 
     fn model(&self) -> AppearanceModel {
-        fit(self, None).unwrap()
+        fit(&Rewarded(self, |_| None), None).unwrap()
     }
 
     fn follow(&self, model: &AppearanceModel) -> Vec<(Scene, Status)> {
@@ -128,7 +128,7 @@ impl Play {
     }
 }
 
-impl Clips for Play {
+impl Clips for Rewarded<'_> {
     type Error = ();
 
     fn is_lossy(&self) -> bool {
@@ -144,31 +144,16 @@ impl Clips for Play {
     }
 
     fn show(&self, _: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
-        for (at, (frame, action)) in self.0.iter().enumerate() {
-            watch(ClipFrame { frame, action: *action, cut: at == 0, reward: None, lives: None });
+        for (at, (frame, action)) in (0..).zip(&self.0.0) {
+            watch(ClipFrame {
+                frame,
+                action: *action,
+                cut: at == 0,
+                reward: self.1(at),
+                lives: None,
+            });
         }
         Ok(())
-    }
-}
-
-impl Clips for Rewarded {
-    type Error = ();
-
-    fn is_lossy(&self) -> bool {
-        false
-    }
-
-    fn frame_rate(&self) -> f64 {
-        60.0
-    }
-
-    fn count(&self) -> usize {
-        1
-    }
-
-    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
-        let mut rewards = (0..).map(self.1);
-        self.0.show(clip, &mut |shown| watch(ClipFrame { reward: rewards.next(), ..shown }))
     }
 }
 
@@ -181,7 +166,7 @@ fn rewards_say_which_of_two_rising_numbers_is_the_score() {
             }
         }
     });
-    let rewarded = Rewarded(play, |time| f64::from(u8::from(time % 170 == 169)));
+    let rewarded = Rewarded(&play, |time| Some(f64::from(u8::from(time % 170 == 169))));
     let last = |model| rewarded.0.follow(&model).pop().unwrap().1.score;
     assert_eq!(
         [last(rewarded.0.model()), last(fit(&rewarded, None).unwrap())],
