@@ -10,7 +10,7 @@ use onlooker_models::{GameModel, Learner};
 use onlooker_pairs as pairs;
 use onlooker_play::sources::source::Source;
 use onlooker_report::Page;
-use onlooker_rules::lists;
+use onlooker_rules as rules;
 use pyo3::prelude::*;
 
 use crate::job::Job;
@@ -38,7 +38,7 @@ impl LearnSettings {
         match self.model.as_str() {
             "rules" => {
                 ensure!(self.reduce.is_none(), "`reduce` is for `model=pairs`; leave it out");
-                let mut params = lists::Params::default();
+                let mut params = rules::Params::default();
                 params.most_rules = self.most_rules.unwrap_or(params.most_rules);
                 params.seed = self.seed;
                 Ok(Learner::Rules(params))

@@ -43,7 +43,7 @@ impl<'a> AuditReport<'a> {
             (tracker.games(&sources[..second])?, tracker.games(&sources[second..])?);
         let episodes = [&before[..], &after].concat();
         let mut tracks = tracker.track_all(&episodes)?;
-        if let Some(source) = Source::first_empty(&episodes, &tracks) {
+        if let Some(source) = Source::first_empty(&episodes, &Vec::from_iter(&tracks)) {
             bail!("nothing moves in {}; give play in which the game runs", source.path().display());
         }
         let later = Set { sources: after.into(), tracks: tracks.split_off(before.len()) };

@@ -4,9 +4,8 @@ use std::fmt::Write;
 
 use onlooker_play::draw::clip::TAIL;
 use onlooker_play::sources::source::Source;
-use onlooker_rules::lists::{Count, Evidence, Moment, Rules};
-use onlooker_rules::mechanics::Mechanics;
-use onlooker_scene::{Model, Object, Observations, Rect, Scene, Tracks};
+use onlooker_rules::{Count, Evidence, Moment, Rules};
+use onlooker_scene::{Object, Observations, Rect, Scene, Tracks};
 use serde::{Deserialize, Serialize};
 
 /// The frames kept before the one that matters.
@@ -46,54 +45,38 @@ pub(crate) struct Excerpt {
 }
 
 impl RuleEvidence {
-    /// For every rule of every entity, in order.
+    /// For every rule of every character, in order.
     pub fn all(
         rules: &Rules,
         evidence: Vec<Vec<Evidence>>,
         sources: &[Source],
-        tracks: &[Tracks],
+        plays: &[Observations],
     ) -> Vec<Self> {
         let excerpt =
-            |at: Moment| Excerpt::around(at, &sources[at.recording], &tracks[at.recording]);
+            |at: Moment| Excerpt::around(at, &sources[at.recording], &plays[at.recording].tracks);
         let mut all = Vec::new();
-        for (at, (entity, evidence)) in rules.entities().into_iter().zip(evidence).enumerate() {
-            all.extend(rules.sentences(at).into_iter().zip(evidence).map(|(rule, evidence)| {
-                Self {
-                    entity: entity.name.clone(),
-                    rule,
-                    support: evidence.support,
-                    held_out: evidence.held_out,
-                    example: evidence.example.map(excerpt),
-                    failure: evidence.failure.map(|it| Mistake {
-                        excerpt: excerpt(it.moment),
-                        said: it.said,
-                        happened: it.happened,
-                        times: it.times,
-                    }),
-                }
+        for (([entity, _], sentences), evidence) in rules.sentences().zip(evidence) {
+            all.extend(sentences.into_iter().zip(evidence).map(|(rule, evidence)| Self {
+                entity: entity.into(),
+                rule,
+                support: evidence.support,
+                held_out: evidence.held_out,
+                example: evidence.example.map(excerpt),
+                failure: evidence.failure.map(|failure| Mistake {
+                    excerpt: excerpt(failure.moment),
+                    said: failure.said,
+                    happened: failure.happened,
+                    times: failure.times,
+                }),
             }));
         }
         all
     }
 
-    /// For each rule of some mechanics that the play triggers. Nothing is counted as held out.
-    pub fn of_mechanics(mechanics: &Mechanics, plays: &[Observations]) -> Vec<Self> {
-        let evidence = mechanics.evidence(plays);
-        let of_kind = |kind: &str| {
-            let supported = mechanics
-                .sentences(kind, Some(&evidence))
-                .into_iter()
-                .filter_map(|it| Some((it.rule, it.support?)));
-            Vec::from_iter(supported.map(|(rule, support)| Self {
-                entity: kind.into(),
-                rule,
-                support,
-                held_out: Count::default(),
-                example: None,
-                failure: None,
-            }))
-        };
-        mechanics.kinds().into_iter().flat_map(of_kind).collect()
+    /// That of an older version, for each rule that its line has become.
+    pub fn reworded(&self, rules: &Rules) -> impl Iterator<Item = Self> {
+        let keys = rules.reworded(&self.entity, &self.rule).into_iter();
+        keys.map(|[entity, rule]| Self { entity, rule, ..self.clone() })
     }
 }
 

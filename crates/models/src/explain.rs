@@ -6,147 +6,157 @@ use onlooker_play::draw::overlay::sprite_picture;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::Art;
 use onlooker_report::{Page, Section, Table};
-use onlooker_rules::lists::Count;
-use onlooker_scene::{Model, Rect, Scene};
+use onlooker_rules::{Count, Rules};
+use onlooker_scene::{Rect, Scene};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde_json::{Map, Value, json};
 
-use crate::{Excerpt, GameModel, RuleEvidence};
+use crate::{Attested, Excerpt, GameModel, RuleEvidence};
 
-const ORDER: &str = "Rules that start with `when` run the game. Those with `if` or `otherwise` foretell the \
-                     next frame to the pixel: for each question (whether it shows, its move in x, its \
-                     move in y, its symbol) the first that holds decides.";
-/// The most rules of a decision list that a summary shows, where there are no mechanics.
-const MOST_MAIN: usize = 3;
+const ORDER: &str = "For each question (an object's move in x, whether it vanishes, what it scores) the \
+                     first rule that holds decides. A `?` marks one that held-out play leaves in doubt.";
+const LEARNED: &str = "Support is the steps on which a rule held in the play that it was learned from. \
+                       Held out is how often it was right in the fifth of that play which the search \
+                       for rules did not see.";
+const GIVEN: &str = "All figures are from the recordings given. They are held out if the model did not \
+                     learn from those.";
 
 /// The game in brief, and each entity's rules with their support and held-out accuracy.
 #[derive(Debug, Clone)]
 pub struct Explanation<'a> {
     art: Option<Art<'a>>,
-    /// How the game starts and ends.
-    course: Vec<String>,
+    /// The game itself, and then its kinds.
     entities: Vec<Entity>,
+    course: Vec<String>,
+    unexplained: Vec<String>,
     protocol: &'static str,
 }
 
 #[derive(Debug, Clone)]
 struct Entity {
+    /// The tracker's name, unless another entity has that already. Empty for the game.
     name: String,
     label: String,
     /// Its place among the tracker's kinds.
     kind: Option<usize>,
     dial: Option<String>,
-    /// Those of its mechanics, and then its decision list.
-    rules: Vec<(String, Option<RuleEvidence>)>,
-    /// How many of them are of its mechanics.
-    mechanics: usize,
-    /// The places of its main rules, each with its words in brief.
-    main: Vec<(usize, String)>,
+    rules: Vec<Entry>,
+    /// Each sentence of its brief, with the place of the main rule that it tells of.
+    brief: Vec<(usize, String)>,
 }
 
-/// One rule as `--json` gives it. The figures are missing for a rule that has not been measured.
-#[derive(Serialize)]
-struct Entry<'a> {
-    rule: &'a str,
-    support: Option<usize>,
-    accuracy: Option<f64>,
-    held_out_support: Option<usize>,
-    held_out_accuracy: Option<f64>,
+#[derive(Debug, Clone)]
+struct Entry {
+    words: String,
+    /// Absent for a rule that has not been measured.
+    evidence: Option<RuleEvidence>,
+    is_doubtful: bool,
 }
 
 impl<'a> Explanation<'a> {
     /// With no `unseen` play, the evidence is that which the model carries from its learning.
     pub fn of(model: &'a GameModel, unseen: &[Source]) -> Result<Self> {
-        let (rules, mechanics) = model.engines()?;
-        let mut protocol = "Support is the steps that a rule decided in the play that it was learned from. \
-                            Held out is the accuracy, on its steps in the last fifth of that play, of the \
-                            rules as learned without that fifth.";
-        let mut rule_evidence = model.rule_evidence().to_vec();
+        let mut attested = model.attested()?.clone();
         if !unseen.is_empty() {
             let (episodes, plays) = model.track_episodes(unseen)?;
-            let tracks = crate::tracks_of(&plays);
-            rule_evidence = RuleEvidence::all(rules, rules.evidence(&tracks), &episodes, &tracks);
-            rule_evidence.extend(RuleEvidence::of_mechanics(mechanics, &plays));
-            rule_evidence.iter_mut().for_each(|it| it.held_out = it.support);
-            protocol = "All figures are from the recordings given. They are held out if the model did not \
-                        learn from those.";
+            attested = Attested::by(attested.rules, &episodes, &plays);
+            attested.evidence.iter_mut().for_each(|evidence| evidence.held_out = evidence.support);
         }
-        let art = model.tracker_model().art();
+        let (Attested { rules, mut evidence, unexplained }, art) =
+            (attested, model.tracker_model().art());
         let (kinds, labels) = art.map(|art| (art.kinds(), art.layout().labels)).unwrap_or_default();
-        let entity = |(at, learned): (usize, onlooker_scene::Learned)| {
-            let attest = |rule: String| {
-                let found = rule_evidence
-                    .iter()
-                    .position(|it| it.entity == learned.name && it.rule == rule);
-                (rule, found.map(|at| rule_evidence.remove(at)))
+        let mut entities: Vec<Entity> = Vec::new();
+        for (character, ([own, tracked], sentences)) in rules.sentences().enumerate() {
+            let entry = |(at, words): (usize, String)| {
+                let found =
+                    evidence.iter().position(|known| known.entity == own && known.rule == words);
+                let evidence = found.map(|found| evidence.remove(found));
+                let held_out =
+                    evidence.as_ref().map_or_else(Count::default, |known| known.held_out);
+                Entry { words, evidence, is_doubtful: rules.is_doubtful(character, at, held_out) }
             };
-            let sentences = mechanics.sentences(&learned.name, None);
-            let all = sentences.iter().map(|it| it.rule.clone()).chain(rules.sentences(at));
-            let attested: Vec<_> = all.map(attest).collect();
-            let main = if sentences.is_empty() && mechanics.is_exact(&learned.name) {
-                best_supported(&attested)
-            } else {
-                let summaries = sentences.iter().map(|sentence| sentence.summary.clone());
-                summaries.enumerate().filter_map(|(at, summary)| Some((at, summary?))).collect()
-            };
-            let kind = kinds.iter().position(|kind| kind.name == learned.name);
-            let label = kind.and_then(|kind| labels.get(kind)).unwrap_or(&learned.name).clone();
-            Entity {
-                dial: rules.dial(at),
-                rules: attested,
-                mechanics: sentences.len(),
-                main,
+            let entries = Vec::from_iter(sentences.into_iter().enumerate().map(entry));
+            let kind = kinds.iter().position(|kind| kind.name == tracked);
+            let label = kind.and_then(|kind| labels.get(kind)).filter(|_| own == tracked);
+            entities.push(Entity {
+                name: if entities.iter().any(|other| other.name == tracked) {
+                    own
+                } else {
+                    tracked
+                }
+                .into(),
+                label: label.map_or(own, |label| label).into(),
                 kind,
-                label,
-                name: learned.name,
-            }
-        };
-        let entities = rules.entities().into_iter().enumerate().map(entity).collect();
-        let course = mechanics.course();
-        Ok(Self { art, course, entities, protocol })
+                dial: rules.dial(character),
+                brief: brief(&rules, character, &entries),
+                rules: entries,
+            });
+        }
+        let protocol = if unseen.is_empty() { LEARNED } else { GIVEN };
+        Ok(Self { art, entities, course: rules.course(), unexplained, protocol })
     }
 
     /// Leaves out every entity but one.
     pub fn only(mut self, name: &str) -> Result<Self> {
-        let known = Vec::from_iter(self.entities.iter().map(|it| it.name.clone())).join(", ");
-        self.entities.retain(|entity| entity.name == name || entity.label == name);
+        let known =
+            Vec::from_iter(self.entities[1..].iter().map(|entity| &entity.name[..])).join(", ");
+        let kinds = self.entities.split_off(1).into_iter();
+        self.entities.extend(kinds.filter(|entity| entity.name == name || entity.label == name));
         anyhow::ensure!(
-            !self.entities.is_empty(),
+            self.entities.len() > 1,
             "there is no entity named {name:?}; choose from {known}"
         );
         Ok(self)
     }
 
-    /// How many rules have no evidence, since they were written or edited after learning.
-    pub fn unmeasured(&self) -> usize {
+    fn running(&self) -> impl Iterator<Item = &Entry> {
         self.entities
             .iter()
-            .flat_map(|it| &it.rules[it.mechanics..])
-            .filter(|rule| rule.1.is_none())
-            .count()
+            .flat_map(|entity| &entity.rules)
+            .filter(|entry| !entry.words.starts_with("off:"))
+    }
+
+    /// How many rules run with no evidence, since they were written or edited after learning.
+    pub fn unmeasured(&self) -> usize {
+        self.running().filter(|entry| entry.evidence.is_none()).count()
+    }
+
+    /// What a reader should know before trusting the rules.
+    fn warnings(&self) -> Vec<String> {
+        let all = self.entities.iter().map(|entity| entity.rules.len()).sum::<usize>();
+        let (running, doubtful) =
+            (self.running().count(), self.running().filter(|entry| entry.is_doubtful).count());
+        let counts = [
+            (doubtful > 0).then(|| {
+                format!("held-out play leaves {doubtful} of the {running} rules in doubt")
+            }),
+            (all > running).then(|| format!("{} of its rules are switched off", all - running)),
+        ];
+        self.unexplained.iter().cloned().chain(counts.into_iter().flatten()).collect()
     }
 
     /// The game on one screen: each kind's label and its main rules. Kinds whose rules read alike
     /// are told of once.
     pub fn summary(&self) -> String {
-        let course = self.course.iter().map(|line| format!("\n  {line}"));
-        let course =
-            (!self.course.is_empty()).then(|| format!("The game{}", String::from_iter(course)));
-        let group = |group: Vec<&Entity>| {
-            let lines = group[0]
-                .main
-                .iter()
-                .map(|it| format!("\n  {}", it.1.replace(char::is_control, " ")));
-            heading(&group).replace(char::is_control, " ") + &String::from_iter(lines)
+        let game = [self.course.clone(), lines(&[&self.entities[0]])].concat();
+        let kinds = self.groups().into_iter().map(|group| (heading(&group), lines(&group)));
+        let parts = [("The game".into(), game)]
+            .into_iter()
+            .chain(kinds)
+            .chain([("Not sure".into(), self.warnings())]);
+        let part = |(heading, lines): (String, Vec<String>)| {
+            let all =
+                [heading].into_iter().chain(lines).map(|line| line.replace(char::is_control, " "));
+            Vec::from_iter(all).join("\n  ")
         };
-        Vec::from_iter(course.into_iter().chain(self.groups().into_iter().map(group))).join("\n")
+        Vec::from_iter(parts.filter(|(_, lines)| !lines.is_empty()).map(part)).join("\n")
     }
 
     fn groups(&self) -> Vec<Vec<&Entity>> {
         let mut groups: Vec<Vec<&Entity>> = Vec::new();
-        for entity in self.entities.iter().filter(|it| !it.main.is_empty()) {
+        for entity in self.entities[1..].iter().filter(|entity| !entity.brief.is_empty()) {
             let reads_alike = |other: &Entity| {
-                other.main.iter().map(|it| &it.1).eq(entity.main.iter().map(|it| &it.1))
+                other.brief.iter().map(|line| &line.1).eq(entity.brief.iter().map(|line| &line.1))
             };
             match groups.iter_mut().find(|group| reads_alike(group[0])) {
                 Some(group) => group.push(entity),
@@ -156,66 +166,58 @@ impl<'a> Explanation<'a> {
         groups
     }
 
+    /// The kinds, after the game if that has rules of its own.
+    fn listed(&self) -> &[Entity] {
+        &self.entities[usize::from(self.entities[0].rules.is_empty())..]
+    }
+
     /// The summary, and then every rule with its evidence.
     pub fn to_text(&self) -> String {
         let entity = |entity: &Entity| {
             let dial = entity.dial.as_ref().map(|dial| format!("{dial}\n")).unwrap_or_default();
             let rules =
                 if entity.rules.is_empty() { "no rules".into() } else { entity.table().to_text() };
-            format!("\n\n{}\n{dial}{rules}", entity.name.replace(char::is_control, " "))
+            format!("\n\n{}\n{dial}{rules}", heading(&[entity]).replace(char::is_control, " "))
         };
-        format!(
-            "{}\n\n{ORDER}\n{}{}",
-            self.summary(),
-            self.protocol,
-            self.entities.iter().map(entity).collect::<String>()
-        )
+        let all = String::from_iter(self.listed().iter().map(entity));
+        format!("{}\n\n{ORDER}\n{}{all}", self.summary(), self.protocol)
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
+    pub fn to_json(&self) -> Value {
+        let entries = |entity: &Entity| Vec::from_iter(entity.rules.iter().map(Entry::to_json));
         let entity = |entity: &Entity| {
-            let entries = entity.rules.iter().map(|(rule, evidence)| {
-                let [support, held_out] = [
-                    evidence.as_ref().map(|it| it.support),
-                    evidence.as_ref().map(|it| it.held_out),
-                ];
-                Entry {
-                    rule,
-                    support: support.map(|count| count.steps),
-                    accuracy: support.and_then(|count| count.accuracy()),
-                    held_out_support: held_out.map(|count| count.steps),
-                    held_out_accuracy: held_out.and_then(|count| count.accuracy()),
-                }
-            });
+            let (main, summary): (Vec<_>, Vec<_>) = entity.brief.iter().cloned().unzip();
+            let Entity { label, dial, .. } = entity;
+            let rules = entries(entity);
             (
                 entity.name.clone(),
-                serde_json::json!({
-                    "label": entity.label,
-                    "dial": entity.dial,
-                    "main": Vec::from_iter(entity.main.iter().map(|it| it.0)),
-                    "summary": Vec::from_iter(entity.main.iter().map(|it| &it.1)),
-                    "rules": Vec::from_iter(entries),
-                }),
+                json!({ "label": label, "dial": dial, "main": main, "summary": summary, "rules": rules }),
             )
         };
-        serde_json::json!({ "game": self.course, "entities": serde_json::Map::from_iter(self.entities.iter().map(entity)) })
+        json!({
+            "game": self.course,
+            "game_rules": entries(&self.entities[0]),
+            "entities": Map::from_iter(self.entities[1..].iter().map(entity)),
+            "warnings": self.warnings(),
+        })
     }
 
     /// The summary with each kind's sprite, as a section of a page.
     pub fn overview(&self) -> Result<Section> {
-        let mut section = Section::new("The game in brief");
+        let (mut section, warnings) = (Section::new("The game in brief"), self.warnings());
         if !self.course.is_empty() {
             section.text(format!("The game: {}.", self.course.join("; ")));
         }
         for group in self.groups() {
-            let sprites = self.art.map(|art| {
-                sprite_picture(&art, &Vec::from_iter(group.iter().filter_map(|it| it.kind)))
-            });
-            match sprites {
-                Some(sprites) => section.picture(heading(&group), &sprites?),
+            let kinds = Vec::from_iter(group.iter().filter_map(|entity| entity.kind));
+            match self.art {
+                Some(art) => section.picture(heading(&group), &sprite_picture(&art, &kinds)?),
                 None => section.heading(heading(&group)),
             };
-            section.code(Vec::from_iter(group[0].main.iter().map(|it| it.1.as_str())).join("\n"));
+            section.code(lines(&group).join("\n"));
+        }
+        if !warnings.is_empty() {
+            section.text(format!("Not sure: {}.", warnings.join("; ")));
         }
         Ok(section)
     }
@@ -223,12 +225,12 @@ impl<'a> Explanation<'a> {
     /// One HTML file: the summary, and folded under it every rule, with a clip of it firing and of
     /// its commonest failure.
     pub fn to_page(&self, title: &str) -> Result<String> {
-        let mut reading = Section::new("Every rule, and the exceptions to the pixel");
+        let mut reading = Section::new("Every rule");
         reading.text(ORDER).text(self.protocol).text(match self.art {
             Some(_) => "Clips are the tracked play, drawn with the learned sprites. They pause on the step in question.",
             None => "There are no clips, since only the sprite tracker learns what the game looks like.",
         });
-        for entity in &self.entities {
+        for entity in self.listed() {
             reading.folded(self.section(entity)?);
         }
         Ok(Page::new(title, vec![self.overview()?, reading]).to_html())
@@ -242,49 +244,94 @@ impl<'a> Explanation<'a> {
             return Ok(section);
         }
         section.table("", &entity.table());
-        let film = |(_, evidence): &(String, Option<RuleEvidence>)| {
-            let (Some(art), Some(evidence)) = (self.art, evidence) else { return Ok(None) };
-            let fires = evidence.example.iter().map(|it| clip(art, it, "fires, and is right"));
-            let fails =
-                evidence.failure.iter().map(|it| clip(art, &it.excerpt, "its commonest failure"));
+        let film = |entry: &Entry| {
+            let (Some(art), Some(evidence)) = (self.art, &entry.evidence) else { return Ok(None) };
+            let fires =
+                evidence.example.iter().map(|excerpt| clip(art, excerpt, "fires, and is right"));
+            let fails = evidence
+                .failure
+                .iter()
+                .map(|failure| clip(art, &failure.excerpt, "its commonest failure"));
             side_by_side(&Vec::from_iter(fires.chain(fails)), None)
         };
         let films: Vec<_> = entity.rules.par_iter().map(film).collect::<Result<_>>()?;
-        for (number, ((rule, evidence), film)) in (1..).zip(entity.rules.iter().zip(films)) {
-            if let Some((evidence, film)) = evidence.as_ref().zip(film) {
-                section.text(format!("{number}. {rule}")).picture(caption(evidence), &film);
+        for (number, (entry, film)) in (1..).zip(entity.rules.iter().zip(films)) {
+            if let Some((evidence, film)) = entry.evidence.as_ref().zip(film) {
+                section
+                    .text(format!("{number}. {}", entry.words))
+                    .picture(caption(evidence), &film);
             }
         }
         Ok(section)
     }
 }
 
+fn brief(rules: &Rules, character: usize, entries: &[Entry]) -> Vec<(usize, String)> {
+    let counts =
+        |entry: &Entry| entry.evidence.as_ref().map(|known| [known.support, known.held_out]);
+    let lines = rules.brief(character, &Vec::from_iter(entries.iter().map(counts)));
+    lines.into_iter().map(|line| (line.rules[0], line.words)).collect()
+}
+
 fn heading(group: &[&Entity]) -> String {
-    let named = |it: &&Entity| {
-        if it.label == it.name { it.name.clone() } else { format!("{} ({})", it.label, it.name) }
-    };
+    let named =
+        |Entity { name, label, .. }: &&Entity| match name.is_empty() || label.starts_with(name) {
+            true => label.clone(),
+            false => format!("{label} ({name})"),
+        };
     Vec::from_iter(group.iter().map(named)).join(", ")
 }
 
-fn best_supported(rules: &[(String, Option<RuleEvidence>)]) -> Vec<(usize, String)> {
-    let mut order = Vec::from_iter(0..rules.len());
-    order.sort_by_key(|at| std::cmp::Reverse(rules[*at].1.as_ref().map(|it| it.support.right)));
-    order.truncate(MOST_MAIN);
-    order.sort_unstable();
-    order.into_iter().map(|at| (at, rules[at].0.clone())).collect()
+/// The brief of entities that read alike. The evidence is a comment, so a line can be pasted whole.
+fn lines(group: &[&Entity]) -> Vec<String> {
+    let line = |(at, (_, words)): (usize, &(usize, String))| {
+        let entries = group.iter().map(|entity| &entity.rules[entity.brief[at].0]);
+        let counts = entries.clone().filter_map(|entry| Some(entry.evidence.as_ref()?.held_out));
+        let doubt = if entries.clone().all(|entry| entry.is_doubtful) { ", in doubt" } else { "" };
+        match counts
+            .map(|count| [count.right, count.steps])
+            .reduce(|a, b| [a[0] + b[0], a[1] + b[1]])
+        {
+            Some([right, of]) => format!("{words}  # {right} of {of} held out{doubt}"),
+            None => format!("{words}  # not measured"),
+        }
+    };
+    group[0].brief.iter().enumerate().map(line).collect()
+}
+
+impl Entry {
+    fn to_json(&self) -> Value {
+        let (support, held_out) =
+            self.evidence.as_ref().map(|known| (known.support, known.held_out)).unzip();
+        json!({
+            "rule": self.words,
+            "support": support.map(|count| count.steps),
+            "accuracy": support.and_then(|count| count.accuracy()),
+            "held_out": held_out.map(|count| [count.right, count.steps]),
+            "held_out_support": held_out.map(|count| count.steps),
+            "held_out_accuracy": held_out.and_then(|count| count.accuracy()),
+            "doubtful": self.is_doubtful,
+        })
+    }
 }
 
 impl Entity {
     fn table(&self) -> Table {
-        let percent =
-            |count: Count| count.accuracy().map_or("-".into(), |it| format!("{:.1}%", it * 100.0));
+        let percent = |count: Count| {
+            count.accuracy().map_or("-".into(), |share| format!("{:.1}%", share * 100.0))
+        };
         let mut table = Table::new(["", "support", "right", "held out", "rule"]);
-        for (number, (rule, evidence)) in (1..).zip(&self.rules) {
-            let figures = evidence.as_ref().map(|it| {
-                [it.support.steps.to_string(), percent(it.support), percent(it.held_out)]
+        for (number, Entry { words, evidence, is_doubtful }) in (1..).zip(&self.rules) {
+            let doubt = if *is_doubtful { "?" } else { "" };
+            let figures = evidence.as_ref().map(|known| {
+                [
+                    known.support.steps.to_string(),
+                    percent(known.support),
+                    percent(known.held_out) + doubt,
+                ]
             });
             let figures = figures.unwrap_or(["-"; 3].map(String::from));
-            table.push([u32::to_string(&number)].into_iter().chain(figures).chain([rule.clone()]));
+            table.push([u32::to_string(&number)].into_iter().chain(figures).chain([words.clone()]));
         }
         table
     }

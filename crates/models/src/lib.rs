@@ -22,9 +22,8 @@ use onlooker_pairs as pairs;
 use onlooker_pairs::Pairs;
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_rules::lists::{self, Rules};
-use onlooker_rules::mechanics::Mechanics;
-use onlooker_scene::{Forecast, Model, Observations, Tracks};
+use onlooker_rules::{Params, Rules};
+use onlooker_scene::{Forecast, Model, Observations};
 pub use overlay::overlay;
 pub use scores::{EntityScore, Evaluation, Scores};
 pub use simulator::Simulator;
@@ -33,13 +32,29 @@ pub use trial::Trial;
 /// A learner with its settings.
 #[derive(Debug, Clone)]
 pub enum Learner {
-    Rules(lists::Params),
+    Rules(Params),
     Pairs(pairs::Params),
+}
+
+/// Rules with what the play that they were learned from says of them.
+#[derive(Debug, Clone)]
+struct Attested {
+    rules: Rules,
+    evidence: Vec<RuleEvidence>,
+    unexplained: Vec<String>,
+}
+
+impl Attested {
+    fn by(rules: Rules, sources: &[Source], plays: &[Observations]) -> Self {
+        let report = rules.report(plays);
+        let evidence = RuleEvidence::all(&rules, report.rules, sources, plays);
+        Self { rules, evidence, unexplained: report.unexplained }
+    }
 }
 
 #[derive(Debug, Clone)]
 enum Behaviour {
-    Rules { rules: Rules, mechanics: Mechanics, rule_evidence: Vec<RuleEvidence> },
+    Rules(Attested),
     Pairs(Pairs),
 }
 
@@ -66,19 +81,13 @@ impl GameModel {
         let frame_rate = Source::common_rate(sources)?;
         let frame_skip = sources.iter().find_map(|source| source.header().frame_skip);
         let (sources, plays) = tracker.observe_games(sources)?;
-        let tracks = tracks_of(&plays);
         let behaviour = match learner {
             Learner::Rules(params) => {
-                let (rules, evidence) = params.fit_and_check(&tracks)?;
-                let mut rule_evidence = RuleEvidence::all(&rules, evidence, &sources, &tracks);
-                let mechanics = match tracker.art() {
-                    Some(_) => Mechanics::fit(&plays, &rules),
-                    None => Mechanics::of_lists(&rules),
-                };
-                rule_evidence.extend(RuleEvidence::of_mechanics(&mechanics, &plays));
-                Behaviour::Rules { rules, mechanics, rule_evidence }
+                Behaviour::Rules(Attested::by(params.fit(&plays)?, &sources, &plays))
             }
-            Learner::Pairs(params) => Behaviour::Pairs(params.fit(&tracks)?),
+            Learner::Pairs(params) => Behaviour::Pairs(
+                params.fit(&Vec::from_iter(plays.into_iter().map(|play| play.tracks)))?,
+            ),
         };
         let model = Self { tracker, behaviour, frame_rate, frame_skip: None };
         Ok(Self { frame_skip: frame_skip.filter(|&skip| skip != model.frame_skip()), ..model })
@@ -90,19 +99,19 @@ impl GameModel {
 
     pub fn model(&self) -> &dyn Model {
         match &self.behaviour {
-            Behaviour::Rules { rules, .. } => rules,
+            Behaviour::Rules(attested) => &attested.rules,
             Behaviour::Pairs(pairs) => pairs,
         }
     }
 
     /// Its rules, for the uses that pairs cannot serve.
     pub fn rules(&self) -> Result<&Rules> {
-        Ok(self.engines()?.0)
+        Ok(&self.attested()?.rules)
     }
 
-    pub(crate) fn engines(&self) -> Result<(&Rules, &Mechanics)> {
+    fn attested(&self) -> Result<&Attested> {
         match &self.behaviour {
-            Behaviour::Rules { rules, mechanics, .. } => Ok((rules, mechanics)),
+            Behaviour::Rules(attested) => Ok(attested),
             Behaviour::Pairs(_) => {
                 bail!("the model holds pairs, not rules; learn one with `model=rules`")
             }
@@ -110,15 +119,15 @@ impl GameModel {
     }
 
     /// What runs its game. Absent for pairs.
-    pub fn mechanics(&self) -> Option<&Mechanics> {
-        self.engines().ok().map(|(_, mechanics)| mechanics)
+    pub fn mechanics(&self) -> Option<&Rules> {
+        self.rules().ok()
     }
 
-    pub(crate) fn rule_evidence(&self) -> &[RuleEvidence] {
-        if let Behaviour::Rules { rule_evidence, .. } = &self.behaviour {
-            rule_evidence
-        } else {
-            &[]
+    /// Lets `use_it` ask the model about one play, whose pieces and walls rules may read.
+    fn predicting<T>(&self, play: &Observations, use_it: impl FnOnce(&dyn Model) -> T) -> T {
+        match &self.behaviour {
+            Behaviour::Rules(attested) => use_it(&attested.rules.predictor(play)),
+            Behaviour::Pairs(pairs) => use_it(pairs),
         }
     }
 
@@ -142,7 +151,8 @@ impl GameModel {
         }
         sources.iter().try_for_each(Source::check_actions)?;
         let (episodes, plays) = self.tracker.observe_games(sources)?;
-        if let Some(source) = Source::first_empty(&episodes, &tracks_of(&plays)) {
+        let tracks = Vec::from_iter(plays.iter().map(|play| &play.tracks));
+        if let Some(source) = Source::first_empty(&episodes, &tracks) {
             bail!(
                 "none of the model's objects ever shows in {}; give play of the model's game, at \
                  the size and in the colours that it was learned from",
@@ -156,14 +166,13 @@ impl GameModel {
     pub fn evaluate(&self, sources: &[Source]) -> Result<Evaluation> {
         let (episodes, plays) = self.track_episodes(sources)?;
         let starts = episodes.iter().map(Source::start).collect();
-        let forecasts = plays.iter().map(|play| Forecast::of(self.model(), &play.tracks)).collect();
+        let forecast = |play| self.predicting(play, |model| Forecast::of(model, &play.tracks));
+        let forecasts = plays.iter().map(forecast).collect();
         // The paper's tracker reads no points or lives.
-        let mechanics = self.mechanics().filter(|_| self.tracker.art().is_some());
-        let events = mechanics.map(|mechanics| mechanics.evidence(&plays));
-        Ok(Evaluation { entities: self.model().entities(), forecasts, starts, events })
+        let rules = self.mechanics().filter(|_| self.tracker.art().is_some());
+        let events = rules.map(|rules| rules.report(&plays).events);
+        let ahead =
+            rules.map(|rules| self.game(rules, 0)).transpose()?.map(|game| game.ahead(&plays));
+        Ok(Evaluation { entities: self.model().entities(), forecasts, starts, events, ahead })
     }
-}
-
-fn tracks_of(plays: &[Observations]) -> Vec<Tracks> {
-    plays.iter().map(|play| play.tracks.clone()).collect()
 }

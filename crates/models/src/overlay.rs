@@ -23,9 +23,11 @@ pub fn overlay(
         }
         (None, None) => return Ok(overlay),
     };
-    (overlay.labels, overlay.tracks) = (tracker.labels(), tracker.track(source)?);
+    let play = tracker.observe(source)?;
     if let Some(model) = model {
-        overlay.expectations = Expectation::all(model.model(), &overlay.tracks);
+        overlay.expectations =
+            model.predicting(&play, |model| Expectation::all(model, &play.tracks));
     }
+    (overlay.labels, overlay.tracks) = (tracker.labels(), play.tracks);
     Ok(overlay)
 }

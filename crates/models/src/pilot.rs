@@ -3,8 +3,7 @@
 use anyhow::Result;
 use onlooker_play::sources::tracker::OnlineTracker;
 use onlooker_recording::{Header, Step};
-use onlooker_rules::lists::Rules;
-use onlooker_rules::mechanics::Planner;
+use onlooker_rules::{Planner, Rules};
 use onlooker_scene::{Buttons, Input, Role};
 
 use crate::GameModel;
@@ -37,7 +36,7 @@ impl Pilot {
         let (tracker, rate) = (model.tracker.online().reading(header), model.frame_rate());
         let actions = Vec::from_iter(actions.iter().map(|input| tracker.action(input).buttons));
         Ok(Self {
-            planner: Planner::new(model.game(rules, seed)?, rate, &actions, seed),
+            planner: Planner::new(&model.game(rules, seed)?, rate, &actions, seed),
             patience: (PATIENCE_SECONDS * rate) as u32,
             places: None,
             still: 0,

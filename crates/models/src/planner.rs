@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use onlooker_play::games::game::Game;
 use onlooker_play::games::players::{Player, Probe, RandomPlayer, Restarting, Skipping, Starter};
 use onlooker_recording::{ActionSet, Header, Step};
-use onlooker_scene::{Event, Input, Kind, Model, Scene, Tracks};
+use onlooker_scene::{Event, Input, Kind, Scene, Tracks};
 use serde::Serialize;
 
 use crate::pilot::Pilot;
@@ -41,13 +41,13 @@ impl GameResult {
 impl GameModel {
     /// What starts its game on a console, and sees it end.
     pub fn starter(&self, game: &Game) -> Result<Starter> {
-        let (_, mechanics) = self.engines()?;
+        let rules = self.rules()?;
         let [learned, played] = [&self.tracker.profile().name, &game.profile.name];
         ensure!(
             learned == played || learned.is_empty() || played.is_empty(),
             "the model is of {learned}, not {played}; give a model of this game"
         );
-        let [points, steps] = mechanics.limits();
+        let [points, steps] = rules.limits();
         let frames = steps.map(|steps| steps * i64::from(self.frame_skip()));
         Ok(Starter::of_model(game, &self.tracker, [points, frames]))
     }
@@ -101,14 +101,11 @@ pub struct PlannerPlayer {
 impl PlannerPlayer {
     /// Measures the game's dials first, since emulators turn them at different paces.
     pub fn new(model: &GameModel, game: &Game, seed: u64) -> Result<Restarting<Skipping<Self>>> {
-        let (starter, (rules, mechanics)) = (model.starter(game)?, model.engines()?);
+        let (starter, mut rules) = (model.starter(game)?, model.rules()?.clone());
         if model.frame_rate.is_none() {
             model.check_every_frame(&model.probe(game, seed)?)?;
         }
-        let mut rules = rules.clone();
-        let mut entities = rules.entities().into_iter().enumerate();
-        if entities.any(|(at, entity)| rules.dial(at).is_some() && mechanics.is_exact(&entity.name))
-        {
+        if rules.dial_gain().is_some() {
             rules.remeasure_dials(&model.probe(game, seed)?);
         }
         let profile = model.tracker.profile();

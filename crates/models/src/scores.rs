@@ -5,7 +5,7 @@ use std::io::Write;
 
 use onlooker_files::table::defused;
 use onlooker_report::Table;
-use onlooker_rules::mechanics::Evidence;
+use onlooker_rules::{Ahead, Events};
 use onlooker_scene::{Forecast, Learned, Step, Tally};
 use serde::Serialize;
 
@@ -17,7 +17,8 @@ pub struct Evaluation {
     pub(super) forecasts: Vec<Vec<Forecast>>,
     /// The first frame of each episode in its recording.
     pub(crate) starts: Vec<u64>,
-    pub(crate) events: Option<Evidence>,
+    pub(crate) events: Option<Events>,
+    pub(crate) ahead: Option<Vec<Ahead>>,
 }
 
 /// The scores over all the recordings.
@@ -25,9 +26,11 @@ pub struct Evaluation {
 pub struct Scores {
     pub protocol: &'static str,
     pub entities: BTreeMap<String, EntityScore>,
-    /// How the mechanics foretell hits, points and deaths, and outcomes by chance.
+    /// How rules foretell hits, points and deaths, and outcomes by chance.
     #[serde(flatten)]
-    pub mechanics: Option<Evidence>,
+    pub events: Option<Events>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ahead: Option<Vec<Ahead>>,
 }
 
 /// Shares are from 0 to 1, and missing where there was nothing to count.
@@ -63,7 +66,8 @@ impl Evaluation {
         };
         Scores {
             protocol: "held-out",
-            mechanics: self.events.clone(),
+            events: self.events.clone(),
+            ahead: self.ahead.clone(),
             entities: self.entities.iter().enumerate().map(score).collect(),
         }
     }
@@ -120,9 +124,9 @@ impl Evaluation {
 }
 
 impl Scores {
-    /// The events that matter and the log loss, for reading. Absent where there are no mechanics.
+    /// The events that matter, the log loss and the errors ahead, for reading. Absent for pairs.
     pub fn events_text(&self) -> Option<String> {
-        let evidence = self.mechanics.as_ref()?;
+        let evidence = self.events.as_ref()?;
         let mut table = Table::new(["event", "happened", "predicted", "right", "right by chance"]);
         for (name, it) in &evidence.events {
             let counts = [it.happened, it.predicted, it.right].map(|count| count.to_string());
@@ -139,7 +143,12 @@ impl Scores {
                 evidence.chance_outcomes
             )
         });
-        Some(table.to_text() + &loss.unwrap_or_default())
+        let mut errors = Table::new(["frames ahead", "pixels off", "at constant velocity"]);
+        for Ahead { frames, error, constant_velocity_error: steady } in self.ahead.iter().flatten()
+        {
+            errors.push([frames.to_string(), format!("{error:.2}"), format!("{steady:.2}")]);
+        }
+        Some(format!("{}{}\n\n{}", table.to_text(), loss.unwrap_or_default(), errors.to_text()))
     }
 
     /// The scores in percent, for reading.

@@ -154,7 +154,7 @@ impl Session {
         statistics.episode_end = is_cut.then_some(source.start() + length);
         for kind in tracks.kinds.iter().filter(|kind| kind.role == Role::Moving) {
             if let Some(counts) = statistics.entities.get_mut(&kind.name) {
-                counts.median_horizon = fresh.horizon(play, &kind.name);
+                counts.median_horizon = fresh.horizon(play, &kind.name).median();
             }
         }
         Ok(statistics)

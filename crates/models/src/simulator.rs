@@ -5,9 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::Art;
-use onlooker_rules::lists::Rules;
-use onlooker_rules::mechanics::{Game, Outcome};
-use onlooker_scene::{Action, Buttons, Frame, Input, Object, Observations, Scene, Status};
+use onlooker_rules::{Game, Outcome, Rules, Watcher};
+use onlooker_scene::{Action, Buttons, Frame, Horizon, Input, Object, Observations, Scene, Status};
 
 use crate::GameModel;
 
@@ -72,9 +71,9 @@ impl Simulator {
         self.game.steer(pointer)
     }
 
-    /// The median frames for which an object of a kind keeps near the real one, on real inputs.
-    pub(crate) fn horizon(&self, play: &Observations, kind: &str) -> Option<usize> {
-        self.game.horizon(play, kind).median()
+    /// The frames for which an object of a kind keeps near the real one, on real inputs.
+    pub fn horizon(&self, play: &Observations, kind: &str) -> Horizon {
+        self.game.horizon(play, kind)
     }
 
     /// The objects of the latest frame, with the kinds of the model's tracker.
@@ -105,23 +104,24 @@ impl Simulator {
 
 /// Keeps a learned game in step with one real game.
 pub(crate) struct Follower<'a> {
-    watching: Simulator,
+    model: Arc<GameModel>,
+    watcher: Watcher,
     play: &'a Observations,
     watched: usize,
 }
 
 impl<'a> Follower<'a> {
     pub fn new(simulator: &Simulator, play: &'a Observations) -> Self {
-        Self { watching: simulator.clone(), play, watched: 0 }
+        Self { model: simulator.model.clone(), watcher: simulator.game.watcher(), play, watched: 0 }
     }
 
     /// A game that runs on from a real frame. Frames must be asked for in order.
     pub fn at(&mut self, frame: usize) -> Simulator {
-        let Self { watching: Simulator { model, game }, play, watched } = self;
+        let Self { model, watcher, play, watched } = self;
         for at in std::mem::replace(watched, frame + 1)..=frame {
-            game.watch(&play.tracks.scenes[at], &play.statuses[at]);
+            watcher.watch(&play.tracks.scenes[at], &play.statuses[at]);
         }
-        Simulator { model: model.clone(), game: game.fork(&play.statuses[frame], frame) }
+        Simulator { model: model.clone(), game: watcher.fork(&play.statuses[frame], frame as u64) }
     }
 }
 
@@ -132,9 +132,9 @@ impl GameModel {
             .context("the model has no sprites to draw with; learn it with `tracker=sprite`")
     }
 
-    /// A new game, with these decision lists in place of its own.
+    /// A new game, with these rules in place of its own.
     pub(crate) fn game(&self, rules: &Rules, seed: u64) -> Result<Game> {
-        let (art, (_, mechanics)) = (self.art()?, self.engines()?);
-        Ok(Game::new(mechanics, rules, &art.kinds(), &art.layout(), &art.scenery(), seed))
+        let art = self.art()?;
+        Ok(Game::new(rules, &art.kinds(), &art.layout(), seed))
     }
 }

@@ -19,6 +19,12 @@ impl<'a> Play<'a> {
         Self { tracks, end: tracks.scenes.len() - tracks.scenes.len() / 5 }
     }
 
+    pub fn cut(&self) -> Tracks {
+        let Tracks { kinds, scenery, frame_rate, .. } = self.tracks;
+        let (kinds, scenery) = (kinds.clone(), scenery.clone());
+        Tracks { kinds, scenes: self.scenes().to_vec(), scenery, frame_rate: *frame_rate }
+    }
+
     pub fn scenes(&self) -> &'a [Scene] {
         &self.tracks.scenes[..self.end]
     }

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 use onlooker_models::simulate::{Session, Statistics};
-use onlooker_models::{GameModel, Learner};
+use onlooker_models::{GameModel, Learner, Simulator};
 use onlooker_pairs as pairs;
 use onlooker_play::games::players::{RandomPlayer, Starter};
 use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Figure, Plot, Table};
-use onlooker_rules::lists;
+use onlooker_rules as rules;
 use onlooker_scene::{Horizon, Role};
 use serde::{Deserialize, Serialize};
 
@@ -47,17 +47,18 @@ pub fn run(context: &Context) -> Result<Outcome> {
         &sources[sources.len() - 1],
     );
     context.progress("learning", 0, 2);
-    let (mut of_rules, mut of_pairs) = (lists::Params::default(), pairs::Params::default());
+    let (mut of_rules, mut of_pairs) = (rules::Params::default(), pairs::Params::default());
     (of_rules.seed, of_pairs.seed) = (context.seed, context.seed);
     let model = GameModel::learn(
         training,
         &TrackerOptions::new(context.game, None),
         &Learner::Rules(of_rules),
     )?;
-    let (pairs, unseen) = (
+    let (pairs, play) = (
         of_pairs.fit(&model.tracker_model().track_all(&model.tracker_model().games(training)?)?)?,
-        model.tracker_model().track(test)?,
+        model.tracker_model().observe(test)?,
     );
+    let (learned, unseen) = (Simulator::new(model.clone(), 0)?, &play.tracks);
 
     context.progress("running", 1, 2);
     let is_named = unseen.kind_named(&settings.entity).is_some();
@@ -68,9 +69,9 @@ pub fn run(context: &Context) -> Result<Outcome> {
         .filter(|it| if is_named { it.name == settings.entity } else { it.role == Role::Moving })
     {
         let horizons = [
-            ("rules", model.rules()?.horizon(&unseen, &kind.name)),
-            ("pairs", pairs.horizon(&unseen, &kind.name)),
-            ("constant velocity", Horizon::of_constant_velocity(&unseen, &kind.name)),
+            ("rules", learned.horizon(&play, &kind.name)),
+            ("pairs", pairs.horizon(unseen, &kind.name)),
+            ("constant velocity", Horizon::of_constant_velocity(unseen, &kind.name)),
         ];
         runs.extend(horizons.into_iter().filter(|it| !it.1.frames.is_empty()).map(
             |(model, horizon)| Runs {

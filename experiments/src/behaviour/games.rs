@@ -14,7 +14,7 @@ use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
 use onlooker_recording::PlayerKind;
 use onlooker_report::{Section, Table};
-use onlooker_rules::lists::Params;
+use onlooker_rules::Params;
 use onlooker_scene::{Forecast, Model, Role, Tally};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -99,16 +99,17 @@ impl GameScore {
     /// Learns from the first source, and tests on the second.
     fn of(game: &str, sources: &[Source; 2], seed: u64) -> Result<Self> {
         let tracker = TrackerModel::fit(&sources[..1], &TrackerOptions::default())?;
-        let games = |at: usize| tracker.track_all(&tracker.games(&sources[at..=at])?);
+        let games = |at: usize| tracker.observe_games(&sources[at..=at]).map(|(_, plays)| plays);
         let (rules, tests) = (Params { seed, ..Default::default() }.fit(&games(0)?)?, games(1)?);
         let mut tallies = vec![Tally::default(); rules.entities().len()];
-        for forecasts in tests.iter().map(|test| Forecast::of(&rules, test)) {
+        for forecasts in tests.iter().map(|test| Forecast::of(&rules.predictor(test), &test.tracks))
+        {
             tallies
                 .iter_mut()
                 .zip(forecasts)
                 .for_each(|(tally, forecast)| *tally += forecast.tally);
         }
-        let (test, scored) = (&tests[0], rules.entities().into_iter().zip(tallies));
+        let (test, scored) = (&tests[0].tracks, rules.entities().into_iter().zip(tallies));
         let kinds = Vec::from_iter(scored.filter_map(|(learned, tally)| {
             Some(KindScore {
                 role: test.kinds[test.kind_named(&learned.name)?].role,

@@ -5,7 +5,7 @@ use onlooker_models::{GameModel, Learner};
 use onlooker_pairs::{self as pairs, ActionDistance, Reduction, SymbolDistance, Weight};
 use onlooker_play::sources::source::Source;
 use onlooker_report::Table;
-use onlooker_rules::lists;
+use onlooker_rules as rules;
 use serde_json::{Map, json};
 
 use crate::commands::OutputArgs;
@@ -40,7 +40,7 @@ pub struct Args {
     /// Print each entity's size as JSON
     #[arg(long)]
     json: bool,
-    /// The most rules for one kind of object [default: 40]
+    /// The most rules for one kind of object [default: 20]
     #[arg(long, value_name = "N", help_heading = "Rules", conflicts_with = "PairsArgs")]
     most_rules: Option<usize>,
     #[command(flatten)]
@@ -109,7 +109,7 @@ impl Args {
                 Learner::Pairs(params)
             }
             (_, None, most_rules) => {
-                let mut params = lists::Params::default();
+                let mut params = rules::Params::default();
                 (params.most_rules, params.seed) =
                     (most_rules.unwrap_or(params.most_rules), self.seed);
                 Learner::Rules(params)

@@ -8,7 +8,7 @@ use onlooker_models::{GameModel, Learner};
 use onlooker_pairs as pairs;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::{TrackerKind, TrackerModel, TrackerOptions};
-use onlooker_rules::lists;
+use onlooker_rules as rules;
 use onlooker_scene::situation::Situations;
 use onlooker_scene::{Case, Model};
 
@@ -41,7 +41,7 @@ fn nearest(effort: Effort) -> Result<f64> {
 
 fn learn_rules(effort: Effort) -> Result<f64> {
     let sources = &Source::samples()[..if effort.quick { 1 } else { 3 }];
-    let learner = Learner::Rules(lists::Params::default());
+    let learner = Learner::Rules(rules::Params::default());
     effort.fastest(|| GameModel::learn(sources, &TrackerOptions::default(), &learner).map(drop))
 }
 

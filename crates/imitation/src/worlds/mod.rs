@@ -1,6 +1,7 @@
 //! The three sorts of play that can be imitated, and how each is measured.
 
 pub mod controls;
+mod forecast;
 mod perturbation;
 mod practice;
 pub mod screen;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use controls::Controls;
+use forecast::Walls;
 use onlooker_files::table::Table;
 use onlooker_gas::{Params, Point};
 use onlooker_maps::trace::{ReadOptions, Segment, Trace, Traces, X_NAMES, Y_NAMES, read_points};
@@ -18,7 +20,6 @@ use onlooker_maps::{self as maps, MAX_INPUTS, Map, Plan, TrainingSet};
 use onlooker_play::sources::fingerprint::fingerprint;
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_play::sources::tracker::{TrackerModel, TrackerOptions};
-use onlooker_rules::mechanics::Walls;
 use onlooker_scene::in_parallel;
 use practice::Excerpt;
 pub use practice::{Practice, Tally};
@@ -170,10 +171,10 @@ impl World {
                 let excerpt = Excerpt::of(&tracker, sources)?;
                 let learns_game =
                     tracker.art().is_some() && (options.forecast || options.calibrate);
-                let (mechanics, game) = learns_game.then(|| excerpt.learn_game()).flatten().unzip();
+                let (rules, game) = learns_game.then(|| excerpt.learn_game()).flatten().unzip();
                 [world.last_point, world.last_step] =
-                    mechanics.as_ref().map_or([None; 2], |it| it.limits());
-                world.walls = mechanics.filter(|_| options.forecast).map(|it| it.walls());
+                    rules.as_ref().map_or([None; 2], |rules| rules.limits());
+                world.walls = rules.as_ref().filter(|_| options.forecast).map(Walls::of);
                 screen::suggest(schema, world.controls.insert(excerpt.controls));
                 let (mut readings, teacher) = world.watch(&tracker, sources)?;
                 let kinds = tracker.online().kinds().to_vec();

@@ -3,9 +3,8 @@
 use anyhow::Result;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_rules::lists;
-use onlooker_rules::mechanics::{Game, Mechanics};
-use onlooker_scene::{Kind, Object, Observations, Scene, Tracks, in_parallel};
+use onlooker_rules::{Game, Params, Rules};
+use onlooker_scene::{Kind, Observations, Tracks, in_parallel};
 
 use super::controls::{Controls, sighting};
 
@@ -84,25 +83,12 @@ impl Excerpt {
         Ok(Self { plays, controls })
     }
 
-    /// None where no object answers the player. Only that object gets a decision list, for its
-    /// dial: the others' would take most of the time, and add little.
-    pub fn learn_game(&self) -> Option<(Mechanics, Game)> {
-        let first = self.plays.first()?;
-        let kinds = &first.tracks.kinds;
-        let own = kinds.iter().position(|kind| kind.controlled)?;
-        let alone = |play: &Observations| {
-            let scene = |scene: &Scene| {
-                let objects = scene.of_kind(own).map(|it| Object { kind: 0, ..*it });
-                Scene { action: scene.action, objects: objects.into_iter().collect() }
-            };
-            let Tracks { scenes, scenery, frame_rate, .. } = &play.tracks;
-            let (kinds, scenes) = (vec![kinds[own].clone()], scenes.iter().map(scene).collect());
-            Tracks { kinds, scenes, scenery: scenery.clone(), frame_rate: *frame_rate }
-        };
-        let rules =
-            lists::Params::default().fit(&Vec::from_iter(self.plays.iter().map(alone))).ok()?;
-        let mechanics = Mechanics::fit(&self.plays, &rules);
-        let game = Game::new(&mechanics, &rules, kinds, &first.layout, &first.tracks.scenery, 0);
-        Some((mechanics, game))
+    /// None where no object answers the player.
+    pub fn learn_game(&self) -> Option<(Rules, Game)> {
+        let Observations { tracks, layout, .. } = self.plays.first()?;
+        tracks.kinds.iter().find(|kind| kind.controlled)?;
+        let rules = Params::default().fit(&self.plays).ok()?;
+        let game = Game::new(&rules, &tracks.kinds, layout, 0);
+        Some((rules, game))
     }
 }

@@ -6,10 +6,10 @@ use anyhow::Result;
 use onlooker_gas::{Point, distance};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_rules::mechanics::Forecast;
 use onlooker_scene::{Buttons, Input, Kind, Object, Role, Scene};
 
 use super::controls::{Controls, LAGS};
+use super::forecast::Forecast;
 use super::{Tally, World};
 use crate::senses::{Cell, Column, Quantity, Readings, Schema, identifier};
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_rules::lists;
+use onlooker_rules::Params;
 use serde::{Deserialize, Serialize};
 
 use crate::{GameModel, Learner};
@@ -38,7 +38,7 @@ impl Refit {
         let fit = || TrackerModel::fit(&Source::split(plays)?, &Default::default());
         let tracker = timed(&mut seconds.fitting_tracker, fit);
         let model = timed(&mut seconds.learning_rules, || {
-            let learner = Learner::Rules(lists::Params { seed, ..Default::default() });
+            let learner = Learner::Rules(Params { seed, ..Default::default() });
             // Read back from its text, it is the very model that a saved agent comes back with.
             GameModel::from_text(&GameModel::learn_through(tracker?, plays, &learner)?.to_text()?)
         });

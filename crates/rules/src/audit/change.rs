@@ -1,6 +1,6 @@
 //! What differs between the characters of two sets of recordings.
 
-use onlooker_scene::{Model, Tracks};
+use onlooker_scene::Tracks;
 use serde::Serialize;
 
 use super::finding::{Exhibit, Finding, LEVEL};
@@ -8,7 +8,7 @@ use super::foresight::{Foresight, Verdict};
 use super::pauses::Unpaused;
 use super::predictability::Marks;
 use super::profile::{Audit, AuditError, Profile, cast};
-use crate::lists::Evidence;
+use crate::Evidence;
 use crate::play::Play;
 use crate::stats::{sign_flip, upper_tail};
 
@@ -48,7 +48,7 @@ impl Comparison {
         let marks = starts
             .each_ref()
             .map(|plays| audits.each_ref().map(|it| Marks::of(&it.rules, plays, &names)));
-        let evidence = sets.map(|set| audits[0].rules.evidence(set));
+        let evidence = sets.map(|set| audits[0].rules.report_tracks(set).rules);
         let mut changes = Vec::new();
         let mut note = |name: &str, topic, finding: Option<Finding>| {
             changes.extend(finding.map(|finding| Change { entity: name.into(), topic, finding }));
@@ -109,14 +109,11 @@ fn with_broken_rule(
     name: &str,
     evidence: &[Vec<Vec<Evidence>>; 2],
 ) -> Finding {
-    let Some(entity) = old.rules.entities().iter().position(|it| it.name == name) else {
+    let mut characters = old.rules.sentences().enumerate();
+    let Some((entity, (_, rules))) = characters.find(|(_, ([_, kind], _))| *kind == name) else {
         return finding;
     };
-    let rules = old
-        .rules
-        .sentences(entity)
-        .into_iter()
-        .zip(evidence[0][entity].iter().zip(&evidence[1][entity]));
+    let rules = rules.into_iter().zip(evidence[0][entity].iter().zip(&evidence[1][entity]));
     let accuracy = |evidence: &Evidence| evidence.support.accuracy().unwrap_or(1.0);
     let harm = |(old, new): (&Evidence, &Evidence)| {
         (accuracy(old) - accuracy(new)) * new.support.steps as f64

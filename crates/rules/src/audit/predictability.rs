@@ -5,7 +5,7 @@ use onlooker_scene::{Baseline, Case, Forecast, Model, Tally};
 use serde::Serialize;
 
 use super::finding::{Exhibit, Finding};
-use crate::lists::Rules;
+use crate::Rules;
 use crate::play::Play;
 use crate::stats::{BLOCK, share, sign_flip};
 

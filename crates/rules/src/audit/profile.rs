@@ -12,8 +12,8 @@ use super::predictability::{Marks, Predictability};
 use super::reaction::Reaction;
 use super::twins::HiddenState;
 use crate::cues::path::Path;
-use crate::lists::{self, Rules, RulesError};
 use crate::play::Play;
+use crate::{Params, Rules, RulesError};
 
 const FEWEST_FRAMES: usize = 300;
 /// The kinds that are audited, those that move most first.
@@ -89,7 +89,8 @@ impl Audit {
         if names.is_empty() {
             return Err(AuditError::NothingMoves);
         }
-        let rules = lists::Params { seed, ..Default::default() }.fit_to(&starts)?;
+        let rules = Params { seed, ..Default::default() }
+            .fit_tracks(&Vec::from_iter(starts.iter().map(Play::cut)))?;
         let profile = |(name, marks): (&&str, Marks)| {
             let (reactions, foresight) = conduct(&plays, name, seed);
             let hidden_state = HiddenState::of(&plays, name, &reactions);

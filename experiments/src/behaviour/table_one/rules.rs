@@ -10,7 +10,7 @@ use onlooker_models::{GameModel, Learner};
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerOptions;
 use onlooker_report::{Animation, Section, Table};
-use onlooker_rules::lists::Params;
+use onlooker_rules::Params;
 
 use super::results::{Protocol, RulesCell, interval, label};
 use crate::{Context, Outcome};

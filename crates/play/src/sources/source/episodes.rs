@@ -113,7 +113,7 @@ impl Source {
     }
 
     /// The first file in whose episodes' tracks no moving object ever shows.
-    pub fn first_empty<'a>(episodes: &'a [Self], tracks: &[Tracks]) -> Option<&'a Self> {
+    pub fn first_empty<'a>(episodes: &'a [Self], tracks: &[&Tracks]) -> Option<&'a Self> {
         Self::first_without(episodes, |at| {
             let mut objects = tracks[at].scenes.iter().flat_map(|scene| &scene.objects);
             objects.any(|seen| seen.sighted && tracks[at].kinds[seen.kind].role == Role::Moving)

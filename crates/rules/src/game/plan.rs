@@ -1,0 +1,184 @@
+//! Lets every object's rules decide: first all motion, then the events, and last what appears.
+
+use super::body::Plan;
+use super::setup::Setup;
+use super::view::{Other, View};
+use super::world::{Birth, Luck, World};
+use crate::language::{AXES, Amount, Aspect, CERTAIN, FINE, GAME, MOST_OBJECTS, Parent, pixel};
+
+/// How far an object may stray beyond where its kind was ever seen.
+const MARGIN: i32 = 4;
+
+/// The points and the lost life of one step. With [`Luck::Expected`] they are means.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Stakes {
+    /// The player's and the opponent's.
+    pub points: [f32; 2],
+    pub death: f32,
+}
+
+/// What one object's events do to others.
+#[derive(Default)]
+struct Effects {
+    piece: Option<usize>,
+    /// A character, and the id of its object.
+    victim: Option<(usize, u32)>,
+    offspring: Option<usize>,
+}
+
+impl World {
+    pub fn plan(&mut self, setup: &Setup) -> Stakes {
+        for character in 0..self.crowds.len() {
+            for at in 0..self.crowds[character].bodies.len() {
+                let mut view = self.view(setup, character, at);
+                view.plan_motion();
+                self.crowds[character].bodies[at].plan = view.plan;
+            }
+        }
+        let mut stakes = Stakes::default();
+        let mut view = self.absent_view(setup, GAME);
+        view.plan_events(&mut stakes);
+        self.crowds[GAME].absent.held = view.plan.held;
+        self.crowds[GAME].absent.plan.held = self.crowds[GAME].absent.held;
+        for character in (0..self.crowds.len()).filter(|at| setup.scripts[*at].has_events) {
+            for at in 0..self.crowds[character].bodies.len() {
+                let mut view = self.view(setup, character, at);
+                let effects = view.plan_events(&mut stakes);
+                self.crowds[character].bodies[at].plan = view.plan;
+                self.bring_about(setup, effects, [character, at]);
+            }
+        }
+        (0..self.crowds.len()).for_each(|character| self.plan_births(setup, character));
+        stakes
+    }
+
+    fn bring_about(&mut self, setup: &Setup, effects: Effects, cause: [usize; 2]) {
+        self.broken.extend(effects.piece);
+        if let Some((character, id)) = effects.victim {
+            let victim = self.crowds[character].bodies.iter_mut().find(|body| body.id == id);
+            victim.into_iter().for_each(|body| body.plan.is_visible = false);
+        }
+        if let Some(character) = effects.offspring.filter(|_| self.births.len() < MOST_OBJECTS) {
+            self.nest(character, cause);
+            self.plan_birth(setup, character);
+        }
+    }
+
+    fn plan_births(&mut self, setup: &Setup, character: usize) {
+        let (known, crowd) = (&setup.rules.characters[character], &self.crowds[character]);
+        let room = known.most.saturating_sub(crowd.bodies.len());
+        if room == 0 || setup.scripts[character].lists[Aspect::Appear.index()].is_empty() {
+            return;
+        }
+        if let Some(parent) = known.parent {
+            let Some(at) = self.choose_parent(setup, character, parent) else { return };
+            self.nest(character, [parent.character, at]);
+        }
+        match self.absent_view(setup, character).answer(Aspect::Appear) {
+            count if count == Amount::ALL.plus => self.restart(setup, character),
+            count => (0..room.min(pixel(count).max(0) as usize))
+                .for_each(|_| self.plan_birth(setup, character)),
+        }
+    }
+
+    fn choose_parent(&self, setup: &Setup, character: usize, parent: Parent) -> Option<usize> {
+        let (parents, view) =
+            (&self.crowds[parent.character].bodies, self.absent_view(setup, character));
+        let any = match self.luck {
+            Luck::Seed(seed) if view.draw(seed, 1, CERTAIN as u64) >= parent.aimed as u64 => {
+                return (!parents.is_empty())
+                    .then(|| view.draw(seed, 2, parents.len() as u64) as usize);
+            }
+            _ if parents.len() < 2 => return parents.first().map(|_| 0),
+            _ => 0,
+        };
+        let mut players =
+            self.crowds.iter().zip(&setup.scripts).filter(|(_, script)| script.is_player);
+        let Some(player) = players.find_map(|(crowd, _)| crowd.bodies.first()) else {
+            return Some(any);
+        };
+        let line = |at: &usize| {
+            let [x, y] =
+                AXES.map(|axis| (parents[*at].position[axis] - player.position[axis]).abs());
+            (x.min(y), x.max(y))
+        };
+        (0..parents.len()).min_by_key(line)
+    }
+
+    pub fn plan_birth(&mut self, setup: &Setup, character: usize) {
+        self.draws += 1;
+        let mut view = self.absent_view(setup, character);
+        for axis in AXES {
+            view.plan.place[axis] = view.answer(Aspect::Entry(axis)) + FINE / 2;
+        }
+        let (velocity, symbol) = (view.launch(), pixel(view.answer(Aspect::Symbol)).max(0));
+        let plan = Plan::new(view.plan.position(), velocity, symbol);
+        self.births.push(Birth { character, id: None, plan });
+    }
+
+    /// Rules can lead where the play never went. Then an object that leaves its kind's range
+    /// vanishes or turns back, and one that is overdue appears.
+    pub fn keep_in_range(&mut self, setup: &Setup) {
+        for (character, known) in setup.rules.characters.iter().enumerate() {
+            let (script, crowd) = (&setup.scripts[character], &mut self.crowds[character]);
+            for plan in crowd.bodies.iter_mut().map(|body| &mut body.plan) {
+                let Some(range) = known.range else { break };
+                for axis in AXES {
+                    let [least, most] = range[axis];
+                    let inside = plan.place[axis]
+                        .clamp((least - MARGIN) * FINE, (most + MARGIN + 1) * FINE - 1);
+                    if inside != plan.place[axis] {
+                        plan.is_visible &= script.bounces[axis] || script.is_player;
+                        plan.velocity[axis] =
+                            plan.velocity[axis].abs() * (inside - plan.place[axis]).signum();
+                        plan.place[axis] = inside;
+                    }
+                }
+            }
+            if known.longest_absence.is_some_and(|longest| self.clock - crowd.vanished > longest)
+                && crowd.bodies.is_empty()
+                && crowd.absent.id != 0
+                && self.births.iter().all(|birth| birth.character != character)
+            {
+                self.plan_birth(setup, character);
+            }
+        }
+    }
+}
+
+impl View<'_> {
+    /// The velocity of a new object, whose place is planned.
+    pub fn launch(&self) -> [i32; 2] {
+        AXES.map(|axis| self.answer(Aspect::Launch(axis)))
+    }
+
+    fn plan_events(&mut self, stakes: &mut Stakes) -> Effects {
+        self.pull_triggers(false);
+        let yes = |aspect| self.decide(aspect).filter(|(_, said)| *said != 0);
+        let [points, death] = [Aspect::Points, Aspect::Life].map(|aspect| match self.world.luck {
+            Luck::Seed(_) => yes(aspect).map_or(0.0, |(_, said)| pixel(said) as f32),
+            _ => self.mean(aspect),
+        });
+        stakes.points[usize::from(points < 0.0)] += points.abs();
+        stakes.death += (1.0 - stakes.death) * death.min(1.0);
+        let mut effects = Effects::default();
+        let aspect = |aspect| yes(aspect).map(|(clause, _)| clause.rule.aspect);
+        if let Some(Aspect::Remove(whom)) = aspect(Aspect::Remove(crate::language::Whom::Piece)) {
+            match self.nearest(whom) {
+                Other::Piece(piece) => effects.piece = Some(piece),
+                Other::Body(character, body) => effects.victim = Some((character, body.id)),
+                Other::Nothing => {}
+            }
+        }
+        if let Some(Aspect::Make(character)) = aspect(Aspect::Make(GAME)) {
+            effects.offspring = Some(character);
+        }
+        let stays = yes(Aspect::Vanish).is_none();
+        self.plan.mode = self.decide(Aspect::Mode).map(|(_, mode)| pixel(mode));
+        self.plan.is_visible &= stays;
+        if let Some((_, symbol)) = self.decide(Aspect::Symbol) {
+            self.plan.symbol = pixel(symbol).max(0);
+        }
+        effects
+    }
+}

@@ -1,0 +1,137 @@
+//! Blames points and deaths on objects. Any object in the few frames before an event may have caused
+//! it, so a rule accounts for the event if it covers one of them (multiple-instance learning,
+//! Dietterich et al. 1997). Rules are taken by greedy set cover.
+
+use super::list::rounded;
+use super::sample::{NONE, Sample, Subject, Windows};
+use super::search::{Fix, Search, Stakes, length, ln, tidy};
+use crate::language::{Amount, Condition, Rule};
+use crate::timeline::{Stake, Timeline};
+
+const MOST_RULES: usize = 14;
+/// Events are few, so the length of their rules counts for less than that of a move's.
+const PRICE: f32 = 0.7;
+/// What a rule costs beside its conditions, in nats.
+const RULE_PRICE: f32 = 2.0;
+/// A rule must save this share of all the surprise at the events.
+const LEAST_SHARE: f32 = 0.015;
+
+struct Blame<'a> {
+    timeline: &'a Timeline<'a>,
+    windows: &'a Windows,
+    stake: Stake,
+    /// For each event, its chance by the rules so far.
+    chances: Vec<f32>,
+}
+
+/// Each rule with its character. Their chances and awards are only rough.
+pub(super) fn blame(timeline: &Timeline, samples: &[Sample]) -> Vec<(usize, Rule)> {
+    let windows = &Windows::of(timeline);
+    let live = timeline.ticks.iter().filter(|tick| tick.is_live).count().max(1);
+    let of_stake = |stake: Stake| {
+        let covered = windows.events[stake as usize].iter().filter(|event| **event != NONE).count();
+        let chances =
+            vec![(covered as f32 / live as f32).min(0.9); timeline.events[stake as usize].len()];
+        Blame { timeline, windows, stake, chances }.cover(samples)
+    };
+    Stake::ALL.into_iter().flat_map(of_stake).collect()
+}
+
+impl Blame<'_> {
+    fn cover(mut self, samples: &[Sample]) -> Vec<(usize, Rule)> {
+        let blamed =
+            self.chances.iter().step_by(self.windows.thinning[self.stake as usize] as usize);
+        let least = LEAST_SHARE * blamed.map(|chance| -ln(*chance)).sum::<f32>();
+        let suspects = samples.iter().filter(|sample| {
+            sample.subject == Subject::Bodies || sample.character == crate::language::GAME
+        });
+        let bound = |sample| (self.stakes(sample, false).totals().surprise, sample, None);
+        let (mut queue, mut rules) =
+            (Vec::from_iter(suspects.filter(|_| !self.chances.is_empty()).map(bound)), Vec::new());
+        while rules.len() < MOST_RULES {
+            queue.sort_by(|a: &(f32, &Sample, Option<Vec<Condition>>), b| a.0.total_cmp(&b.0));
+            let Some((gain, sample, found)) =
+                queue.pop().filter(|next| next.0 > least.max(RULE_PRICE))
+            else {
+                break;
+            };
+            let Some(conditions) = found else {
+                queue.extend(
+                    self.search(sample).map(|(gain, conditions)| (gain, sample, Some(conditions))),
+                );
+                continue;
+            };
+            let [seen, held_out] = [false, true]
+                .map(|is_held_out| self.stakes(sample, is_held_out).within(sample, &conditions));
+            let (totals, unseen) = (seen.totals(), held_out.totals());
+            let chance = totals.rows / (totals.rows + totals.breaks + seen.unseen);
+            // Held-out play contradicts it if that has few of the events that it calls for there.
+            let due = chance * (unseen.rows + unseen.breaks) * totals.causes / totals.rows;
+            if unseen.causes < due / 2.0 - due.sqrt() {
+                continue;
+            }
+            for rows in seen.causes().chain(held_out.causes()) {
+                let old = &mut self.chances[rows[0].cause as usize];
+                *old = 1.0 - (1.0 - *old) * (1.0 - chance).powi(rows.len() as i32);
+            }
+            let amount = if self.stake == Stake::Loss { Amount::whole(-1) } else { Amount::YES };
+            rules.push((
+                sample.character,
+                Rule {
+                    chance: rounded(chance),
+                    ..Rule::new(tidy(&conditions), self.stake.aspect(), amount)
+                },
+            ));
+            queue.iter_mut().for_each(|(.., found)| *found = None);
+            queue.push((0.5 * gain, sample, None));
+        }
+        rules
+    }
+
+    /// What the player does not steer must have met something or reached a place. Otherwise it is
+    /// likelier a sign of the event, as an explosion is.
+    fn search(&self, sample: &Sample) -> Option<(f32, Vec<Condition>)> {
+        let (search, stakes) =
+            (Search::new(sample, self.stake.aspect(), PRICE), self.stakes(sample, false));
+        let (gain, conditions) = search.polish(&stakes, search.grow(&stakes, &[]).1);
+        let rule = Rule::new(tidy(&conditions), self.stake.aspect(), Amount::YES);
+        let merit = match (rule.contact(), rule.edge()) {
+            (Some(_), _) => 1.0,
+            (None, Some(_)) => 0.7,
+            _ if sample.is_player || sample.subject == Subject::Absent => 0.6,
+            _ => return None,
+        };
+        (length(&conditions) > 0.0).then_some((gain * merit, conditions))
+    }
+
+    fn stakes(&self, sample: &Sample, of_held_out: bool) -> Stakes {
+        let thinning = self.windows.thinning[self.stake as usize] as f32;
+        let mut stakes = Stakes {
+            unseen: 0.5 * (sample.thinning[1] as f32 / thinning).max(1.0),
+            ..Stakes::default()
+        };
+        for (row, own) in (0..).zip(&sample.rows) {
+            if let Some(cause) = self.windows.blamed(self.stake, own.frame) {
+                let date = self.timeline.events[self.stake as usize][cause as usize].0;
+                let is_older =
+                    own.tracklet.is_none_or(|at| self.timeline.tracklets[at].start < date);
+                if is_older && self.timeline.is_held_out(date) == of_held_out {
+                    let chance = self.chances[cause as usize];
+                    stakes.fixes.push(Fix {
+                        row,
+                        cause,
+                        share: 1.0 - chance,
+                        surprise: -ln(chance),
+                    });
+                }
+            } else if own.weight > 0.0
+                && own.is_held_out == of_held_out
+                && self.windows.events[self.stake as usize][own.frame] == NONE
+            {
+                stakes.breaks.push((row, own.weight / thinning));
+            }
+        }
+        stakes.fixes.sort_by_key(|fix| fix.cause);
+        stakes
+    }
+}

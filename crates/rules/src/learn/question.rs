@@ -1,0 +1,278 @@
+//! One question of one kind: its answers, and the outcomes that are worth trying for them.
+
+use super::sample::{Row, Sample};
+use super::vocabulary::{complexity, is_usable};
+use super::{quantile, tally};
+use crate::language::{Amount, Aspect, Common, FINE, Feature, Relation, Side, Term, pixel};
+use crate::timeline::Timeline;
+
+/// How many rows vote on an outcome's constant.
+const VOTERS: usize = 400;
+/// The share of the moves, and of other answers, that is put down to the tracker's errors. No rule
+/// has to account for it, and no game repeats it.
+const NOISE: [f32; 2] = [0.01, 0.001];
+/// How well an outcome fits an answer that it only comes near.
+const NEAR_MISS: f32 = 0.1;
+
+pub(super) struct Question<'a> {
+    pub sample: &'a Sample,
+    pub aspect: Aspect,
+    /// The rows on which it arises.
+    pub rows: Vec<u32>,
+    /// For every row of the sample.
+    answers: Vec<i32>,
+    /// The chance of each answer as an error of the tracker's, and that of no error.
+    pub floors: Vec<f32>,
+    pub trust: f32,
+}
+
+/// Which part of an amount is fitted to the answers, and how many values are tried for it.
+#[derive(Clone, Copy)]
+enum Free {
+    Plus(usize),
+    Times(usize),
+}
+
+impl<'a> Question<'a> {
+    /// Absent where nothing ever differs from what happens by default.
+    pub fn new(timeline: &Timeline, sample: &'a Sample, aspect: Aspect) -> Option<Self> {
+        let truth = |row: &Row| match aspect {
+            _ if row.weight == 0.0 => None,
+            Aspect::Appear => row.arrivals,
+            _ => timeline.truth(row.tracklet?, row.frame, aspect),
+        };
+        let truths = Vec::from_iter(sample.rows.iter().map(truth));
+        let rows =
+            Vec::from_iter((0..truths.len() as u32).filter(|row| truths[*row as usize].is_some()));
+        let answers = Vec::from_iter(truths.into_iter().map(Option::unwrap_or_default));
+        let noise = NOISE[usize::from(!matches!(
+            aspect,
+            Aspect::Move(_) | Aspect::Entry(_) | Aspect::Launch(_) | Aspect::Symbol
+        ))];
+        let mut question =
+            Self { sample, aspect, rows, answers, floors: Vec::new(), trust: 1.0 - noise };
+        let plain = question.fits(&aspect.otherwise());
+        question.rows.iter().any(|row| plain[*row as usize] < 1.0).then_some(())?;
+        let mut shares = tally(
+            question
+                .rows
+                .iter()
+                .map(|row| (question.answers[*row as usize], sample.rows[*row as usize].weight)),
+        );
+        let total: f32 = shares.iter().map(|(_, weight)| weight).sum();
+        shares.sort_by_key(|(answer, _)| *answer);
+        let floor = |answer: &i32| {
+            shares
+                .binary_search_by_key(answer, |share| share.0)
+                .map_or(1.0, |at| shares[at].1 / total)
+        };
+        question.floors = question.answers.iter().map(|answer| noise * floor(answer)).collect();
+        Some(question)
+    }
+
+    /// How well an amount fits each row's answer, from 0 to 1.
+    pub fn fits(&self, amount: &Amount) -> Vec<f32> {
+        if amount.term == Some(Term::Common(Common::Dice)) {
+            let (span, each) =
+                (amount.plus..amount.plus + amount.times, FINE as f32 / amount.times as f32);
+            return self
+                .answers
+                .iter()
+                .map(|answer| if span.contains(answer) { each } else { 0.0 })
+                .collect();
+        }
+        let mut said = match amount.term.and_then(|term| self.sample.column(term)) {
+            Some(terms) => Vec::from_iter(terms.iter().map(|term| amount.value((*term).into()))),
+            None if amount.term.is_some() => return vec![0.0; self.answers.len()],
+            None => vec![amount.value(0); self.answers.len()],
+        };
+        if let Aspect::Move(axis) = self.aspect {
+            for (said, row) in said.iter_mut().zip(&self.sample.rows) {
+                *said = (*said).clamp(
+                    -i32::from(row.limits[2 * axis]) * FINE,
+                    i32::from(row.limits[2 * axis + 1]) * FINE,
+                );
+            }
+        }
+        let [exact, near] = match self.aspect {
+            Aspect::Move(axis) | Aspect::Launch(axis) if self.sample.glides[axis] => {
+                [FINE / 25, FINE / 5]
+            }
+            Aspect::Move(_) | Aspect::Launch(_) => [0, FINE],
+            Aspect::Jump(axis) => [FINE * i32::from(self.sample.glides[axis]), 3 * FINE],
+            Aspect::Entry(_) => [0, 3 * FINE],
+            _ => [0, -1],
+        };
+        let is_place = matches!(self.aspect, Aspect::Entry(_));
+        let fit = |(said, answer): (&i32, &i32)| {
+            let miss = (said - answer).abs();
+            let is_near = match is_place {
+                true => miss <= near,
+                false => {
+                    (near >= 0)
+                        & (said.signum() == answer.signum())
+                        & (miss <= near.max(answer.abs() / 4))
+                }
+            };
+            if miss <= exact { 1.0 } else { NEAR_MISS * f32::from(is_near) }
+        };
+        said.iter().zip(&self.answers).map(fit).collect()
+    }
+
+    /// Amounts that would fit some of the rows, which vote by their weights.
+    pub fn outcomes(&self, weights: impl Fn(u32) -> f32) -> Vec<Amount> {
+        let voters = Vec::from_iter(
+            self.rows
+                .iter()
+                .map(|row| (*row as usize, weights(*row)))
+                .filter(|(_, weight)| *weight > 0.0),
+        );
+        let voters = Vec::from_iter(voters.iter().copied().step_by(voters.len() / VOTERS + 1));
+        let mut amounts = vec![self.aspect.otherwise()];
+        if let Aspect::Entry(_) = self.aspect {
+            let end = |share| {
+                quantile(
+                    voters.iter().map(|(row, _)| pixel(self.answers[*row]).clamp(-2048, 2048)),
+                    share,
+                )
+            };
+            amounts.extend(
+                end(0.01)
+                    .zip(end(0.99))
+                    .filter(|(least, most)| least < most)
+                    .map(|(least, most)| Amount::anywhere(least, most)),
+            );
+        }
+        for (form, free) in self.forms() {
+            let usable = form.term.filter(|term| {
+                is_usable(*term, self.aspect, self.sample.character, self.sample.axes)
+                    || matches!(term, Term::Mine(Feature::Destination(_)))
+            });
+            let Some(terms) = form.term.map_or(Some(&[][..]), |_| self.sample.column(usable?))
+            else {
+                continue;
+            };
+            let vote = |&(row, weight): &(usize, f32)| {
+                let (term, answer) =
+                    (terms.get(row).map_or(0, |term| i32::from(*term)), self.answers[row]);
+                let value = match free {
+                    Free::Plus(_) => {
+                        answer.saturating_mul(form.over) - Amount { over: 1, ..form }.value(term)
+                    }
+                    Free::Times(_) => answer.checked_div(term).filter(|times| *times != 0)?,
+                };
+                Some((value, weight))
+            };
+            let (Free::Plus(count) | Free::Times(count)) = free;
+            amounts.extend((count == 0).then_some(form));
+            for (value, _) in
+                tally(voters.iter().filter(|_| count > 0).filter_map(vote)).into_iter().take(count)
+            {
+                let each = (0..form.over).map(|rest| value + rest * FINE);
+                amounts.extend(each.map(|value| {
+                    if let Free::Plus(_) = free { form.plus(value) } else { form.times(value) }
+                }));
+            }
+        }
+        amounts.retain(|amount| amount.plus.abs().max(amount.times.abs()) < 8000 * FINE);
+        amounts
+    }
+
+    fn forms(&self) -> Vec<(Amount, Free)> {
+        use Feature::*;
+        let mine = |own| Amount::of(Term::Mine(own));
+        let fixed = |amount: Amount| (amount, Free::Plus(0));
+        // Every term of others that has one of some features, in the order of their nearness.
+        let theirs = |wanted: &dyn Fn(Term) -> bool| {
+            Vec::from_iter(
+                self.sample
+                    .terms
+                    .iter()
+                    .copied()
+                    .filter(|term| term.whom().is_some() && wanted(*term))
+                    .map(Amount::of),
+            )
+        };
+        let of_others = |feature| theirs(&|term| term.feature() == Some(feature));
+        let related =
+            |relation| theirs(&|term| matches!(term, Term::Between(_, own) if own == relation));
+        let mut forms = vec![(Amount::NO, Free::Plus(10))];
+        match self.aspect {
+            Aspect::Rounding(axis) => forms.push(fixed(mine(Rounded(axis)))),
+            Aspect::Jump(axis) => {
+                forms.push((crate::text::toward(Destination(axis), 0), Free::Plus(3)));
+                forms.push((mine(Position(axis)).times(-2 * FINE), Free::Plus(3)));
+            }
+            Aspect::Entry(axis) => {
+                forms.extend(
+                    of_others(Position(axis)).into_iter().take(2).map(|form| (form, Free::Plus(3))),
+                );
+                forms.push((mine(Position(axis)), Free::Plus(1)));
+            }
+            Aspect::Launch(axis) => {
+                forms.extend(
+                    of_others(Direction(axis))
+                        .into_iter()
+                        .take(2)
+                        .map(|form| (form, Free::Times(1))),
+                );
+                forms.push((mine(Direction(axis)), Free::Times(2)));
+            }
+            Aspect::Move(axis) => {
+                let own = mine(Velocity(axis));
+                forms.extend([
+                    fixed(own),
+                    fixed(own.times(-FINE)),
+                    (own, Free::Plus(3)),
+                    fixed(mine(Pull)),
+                    (mine(Pull), Free::Plus(2)),
+                ]);
+                forms.extend(
+                    [Move(axis, 2), Move(axis, 3), Move(axis, 4), Stride(axis), Rhythm(axis)]
+                        .map(|own| fixed(mine(own))),
+                );
+                forms
+                    .extend([Move(axis, 2), Stride(axis)].map(|own| fixed(mine(own).times(-FINE))));
+                forms.extend([
+                    fixed(mine(Room(Side { axis, onward: true }))),
+                    (mine(Direction(axis)), Free::Times(4)),
+                ]);
+                forms.extend((0..3).map(|ago| {
+                    (Amount::of(Term::Common(Common::Stick(axis, ago))), Free::Times(2))
+                }));
+                forms.extend([1, 2].map(|over| {
+                    (
+                        Amount { over, ..Amount::of(Term::Common(Common::Pointer(axis))) },
+                        Free::Plus(1),
+                    )
+                }));
+                for form in of_others(Coming(axis)) {
+                    forms.extend([fixed(form), fixed(form.times(-FINE))]);
+                }
+                if self.sample.is_favoured {
+                    forms.extend(
+                        related(Relation::ComingGap(axis))
+                            .into_iter()
+                            .map(|gap| (gap, Free::Plus(1))),
+                    );
+                    let gaps = [related(Relation::FineGap(axis)), related(Relation::Gap(axis, 0))]
+                        .concat();
+                    forms.extend(
+                        gaps.into_iter()
+                            .take(3)
+                            .map(|gap| (Amount { over: 4, ..gap.times(-FINE) }, Free::Plus(1))),
+                    );
+                }
+            }
+            _ => {}
+        }
+        forms
+    }
+}
+
+/// The length of an outcome, in nats.
+pub(super) fn length(amount: &Amount) -> f32 {
+    let frills = [amount.plus != 0, amount.times.abs() != FINE, amount.over != 1];
+    2.0 + amount.term.map_or(1.0, |term| 3.0 * complexity(term))
+        + 1.5 * frills.iter().filter(|frill| **frill).count() as f32
+}
