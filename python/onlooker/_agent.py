@@ -102,8 +102,13 @@ class Agent:
         """Its `steps`, `steps_learned` and `steps_tracked`, and its CPU `seconds` by stage."""
         return dict(json.loads(self._native.progress()))
 
+    @property
+    def habit(self) -> str:
+        """In words, the way of holding the controller that has paid best so far."""
+        return self._native.habit()
+
     def refit(self) -> Model:
-        """Learns from all of its play now, and plans in that model from here on."""
+        """Learns from its play now. It keeps the model that foretells its latest play better."""
         self._native.adopt(run(self._native.refit(), "learning"))
         return self.model
 

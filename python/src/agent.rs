@@ -109,10 +109,15 @@ impl Agent {
     }
 
     fn refit(&self, py: Python) -> Result<Job> {
-        let (play, seed) = (self.play(py)?.source, lock(&self.agent).seed());
+        let mut lesson = py.detach(|| lock(&self.agent).lesson())?;
         Job::start(move |watch| {
-            Ok(Refit(Some(agent::Refit::of(&watch.reading(vec![play])[0], seed)).into()))
+            lesson.play = watch.reading(vec![lesson.play]).swap_remove(0);
+            Ok(Refit(Some(agent::Refit::of(lesson)).into()))
         })
+    }
+
+    fn habit(&self) -> String {
+        lock(&self.agent).habit().to_string()
     }
 
     fn adopt(&self, refit: &Refit) -> Result<()> {

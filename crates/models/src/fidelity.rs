@@ -43,7 +43,6 @@ impl GameModel {
         let (games, plays) = self.track_episodes(sources)?;
         let scenes = plays.iter().flat_map(|play| &play.tracks.scenes);
         let steps = scenes.clone().count();
-        let tracked = scenes.clone().filter(|scene| scene.shows_player(&plays[0].tracks.kinds));
         let trial =
             self.try_on(scenes.clone().map(|scene| scene.action).cycle(), COPY_MINUTES, seed)?;
         let gain = |play: &Observations| {
@@ -52,11 +51,36 @@ impl GameModel {
         };
         let ends = plays.iter().filter(|play| play.statuses.last().is_some_and(|last| last.over));
         let minutes = steps as f64 / self.frame_rate() / 60.0;
+        Ok(Fidelity {
+            player_tracked: player_tracked(&plays),
+            real: Pace {
+                points_a_minute: plays.iter().map(gain).sum::<i64>() as f64 / minutes,
+                games_a_minute: ends.count() as f64 / minutes,
+            },
+            copy: Pace {
+                points_a_minute: trial.points_a_minute,
+                games_a_minute: trial.games_a_minute,
+            },
+            picture_ahead: self.picture_ahead(&games, &plays, seed)?,
+        })
+    }
 
+    /// How well it foretells some play, whatever its kinds: the sum of its picture ahead, of the share
+    /// of the steps with a player, and of those of the awards and deaths that it foretells beyond chance.
+    pub(crate) fn foresight(&self, sources: &[Source], seed: u64) -> Result<f64> {
+        let (games, plays) = self.track_episodes(sources)?;
+        let events = self.rules()?.report(&plays).events.events;
+        let stakes = ["points", "deaths"].into_iter().filter_map(|name| events.get(name));
+        let foretold = stakes.map(|score| (score.right as f64 - score.right_by_chance) / (score.happened + 3) as f64);
+        Ok(self.picture_ahead(&games, &plays, seed)?.unwrap_or(0.0) + player_tracked(&plays) + foretold.sum::<f64>())
+    }
+
+    fn picture_ahead(&self, games: &[Source], plays: &[Observations], seed: u64) -> Result<Option<f64>> {
+        let steps: usize = plays.iter().map(|play| play.statuses.len()).sum();
         let ahead = ((AHEAD_SECONDS * self.frame_rate()).round() as usize).max(2);
         let (simulator, gap) = (Simulator::new(self.clone(), seed)?, ahead.max(steps / MOST_RUNS));
         let (mut real, mut copy) = (Vec::new(), Vec::new());
-        for (game, play) in games.iter().zip(&plays) {
+        for (game, play) in games.iter().zip(plays) {
             let mut follower = Follower::new(&simulator, play);
             for start in (gap..play.statuses.len().saturating_sub(ahead)).step_by(gap) {
                 let (mut free, mut pictures) = (follower.at(start), Vec::new());
@@ -73,19 +97,14 @@ impl GameModel {
                 }
             }
         }
-        Ok(Fidelity {
-            player_tracked: tracked.count() as f64 / steps as f64,
-            real: Pace {
-                points_a_minute: plays.iter().map(gain).sum::<i64>() as f64 / minutes,
-                games_a_minute: ends.count() as f64 / minutes,
-            },
-            copy: Pace {
-                points_a_minute: trial.points_a_minute,
-                games_a_minute: trial.games_a_minute,
-            },
-            picture_ahead: mean_f1(&real, &copy),
-        })
+Ok(mean_f1(&real, &copy))
     }
+}
+
+fn player_tracked(plays: &[Observations]) -> f64 {
+    let scenes = plays.iter().flat_map(|play| &play.tracks.scenes);
+    let tracked = scenes.clone().filter(|scene| scene.shows_player(&plays[0].tracks.kinds));
+    tracked.count() as f64 / scenes.count() as f64
 }
 
 fn mean_f1(real: &[Run], copy: &[Run]) -> Option<f64> {

@@ -3,25 +3,31 @@
 use anyhow::Result;
 use onlooker_play::sources::tracker::OnlineTracker;
 use onlooker_recording::{Header, Step};
-use onlooker_rules::{Planner, Rules};
+use onlooker_rules::{Habit, Planner, Rules};
 use onlooker_scene::{Buttons, Input, Role};
 
 use crate::GameModel;
 
-/// For this long it trusts that waiting is right, where no plan is better or nothing moves.
+/// For this long it trusts that waiting is right, where no plan is better than another.
 const PATIENCE_SECONDS: f64 = 2.0;
+
+/// When nothing else has moved for this long, the game may be waiting for Fire.
+const SERVE_SECONDS: f64 = 0.5;
 
 pub(crate) struct Pilot {
     tracker: OnlineTracker,
     planner: Planner,
     /// The buttons of each action, as the model knows them.
     actions: Vec<Buttons>,
-    /// Where the moving objects last were. Absent before a game's first frame.
+    /// Where the moving objects but the player last were. Absent before a game's first frame.
     places: Option<Vec<[i32; 2]>>,
-    /// The steps for which nothing has moved, and for which no plan has been better than another.
+    /// The steps for which they have not moved, and for which no plan has been better than another.
     still: u32,
     indifferent: u32,
-    patience: u32,
+    rate: f64,
+    /// The score, as last read from the pictures, and what the latest step added.
+    score: Option<i64>,
+    gain: i64,
 }
 
 impl Pilot {
@@ -32,12 +38,18 @@ impl Pilot {
         header: &Header,
         actions: &[Input],
         seed: u64,
+        explores: bool,
     ) -> Result<Self> {
         let (tracker, rate) = (model.tracker.online().reading(header), model.frame_rate());
         let actions = Vec::from_iter(actions.iter().map(|input| tracker.action(input).buttons));
+        let player = tracker.kinds().iter().find(|kind| kind.controlled);
+        let game = model.game(&rules.for_planning(player.map(|kind| &kind.name[..])), seed)?;
+        let planner = Planner::new(&game, rate, &actions, seed);
         Ok(Self {
-            planner: Planner::new(&model.game(rules, seed)?, rate, &actions, seed),
-            patience: (PATIENCE_SECONDS * rate) as u32,
+            planner: if explores { planner.exploring() } else { planner },
+            rate,
+            score: None,
+            gain: 0,
             places: None,
             still: 0,
             indifferent: 0,
@@ -54,10 +66,18 @@ impl Pilot {
     pub fn see(&mut self, step: &Step) {
         self.tracker.see(&step.frame, &step.input);
         let (scene, kinds) = (self.tracker.scene(), self.tracker.kinds());
-        let moving = scene.objects.iter().filter(|object| kinds[object.kind].role == Role::Moving);
+        let moving = scene.objects.iter().filter(|object| kinds[object.kind].role == Role::Moving && !kinds[object.kind].controlled);
         let places = Some(moving.map(|object| object.position).collect());
         self.still = if places == self.places { self.still + 1 } else { 0 };
         self.places = places;
+        let (status, before) = (self.tracker.status(), self.score);
+        self.score = status.points();
+        self.gain = self.score.zip(before).filter(|_| !status.started).map_or(0, |(now, old)| now - old);
+    }
+
+    /// The points of the latest step and whether it lost a life, as read from the pictures.
+    pub fn outcome(&self) -> (i64, bool) {
+        (self.gain, self.tracker.status().life_lost)
     }
 
     pub fn sees_player(&self) -> bool {
@@ -65,13 +85,18 @@ impl Pilot {
     }
 
     /// What to hold next. Nothing where the model gives no reason to act, as before a game starts.
-    pub fn plan(&mut self) -> Option<Buttons> {
+    pub fn plan(&mut self, habit: Habit) -> Option<Buttons> {
         if self.places.is_none() {
             return Some(Buttons::NONE);
         }
-        let buttons = self.planner.act(self.tracker.scene(), self.tracker.status());
+        self.planner.habit = habit;
+        let mut buttons = self.planner.act(self.tracker.scene(), self.tracker.status());
         self.indifferent = if self.planner.is_indifferent() { self.indifferent + 1 } else { 0 };
-        (self.still.max(self.indifferent) <= self.patience).then_some(buttons)
+        let [still, indifferent] = [self.still, self.indifferent].map(|steps| f64::from(steps) / self.rate);
+        if still > SERVE_SECONDS && (still / SERVE_SECONDS).fract() < 0.3 && !habit.is_blind {
+            buttons.0 |= Buttons::FIRE.0;
+        }
+        (indifferent <= PATIENCE_SECONDS).then_some(buttons)
     }
 
     /// The first action that presses the most of some buttons, and no others. Directions count

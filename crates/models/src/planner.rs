@@ -112,7 +112,7 @@ impl PlannerPlayer {
         let actions = profile.inputs(profile.codes(ActionSet::Full).unwrap_or_default());
         let header = Header::default();
         let (skip, pilot) =
-            (model.frame_skip(), Pilot::new(model, &rules, &header, &actions, seed)?);
+            (model.frame_skip(), Pilot::new(model, &rules, &header, &actions, seed, false)?);
         let random = RandomPlayer::at_skip(seed, skip);
         Ok(starter.around(Skipping::new(Self { pilot, random }, skip)))
     }
@@ -124,7 +124,7 @@ impl Player for PlannerPlayer {
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        Ok(Some(self.pilot.plan().unwrap_or_else(|| self.random.press()).into()))
+        Ok(Some(self.pilot.plan(Default::default()).unwrap_or_else(|| self.random.press()).into()))
     }
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {

@@ -24,7 +24,7 @@ pub use evidence::{Count, EventScore, Events, Evidence, Failure, Moment, Report}
 pub use game::{Ahead, Game, Outcome, Predictor, Watcher};
 pub use language::Rules;
 pub use learn::Params;
-pub use planner::Planner;
+pub use planner::{Habit, Lean, Planner};
 pub use text::{BriefLine, Text};
 pub use velocity::Flight;
 

@@ -131,6 +131,7 @@ def _agent(game: str, seed: int, settings: Settings, result: Json) -> onlooker.M
         result["failures"].append(f"learning: {error}")
     agent.eval_mode, env.frames, before = True, settings.scored_frames, agent.progress
     games = [play_game(env, agent, np.inf) for _ in range(settings.scored_games)]
+    result["habit"] = agent.habit
     result["scores"] = [score for score, _ in games]
     tracked = agent.progress["steps_tracked"] - before["steps_tracked"]
     result["player_tracked"] = tracked / sum(steps for _, steps in games)

@@ -36,6 +36,12 @@ impl Memory {
         self.parts.drain(..self.parts.len().saturating_sub(steps / PART_STEPS));
     }
 
+    /// Takes off about the latest so many steps.
+    pub fn split_off(&mut self, steps: usize) -> Self {
+        let parts = self.parts.split_off(self.parts.len().saturating_sub(steps / PART_STEPS));
+        Self { parts, tail: std::mem::take(&mut self.tail) }
+    }
+
     /// All of it as the bytes of one recording.
     pub fn to_bytes(&self, header: &Header) -> Result<Vec<u8>> {
         let mut writer = Writer::new(Vec::new(), header)?;

@@ -3,6 +3,7 @@
 
 mod exploration;
 mod explorer;
+mod habits;
 mod memory;
 mod refit;
 mod saved;
@@ -12,14 +13,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use exploration::Exploration;
 pub use explorer::Explorer;
+use habits::Habits;
 use memory::Memory;
 use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::source::Source;
 pub use onlooker_recording::ActionList;
 use onlooker_recording::{End, Header, Outcome, PlayerKind, Step};
+use onlooker_rules::Habit;
 use onlooker_scene::{Frame, Input};
 use refit::timed;
-pub use refit::{Refit, Seconds};
+pub use refit::{Lesson, Refit, Seconds};
 pub use saved::Saved;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +35,10 @@ const FIRST_FIT: (u64, f64) = (1000, 60.0);
 const GROWTH: u64 = 3;
 /// It learns from no more than so many of its latest steps, which bounds its memory.
 const MOST_STEPS: usize = 60_000;
+/// One step in so many is kept back from a refit, and at most so many.
+const KEPT_BACK: (usize, usize) = (8, 3000);
+/// It settles on the habit that is best even if so many standard deviations worse than it seems.
+const CAUTION: f64 = 0.5;
 
 /// What an agent is told of its game.
 #[derive(Debug, Clone, Default)]
@@ -70,12 +77,18 @@ struct State {
     size: Option<[usize; 2]>,
     /// The latest action, while an episode is open.
     action: Option<usize>,
+    /// The lives that it was last told of.
+    lives: Option<u32>,
+    habits: Habits,
 }
 
 /// A stretch of one episode under one model and mode. It follows from its steps and the count of
 /// those before it, so a saved agent keeps only these.
 struct Stint {
     start: u64,
+    /// The count of steps before its next, and the habit that it keeps to when it does not learn.
+    next: u64,
+    settled: usize,
     steps: Memory,
     pilot: Option<Pilot>,
     exploration: Exploration,
@@ -88,6 +101,7 @@ pub struct Agent {
     state: State,
     /// The input of each action.
     inputs: Vec<Input>,
+    habits: Vec<Habit>,
     memory: Memory,
     model: Option<Arc<GameModel>>,
     stint: Option<Stint>,
@@ -122,13 +136,16 @@ impl Agent {
         }
         Profile::state_actions(&mut header, &actions);
         let progress = Progress { next_fit, ..Progress::default() };
-        let state = State { header, actions, progress, eval_mode: false, size, action: None };
+        let (action, lives, habits) = Default::default();
+let state = State { header, actions, progress, eval_mode: false, size, action, lives, habits };
         Ok(Self::of(state, model))
     }
 
     fn of(state: State, model: Option<Arc<GameModel>>) -> Self {
         let inputs = Profile::of_play(&state.header).inputs(state.actions.codes());
-        Self { state, inputs, memory: Memory::default(), model, stint: None }
+        let profile = Profile::of_play(&state.header);
+        let habits = Habit::all(&Vec::from_iter(inputs.iter().map(|input| profile.action(input, &[]).buttons)));
+        Self { state, inputs, habits, memory: Memory::default(), model, stint: None }
     }
 
     /// Takes an episode's first picture, and gives the index of an action.
@@ -198,6 +215,11 @@ impl Agent {
         self.state.progress
     }
 
+    /// The habit that has paid best so far.
+    pub fn habit(&self) -> Habit {
+        self.habits[self.state.habits.best(&self.habits, -CAUTION)]
+    }
+
     pub fn seed(&self) -> u64 {
         self.state.header.seed.unwrap_or(0)
     }
@@ -217,9 +239,21 @@ impl Agent {
         !self.state.eval_mode && steps_learned >= next_fit
     }
 
-    /// Learns from all of its play now.
+    /// Its play, of which the latest is kept back where there is a model for a new one to beat.
+    pub fn lesson(&self) -> Result<Lesson> {
+        let (learned, seed) = (self.state.progress.steps_learned, self.seed());
+        let Some(old) = self.model.clone().filter(|_| learned > 2 * FIRST_FIT.0) else {
+            return Ok(Lesson { play: self.play()?, rival: None, seed });
+        };
+        let source = |memory: &Memory| Source::from_bytes("the agent's play", memory.to_bytes(&self.state.header)?);
+        let mut earlier = self.memory.clone();
+        let later = earlier.split_off((learned as usize / KEPT_BACK.0).min(KEPT_BACK.1));
+        Ok(Lesson { play: source(&earlier)?, rival: Some((old, source(&later)?)), seed })
+    }
+
+    /// Learns from its play now, and keeps the new model unless the old one foretells new play better.
     pub fn refit(&mut self) -> Result<&Arc<GameModel>> {
-        self.adopt(Refit::of(&self.play()?, self.seed()))
+        self.adopt(Refit::of(self.lesson()?))
     }
 
     /// Takes a refit of its play. After one that failed it goes on as it was.
@@ -231,8 +265,11 @@ impl Agent {
             progress.next_fit = GROWTH * progress.steps_learned;
         }
         let model = model.context("the agent's play gives no model yet; let it play on")?;
-        self.stint = None;
-        Ok(self.model.insert(model.into()))
+        if self.model.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &model)) {
+            self.stint = None;
+            self.state.habits.doubt_plans(&self.habits);
+        }
+        Ok(self.model.insert(model))
     }
 
     fn last_input(&self, call: &str, reward: Option<f64>) -> Result<Input> {
@@ -277,6 +314,13 @@ impl Agent {
     }
 
     fn remember(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
+        let State { habits, progress, header, lives, eval_mode, .. } = &mut self.state;
+        let told = std::mem::replace(lives, outcome.lives.filter(|_| outcome.end.is_none()));
+        if let Some(pilot) = self.stint.as_ref().and_then(|stint| stint.pilot.as_ref()).filter(|_| !*eval_mode) {
+            let (points, is_death) = pilot.outcome();
+            let is_death = outcome.lives.map_or(is_death, |now| told.is_some_and(|before| now < before));
+            habits.note(&self.habits, progress.steps, header.pace(), outcome.reward.unwrap_or(points as f64), is_death);
+        }
         self.state.progress.steps += 1;
         if !self.state.eval_mode {
             self.state.progress.steps_learned += 1;
@@ -294,6 +338,7 @@ impl Agent {
         };
         let stint = self.stint.insert(stint);
         stint.steps.push(step, Outcome::default())?;
+        stint.next += 1;
         Ok(stint.pilot.as_mut().is_some_and(|pilot| {
             timed(&mut self.state.progress.seconds.tracking, || pilot.see(step));
             pilot.sees_player()
@@ -303,9 +348,11 @@ impl Agent {
     fn new_stint(&self, start: u64) -> Result<Stint> {
         let (header, seed) = (&self.state.header, self.seed().rotate_left(32) ^ start);
         let pilot =
-            |model: &GameModel| Pilot::new(model, model.rules()?, header, &self.inputs, seed);
+            |model: &GameModel| Pilot::new(model, model.rules()?, header, &self.inputs, seed, !self.state.eval_mode);
         Ok(Stint {
             start,
+            next: start,
+            settled: if self.state.eval_mode { self.state.habits.best(&self.habits, -CAUTION) } else { 0 },
             steps: Memory::default(),
             pilot: self.model.as_deref().map(pilot).transpose()?,
             exploration: Exploration::new(self.inputs.len(), header.pace(), !seed),
@@ -314,9 +361,11 @@ impl Agent {
 
     /// The action that follows the latest step of the stint.
     fn choose(&mut self) -> Option<usize> {
-        let Stint { pilot, exploration, .. } = self.stint.as_mut()?;
+        let Stint { pilot, exploration, next, settled, .. } = self.stint.as_mut()?;
+        let habit = if self.state.eval_mode { *settled } else { self.state.habits.at(*next) };
+        let habit = self.habits.get(habit).copied().unwrap_or_default();
         let planned = pilot.as_mut().and_then(|pilot| {
-            let buttons = timed(&mut self.state.progress.seconds.planning, || pilot.plan())?;
+            let buttons = timed(&mut self.state.progress.seconds.planning, || pilot.plan(habit))?;
             Some(pilot.nearest_action(buttons))
         });
         Some(match planned {

@@ -1,5 +1,7 @@
 //! Learning a model anew from an agent's play, and what the agent's time goes on.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use cpu_time::ProcessTime;
 use onlooker_play::sources::source::Source;
@@ -8,6 +10,9 @@ use onlooker_rules::Params;
 use serde::{Deserialize, Serialize};
 
 use crate::{GameModel, Learner};
+
+/// Foresights that are this close cannot be told apart, and then the model of more play is kept.
+const TIE: f64 = 0.1;
 
 /// The whole process's CPU-seconds during each stage of an agent's work.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -28,20 +33,36 @@ pub(super) fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
 /// A model of some play, or why there is none. It is made apart from the agent, so that the work
 /// can be given up and leave that as it was.
 pub struct Refit {
-    pub model: Result<GameModel>,
+    pub model: Result<Arc<GameModel>>,
     pub seconds: Seconds,
 }
 
+/// What a refit learns from.
+pub struct Lesson {
+    pub play: Source,
+    /// The model so far, and later play than that. Whichever model foretells this better is kept.
+    pub(super) rival: Option<(Arc<GameModel>, Source)>,
+    pub(super) seed: u64,
+}
+
 impl Refit {
-    pub fn of(play: &Source, seed: u64) -> Self {
-        let (plays, mut seconds) = (std::slice::from_ref(play), Seconds::default());
-        let fit = || TrackerModel::fit(&Source::split(plays)?, &Default::default());
-        let tracker = timed(&mut seconds.fitting_tracker, fit);
-        let model = timed(&mut seconds.learning_rules, || {
-            let learner = Learner::Rules(Params { seed, ..Default::default() });
-            // Read back from its text, it is the very model that a saved agent comes back with.
-            GameModel::from_text(&GameModel::learn_through(tracker?, plays, &learner)?.to_text()?)
-        });
-        Self { model, seconds }
+    pub fn of(lesson: Lesson) -> Self {
+        let mut seconds = Seconds::default();
+        Self { model: choose(lesson, &mut seconds), seconds }
     }
+}
+
+fn choose(Lesson { play, rival, seed }: Lesson, seconds: &mut Seconds) -> Result<Arc<GameModel>> {
+    let seen = [play];
+    let tracker = timed(&mut seconds.fitting_tracker, || TrackerModel::fit(&Source::split(&seen)?, &Default::default()))?;
+    timed(&mut seconds.learning_rules, || {
+        let learner = Learner::Rules(Params { seed, ..Default::default() });
+        // Read back from its text, it is the very model that a saved agent comes back with.
+        let new = GameModel::from_text(&GameModel::learn_through(tracker, &seen, &learner)?.to_text()?)?;
+        let is_better = |(old, unseen): &(Arc<GameModel>, Source)| {
+            let foresight = |model: &GameModel| model.foresight(std::slice::from_ref(unseen), seed).ok();
+            foresight(old) > foresight(&new).map(|own| own + TIE)
+        };
+        Ok(rival.filter(is_better).map_or_else(|| new.into(), |(old, _)| old))
+    })
 }

@@ -35,6 +35,8 @@ pub(crate) struct Script {
     pub has_events: bool,
     /// Whether it has no rules at all.
     pub is_idle: bool,
+    /// Whether any rule speaks of it.
+    pub is_read: bool,
     pub keeps_history: bool,
     pub counts_hits: bool,
 }
@@ -71,6 +73,7 @@ impl Setup {
                 for owner in term.whom().map_or(vec![at], |whom| rules.members(&whom).into()) {
                     scripts[owner].keeps_history |= is_old;
                     scripts[owner].counts_hits |= is_hit;
+scripts[owner].is_read = true;
                 }
             }
         }

@@ -245,6 +245,11 @@ impl Term {
             || matches!(self, Self::Common(SinceStick(_) | SinceFire | SinceReset | SinceLife))
     }
 
+    /// Whether it tells how near another is, all round.
+    pub fn is_clearance(self) -> bool {
+        matches!(self, Self::Between(_, Relation::Clearance | Relation::Approach | Relation::Sweep))
+    }
+
     /// Whether its values are names, which have no order.
     pub fn is_label(self) -> bool {
         use Feature::*;

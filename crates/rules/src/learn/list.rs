@@ -6,7 +6,7 @@
 
 use super::question::{self, Question};
 use super::search::{self, Fix, Search, Stakes, ln, meeting};
-use crate::language::{Amount, Aspect, CERTAIN, Condition, Rule};
+use crate::language::{Amount, Aspect, CERTAIN, Common, Condition, Feature, Relation, Rule, Term};
 
 /// How many outcomes are searched in a round, how many rounds there are, and how many searches in
 /// all: for a favoured kind, and for any other.
@@ -15,6 +15,8 @@ const ROUNDS: [usize; 2] = [4, 2];
 const SEARCHES: [usize; 2] = [110, 16];
 /// A rule must save this share of the surprise that is left, so that long play gives no long lists.
 const LEAST_SHARE: [f32; 2] = [0.008, 0.025];
+/// The search for a rule of a touch starts from this many pixels.
+const NEAR: i32 = 4;
 const MOST_ODDS: usize = 8;
 /// What it costs to state a chance, in nats.
 const CHANCE_PRICE: f32 = 2.5;
@@ -167,6 +169,10 @@ impl<'a> List<'a> {
 
     /// Whether an entry pays, and the rows that were held out bear it out as far as they can tell.
     fn earns(&self, entry: &Entry, slot: &Slot) -> bool {
+        let mut terms = entry.odds.iter().filter_map(|(candidate, _)| self.candidates[*candidate].amount.term);
+        if terms.any(|term| term.whom().is_some() && !self.search.allows(&entry.conditions, term)) {
+            return false;
+        }
         let [seen, held_out] = self.gains(entry, slot);
         let due = seen / 4.0;
         seen + held_out > self.length(entry).max(self.least)
@@ -219,6 +225,22 @@ impl<'a> List<'a> {
         self.tune(entry, slot, &rows);
     }
 
+    /// Whether an outcome may be one of several. Others' terms fit by luck too often.
+    fn is_plain(&self, candidate: usize) -> bool {
+        match self.candidates[candidate].amount.term {
+            Some(Term::Mine(Feature::Room(_) | Feature::Move(_, 3..) | Feature::Rhythm(_))) => false,
+            Some(Term::Common(Common::Stick(..))) => self.question.sample.is_player,
+            Some(term) if term.whom().is_some() => self.question.aspect.is_of_birth() && self.search.allows(&[], term),
+            _ => true,
+        }
+    }
+
+    /// The conditions that an outcome calls for: a touch, if it reads what counts only then.
+    fn premises(&self, candidate: usize) -> Vec<Condition> {
+        let term = self.candidates[candidate].amount.term.filter(|term| !self.search.allows(&[], *term));
+        Vec::from_iter(term.and_then(Term::whom).map(|whom| Condition::at_most(Term::Between(whom, Relation::Approach), NEAR)))
+    }
+
     /// Adds outcomes to an entry's odds, and drops some, while that pays.
     fn widen(&self, entry: &mut Entry, slot: &Slot) {
         let mut worth = self.worth(entry, slot);
@@ -251,8 +273,7 @@ impl<'a> List<'a> {
                     })
                     .sum()
             };
-            let others = (0..self.candidates.len())
-                .filter(|other| entry.odds.iter().all(|(own, _)| own != other));
+            let others = (0..self.candidates.len()).filter(|other| entry.odds.iter().all(|(own, _)| own != other) && self.is_plain(*other));
             let best =
                 others.map(|other| (promise(other), other)).max_by(|a, b| a.0.total_cmp(&b.0));
             let Some((_, new)) =
@@ -266,7 +287,7 @@ impl<'a> List<'a> {
             }
         }
         for at in (0..entry.odds.len()).rev() {
-            if entry.odds.len() > 1 && entry.odds[at].1 < 0.15 {
+            if entry.odds.len() > 1 {
                 offer(entry, [&entry.odds[..at], &entry.odds[at + 1..]].concat());
             }
         }
@@ -311,7 +332,7 @@ impl<'a> List<'a> {
     /// Gives the list its last rule, and sets the prices by how noisy the rest is.
     fn start(&mut self) {
         let slot = self.slot(0);
-        let best = self.propose(&slot).into_iter().map(|(_, candidate)| candidate);
+        let best = self.propose(&slot).into_iter().map(|(_, candidate)| candidate).filter(|at| self.premises(*at).is_empty());
         let is_event = matches!(
             self.question.aspect,
             Aspect::Vanish | Aspect::Appear | Aspect::Remove(_) | Aspect::Jump(_)
@@ -372,7 +393,7 @@ impl<'a> List<'a> {
             );
             let stakes = self.stakes(&top, &odds);
             let Some(conditions) = found else {
-                let (gain, conditions) = self.search.grow(&stakes, &[]);
+                let (gain, conditions) = self.search.grow(&stakes, &self.premises(candidate));
                 *searches -= 1;
                 queue.push((gain - outcome, candidate, Some(conditions)));
                 continue;

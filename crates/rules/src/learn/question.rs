@@ -1,7 +1,7 @@
 //! One question of one kind: its answers, and the outcomes that are worth trying for them.
 
 use super::sample::{Row, Sample};
-use super::vocabulary::{complexity, is_usable};
+use super::vocabulary::{Standing, complexity, standing};
 use super::{quantile, tally};
 use crate::language::{Amount, Aspect, Common, FINE, Feature, Relation, Side, Term, pixel};
 use crate::timeline::Timeline;
@@ -145,8 +145,7 @@ impl<'a> Question<'a> {
         }
         for (form, free) in self.forms() {
             let usable = form.term.filter(|term| {
-                is_usable(*term, self.aspect, self.sample.character, self.sample.axes)
-                    || matches!(term, Term::Mine(Feature::Destination(_)))
+                standing(*term, self.aspect, self.sample) != Standing::Barred || matches!(term, Term::Mine(Feature::Destination(_)))
             });
             let Some(terms) = form.term.map_or(Some(&[][..]), |_| self.sample.column(usable?))
             else {

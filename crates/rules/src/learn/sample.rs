@@ -16,6 +16,8 @@ const FEW_KINDS: usize = 4;
 const FAVOUR: usize = 3;
 /// So many events of each sort are blamed.
 const MOST_EVENTS: usize = 300;
+/// All clearances from so many pixels on are alike.
+const APART: i32 = 9;
 pub(super) const NONE: u32 = u32::MAX;
 
 /// Whose steps they are.
@@ -48,6 +50,7 @@ pub(super) struct Sample {
     /// Whether its rules are worth a longer search.
     pub is_favoured: bool,
     pub is_player: bool,
+    pub heeded: Vec<Whom>,
     pub glides: [bool; 2],
     pub terms: Vec<Term>,
     pub columns: Vec<Vec<i16>>,
@@ -172,6 +175,7 @@ impl Sample {
             axes: if unrest[0] <= unrest[1] { [0, 1] } else { [1, 0] },
             is_favoured,
             is_player: timeline.is_player(known),
+            heeded: vocabulary::heeded(timeline, rules, character),
             glides: known.speeds.each_ref().map(Option::is_some),
             terms: vocabulary::terms(timeline, rules, character, subject),
             columns: Vec::new(),
@@ -232,8 +236,8 @@ impl Sample {
 
     fn push(&mut self, row: Row, view: &View, values: &mut Vec<i16>) {
         self.rows.push(row);
-        values
-            .extend(self.terms.iter().map(|term| view.value(*term).clamp(-32_000, 32_000) as i16));
+        let most = |term: &Term| if term.is_clearance() { APART } else { 32_000 };
+        values.extend(self.terms.iter().map(|term| view.value(*term).clamp(-32_000, most(term)) as i16));
     }
 
     /// Stores the values by column, without the terms that never vary.

@@ -3,14 +3,18 @@
 
 use super::sample::Sample;
 use super::split;
-use super::vocabulary::{complexity, is_usable};
-use crate::language::{Aspect, Condition, Term, Values};
+use super::vocabulary::{Standing, complexity, standing};
+use crate::language::{Aspect, Condition, Term, Values, Whom};
 
 const MOST_CONDITIONS: usize = 5;
 /// How many of the conditions that look best on a sample are tried on all the rows.
 const CHECKED: usize = 4;
 /// What a condition costs in nats: the choice of a term and a threshold, and more if it is far-fetched.
 const CONDITION_PRICE: [f32; 2] = [4.5, 6.0];
+
+/// Each nat of a rule's length also takes this share of what it saves. With much play a far-fetched
+/// rule would otherwise win by a hair.
+pub(super) const LEVY: f32 = 0.008;
 
 /// The natural logarithm, to five digits. It is quick, and the same on every machine.
 #[inline]
@@ -149,23 +153,41 @@ pub(super) fn tidy(conditions: &[Condition]) -> Vec<Condition> {
 
 pub(super) struct Search<'a> {
     sample: &'a Sample,
-    columns: Vec<usize>,
+    aspect: Aspect,
     /// How many nats of the data one nat of length is worth.
     pub price: f32,
 }
 
 impl<'a> Search<'a> {
     pub fn new(sample: &'a Sample, aspect: Aspect, price: f32) -> Self {
-        let is_usable = |column: &usize| {
-            is_usable(sample.terms[*column], aspect, sample.character, sample.axes)
+        Self { sample, aspect, price }
+    }
+
+    /// Whether a rule of some conditions may read a term.
+    pub fn allows(&self, conditions: &[Condition], term: Term) -> bool {
+        let touches = |whom: Whom| {
+            let mut contacts = conditions.iter().filter_map(Condition::contact);
+            contacts.any(|(other, _)| other == whom)
         };
-        Self { sample, columns: (0..sample.terms.len()).filter(is_usable).collect(), price }
+        match standing(term, self.aspect, self.sample) {
+            Standing::AtTouch => term.whom().is_some_and(touches),
+            standing => standing == Standing::Free,
+        }
+    }
+
+    /// What some conditions save on the rows that they cover, less what they cost.
+    fn merit(&self, covered: &Stakes, conditions: &[Condition]) -> f32 {
+        let (gain, length) = (covered.gain(), length(conditions));
+        match conditions.iter().all(|condition| self.allows(conditions, condition.term)) {
+            true => gain - (self.price + LEVY * gain.max(0.0)) * length,
+            false => f32::MIN,
+        }
     }
 
     /// Adds conditions one by one to the `first`, and gives the best that it came by.
     pub fn grow(&self, stakes: &Stakes, first: &[Condition]) -> (f32, Vec<Condition>) {
         let start = stakes.within(self.sample, first);
-        let mut best = (start.gain() - self.price * length(first), first.to_vec());
+        let mut best = (self.merit(&start, first), first.to_vec());
         let mut beam = vec![(first.to_vec(), start)];
         for depth in first.len()..MOST_CONDITIONS {
             let mut longer = Vec::from_iter(
@@ -202,7 +224,7 @@ impl<'a> Search<'a> {
     /// Drops, replaces and adds conditions where that gains.
     pub fn polish(&self, stakes: &Stakes, mut conditions: Vec<Condition>) -> (f32, Vec<Condition>) {
         let mut gain =
-            stakes.within(self.sample, &conditions).gain() - self.price * length(&conditions);
+            self.merit(&stakes.within(self.sample, &conditions), &conditions);
         for at in (0..(conditions.len() + 1).min(MOST_CONDITIONS)).rev() {
             let mut rest = conditions.clone();
             rest.drain(at.min(rest.len())..(at + 1).min(rest.len()));
@@ -211,7 +233,7 @@ impl<'a> Search<'a> {
                 .extensions(&within, &rest)
                 .into_iter()
                 .map(|(gain, conditions, _)| (gain, conditions));
-            for (tried, other) in [(within.gain() - self.price * length(&rest), rest.clone())]
+            for (tried, other) in [(self.merit(&within, &rest), rest.clone())]
                 .into_iter()
                 .chain(others)
             {
@@ -232,18 +254,13 @@ impl<'a> Search<'a> {
         if stakes.fixes.is_empty() || stakes.breaks.is_empty() {
             return Vec::new();
         }
-        let priced =
-            |&column: &usize| (column, self.price * price(conditions, self.sample.terms[column]));
-        let found = split::best(
-            self.sample,
-            stakes,
-            &Vec::from_iter(self.columns.iter().map(priced)),
-            CHECKED,
-        );
+        let terms = self.sample.terms.iter().enumerate().filter(|(_, term)| self.allows(conditions, **term));
+        let lengths = Vec::from_iter(terms.map(|(column, term)| (column, price(conditions, *term))));
+        let found = split::best(self.sample, stakes, &lengths, self.price, CHECKED);
         let check = |(_, condition)| {
             let (longer, within) =
                 ([conditions, &[condition]].concat(), stakes.within(self.sample, &[condition]));
-            (within.gain() - self.price * length(&longer), longer, within)
+            (self.merit(&within, &longer), longer, within)
         };
         found.into_iter().map(check).collect()
     }

@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use super::sample::Sample;
-use super::search::{Stakes, Totals};
+use super::search::{LEVY, Stakes, Totals};
 use crate::language::Condition;
 
 const BINS: usize = 256;
@@ -126,13 +126,12 @@ enum Cut {
     IsNot,
 }
 
-/// The best condition on each of the `wanted` best of some columns, each of which has a price.
+/// The best condition on each of the `wanted` best of some columns, each of which has a length.
 /// They are found on a sample, so the caller should check them.
 pub(super) fn best(
     sample: &Sample,
     stakes: &Stakes,
-    columns: &[(usize, f32)],
-    wanted: usize,
+    columns: &[(usize, f32)], price: f32, wanted: usize,
 ) -> Vec<(usize, Condition)> {
     let (bins, totals) = (&sample.bins, stakes.totals());
     let counts = bins.count(stakes, totals);
@@ -141,10 +140,11 @@ pub(super) fn best(
         + (totals.breaks / COUNTED[1] as f32 / 2.0).min(totals.breaks / 50.0)
             * f32::from(stakes.breaks.len() > COUNTED[1]);
     let (surprise, mut found) = (totals.surprise / totals.causes, Vec::new());
-    for &(column, price) in columns {
+    for &(column, length) in columns {
         let counts = &counts[bins.offsets[column] as usize..bins.offsets[column + 1] as usize];
         let all = counts.iter().fold(f32x4::ZERO, |sum, count| sum + *count).to_array();
         let (is_ordered, floors) = (!sample.terms[column].is_label(), &bins.floors[column]);
+        let is_clearance = sample.terms[column].is_clearance();
         let (mut best, mut below) = ((0.0, 0, Cut::Is), [0.0; 4]);
         for (bin, here) in counts.iter().map(|count| count.to_array()).enumerate() {
             if here[2] == 0.0 && here[3] == 0.0 {
@@ -153,11 +153,10 @@ pub(super) fn best(
             let through = [0, 1, 2, 3].map(|lane| below[lane] + here[lane]);
             let mut offer = |cut, causes: f32, rows: f32, breaks: f32| {
                 // One that names a value must be a little better than a bound.
-                let price = if cut == Cut::Is || cut == Cut::IsNot { 1.3 * price } else { price };
+                let length = if cut == Cut::Is || cut == Cut::IsNot { 1.3 * length } else { length };
+let price = price * length;
                 if causes * surprise - price > best.0 && breaks < all[3] * 0.9999 {
-                    let merit = Totals { causes, surprise: causes * surprise, rows, breaks }
-                        .gain(unseen)
-                        - price;
+                    let merit = Totals { causes, surprise: causes * surprise, rows, breaks }.gain(unseen) * (1.0 - LEVY * length) - price;
                     best = if merit > best.0 { (merit, bin, cut) } else { best };
                 }
             };
@@ -167,7 +166,7 @@ pub(super) fn best(
             if is_ordered && here[1] > 0.0 {
                 offer(Cut::AtLeast, all[1] - below[1], all[2] - below[2], all[3] - below[3]);
             }
-            if here[2] > 0.0
+            if here[2] > 0.0 && !is_clearance
                 && (counts.len() <= 24 || !is_ordered || floors[bin] == 0 || here[2] > all[2] / 4.0)
             {
                 offer(
@@ -177,7 +176,7 @@ pub(super) fn best(
                     here[3],
                 );
             }
-            if here[3] > 0.0 && (counts.len() <= 8 || !is_ordered || floors[bin] == 0) {
+            if here[3] > 0.0 && !is_clearance && (counts.len() <= 8 || !is_ordered || floors[bin] == 0) {
                 offer(
                     Cut::IsNot,
                     all[0] - here[0].min(here[1]),

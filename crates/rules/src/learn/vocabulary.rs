@@ -2,7 +2,7 @@
 
 use onlooker_scene::Role;
 
-use super::sample::Subject;
+use super::sample::{Sample, Subject};
 use super::{mobile, tally};
 use crate::language::{AXES, Aspect, Axis, Common, Feature, GAME, PERIODS, Relation, Rules, Side};
 use crate::language::{Term, Whom};
@@ -10,6 +10,9 @@ use crate::timeline::Timeline;
 
 /// A kind's rules can speak of this many other kinds, beside the group of all and the pieces.
 const MOST_OTHERS: usize = 5;
+/// In a game of so few characters, two that meet so often may follow each other.
+const FEW_CHARACTERS: usize = 8;
+const FEWEST_MEETINGS: usize = 10;
 /// Above this many frames a second, objects move to the beat of the frames.
 const FINE_RATE: f64 = 30.0;
 
@@ -129,7 +132,7 @@ fn following_delay(
     let is_fit = known.most == 1
         && other.most == 1
         && !timeline.is_player(known)
-        && rules.characters.len() <= 8;
+        && rules.characters.len() <= FEW_CHARACTERS;
     let late = |axis: Axis| (1..=timeline.frames(0.2)).map(move |ago| Relation::Gap(axis, ago));
     is_fit.then(|| {
         AXES.into_iter()
@@ -170,34 +173,65 @@ fn neighbours(timeline: &Timeline, rules: &Rules, at: usize) -> Vec<Whom> {
         .collect()
 }
 
-/// Whether a question may read a term: it must be known by then, and be a cause. `axes` are in the
-/// order of deciding.
-pub(super) fn is_usable(term: Term, aspect: Aspect, character: usize, axes: [Axis; 2]) -> bool {
+/// On what terms a question may read a term.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    Free,
+    /// Only in a rule that asks for a touch of the same other. What is far off seldom is a cause,
+    /// and often happens to tell the time.
+    AtTouch,
+    Barred,
+}
+
+/// A term must be known by the time that the question is asked, and be a likely cause.
+pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing {
     use Feature::*;
-    let is_earlier = |whom| matches!(whom, Whom::Kind(other) if other < character);
+    let is_earlier = |whom| matches!(whom, Whom::Kind(other) if other < sample.character);
     let is_blame = matches!(aspect, Aspect::Points | Aspect::Life);
-    match (term, aspect) {
+    let is_usable = match (term, aspect) {
         (Term::Mine(Destination(axis)), Aspect::Entry(other)) => axis < other,
         (Term::Mine(Destination(_)), _) => matches!(aspect, Aspect::Launch(_)),
-        (Term::Mine(Coming(axis) | Turning(axis)), Aspect::Move(other)) => [axis, other] == axes,
+        (Term::Mine(Coming(axis) | Turning(axis)), Aspect::Move(other)) => [axis, other] == sample.axes,
         (Term::Mine(Turning(_)), Aspect::Jump(_) | Aspect::Remove(_)) => true,
         (Term::Mine(Coming(_)), Aspect::Symbol) => true,
         (Term::Mine(Coming(_) | Turning(_)), _) => false,
-        (Term::Mine(Symbol), Aspect::Points) | (Term::Theirs(_, Symbol), Aspect::Points) => true,
-        (Term::Mine(feature), _) if is_blame => {
-            matches!(feature, Position(_) | Ahead(_) | Direction(_))
-        }
-        (Term::Theirs(..) | Term::Count(_), _) if is_blame => false,
+        (Term::Mine(Symbol) | Term::Theirs(_, Symbol), _) => matches!(aspect, Aspect::Points | Aspect::Symbol | Aspect::Launch(_)),
+        (Term::Mine(SinceSymbol), _) => aspect == Aspect::Symbol,
+        (Term::Mine(feature), _) if is_blame => matches!(feature, Position(_) | Ahead(_) | Direction(_)),
+        (Term::Theirs(..), _) if is_blame => false,
+        (Term::Count(whom), Aspect::Move(_)) => whom == Whom::Kind(sample.character) && !sample.is_player,
+        (Term::Count(_), _) => aspect == Aspect::Appear,
         (Term::Common(Common::SinceLife), _) => aspect == Aspect::Life || aspect == Aspect::Appear,
-        (Term::Common(_), Aspect::Life) => false,
-        (
-            Term::Theirs(whom, Coming(_) | Turning(_))
-            | Term::Between(whom, Relation::ComingGap(_)),
-            _,
-        ) => is_earlier(whom) || !aspect.is_motion() && !is_blame,
+        (Term::Common(_), Aspect::Life | Aspect::Vanish | Aspect::Remove(_)) => false,
+        (Term::Theirs(whom, Coming(_) | Turning(_)) | Term::Between(whom, Relation::ComingGap(_)), _) => {
+            is_earlier(whom) || !aspect.is_motion() && !is_blame
+        }
         (Term::Between(_, Relation::Sweep), _) => !aspect.is_motion(),
         _ => true,
+    };
+    let is_heeded = |whom| match (term, aspect) {
+        (Term::Count(_), _) => true,
+        (_, Aspect::Move(_) | Aspect::Rounding(_) | Aspect::Symbol) => sample.heeded.contains(&whom),
+        _ => aspect.is_of_birth() && sample.heeded.contains(&whom),
+    };
+    match term.whom() {
+        _ if !is_usable => Standing::Barred,
+        Some(whom) if !term.is_clearance() && !is_heeded(whom) => Standing::AtTouch,
+        _ => Standing::Free,
     }
+}
+
+/// Whom a kind may go by from afar: the player, its parent, and a lone other that it often meets.
+pub(super) fn heeded(timeline: &Timeline, rules: &Rules, at: usize) -> Vec<Whom> {
+    let (characters, known) = (&rules.characters, &rules.characters[at]);
+    let is_heeded = |other: &usize| {
+        let meetings = timeline.touches.iter().filter(|touch| [[at, *other], [*other, at]].contains(&[touch.character, touch.other.unwrap_or(GAME)]));
+        let is_partner = known.most == 1 && characters[*other].most == 1 && characters.len() <= FEW_CHARACTERS;
+        timeline.is_player(&characters[*other])
+            || known.parent.is_some_and(|parent| parent.character == *other)
+            || is_partner && meetings.count() >= FEWEST_MEETINGS
+    };
+    (1..characters.len()).filter(|other| *other != at && !timeline.is_player(known)).filter(is_heeded).map(Whom::Kind).collect()
 }
 
 /// The prior against a term: 0 for what an onlooker would think of first, and more for the far-fetched.

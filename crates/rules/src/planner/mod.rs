@@ -2,43 +2,48 @@
 //! moved on by a frame at a time, and replaced by any mutation that does better in the learned game.
 
 mod goals;
+mod habit;
+mod trial;
 
 use goals::Goals;
-use onlooker_scene::{Action, Buttons, Scene, Status};
+pub use habit::{Habit, Lean};
+use habit::{parts, pressing};
+use onlooker_scene::{Buttons, Scene, Status};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use trial::{Trial, Values};
 
-use crate::game::{Game, Luck, Setup, Watcher, World};
-use crate::language::{AXES, Aspect, Common, FINE, Rule, Term};
+use crate::game::{Game, Luck, Watcher};
+use crate::language::{Aspect, CERTAIN, Common, FINE, Rule, Rules, Term};
 
 /// The shortest and the longest look ahead, in seconds. The fewer the objects, the longer.
 const HORIZON_SECONDS: [f64; 2] = [1.6, 4.0];
 /// So many steps of single objects are tried in a second of play.
-const BUDGET: f64 = 80_000.0;
+const BUDGET: f64 = 60_000.0;
 /// And so many times as many where each frame of the console is a step.
 const MOST_TICKS: f64 = 4.0;
 /// How often a second it plans anew.
 const REPLANS: f64 = 15.0;
-const FEWEST_TRIES: usize = 10;
+const FEWEST_TRIES: usize = 8;
 const MOST_TRIES: usize = 40;
-/// What a second's delay leaves of a reward.
-const DISCOUNT: f32 = 0.7;
-/// A life is worth this many of the game's usual awards.
-const LIFE: f32 = 12.0;
-/// The model is never exact, so a plan is also run with flying things this many pixels off.
-const PERTURBATIONS: [i32; 3] = [0, 3, -3];
-/// What a second of pushing the stick costs, so that of equal plans the calmer is kept.
-const EFFORT: f32 = 1e-3;
+/// What a second of breaking a habit costs, in awards, and one of any other push. Of equal plans
+/// the calmer is then kept.
+const EFFORTS: [f32; 2] = [0.3, 1e-3];
 /// Plans that are this close, in awards, are as good as each other.
 const TIE: f32 = 0.01;
+/// A change that is less likely than this is left out of plans.
+const UNLIKELY: i32 = CERTAIN / 5;
 
 /// Plays a real game by looking ahead in a learned one.
 #[derive(Debug, Clone)]
 pub struct Planner {
+    pub habit: Habit,
     watcher: Watcher,
     goals: Goals,
     plan: Vec<Buttons>,
+    /// Whether the rules read x, y and Fire, and the inputs that they can tell apart.
+    reads: [bool; 3],
     choices: Vec<Buttons>,
     /// Frames a second.
     rate: f64,
@@ -50,41 +55,56 @@ pub struct Planner {
     random: ChaCha8Rng,
 }
 
+impl Rules {
+    /// Only what a plan needs: the likely changes of whatever bears on the player, points or lives.
+    pub fn for_planning(&self, player: Option<&str>) -> Self {
+        let mut rules = self.clone();
+        let is_stake = |rule: &Rule| matches!(rule.aspect, Aspect::Points | Aspect::Life);
+        for known in &mut rules.characters {
+            known.rules.retain(|rule| !rule.is_off && (is_stake(rule) || rule.chance >= UNLIKELY));
+        }
+        let is_root = |at: &usize| {
+            let known = &rules.characters[*at];
+            Some(&known.kind[..]) == player || known.dial.is_some() || known.rules.iter().any(|rule| is_stake(rule) || matches!(rule.aspect, Aspect::Remove(_) | Aspect::Make(_)))
+        };
+        let (mut open, mut matters) = (Vec::from_iter((0..rules.characters.len()).filter(is_root)), vec![false; rules.characters.len()]);
+        while let Some(at) = open.pop() {
+            if !std::mem::replace(&mut matters[at], true) {
+                let others = rules.characters[at].rules.iter().flat_map(Rule::terms).filter_map(Term::whom);
+                open.extend(others.flat_map(|whom| rules.members(&whom).to_vec()));
+            }
+        }
+        rules.characters.iter_mut().zip(matters).filter(|(_, matters)| !matters).for_each(|(known, _)| known.rules.clear());
+        rules
+    }
+}
+
 impl Planner {
     /// For a game of this rate, in which only the inputs that are `allowed` can be held.
     pub fn new(game: &Game, frame_rate: f64, allowed: &[Buttons], seed: u64) -> Self {
         let characters = &game.setup.rules.characters;
-        let rules = || characters.iter().flat_map(|known| known.running());
-        let (mut axes, mut fires) = ([false; 2], false);
-        characters.iter().filter_map(|known| known.dial).for_each(|dial| axes[dial.stick] = true);
+        let (rules, mut reads) = (|| characters.iter().flat_map(|known| known.running()), [false; 3]);
+        characters.iter().filter_map(|known| known.dial).for_each(|dial| reads[dial.stick] = true);
         for term in rules().flat_map(Rule::terms) {
             match term {
-                Term::Common(Common::Stick(axis, _) | Common::SinceStick(axis)) => {
-                    axes[axis] = true
-                }
-                Term::Common(Common::Fire(_) | Common::SinceFire) => fires = true,
+                Term::Common(Common::Stick(axis, _) | Common::SinceStick(axis)) => reads[axis] = true,
+                Term::Common(Common::Fire(_) | Common::SinceFire) => reads[2] = true,
                 _ => {}
             }
         }
-        // Of the inputs that the rules cannot tell apart, the one that presses least stands for all.
-        let effect = |buttons: &Buttons| {
-            (
-                AXES.map(|axis| buttons.direction()[axis] * i32::from(axes[axis])),
-                fires && buttons.contains(Buttons::FIRE),
-            )
-        };
-        let mut choices = allowed.to_vec();
-        choices.sort_by_key(|buttons| (effect(buttons), buttons.0.count_ones()));
-        choices.dedup_by_key(|buttons| effect(buttons));
-        let awards = rules()
-            .filter(|rule| rule.aspect == Aspect::Points)
-            .map(|rule| (rule.likeliest().plus / FINE).abs().max(1));
-        let mut awards = Vec::from_iter(awards);
+        let effect = |buttons: &Buttons| pressing([0, 1, 2].map(|part| parts(*buttons)[part] * i32::from(reads[part])));
+        let mut choices = Vec::from_iter(allowed.iter().map(effect));
+        choices.sort_by_key(|buttons| buttons.0);
+        choices.dedup();
+        let awards = rules().filter(|rule| rule.aspect == Aspect::Points);
+        let mut awards = Vec::from_iter(awards.map(|rule| (rule.likeliest().plus / FINE).abs().max(1)));
         awards.sort_unstable();
         Self {
+            habit: Habit::default(),
             watcher: game.watcher(),
             goals: Goals::new(&game.setup, frame_rate as f32, false),
             plan: vec![Buttons::NONE; ((HORIZON_SECONDS[1] * frame_rate) as usize).clamp(2, 480)],
+            reads,
             choices,
             rate: frame_rate,
             award: awards.get(awards.len() / 3).map_or(1.0, |award| *award as f32),
@@ -100,9 +120,9 @@ impl Planner {
         Self { goals: Goals::new(&self.watcher.setup, self.rate as f32, true), ..self }
     }
 
-    /// Whether all the plans that it last tried came to the same.
+    /// Whether it has no habit, and all the plans that it last tried came to the same.
     pub fn is_indifferent(&self) -> bool {
-        self.is_indifferent
+        self.is_indifferent && self.habit == Habit::default()
     }
 
     /// Takes in a real frame, and gives the input for the next.
@@ -110,6 +130,11 @@ impl Planner {
         self.watcher.watch(scene, status);
         let setup = &self.watcher.setup;
         self.goals.see(setup, &self.watcher.world);
+        self.frame += 1;
+        let usual = self.habit.at(self.frame, self.rate);
+        if self.habit.is_blind {
+            return pressing(usual);
+        }
         // A real knob may turn further than the play showed, and take the player off the screen.
         let has_dial = setup.rules.characters.iter().any(|known| known.dial.is_some());
         if has_dial && !scene.shows_player(&setup.kinds) && self.back != Buttons::NONE {
@@ -117,48 +142,45 @@ impl Planner {
             return self.back;
         }
         let undone = scene.action.buttons.direction().map(|way| -way);
-        let back =
-            self.choices.iter().find(|choice| choice.direction() == undone && undone != [0; 2]);
+        let back = self.choices.iter().find(|choice| choice.direction() == undone && undone != [0; 2]);
         self.back = back.copied().unwrap_or(self.back);
         self.plan.copy_within(1.., 0);
         if self.frame.is_multiple_of(((self.rate / REPLANS).round() as usize).max(1)) {
             self.improve();
         }
-        self.frame += 1;
-        self.plan[0]
+        pressing([0, 1, 2].map(|part| if self.reads[part] { parts(self.plan[0]) } else { usual }[part]))
     }
 
     fn improve(&mut self) {
-        let (setup, now) = (self.watcher.setup.clone(), self.watcher.bare(Luck::Expected));
+        let (setup, mut now) = (self.watcher.setup.clone(), self.watcher.bare(Luck::Expected));
         self.goals.aim(&setup, &now);
-        let objects = now
-            .crowds
-            .iter()
-            .zip(&setup.scripts)
-            .filter(|(_, script)| !script.is_idle)
-            .map(|(crowd, _)| crowd.bodies.len());
-        let steps = BUDGET * (self.rate / REPLANS).clamp(1.0, MOST_TICKS)
-            / REPLANS.min(self.rate)
-            / (objects.sum::<usize>() + 2) as f64;
+        let mut objects = 2;
+        for (crowd, script) in now.crowds.iter_mut().zip(&setup.scripts) {
+            objects += if script.is_idle { 0 } else { crowd.bodies.len() };
+            crowd.bodies.retain(|_| script.is_read || !script.is_idle);
+        }
+        let steps = BUDGET * (self.rate / REPLANS).clamp(1.0, MOST_TICKS) / REPLANS.min(self.rate) / objects as f64;
         let [shortest, longest] = HORIZON_SECONDS.map(|seconds| seconds * self.rate);
         let horizon = ((steps / 24.0).clamp(shortest, longest) as usize).clamp(1, self.plan.len());
-        let mut trial = Trial {
-            setup: &setup,
-            now: &now,
-            goals: &self.goals,
-            rate: self.rate as f32,
-            award: self.award,
-            runs: 0,
-        };
-        let mut best = trial.values(&self.plan[..horizon], None);
+        let habit = &Vec::from_iter((0..self.plan.len()).map(|ahead| self.habit.at(self.frame + ahead, self.rate)));
+        let efforts = [0, 1, 2].map(|part| EFFORTS[usize::from(self.habit.leans[part] == Lean::Free)] * f32::from(self.reads[part]));
+        let (goals, rate, award) = (&self.goals, self.rate as f32, self.award);
+        let mut trial = Trial { setup: &setup, now: &now, goals, habit, efforts, rate, award, runs: 0 };
+        let mean = |values: Values| values.iter().sum::<f32>() / values.len() as f32;
+        let mut best = trial.values(&self.plan[..horizon], f32::MIN).unwrap_or_default();
         let tries = (steps as usize / horizon).clamp(FEWEST_TRIES, MOST_TRIES);
         self.is_indifferent = true;
         // It tries for longer where the plan in hand loses something.
-        while trial.runs < if best.iter().sum::<f32>() < -0.5 { 3 * tries } else { tries } {
-            let plan = mutation(&self.plan, horizon, &self.choices, &mut self.random);
-            let values = trial.values(&plan[..horizon], Some(best[0]));
-            self.is_indifferent &= (values[0] - best[0]).abs() < TIE;
-            if values.iter().sum::<f32>() > best.iter().sum() {
+        while trial.runs < if mean(best) < -0.5 { 3 * tries } else { tries } {
+            let mut plan = mutation(&self.plan, horizon, &self.choices, &mut self.random);
+            if self.habit != Habit::default() && self.random.random_ratio(1, 3) {
+                for (buttons, usual) in plan.iter_mut().zip(habit).skip(self.random.random_range(0..horizon) / 2 * usize::from(self.random.random_ratio(1, 2))) {
+                    *buttons = pressing([0, 1, 2].map(|part| if efforts[part] > EFFORTS[1] { *usual } else { parts(*buttons) }[part]));
+                }
+            }
+            let values = trial.values(&plan[..horizon], mean(best));
+            self.is_indifferent &= (values.map_or_else(|plain| plain, |all| all[0]) - best[0]).abs() < TIE;
+            if let Some(values) = values.ok().filter(|values| mean(*values) > mean(best)) {
                 (best, self.plan) = (values, plan);
             }
         }
@@ -166,12 +188,7 @@ impl Planner {
 }
 
 /// Holds one input over a stretch. Short stretches and early ones are the likelier.
-fn mutation(
-    old: &[Buttons],
-    horizon: usize,
-    choices: &[Buttons],
-    random: &mut ChaCha8Rng,
-) -> Vec<Buttons> {
+fn mutation(old: &[Buttons], horizon: usize, choices: &[Buttons], random: &mut ChaCha8Rng) -> Vec<Buttons> {
     let mut plan = old.to_vec();
     let choose = |random: &mut ChaCha8Rng| *choices.choose(random).unwrap_or(&Buttons::NONE);
     if random.random_ratio(1, 4) {
@@ -183,65 +200,4 @@ fn mutation(
         plan[start..(start + length).min(old.len())].fill(choose(random));
     }
     plan
-}
-
-/// Runs plans from one moment.
-struct Trial<'a> {
-    setup: &'a Setup,
-    now: &'a World,
-    goals: &'a Goals,
-    rate: f32,
-    award: f32,
-    runs: usize,
-}
-
-impl Trial<'_> {
-    /// A plan's value under each perturbation. One that is no better than a `rival` without any is
-    /// not tried further.
-    fn values(&mut self, plan: &[Buttons], rival: Option<f32>) -> [f32; PERTURBATIONS.len()] {
-        let mut values = [f32::MIN / 8.0; PERTURBATIONS.len()];
-        for (value, pixels) in values.iter_mut().zip(PERTURBATIONS) {
-            *value = self.value(plan, pixels);
-            if pixels == 0 && rival.is_some_and(|rival| *value < rival - 0.1) {
-                break;
-            }
-        }
-        values
-    }
-
-    /// The discounted return, with the worth of where it ends.
-    fn value(&mut self, plan: &[Buttons], pixels: i32) -> f32 {
-        let (setup, mut world) = (self.setup, self.now.clone());
-        self.runs += 1;
-        for ((crowd, script), known) in
-            world.crowds.iter_mut().zip(&setup.scripts).zip(&setup.rules.characters)
-        {
-            for body in crowd.bodies.iter_mut().filter(|_| pixels != 0 && !script.is_player) {
-                let is_free = AXES.map(|axis| {
-                    body.velocity[axis] != 0
-                        && (known.margins.is_none() || body.velocity[1 - axis] != 0)
-                });
-                body.position =
-                    AXES.map(|axis| body.position[axis] + pixels * i32::from(is_free[axis]));
-                body.place =
-                    AXES.map(|axis| body.place[axis] + pixels * FINE * i32::from(is_free[axis]));
-            }
-        }
-        let (discount, mut weight, mut value) = (DISCOUNT.powf(1.0 / self.rate), 1.0, 0.0);
-        for buttons in plan {
-            world.press(Action { buttons: *buttons, pointer: None });
-            let stakes = world.plan(setup);
-            world.keep_in_range(setup);
-            world.commit(setup);
-            let effort = if *buttons == Buttons::NONE { 0.0 } else { EFFORT };
-            let points = ((stakes.points[0] - stakes.points[1]) / self.award).clamp(-LIFE, LIFE);
-            value += weight
-                * (points - LIFE * stakes.death + (self.goals.worth(&world) - effort) / self.rate);
-            weight *= discount * (1.0 - stakes.death);
-            if weight < 0.02 {
-                break;
-            }
-        }
-        value
-    }
 }

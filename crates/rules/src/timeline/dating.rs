@@ -195,7 +195,7 @@ impl Timeline<'_> {
         events: &[usize],
         longest: usize,
     ) -> Vec<(usize, Sign, f64)> {
-        let (jitter, all, mut found) = (self.frames(0.03), events.len() as f64, Vec::new());
+        let (jitter, all, mut found) = (self.frames(0.03), events.len() as f64, Vec::<((usize, Sign, f64), f64)>::new());
         for (sign, frames) in signs {
             // For each delay, the events that have the sign about then, and just then.
             let mut hits = vec![[0.0; 2]; longest + 1];
@@ -228,20 +228,15 @@ impl Timeline<'_> {
                 continue;
             };
             let misses = (all - hits) * ((1.0 - hits / all).max(1e-9) / (1.0 - chance)).ln();
-            found.push((delay, *sign, hits * (hits / all / chance).ln() + misses));
+            found.push(((delay, *sign, hits * (hits / all / chance).ln() + misses), hits));
         }
-        let best = |only_touches: bool| {
-            found
-                .iter()
-                .filter(|sign| sign.1.is_touch() || !only_touches)
-                .map(|sign| sign.2)
-                .fold(0.0, f64::max)
-        };
-        // What follows from a death is steadier than the touch that caused it.
-        let least = [best(false), best(true).max(best(false) / 3.0)]
-            .map(|best| LEAST_EVIDENCE.max(RIVAL_SHARE * best));
-        found.retain(|sign| sign.2 >= least[usize::from(sign.1.is_touch())]);
-        found
+        let best = found.iter().fold([0.0_f64; 2], |best, (sign, hits)| [best[0].max(sign.2), best[1].max(*hits)]);
+        // What follows from an event is steadier than the touch that caused it.
+        found.retain(|((_, sign, nats), hits)| {
+            let share = if sign.is_touch() && 2.0 * hits >= best[1] { RIVAL_SHARE / 3.0 } else { RIVAL_SHARE };
+            *nats >= LEAST_EVIDENCE.max(share * best[0])
+        });
+        found.into_iter().map(|(sign, _)| sign).collect()
     }
 }
 
