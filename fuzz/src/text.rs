@@ -15,7 +15,11 @@ use crate::{Target, file, fixture, project_file};
 
 pub const TARGETS: &[Target] = &[
     Target { name: "pairs", read: behaviour, seeds: || vec![fixture("pairs-v1.toml")] },
-    Target { name: "rules", read: rules, seeds: || vec![fixture("rules-v1.toml")] },
+    Target {
+        name: "rules",
+        read: rules,
+        seeds: || ["rules-v1.toml", "rules-v3.toml"].map(fixture).into(),
+    },
     Target { name: "mechanics", read: rules, seeds: || vec![fixture("rules-v2.toml")] },
     Target {
         name: "graph",

@@ -71,11 +71,20 @@ impl GameModel {
         let (games, plays) = self.track_episodes(sources)?;
         let events = self.rules()?.report(&plays).events.events;
         let stakes = ["points", "deaths"].into_iter().filter_map(|name| events.get(name));
-        let foretold = stakes.map(|score| (score.right as f64 - score.right_by_chance) / (score.happened + 3) as f64);
-        Ok(self.picture_ahead(&games, &plays, seed)?.unwrap_or(0.0) + player_tracked(&plays) + foretold.sum::<f64>())
+        let foretold = stakes.map(|score| {
+            (score.right as f64 - score.right_by_chance) / (score.happened + 3) as f64
+        });
+        Ok(self.picture_ahead(&games, &plays, seed)?.unwrap_or(0.0)
+            + player_tracked(&plays)
+            + foretold.sum::<f64>())
     }
 
-    fn picture_ahead(&self, games: &[Source], plays: &[Observations], seed: u64) -> Result<Option<f64>> {
+    fn picture_ahead(
+        &self,
+        games: &[Source],
+        plays: &[Observations],
+        seed: u64,
+    ) -> Result<Option<f64>> {
         let steps: usize = plays.iter().map(|play| play.statuses.len()).sum();
         let ahead = ((AHEAD_SECONDS * self.frame_rate()).round() as usize).max(2);
         let (simulator, gap) = (Simulator::new(self.clone(), seed)?, ahead.max(steps / MOST_RUNS));
@@ -97,7 +106,7 @@ impl GameModel {
                 }
             }
         }
-Ok(mean_f1(&real, &copy))
+        Ok(mean_f1(&real, &copy))
     }
 }
 

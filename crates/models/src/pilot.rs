@@ -66,13 +66,16 @@ impl Pilot {
     pub fn see(&mut self, step: &Step) {
         self.tracker.see(&step.frame, &step.input);
         let (scene, kinds) = (self.tracker.scene(), self.tracker.kinds());
-        let moving = scene.objects.iter().filter(|object| kinds[object.kind].role == Role::Moving && !kinds[object.kind].controlled);
+        let moving = scene.objects.iter().filter(|object| {
+            kinds[object.kind].role == Role::Moving && !kinds[object.kind].controlled
+        });
         let places = Some(moving.map(|object| object.position).collect());
         self.still = if places == self.places { self.still + 1 } else { 0 };
         self.places = places;
         let (status, before) = (self.tracker.status(), self.score);
         self.score = status.points();
-        self.gain = self.score.zip(before).filter(|_| !status.started).map_or(0, |(now, old)| now - old);
+        self.gain =
+            self.score.zip(before).filter(|_| !status.started).map_or(0, |(now, old)| now - old);
     }
 
     /// The points of the latest step and whether it lost a life, as read from the pictures.
@@ -85,22 +88,23 @@ impl Pilot {
     }
 
     /// What to hold next. Nothing where the model gives no reason to act, as before a game starts.
-    pub fn plan(&mut self, habit: Habit) -> Option<Buttons> {
+    pub fn plan(&mut self, habit: Habit, whim: Option<usize>) -> Option<Buttons> {
         if self.places.is_none() {
             return Some(Buttons::NONE);
         }
-        self.planner.habit = habit;
+        (self.planner.habit, self.planner.whim) =
+            (habit, whim.map_or(Buttons::NONE, |at| self.actions[at]));
         let mut buttons = self.planner.act(self.tracker.scene(), self.tracker.status());
         self.indifferent = if self.planner.is_indifferent() { self.indifferent + 1 } else { 0 };
-        let [still, indifferent] = [self.still, self.indifferent].map(|steps| f64::from(steps) / self.rate);
+        let [still, indifferent] =
+            [self.still, self.indifferent].map(|steps| f64::from(steps) / self.rate);
         if still > SERVE_SECONDS && (still / SERVE_SECONDS).fract() < 0.3 && !habit.is_blind {
             buttons.0 |= Buttons::FIRE.0;
         }
-        (indifferent <= PATIENCE_SECONDS).then_some(buttons)
+        (indifferent <= if habit.is_blind { 0.0 } else { PATIENCE_SECONDS }).then_some(buttons)
     }
 
-    /// The first action that presses the most of some buttons, and no others. Directions count
-    /// for more than Fire, which a plan taps.
+    /// The first action that presses the most of some buttons, and no others.
     pub fn nearest_action(&self, wanted: Buttons) -> usize {
         let fit = |&at: &usize| {
             let own = self.actions[at];

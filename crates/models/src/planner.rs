@@ -124,7 +124,9 @@ impl Player for PlannerPlayer {
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        Ok(Some(self.pilot.plan(Default::default()).unwrap_or_else(|| self.random.press()).into()))
+        Ok(Some(
+            self.pilot.plan(Default::default(), None).unwrap_or_else(|| self.random.press()).into(),
+        ))
     }
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {

@@ -384,6 +384,7 @@ fn agrees(view: &View, aspect: Aspect, amount: &Amount, said: i32, truth: i32) -
         Aspect::Move(axis) | Aspect::Launch(axis) if glides(axis) => {
             (said - truth).abs() <= (FINE / 25).max(truth.abs() / 10)
         }
+        Aspect::Move(_) if said % FINE != 0 => (said - truth).abs() < FINE.max(truth.abs() / 4),
         Aspect::Jump(axis) if glides(axis) => (said - truth).abs() <= FINE,
         Aspect::Points => said.signum() == truth.signum(),
         _ => said == truth,

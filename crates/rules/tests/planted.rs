@@ -1,7 +1,6 @@
 //! Plays a written game, learns it back from what that shows, and plans in what was learned.
 
-use onlooker_rules::lists::Rules;
-use onlooker_rules::mechanics::{Game, Mechanics, Planner};
+use onlooker_rules::{Evidence, Game, Params, Planner, Rules};
 use onlooker_scene::{
     Action, Buttons, Kind, Layout, Observations, Piece, Rect, Role, Scenery, Tracks,
 };
@@ -48,12 +47,8 @@ fn layout() -> Layout {
     layout
 }
 
-fn no_lists() -> Rules {
-    "object none".parse().unwrap()
-}
-
-fn game(mechanics: &Mechanics, seed: u64) -> Game {
-    Game::new(mechanics, &no_lists(), &kinds(), &layout(), &Scenery::default(), seed)
+fn game(rules: &Rules, seed: u64) -> Game {
+    Game::new(rules, &kinds(), &layout(), seed)
 }
 
 /// One game, of at most so many frames.
@@ -106,34 +101,38 @@ fn score(play: &Observations) -> i64 {
 
 #[test]
 fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
-    let planted: Mechanics = BRICKS.parse().unwrap();
+    let planted: Rules = BRICKS.parse().unwrap();
     let plays =
         Vec::from_iter((0..16).map(|seed| play(game(&planted, seed), 6000, careless(seed))));
     let (unseen, plays) = plays.split_at(4);
-    let learned = Mechanics::fit(plays, &no_lists());
+    let learned = Params::default().fit(plays).unwrap();
     let text = learned.to_string();
-    assert_eq!(text.parse::<Mechanics>().unwrap().to_string(), text);
-    let summary =
-        Vec::from_iter(learned.sentences("ball", None).into_iter().filter_map(|it| it.summary));
+    assert_eq!(text.parse::<Rules>().unwrap().to_string(), text);
+    let counts = |evidence: &Evidence| Some([evidence.support, evidence.held_out]);
+    let briefs =
+        learned.report(plays).rules.into_iter().enumerate().flat_map(|(at, evidence)| {
+            learned.brief(at, &Vec::from_iter(evidence.iter().map(counts)))
+        });
+    let brief = Vec::from_iter(briefs.map(|line| line.words)).join("\n");
     for wanted in [
-        "when there is none and fire is held, one appears",
-        "when it touches the bat, it bounces",
-        "when it touches a piece, it bounces, the piece vanishes and the score rises by 2 to 7",
-        "when it reaches the bottom edge, it vanishes and a life is lost",
+        "the stick steers it left and right, at 2 pixels a frame",
+        "when it touches the bat: it bounces in y",
+        "when it touches a piece: it bounces in y; the piece vanishes; the score rises by 2 or 7",
+        "it vanishes; a life is lost",
     ] {
-        assert!(summary.iter().any(|it| it == wanted), "no `{wanted}` in {summary:#?} of\n{text}");
+        assert!(brief.contains(wanted), "no `{wanted}` in\n{brief}\nof\n{text}");
     }
-    for wanted in ["it gives 3 lives", "the stick steers it at 2 0", "moving 0.75 1.5"] {
+    for wanted in ["it gives 3 lives", "glides in x at 0.75", "glides in y at 1.5"] {
         assert!(text.contains(wanted), "no `{wanted}` in\n{text}");
     }
-    let events = learned.evidence(unseen).events;
+    let events = learned.report(unseen).events.events;
     assert!(
         events.len() == 3 && events.values().all(|it| it.right * 10 >= it.happened * 8),
         "{events:?}"
     );
 
-    let allowed = [Buttons::NONE, Buttons::LEFT, Buttons::RIGHT];
-    let mut planner = Planner::new(game(&learned, 1), 60.0, &allowed, 1);
+    let allowed = [Buttons::NONE, Buttons::LEFT, Buttons::RIGHT, Buttons::FIRE];
+    let mut planner = Planner::new(&game(&learned, 1), 60.0, &allowed, 1);
     let planned = play(game(&planted, 99), 3000, |game| planner.act(&game.scene(), &game.status()));
     let teachers = plays.iter().map(score).sum::<i64>() / plays.len() as i64;
     assert!(score(&planned) > teachers, "{} against {teachers}", score(&planned));
@@ -141,8 +140,8 @@ fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
 
 #[test]
 fn a_seed_settles_a_game_and_a_clone_goes_on_alike() {
-    let planted: Mechanics = BRICKS.parse().unwrap();
-    assert_eq!(planted.to_string().trim(), BRICKS.trim());
+    let planted: Rules = BRICKS.parse().unwrap();
+    assert_eq!(planted.to_string().parse(), Ok(planted.clone()));
     let run = |game: Game| play(game, 3000, |_| Buttons::FIRE);
     let mut first = game(&planted, 1);
     (0..100).for_each(|_| _ = first.step(Action { buttons: Buttons::FIRE, pointer: None }));
@@ -157,8 +156,7 @@ fn what_roams_a_maze_keeps_out_of_its_walls_and_gets_everywhere() {
     // Corridors 12 pixels wide, every 30 pixels.
     let walls = Scenery::from_fn(105, 105, |x, y| x % 30 >= 12 && y % 30 >= 12 || x.max(y) >= 102);
     let layout = Layout { walls, ..Layout::default() };
-    let mut game =
-        Game::new(&ghost.parse().unwrap(), &no_lists(), &kinds(), &layout, &layout.walls, 1);
+    let mut game = Game::new(&ghost.parse().unwrap(), &kinds(), &layout, 1);
     let mut junctions = std::collections::BTreeSet::new();
     for _ in 0..20_000 {
         game.step(Action::default());
@@ -167,20 +165,4 @@ fn what_roams_a_maze_keeps_out_of_its_walls_and_gets_everywhere() {
         junctions.insert(ghost.position.map(|at| at / 30));
     }
     assert_eq!(junctions.len(), 16);
-}
-
-#[test]
-fn a_mistake_is_named_with_its_line() {
-    for (line, words) in [
-        ("when it touches bta: it vanishes", "choose from \"ball\""),
-        ("when it touches a piece: it explodes", "an effect"),
-        ("when a frame passes, 140% of the time: it vanishes", "0% to 100%"),
-        ("and if its x offset is under 1: it heads left", "must follow a `when`"),
-        ("the stick steers it at 500 0", "at most 100 pixels"),
-        ("kind ball is other", "twice"),
-    ] {
-        let error =
-            format!("kind ball is ball\n\n{line}").parse::<Mechanics>().unwrap_err().to_string();
-        assert!(error.starts_with("line 3: ") && error.contains(words), "{line}: {error}");
-    }
 }

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// The shortest hold and the longest, in seconds.
-const HOLD_SECONDS: [f64; 2] = [0.13, 8.0];
+const HOLD_SECONDS: [f64; 2] = [0.1, 1.0];
 /// How often a second a hold breaks into a plan. They then take about a tenth of the time.
 const HOLDS_A_SECOND: f64 = 0.2;
 

@@ -5,6 +5,8 @@ use onlooker_rules::Habit;
 use serde::{Deserialize, Serialize};
 
 const TRIAL_SECONDS: f64 = 10.0;
+/// One trial in so many is of the plan alone, which is what a habit has to beat.
+const PLAIN_EVERY: usize = 4;
 /// How alike two habits are that differ in one lean, and in whether there is a plan.
 const LIKENESS: [f64; 2] = [0.6, 0.25];
 /// Before any trial, in spreads of a trial's return: how much habits differ, and what a plan adds.
@@ -37,7 +39,8 @@ impl Habits {
     /// Takes in what a step brought, and starts the next trial when one is due.
     pub fn note(&mut self, all: &[Habit], step: u64, rate: f64, points: f64, is_death: bool) {
         self.records.resize(all.len(), Record::default());
-        (self.steps, self.points, self.deaths) = (self.steps + 1.0, self.points + points, self.deaths + f64::from(is_death));
+        (self.steps, self.points, self.deaths) =
+            (self.steps + 1.0, self.points + points, self.deaths + f64::from(is_death));
         if self.steps >= TRIAL_SECONDS * rate {
             let at = self.at(step);
             if let Some(record) = self.records.get_mut(at) {
@@ -46,14 +49,17 @@ impl Habits {
                 record.squares += self.points * self.points;
                 record.deaths += self.deaths;
             }
-            self.turns.push((step + 1, self.best(all, OPTIMISM)));
+            let is_plain = self.turns.len().is_multiple_of(PLAIN_EVERY);
+            self.turns.push((step + 1, if is_plain { 0 } else { self.best(all, OPTIMISM) }));
             (self.steps, self.points, self.deaths) = (0.0, 0.0, 0.0);
         }
     }
 
     /// The habit that was on trial at a step.
     pub fn at(&self, step: u64) -> usize {
-        self.turns[..self.turns.partition_point(|turn| turn.0 <= step)].last().map_or(0, |turn| turn.1)
+        self.turns[..self.turns.partition_point(|turn| turn.0 <= step)]
+            .last()
+            .map_or(0, |turn| turn.1)
     }
 
     pub fn doubt_plans(&mut self, all: &[Habit]) {
@@ -67,25 +73,48 @@ impl Habits {
     pub fn best(&self, all: &[Habit], optimism: f64) -> usize {
         let total = |part: fn(&Record) -> f64| self.records.iter().map(part).sum::<f64>();
         let trials = total(|record| record.trials).max(1.0);
-        let [points, deaths] = [total(|record| record.points) / trials, total(|record| record.deaths) / trials];
+        let [points, deaths] =
+            [total(|record| record.points) / trials, total(|record| record.deaths) / trials];
         // At the whole of what a life brings, doing nothing would be as good as the usual play.
         let life = 0.5 * points.max(0.0) / deaths.max(0.1);
-        let spread = (total(|record| record.squares) / trials - points * points + life * life * deaths).max(1e-9).sqrt();
+        let spread = (total(|record| record.squares) / trials - points * points
+            + life * life * deaths)
+            .max(1e-9)
+            .sqrt();
         let likeness = |one: &Habit, other: &Habit| {
-            let unlike = one.leans.iter().zip(other.leans).filter(|(own, theirs)| **own != *theirs).count();
-            LIKENESS[0].powi(unlike as i32) * if one.is_blind == other.is_blind { 1.0 } else { LIKENESS[1] }
+            let unlike =
+                one.leans.iter().zip(other.leans).filter(|(own, theirs)| **own != *theirs).count();
+            LIKENESS[0].powi(unlike as i32)
+                * if one.is_blind == other.is_blind { 1.0 } else { LIKENESS[1] }
         };
-        let leaning = |habit: &Habit| habit.leans.iter().filter(|lean| **lean != Default::default()).count() as f64;
-        let mut means = Vec::from_iter(all.iter().map(|habit| PRIOR_GAIN * (f64::from(!habit.is_blind) - 0.1 * leaning(habit))));
-        let row = |one| Vec::from_iter(all.iter().map(|other| PRIOR_SPREAD.powi(2) * likeness(one, other)));
+        let leaning = |habit: &Habit| {
+            habit.leans.iter().filter(|lean| **lean != Default::default()).count() as f64
+        };
+        let mut means = Vec::from_iter(
+            all.iter()
+                .map(|habit| PRIOR_GAIN * (f64::from(!habit.is_blind) - 0.25 * leaning(habit))),
+        );
+        let row = |one| {
+            Vec::from_iter(all.iter().map(|other| PRIOR_SPREAD.powi(2) * likeness(one, other)))
+        };
         let mut covariances = Vec::from_iter(all.iter().map(row));
-        for (at, record) in self.records.iter().enumerate().take(all.len()).filter(|(_, record)| record.trials > 0.0) {
-            let seen = ((record.points - life * record.deaths) / record.trials - (points - life * deaths)) / spread;
+        for (at, record) in self
+            .records
+            .iter()
+            .enumerate()
+            .take(all.len())
+            .filter(|(_, record)| record.trials > 0.0)
+        {
+            let seen = ((record.points - life * record.deaths) / record.trials
+                - (points - life * deaths))
+                / spread;
             let (own, miss) = (covariances[at].clone(), seen - means[at]);
             for ((mean, row), shared) in means.iter_mut().zip(&mut covariances).zip(&own) {
                 let gain = shared / (own[at] + 1.0 / record.trials);
                 *mean += gain * miss;
-                row.iter_mut().zip(&own).for_each(|(covariance, shared)| *covariance -= gain * shared);
+                row.iter_mut()
+                    .zip(&own)
+                    .for_each(|(covariance, shared)| *covariance -= gain * shared);
             }
         }
         let bound = |at: &usize| means[*at] + optimism * covariances[*at][*at].max(0.0).sqrt();
@@ -103,12 +132,20 @@ mod tests {
 
     #[test]
     fn the_one_lean_that_pays_is_found_through_noise() {
-        let all = Habit::all(&[Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::DOWN, Buttons::FIRE]);
-        let (mut habits, mut random) = (Habits::default(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
+        let all =
+            Habit::all(&[Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::DOWN, Buttons::FIRE]);
+        let (mut habits, mut random) =
+            (Habits::default(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
         for step in 0..1500 {
             let habit = all[habits.at(step)];
             let chance = if habit.is_blind && habit.leans[1] == Lean::Waggle { 0.4 } else { 0.1 };
-            habits.note(&all, step, 1.0, f64::from(random.random_bool(chance)), random.random_bool(0.02));
+            habits.note(
+                &all,
+                step,
+                1.0,
+                f64::from(random.random_bool(chance)),
+                random.random_bool(0.02),
+            );
         }
         let best = all[habits.best(&all, -1.0)];
         assert!(best.is_blind && best.leans[1] == Lean::Waggle, "{best:?}");

@@ -92,6 +92,8 @@ struct Stint {
     steps: Memory,
     pilot: Option<Pilot>,
     exploration: Exploration,
+    /// Presses what the rules know nothing of, so that they may learn of it.
+    whims: Exploration,
 }
 
 /// Is given pictures, rewards and lives, and gives actions. With one seed it repeats exactly.
@@ -137,14 +139,17 @@ impl Agent {
         Profile::state_actions(&mut header, &actions);
         let progress = Progress { next_fit, ..Progress::default() };
         let (action, lives, habits) = Default::default();
-let state = State { header, actions, progress, eval_mode: false, size, action, lives, habits };
+        let state =
+            State { header, actions, progress, eval_mode: false, size, action, lives, habits };
         Ok(Self::of(state, model))
     }
 
     fn of(state: State, model: Option<Arc<GameModel>>) -> Self {
         let inputs = Profile::of_play(&state.header).inputs(state.actions.codes());
         let profile = Profile::of_play(&state.header);
-        let habits = Habit::all(&Vec::from_iter(inputs.iter().map(|input| profile.action(input, &[]).buttons)));
+        let habits = Habit::all(&Vec::from_iter(
+            inputs.iter().map(|input| profile.action(input, &[]).buttons),
+        ));
         Self { state, inputs, habits, memory: Memory::default(), model, stint: None }
     }
 
@@ -245,7 +250,9 @@ let state = State { header, actions, progress, eval_mode: false, size, action, l
         let Some(old) = self.model.clone().filter(|_| learned > 2 * FIRST_FIT.0) else {
             return Ok(Lesson { play: self.play()?, rival: None, seed });
         };
-        let source = |memory: &Memory| Source::from_bytes("the agent's play", memory.to_bytes(&self.state.header)?);
+        let source = |memory: &Memory| {
+            Source::from_bytes("the agent's play", memory.to_bytes(&self.state.header)?)
+        };
         let mut earlier = self.memory.clone();
         let later = earlier.split_off((learned as usize / KEPT_BACK.0).min(KEPT_BACK.1));
         Ok(Lesson { play: source(&earlier)?, rival: Some((old, source(&later)?)), seed })
@@ -316,10 +323,19 @@ let state = State { header, actions, progress, eval_mode: false, size, action, l
     fn remember(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
         let State { habits, progress, header, lives, eval_mode, .. } = &mut self.state;
         let told = std::mem::replace(lives, outcome.lives.filter(|_| outcome.end.is_none()));
-        if let Some(pilot) = self.stint.as_ref().and_then(|stint| stint.pilot.as_ref()).filter(|_| !*eval_mode) {
+        if let Some(pilot) =
+            self.stint.as_ref().and_then(|stint| stint.pilot.as_ref()).filter(|_| !*eval_mode)
+        {
             let (points, is_death) = pilot.outcome();
-            let is_death = outcome.lives.map_or(is_death, |now| told.is_some_and(|before| now < before));
-            habits.note(&self.habits, progress.steps, header.pace(), outcome.reward.unwrap_or(points as f64), is_death);
+            let is_death =
+                outcome.lives.map_or(is_death, |now| told.is_some_and(|before| now < before));
+            habits.note(
+                &self.habits,
+                progress.steps,
+                header.pace(),
+                outcome.reward.unwrap_or(points as f64),
+                is_death,
+            );
         }
         self.state.progress.steps += 1;
         if !self.state.eval_mode {
@@ -347,25 +363,33 @@ let state = State { header, actions, progress, eval_mode: false, size, action, l
 
     fn new_stint(&self, start: u64) -> Result<Stint> {
         let (header, seed) = (&self.state.header, self.seed().rotate_left(32) ^ start);
-        let pilot =
-            |model: &GameModel| Pilot::new(model, model.rules()?, header, &self.inputs, seed, !self.state.eval_mode);
+        let pilot = |model: &GameModel| {
+            Pilot::new(model, model.rules()?, header, &self.inputs, seed, !self.state.eval_mode)
+        };
         Ok(Stint {
             start,
             next: start,
-            settled: if self.state.eval_mode { self.state.habits.best(&self.habits, -CAUTION) } else { 0 },
+            settled: if self.state.eval_mode {
+                self.state.habits.best(&self.habits, -CAUTION)
+            } else {
+                0
+            },
             steps: Memory::default(),
             pilot: self.model.as_deref().map(pilot).transpose()?,
             exploration: Exploration::new(self.inputs.len(), header.pace(), !seed),
+            whims: Exploration::new(self.inputs.len(), header.pace(), seed),
         })
     }
 
     /// The action that follows the latest step of the stint.
     fn choose(&mut self) -> Option<usize> {
-        let Stint { pilot, exploration, next, settled, .. } = self.stint.as_mut()?;
+        let Stint { pilot, exploration, whims, next, settled, .. } = self.stint.as_mut()?;
         let habit = if self.state.eval_mode { *settled } else { self.state.habits.at(*next) };
         let habit = self.habits.get(habit).copied().unwrap_or_default();
         let planned = pilot.as_mut().and_then(|pilot| {
-            let buttons = timed(&mut self.state.progress.seconds.planning, || pilot.plan(habit))?;
+            let buttons = timed(&mut self.state.progress.seconds.planning, || {
+                pilot.plan(habit, Some(whims.hold()))
+            })?;
             Some(pilot.nearest_action(buttons))
         });
         Some(match planned {

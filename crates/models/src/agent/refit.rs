@@ -54,13 +54,17 @@ impl Refit {
 
 fn choose(Lesson { play, rival, seed }: Lesson, seconds: &mut Seconds) -> Result<Arc<GameModel>> {
     let seen = [play];
-    let tracker = timed(&mut seconds.fitting_tracker, || TrackerModel::fit(&Source::split(&seen)?, &Default::default()))?;
+    let tracker = timed(&mut seconds.fitting_tracker, || {
+        TrackerModel::fit(&Source::split(&seen)?, &Default::default())
+    })?;
     timed(&mut seconds.learning_rules, || {
         let learner = Learner::Rules(Params { seed, ..Default::default() });
         // Read back from its text, it is the very model that a saved agent comes back with.
-        let new = GameModel::from_text(&GameModel::learn_through(tracker, &seen, &learner)?.to_text()?)?;
+        let new =
+            GameModel::from_text(&GameModel::learn_through(tracker, &seen, &learner)?.to_text()?)?;
         let is_better = |(old, unseen): &(Arc<GameModel>, Source)| {
-            let foresight = |model: &GameModel| model.foresight(std::slice::from_ref(unseen), seed).ok();
+            let foresight =
+                |model: &GameModel| model.foresight(std::slice::from_ref(unseen), seed).ok();
             foresight(old) > foresight(&new).map(|own| own + TIE)
         };
         Ok(rival.filter(is_better).map_or_else(|| new.into(), |(old, _)| old))

@@ -73,7 +73,7 @@ impl Setup {
                 for owner in term.whom().map_or(vec![at], |whom| rules.members(&whom).into()) {
                     scripts[owner].keeps_history |= is_old;
                     scripts[owner].counts_hits |= is_hit;
-scripts[owner].is_read = true;
+                    scripts[owner].is_read = true;
                 }
             }
         }

@@ -58,7 +58,6 @@ impl Aspect {
     pub fn otherwise(self) -> Amount {
         match self {
             Self::Entry(axis) => Amount::of(Term::Mine(Feature::Ahead(axis))),
-            Self::Launch(axis) => Amount::of(Term::Mine(Feature::Velocity(axis))),
             Self::Symbol => Amount::of(Term::Mine(Feature::Symbol)),
             _ => Amount::NO,
         }

@@ -16,10 +16,24 @@ const RULE_PRICE: f32 = 2.0;
 /// A rule must save this share of all the surprise at the events.
 const LEAST_SHARE: f32 = 0.015;
 
+/// However many events the rules account for, so many are taken to be left.
+const LEAST_LEFT: f32 = 0.3;
+
+const MOST_LAGS: isize = 4;
+
+/// A kind's steps: in the whole window of each event, or just so many frames before it.
+#[derive(Clone, Copy)]
+struct Suspect<'a> {
+    sample: &'a Sample,
+    lag: Option<isize>,
+}
+
 struct Blame<'a> {
     timeline: &'a Timeline<'a>,
     windows: &'a Windows,
     stake: Stake,
+    /// The share of the frames that lie just before an event.
+    covered: f32,
     /// For each event, its chance by the rules so far.
     chances: Vec<f32>,
 }
@@ -30,39 +44,55 @@ pub(super) fn blame(timeline: &Timeline, samples: &[Sample]) -> Vec<(usize, Rule
     let live = timeline.ticks.iter().filter(|tick| tick.is_live).count().max(1);
     let of_stake = |stake: Stake| {
         let covered = windows.events[stake as usize].iter().filter(|event| **event != NONE).count();
-        let chances =
-            vec![(covered as f32 / live as f32).min(0.9); timeline.events[stake as usize].len()];
-        Blame { timeline, windows, stake, chances }.cover(samples)
+        let (covered, chances) =
+            (covered as f32 / live as f32, vec![0.0; timeline.events[stake as usize].len()]);
+        Blame { timeline, windows, stake, covered, chances }.cover(samples)
     };
     Stake::ALL.into_iter().flat_map(of_stake).collect()
 }
 
 impl Blame<'_> {
+    /// The chance that a frame lies just before an event of which no rule tells.
+    fn luck(&self) -> f32 {
+        let left = self.chances.iter().filter(|chance| **chance < 2.0 * self.covered).count();
+        (self.covered * ((left + 1) as f32 / self.chances.len() as f32).clamp(LEAST_LEFT, 1.0))
+            .min(0.9)
+    }
+
     fn cover(mut self, samples: &[Sample]) -> Vec<(usize, Rule)> {
         let blamed =
             self.chances.iter().step_by(self.windows.thinning[self.stake as usize] as usize);
-        let least = LEAST_SHARE * blamed.map(|chance| -ln(*chance)).sum::<f32>();
+        let least = LEAST_SHARE * blamed.count() as f32 * -ln(self.luck());
         let suspects = samples.iter().filter(|sample| {
             sample.subject == Subject::Bodies || sample.character == crate::language::GAME
         });
-        let bound = |sample| (self.stakes(sample, false).totals().surprise, sample, None);
-        let (mut queue, mut rules) =
-            (Vec::from_iter(suspects.filter(|_| !self.chances.is_empty()).map(bound)), Vec::new());
+        // An input can change from one frame to the next, so the player is also tried in each alone.
+        let [before, after] = self.timeline.window().map(|frames| frames as isize);
+        let suspects = suspects.filter(|_| !self.chances.is_empty()).flat_map(|sample| {
+            let lags = (-after..=before)
+                .filter(|_| sample.is_player && before + after <= MOST_LAGS)
+                .map(Some);
+            lags.chain([None]).map(move |lag| Suspect { sample, lag })
+        });
+        let bound = |suspect| (self.stakes(suspect, false).totals().surprise, suspect, None);
+        let (mut queue, mut rules) = (Vec::from_iter(suspects.map(bound)), Vec::new());
         while rules.len() < MOST_RULES {
-            queue.sort_by(|a: &(f32, &Sample, Option<Vec<Condition>>), b| a.0.total_cmp(&b.0));
-            let Some((gain, sample, found)) =
+            queue.sort_by(|a: &(f32, Suspect, Option<Vec<Condition>>), b| a.0.total_cmp(&b.0));
+            let Some((gain, suspect, found)) =
                 queue.pop().filter(|next| next.0 > least.max(RULE_PRICE))
             else {
                 break;
             };
             let Some(conditions) = found else {
                 queue.extend(
-                    self.search(sample).map(|(gain, conditions)| (gain, sample, Some(conditions))),
+                    self.search(suspect)
+                        .map(|(gain, conditions)| (gain, suspect, Some(conditions))),
                 );
                 continue;
             };
-            let [seen, held_out] = [false, true]
-                .map(|is_held_out| self.stakes(sample, is_held_out).within(sample, &conditions));
+            let [seen, held_out] = [false, true].map(|is_held_out| {
+                self.stakes(suspect, is_held_out).within(suspect.sample, &conditions)
+            });
             let (totals, unseen) = (seen.totals(), held_out.totals());
             let chance = totals.rows / (totals.rows + totals.breaks + seen.unseen);
             // Held-out play contradicts it if that has few of the events that it calls for there.
@@ -76,23 +106,23 @@ impl Blame<'_> {
             }
             let amount = if self.stake == Stake::Loss { Amount::whole(-1) } else { Amount::YES };
             rules.push((
-                sample.character,
+                suspect.sample.character,
                 Rule {
                     chance: rounded(chance),
                     ..Rule::new(tidy(&conditions), self.stake.aspect(), amount)
                 },
             ));
             queue.iter_mut().for_each(|(.., found)| *found = None);
-            queue.push((0.5 * gain, sample, None));
+            queue.push((0.5 * gain, suspect, None));
         }
         rules
     }
 
     /// What the player does not steer must have met something or reached a place. Otherwise it is
     /// likelier a sign of the event, as an explosion is.
-    fn search(&self, sample: &Sample) -> Option<(f32, Vec<Condition>)> {
+    fn search(&self, suspect @ Suspect { sample, .. }: Suspect) -> Option<(f32, Vec<Condition>)> {
         let (search, stakes) =
-            (Search::new(sample, self.stake.aspect(), PRICE), self.stakes(sample, false));
+            (Search::new(sample, self.stake.aspect(), PRICE), self.stakes(suspect, false));
         let (gain, conditions) = search.polish(&stakes, search.grow(&stakes, &[]).1);
         let rule = Rule::new(tidy(&conditions), self.stake.aspect(), Amount::YES);
         let merit = match (rule.contact(), rule.edge()) {
@@ -104,10 +134,14 @@ impl Blame<'_> {
         (length(&conditions) > 0.0).then_some((gain * merit, conditions))
     }
 
-    fn stakes(&self, sample: &Sample, of_held_out: bool) -> Stakes {
+    fn stakes(&self, Suspect { sample, lag }: Suspect, of_held_out: bool) -> Stakes {
         let thinning = self.windows.thinning[self.stake as usize] as f32;
+        let [before, after] = self.timeline.window();
+        let (luck, width) =
+            (self.luck(), if lag.is_some() { (before + after + 1) as f32 } else { 1.0 });
         let mut stakes = Stakes {
             unseen: 0.5 * (sample.thinning[1] as f32 / thinning).max(1.0),
+            luck: luck / width,
             ..Stakes::default()
         };
         for (row, own) in (0..).zip(&sample.rows) {
@@ -115,13 +149,17 @@ impl Blame<'_> {
                 let date = self.timeline.events[self.stake as usize][cause as usize].0;
                 let is_older =
                     own.tracklet.is_none_or(|at| self.timeline.tracklets[at].start < date);
-                if is_older && self.timeline.is_held_out(date) == of_held_out {
-                    let chance = self.chances[cause as usize];
+                if !is_older || self.timeline.is_held_out(date) != of_held_out {
+                    continue;
+                } else if lag.is_some_and(|lag| date as isize - lag != own.frame as isize) {
+                    stakes.breaks.push((row, 1.0));
+                } else {
+                    let chance = 1.0 - (1.0 - luck) * (1.0 - self.chances[cause as usize]);
                     stakes.fixes.push(Fix {
                         row,
                         cause,
                         share: 1.0 - chance,
-                        surprise: -ln(chance),
+                        surprise: -ln(chance / width),
                     });
                 }
             } else if own.weight > 0.0

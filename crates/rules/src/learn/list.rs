@@ -17,6 +17,7 @@ const SEARCHES: [usize; 2] = [110, 16];
 const LEAST_SHARE: [f32; 2] = [0.008, 0.025];
 /// The search for a rule of a touch starts from this many pixels.
 const NEAR: i32 = 4;
+const RAREST_SLIP: f32 = 0.3;
 const MOST_ODDS: usize = 8;
 /// What it costs to state a chance, in nats.
 const CHANCE_PRICE: f32 = 2.5;
@@ -68,8 +69,8 @@ pub(super) struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    /// At most `most` rules, each with the nats that it saves.
-    pub fn learn(question: &'a Question, most: usize) -> Vec<(f32, Rule)> {
+    /// Of at most `most` rules.
+    pub fn learn(question: &'a Question, most: usize) -> Self {
         let (sample, aspect) = (question.sample, question.aspect);
         let rank =
             usize::from(!sample.is_favoured || aspect.is_of_birth() || aspect == Aspect::Symbol);
@@ -92,7 +93,16 @@ impl<'a> List<'a> {
             }
             list.revise();
         }
-        list.finish()
+        list
+    }
+
+    /// The share of the moves that it foretells.
+    pub fn accuracy(&self) -> f32 {
+        let slot = self.slot(0);
+        let [all, right] = self.question.moving().fold([0.0; 2], |[all, right], row| {
+            [all + self.weight(row), right + self.weight(row) * f32::from(slot.now(row) > 0.5)]
+        });
+        right / all
     }
 
     fn weight(&self, row: usize) -> f32 {
@@ -169,7 +179,8 @@ impl<'a> List<'a> {
 
     /// Whether an entry pays, and the rows that were held out bear it out as far as they can tell.
     fn earns(&self, entry: &Entry, slot: &Slot) -> bool {
-        let mut terms = entry.odds.iter().filter_map(|(candidate, _)| self.candidates[*candidate].amount.term);
+        let mut terms =
+            entry.odds.iter().filter_map(|(candidate, _)| self.candidates[*candidate].amount.term);
         if terms.any(|term| term.whom().is_some() && !self.search.allows(&entry.conditions, term)) {
             return false;
         }
@@ -181,9 +192,22 @@ impl<'a> List<'a> {
 
     /// Fits an entry's chance and odds by expectation maximisation. It is certain if that is about as good.
     fn tune(&self, entry: &mut Entry, slot: &Slot, rows: &[u32]) {
-        for _ in 0..if entry.odds.len() > 1 { 6 } else { 4 } {
+        // A row that every outcome fits alike says nothing of them, and would only slow the fit.
+        let tells = |row: &usize| {
+            let first = if entry.chance < 1.0 {
+                slot.below[*row]
+            } else {
+                self.fit(&entry.odds[..1], *row) / entry.odds[0].1
+            };
+            entry
+                .odds
+                .iter()
+                .any(|(candidate, _)| (self.candidates[*candidate].fits[*row] - first).abs() > 0.02)
+        };
+        let rows = Vec::from_iter(rows.iter().map(|row| *row as usize).filter(tells));
+        for _ in 0..if entry.odds.len() > 1 { 8 } else { 4 } {
             let (mut credits, mut passed) = ([1e-6; MOST_ODDS + 1], 1e-6);
-            for row in rows.iter().map(|row| *row as usize) {
+            for &row in &rows {
                 let fallen = (1.0 - entry.chance) * slot.below[row];
                 let each = self.weight(row) * slot.open[row]
                     / slot.with(row, entry.chance * self.fit(&entry.odds, row) + fallen);
@@ -228,17 +252,25 @@ impl<'a> List<'a> {
     /// Whether an outcome may be one of several. Others' terms fit by luck too often.
     fn is_plain(&self, candidate: usize) -> bool {
         match self.candidates[candidate].amount.term {
-            Some(Term::Mine(Feature::Room(_) | Feature::Move(_, 3..) | Feature::Rhythm(_))) => false,
+            Some(Term::Mine(Feature::Room(_) | Feature::Move(_, 3..) | Feature::Rhythm(_))) => {
+                false
+            }
             Some(Term::Common(Common::Stick(..))) => self.question.sample.is_player,
-            Some(term) if term.whom().is_some() => self.question.aspect.is_of_birth() && self.search.allows(&[], term),
+            Some(term) if term.whom().is_some() => {
+                self.question.aspect.is_of_birth() && self.search.allows(&[], term)
+            }
             _ => true,
         }
     }
 
     /// The conditions that an outcome calls for: a touch, if it reads what counts only then.
     fn premises(&self, candidate: usize) -> Vec<Condition> {
-        let term = self.candidates[candidate].amount.term.filter(|term| !self.search.allows(&[], *term));
-        Vec::from_iter(term.and_then(Term::whom).map(|whom| Condition::at_most(Term::Between(whom, Relation::Approach), NEAR)))
+        let term =
+            self.candidates[candidate].amount.term.filter(|term| !self.search.allows(&[], *term));
+        Vec::from_iter(
+            term.and_then(Term::whom)
+                .map(|whom| Condition::at_most(Term::Between(whom, Relation::Approach), NEAR)),
+        )
     }
 
     /// Adds outcomes to an entry's odds, and drops some, while that pays.
@@ -273,7 +305,9 @@ impl<'a> List<'a> {
                     })
                     .sum()
             };
-            let others = (0..self.candidates.len()).filter(|other| entry.odds.iter().all(|(own, _)| own != other) && self.is_plain(*other));
+            let others = (0..self.candidates.len()).filter(|other| {
+                entry.odds.iter().all(|(own, _)| own != other) && self.is_plain(*other)
+            });
             let best =
                 others.map(|other| (promise(other), other)).max_by(|a, b| a.0.total_cmp(&b.0));
             let Some((_, new)) =
@@ -332,7 +366,11 @@ impl<'a> List<'a> {
     /// Gives the list its last rule, and sets the prices by how noisy the rest is.
     fn start(&mut self) {
         let slot = self.slot(0);
-        let best = self.propose(&slot).into_iter().map(|(_, candidate)| candidate).filter(|at| self.premises(*at).is_empty());
+        let best = self
+            .propose(&slot)
+            .into_iter()
+            .map(|(_, candidate)| candidate)
+            .filter(|at| self.premises(*at).is_empty());
         let is_event = matches!(
             self.question.aspect,
             Aspect::Vanish | Aspect::Appear | Aspect::Remove(_) | Aspect::Jump(_)
@@ -456,8 +494,8 @@ impl<'a> List<'a> {
         }
     }
 
-    /// The rules, with their chances fitted to all the rows.
-    fn finish(mut self) -> Vec<(f32, Rule)> {
+    /// The rules with their chances fitted to all the rows, each with the nats that it saves.
+    pub fn finish(mut self) -> Vec<(f32, Rule)> {
         let (aspect, mut rules) = (self.question.aspect, Vec::new());
         for at in 0..self.entries.len() {
             let mut entry = self.entries.remove(at);
@@ -468,10 +506,17 @@ impl<'a> List<'a> {
             let weight = |share: f32| {
                 if entry.odds.len() == 1 { 1 } else { ((share * 200.0).round() as i32).max(1) }
             };
-            let odds = entry
-                .odds
-                .iter()
-                .map(|(candidate, share)| (weight(*share), self.candidates[*candidate].amount));
+            let averaged = |candidate: usize| {
+                let Candidate { amount, fits } = &self.candidates[candidate];
+                let credit =
+                    |row: usize| self.weight(row) * slot.open[row] * f32::from(fits[row] > 0.5);
+                self.question.averaged(
+                    *amount,
+                    cover.iter().map(|row| (*row as usize, credit(*row as usize))),
+                )
+            };
+            let odds =
+                entry.odds.iter().map(|(candidate, share)| (weight(*share), averaged(*candidate)));
             let rule = Rule {
                 chance: rounded(entry.chance),
                 odds: odds.collect(),
@@ -479,7 +524,14 @@ impl<'a> List<'a> {
             };
             let keeps_odds = entry.conditions.is_empty()
                 && !matches!(aspect, Aspect::Jump(_) | Aspect::Remove(_));
-            if gain > 2.0 * self.search.price && (keeps_odds || !entry.conditions.is_empty()) {
+            // Where things overlap the tracker is at times a little off, and no game should copy that.
+            let is_slip = aspect.is_motion()
+                && entry.chance < RAREST_SLIP
+                && (rule.contact().is_some() || matches!(aspect, Aspect::Jump(_)));
+            if gain > 2.0 * self.search.price
+                && !is_slip
+                && (keeps_odds || !entry.conditions.is_empty())
+            {
                 rules.push((if keeps_odds { 4.0 * gain } else { gain }, rule));
             }
             self.entries.insert(at, entry);

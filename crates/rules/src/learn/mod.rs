@@ -27,6 +27,12 @@ use crate::timeline::Timeline;
 /// Dials whose paces differ by less than one part in this many are the same.
 const SAME_GAIN: i32 = 50;
 
+/// What happens at a touch is rare, and is what play turns on.
+const TOUCH_WEIGHT: f32 = 5.0;
+
+const MOST_JITTER: f32 = 0.05;
+const LEAST_EXACTNESS: f32 = 0.9;
+
 /// How to learn rules.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Params {
@@ -109,11 +115,24 @@ fn lists(timeline: &Timeline, rules: &Rules, sample: &Sample) -> Vec<(f32, Rule)
         ],
     };
     let learn = |&(aspect, most, weight): &(Aspect, usize, f32)| {
-        let list =
-            Question::new(timeline, sample, aspect).map(|question| List::learn(&question, most));
-        Vec::from_iter(list.into_iter().flatten().map(|(gain, rule)| (gain * weight, rule)))
+        let list = Question::new(timeline, sample, aspect).map(|question| answer(question, most));
+        let weighed = |(gain, rule): (f32, Rule)| {
+            (gain * weight * if rule.contact().is_some() { TOUCH_WEIGHT } else { 1.0 }, rule)
+        };
+        Vec::from_iter(list.into_iter().flatten().map(weighed))
     };
     questions.par_iter().with_max_len(1).flat_map_iter(learn).collect()
+}
+
+/// Uneven steps that no rules foretell exactly are taken roughly, so that rules go on what matters.
+fn answer(mut question: Question, most: usize) -> Vec<(f32, Rule)> {
+    let is_uneven = question.jitter() > MOST_JITTER;
+    let exact = (!is_uneven || question.sample.is_favoured).then(|| List::learn(&question, most));
+    if let Some(exact) = exact.filter(|list| !is_uneven || list.accuracy() >= LEAST_EXACTNESS) {
+        return exact.finish();
+    }
+    question.is_rough = true;
+    List::learn(&question, most).finish()
 }
 
 /// At most so many of some rules, in their order.

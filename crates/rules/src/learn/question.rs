@@ -13,6 +13,8 @@ const VOTERS: usize = 400;
 const NOISE: [f32; 2] = [0.01, 0.001];
 /// How well an outcome fits an answer that it only comes near.
 const NEAR_MISS: f32 = 0.1;
+/// The same where moves are taken roughly.
+const ROUGH_HIT: f32 = 0.85;
 
 pub(super) struct Question<'a> {
     pub sample: &'a Sample,
@@ -24,6 +26,8 @@ pub(super) struct Question<'a> {
     /// The chance of each answer as an error of the tracker's, and that of no error.
     pub floors: Vec<f32>,
     pub trust: f32,
+    /// Whether a move counts as right if it is about right.
+    pub is_rough: bool,
 }
 
 /// Which part of an amount is fitted to the answers, and how many values are tried for it.
@@ -49,8 +53,15 @@ impl<'a> Question<'a> {
             aspect,
             Aspect::Move(_) | Aspect::Entry(_) | Aspect::Launch(_) | Aspect::Symbol
         ))];
-        let mut question =
-            Self { sample, aspect, rows, answers, floors: Vec::new(), trust: 1.0 - noise };
+        let mut question = Self {
+            sample,
+            aspect,
+            rows,
+            answers,
+            floors: Vec::new(),
+            trust: 1.0 - noise,
+            is_rough: false,
+        };
         let plain = question.fits(&aspect.otherwise());
         question.rows.iter().any(|row| plain[*row as usize] < 1.0).then_some(())?;
         let mut shares = tally(
@@ -114,9 +125,60 @@ impl<'a> Question<'a> {
                         & (miss <= near.max(answer.abs() / 4))
                 }
             };
-            if miss <= exact { 1.0 } else { NEAR_MISS * f32::from(is_near) }
+            match (miss <= exact, self.is_rough) {
+                (true, _) => 1.0,
+                (false, true) if is_near && (amount.term.is_none() || amount.plus == 0) => {
+                    ROUGH_HIT
+                }
+                (false, true) => NEAR_MISS * f32::from(miss <= FINE.max(answer.abs() / 2)),
+                (false, false) => NEAR_MISS * f32::from(is_near),
+            }
         };
         said.iter().zip(&self.answers).map(fit).collect()
+    }
+
+    /// Of the steps that go on a move, the share that differ a little from the one before.
+    pub fn jitter(&self) -> f32 {
+        let Aspect::Move(axis) = self.aspect else { return 0.0 };
+        let fits = self.fits(&Amount::of(Term::Mine(Feature::Velocity(axis))));
+        let going = self.moving().filter(|row| fits[*row] > 0.0 && !self.sample.glides[axis]);
+        let [all, exact] = going.fold([1.0, 0.0], |[all, exact], row| {
+            let weight = self.sample.rows[row].weight;
+            [all + weight, exact + weight * fits[row].floor()]
+        });
+        (all - 1.0 - exact) / all
+    }
+
+    /// The rows whose answer is not 0.
+    pub fn moving(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().map(|row| *row as usize).filter(|row| self.answers[*row] != 0)
+    }
+
+    /// A set speed as the mean of the answers that it fits roughly, on some weighted rows.
+    pub fn averaged(&self, amount: Amount, rows: impl Iterator<Item = (usize, f32)>) -> Amount {
+        let is_sign = matches!(
+            amount.term,
+            Some(Term::Mine(Feature::Direction(_)) | Term::Common(Common::Stick(..)))
+        );
+        let speed = if is_sign { amount.times } else { amount.plus };
+        if !self.is_rough || amount.term.is_some() && !is_sign || speed == 0 {
+            return amount;
+        }
+        let is_free = |row: usize| {
+            self.answers[row] != 0
+                && self.sample.rows[row]
+                    .limits
+                    .iter()
+                    .all(|limit| i32::from(*limit) * FINE != self.answers[row].abs())
+        };
+        let [count, sum] = rows.filter(|(row, _)| is_free(*row)).fold(
+            [1.0, speed.abs() as f32],
+            |[count, sum], (row, weight)| {
+                [count + weight, sum + weight * self.answers[row].abs() as f32]
+            },
+        );
+        let mean = (sum / count / 100.0).round() as i32 * 100 * speed.signum();
+        if is_sign { amount.times(mean) } else { amount.plus(mean) }
     }
 
     /// Amounts that would fit some of the rows, which vote by their weights.
@@ -145,7 +207,8 @@ impl<'a> Question<'a> {
         }
         for (form, free) in self.forms() {
             let usable = form.term.filter(|term| {
-                standing(*term, self.aspect, self.sample) != Standing::Barred || matches!(term, Term::Mine(Feature::Destination(_)))
+                standing(*term, self.aspect, self.sample) != Standing::Barred
+                    || matches!(term, Term::Mine(Feature::Destination(_)))
             });
             let Some(terms) = form.term.map_or(Some(&[][..]), |_| self.sample.column(usable?))
             else {
@@ -271,7 +334,7 @@ impl<'a> Question<'a> {
 
 /// The length of an outcome, in nats.
 pub(super) fn length(amount: &Amount) -> f32 {
-    let frills = [amount.plus != 0, amount.times.abs() != FINE, amount.over != 1];
+    let frills = [amount.plus != 0, amount.times.abs() != FINE, amount.times < 0, amount.over != 1];
     2.0 + amount.term.map_or(1.0, |term| 3.0 * complexity(term))
         + 1.5 * frills.iter().filter(|frill| **frill).count() as f32
 }

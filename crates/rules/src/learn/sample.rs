@@ -237,7 +237,9 @@ impl Sample {
     fn push(&mut self, row: Row, view: &View, values: &mut Vec<i16>) {
         self.rows.push(row);
         let most = |term: &Term| if term.is_clearance() { APART } else { 32_000 };
-        values.extend(self.terms.iter().map(|term| view.value(*term).clamp(-32_000, most(term)) as i16));
+        values.extend(
+            self.terms.iter().map(|term| view.value(*term).clamp(-32_000, most(term)) as i16),
+        );
     }
 
     /// Stores the values by column, without the terms that never vary.

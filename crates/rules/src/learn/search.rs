@@ -46,6 +46,8 @@ pub(super) struct Stakes {
     pub breaks: Vec<(u32, f32)>,
     /// The weight of such rows that any rule is taken to have, beyond those seen.
     pub unseen: f32,
+    /// The chance of a fix by luck, which is no longer spent on the rows that the rule takes over.
+    pub luck: f32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,10 +61,12 @@ pub(super) struct Totals {
 impl Totals {
     /// The nats that a rule saves, at the chance that suits it best.
     #[inline]
-    pub fn gain(self, unseen: f32) -> f32 {
+    pub fn gain(self, unseen: f32, luck: f32) -> f32 {
         let (rows, breaks) = (self.rows.max(1e-6), self.breaks.max(0.0) + unseen);
         let all = rows + breaks;
-        self.surprise + self.causes * (ln(rows / all) + breaks / rows * ln(breaks / all))
+        self.surprise
+            + self.causes
+                * (ln(rows / all) + breaks / rows * ln(breaks / all) + (luck * all / rows).min(1.0))
     }
 }
 
@@ -83,7 +87,7 @@ impl Stakes {
     }
 
     pub fn gain(&self) -> f32 {
-        self.totals().gain(self.unseen)
+        self.totals().gain(self.unseen, self.luck)
     }
 
     /// Those of the rows on which some conditions hold.
@@ -91,7 +95,7 @@ impl Stakes {
         let keep = |stakes: &Self, condition: &Condition| Self {
             fixes: meeting(sample, condition, &stakes.fixes, |fix| fix.row),
             breaks: meeting(sample, condition, &stakes.breaks, |row| row.0),
-            unseen: stakes.unseen,
+            ..*stakes
         };
         let Some((first, rest)) = conditions.split_first() else { return self.clone() };
         rest.iter().fold(keep(self, first), |stakes, condition| keep(&stakes, condition))
@@ -223,8 +227,7 @@ impl<'a> Search<'a> {
 
     /// Drops, replaces and adds conditions where that gains.
     pub fn polish(&self, stakes: &Stakes, mut conditions: Vec<Condition>) -> (f32, Vec<Condition>) {
-        let mut gain =
-            self.merit(&stakes.within(self.sample, &conditions), &conditions);
+        let mut gain = self.merit(&stakes.within(self.sample, &conditions), &conditions);
         for at in (0..(conditions.len() + 1).min(MOST_CONDITIONS)).rev() {
             let mut rest = conditions.clone();
             rest.drain(at.min(rest.len())..(at + 1).min(rest.len()));
@@ -233,9 +236,8 @@ impl<'a> Search<'a> {
                 .extensions(&within, &rest)
                 .into_iter()
                 .map(|(gain, conditions, _)| (gain, conditions));
-            for (tried, other) in [(self.merit(&within, &rest), rest.clone())]
-                .into_iter()
-                .chain(others)
+            for (tried, other) in
+                [(self.merit(&within, &rest), rest.clone())].into_iter().chain(others)
             {
                 if tried > gain + 1e-2 {
                     (gain, conditions) = (tried, other);
@@ -254,8 +256,14 @@ impl<'a> Search<'a> {
         if stakes.fixes.is_empty() || stakes.breaks.is_empty() {
             return Vec::new();
         }
-        let terms = self.sample.terms.iter().enumerate().filter(|(_, term)| self.allows(conditions, **term));
-        let lengths = Vec::from_iter(terms.map(|(column, term)| (column, price(conditions, *term))));
+        let terms = self
+            .sample
+            .terms
+            .iter()
+            .enumerate()
+            .filter(|(_, term)| self.allows(conditions, **term));
+        let lengths =
+            Vec::from_iter(terms.map(|(column, term)| (column, price(conditions, *term))));
         let found = split::best(self.sample, stakes, &lengths, self.price, CHECKED);
         let check = |(_, condition)| {
             let (longer, within) =

@@ -131,7 +131,9 @@ enum Cut {
 pub(super) fn best(
     sample: &Sample,
     stakes: &Stakes,
-    columns: &[(usize, f32)], price: f32, wanted: usize,
+    columns: &[(usize, f32)],
+    price: f32,
+    wanted: usize,
 ) -> Vec<(usize, Condition)> {
     let (bins, totals) = (&sample.bins, stakes.totals());
     let counts = bins.count(stakes, totals);
@@ -153,10 +155,14 @@ pub(super) fn best(
             let through = [0, 1, 2, 3].map(|lane| below[lane] + here[lane]);
             let mut offer = |cut, causes: f32, rows: f32, breaks: f32| {
                 // One that names a value must be a little better than a bound.
-                let length = if cut == Cut::Is || cut == Cut::IsNot { 1.3 * length } else { length };
-let price = price * length;
+                let length =
+                    if cut == Cut::Is || cut == Cut::IsNot { 1.3 * length } else { length };
+                let price = price * length;
                 if causes * surprise - price > best.0 && breaks < all[3] * 0.9999 {
-                    let merit = Totals { causes, surprise: causes * surprise, rows, breaks }.gain(unseen) * (1.0 - LEVY * length) - price;
+                    let merit = Totals { causes, surprise: causes * surprise, rows, breaks }
+                        .gain(unseen, stakes.luck)
+                        * (1.0 - LEVY * length)
+                        - price;
                     best = if merit > best.0 { (merit, bin, cut) } else { best };
                 }
             };
@@ -166,7 +172,8 @@ let price = price * length;
             if is_ordered && here[1] > 0.0 {
                 offer(Cut::AtLeast, all[1] - below[1], all[2] - below[2], all[3] - below[3]);
             }
-            if here[2] > 0.0 && !is_clearance
+            if here[2] > 0.0
+                && !is_clearance
                 && (counts.len() <= 24 || !is_ordered || floors[bin] == 0 || here[2] > all[2] / 4.0)
             {
                 offer(
@@ -176,7 +183,10 @@ let price = price * length;
                     here[3],
                 );
             }
-            if here[3] > 0.0 && !is_clearance && (counts.len() <= 8 || !is_ordered || floors[bin] == 0) {
+            if here[3] > 0.0
+                && !is_clearance
+                && (counts.len() <= 8 || !is_ordered || floors[bin] == 0)
+            {
                 offer(
                     Cut::IsNot,
                     all[0] - here[0].min(here[1]),

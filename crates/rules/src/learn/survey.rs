@@ -347,8 +347,13 @@ pub(super) fn settle(rules: &mut Rules) {
         let met = known.rules.iter().filter(deadly).filter_map(Rule::contact);
         fatal.extend(met.flat_map(|(whom, _)| [rules.members(&whom), &[at]].concat()));
     }
-    let all = rules.characters.iter().flat_map(|known| &known.rules).filter(|rule| rule.aspect != Aspect::Symbol);
-    let looks_matter = all.flat_map(Rule::terms).any(|term| term.feature() == Some(Feature::Symbol));
+    let all = rules
+        .characters
+        .iter()
+        .flat_map(|known| &known.rules)
+        .filter(|rule| rule.aspect != Aspect::Symbol);
+    let looks_matter =
+        all.flat_map(Rule::terms).any(|term| term.feature() == Some(Feature::Symbol));
     for (at, known) in rules.characters.iter_mut().enumerate() {
         known.rules.retain(|rule| looks_matter || rule.aspect != Aspect::Symbol);
         // What took a life would take the next at once, if both stayed where they were.

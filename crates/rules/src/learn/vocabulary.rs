@@ -191,27 +191,39 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
     let is_usable = match (term, aspect) {
         (Term::Mine(Destination(axis)), Aspect::Entry(other)) => axis < other,
         (Term::Mine(Destination(_)), _) => matches!(aspect, Aspect::Launch(_)),
-        (Term::Mine(Coming(axis) | Turning(axis)), Aspect::Move(other)) => [axis, other] == sample.axes,
+        (Term::Mine(Coming(axis) | Turning(axis)), Aspect::Move(other)) => {
+            [axis, other] == sample.axes
+        }
         (Term::Mine(Turning(_)), Aspect::Jump(_) | Aspect::Remove(_)) => true,
         (Term::Mine(Coming(_)), Aspect::Symbol) => true,
         (Term::Mine(Coming(_) | Turning(_)), _) => false,
-        (Term::Mine(Symbol) | Term::Theirs(_, Symbol), _) => matches!(aspect, Aspect::Points | Aspect::Symbol | Aspect::Launch(_)),
+        (Term::Mine(Symbol) | Term::Theirs(_, Symbol), _) => {
+            matches!(aspect, Aspect::Points | Aspect::Symbol | Aspect::Launch(_))
+        }
         (Term::Mine(SinceSymbol), _) => aspect == Aspect::Symbol,
-        (Term::Mine(feature), _) if is_blame => matches!(feature, Position(_) | Ahead(_) | Direction(_)),
+        (Term::Mine(feature), _) if is_blame => {
+            matches!(feature, Position(_) | Ahead(_) | Direction(_))
+        }
         (Term::Theirs(..), _) if is_blame => false,
-        (Term::Count(whom), Aspect::Move(_)) => whom == Whom::Kind(sample.character) && !sample.is_player,
+        (Term::Count(whom), Aspect::Move(_)) => {
+            whom == Whom::Kind(sample.character) && !sample.is_player
+        }
         (Term::Count(_), _) => aspect == Aspect::Appear,
         (Term::Common(Common::SinceLife), _) => aspect == Aspect::Life || aspect == Aspect::Appear,
         (Term::Common(_), Aspect::Life | Aspect::Vanish | Aspect::Remove(_)) => false,
-        (Term::Theirs(whom, Coming(_) | Turning(_)) | Term::Between(whom, Relation::ComingGap(_)), _) => {
-            is_earlier(whom) || !aspect.is_motion() && !is_blame
-        }
+        (
+            Term::Theirs(whom, Coming(_) | Turning(_))
+            | Term::Between(whom, Relation::ComingGap(_)),
+            _,
+        ) => is_earlier(whom) || !aspect.is_motion() && !is_blame,
         (Term::Between(_, Relation::Sweep), _) => !aspect.is_motion(),
         _ => true,
     };
     let is_heeded = |whom| match (term, aspect) {
         (Term::Count(_), _) => true,
-        (_, Aspect::Move(_) | Aspect::Rounding(_) | Aspect::Symbol) => sample.heeded.contains(&whom),
+        (_, Aspect::Move(_) | Aspect::Rounding(_) | Aspect::Symbol) => {
+            sample.heeded.contains(&whom)
+        }
         _ => aspect.is_of_birth() && sample.heeded.contains(&whom),
     };
     match term.whom() {
@@ -225,13 +237,20 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
 pub(super) fn heeded(timeline: &Timeline, rules: &Rules, at: usize) -> Vec<Whom> {
     let (characters, known) = (&rules.characters, &rules.characters[at]);
     let is_heeded = |other: &usize| {
-        let meetings = timeline.touches.iter().filter(|touch| [[at, *other], [*other, at]].contains(&[touch.character, touch.other.unwrap_or(GAME)]));
-        let is_partner = known.most == 1 && characters[*other].most == 1 && characters.len() <= FEW_CHARACTERS;
+        let meetings = timeline.touches.iter().filter(|touch| {
+            [[at, *other], [*other, at]].contains(&[touch.character, touch.other.unwrap_or(GAME)])
+        });
+        let is_partner =
+            known.most == 1 && characters[*other].most == 1 && characters.len() <= FEW_CHARACTERS;
         timeline.is_player(&characters[*other])
             || known.parent.is_some_and(|parent| parent.character == *other)
             || is_partner && meetings.count() >= FEWEST_MEETINGS
     };
-    (1..characters.len()).filter(|other| *other != at && !timeline.is_player(known)).filter(is_heeded).map(Whom::Kind).collect()
+    (1..characters.len())
+        .filter(|other| *other != at && !timeline.is_player(known))
+        .filter(is_heeded)
+        .map(Whom::Kind)
+        .collect()
 }
 
 /// The prior against a term: 0 for what an onlooker would think of first, and more for the far-fetched.

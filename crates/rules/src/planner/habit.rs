@@ -36,7 +36,13 @@ pub(super) fn parts(buttons: Buttons) -> [i32; 3] {
 }
 
 pub(super) fn pressing([x, y, fire]: [i32; 3]) -> Buttons {
-    let held = [(x < 0, Buttons::LEFT), (x > 0, Buttons::RIGHT), (y < 0, Buttons::UP), (y > 0, Buttons::DOWN), (fire > 0, Buttons::FIRE)];
+    let held = [
+        (x < 0, Buttons::LEFT),
+        (x > 0, Buttons::RIGHT),
+        (y < 0, Buttons::UP),
+        (y > 0, Buttons::DOWN),
+        (fire > 0, Buttons::FIRE),
+    ];
     Buttons(held.into_iter().filter(|(is_held, _)| *is_held).map(|(_, button)| button.0).sum())
 }
 
@@ -45,7 +51,13 @@ impl Habit {
     pub fn all(allowed: &[Buttons]) -> Vec<Self> {
         let leans = |part: usize| {
             let has = |value: i32| allowed.iter().any(|buttons| parts(*buttons)[part] == value);
-            let all = [(Lean::Free, true), (Lean::Back, has(-1)), (Lean::Onward, has(1)), (Lean::Waggle, has(1)), (Lean::Sweep, has(-1) && has(1))];
+            let all = [
+                (Lean::Free, true),
+                (Lean::Back, has(-1)),
+                (Lean::Onward, has(1)),
+                (Lean::Waggle, has(1)),
+                (Lean::Sweep, has(-1) && has(1)),
+            ];
             Vec::from_iter(all.into_iter().filter(|(_, suits)| *suits).map(|(lean, _)| lean))
         };
         let ([across, down, fires], mut all) = ([0, 1, 2].map(leans), Vec::new());
@@ -73,15 +85,26 @@ impl Habit {
 
 impl std::fmt::Display for Habit {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let names = [["left", "right", "left and right"], ["up", "down", "up and down"], ["", "Fire", "Fire"]];
-        let words = self.leans.into_iter().zip(names).filter_map(|(lean, [back, onward, both])| match lean {
-            Lean::Free => None,
-            Lean::Back => Some(format!("holds {back}")),
-            Lean::Onward => Some(format!("holds {onward}")),
-            Lean::Waggle => Some(format!("taps {both}")),
-            Lean::Sweep => Some(format!("sweeps {both}")),
-        });
-        let first = if self.is_blind { "makes no plan" } else { "plans" };
+        let names = [
+            ["left", "right", "left and right"],
+            ["up", "down", "up and down"],
+            ["", "Fire", "Fire"],
+        ];
+        let words =
+            self.leans.into_iter().zip(names).filter_map(
+                |(lean, [back, onward, both])| match lean {
+                    Lean::Free => None,
+                    Lean::Back => Some(format!("holds {back}")),
+                    Lean::Onward => Some(format!("holds {onward}")),
+                    Lean::Waggle => Some(format!("taps {both}")),
+                    Lean::Sweep => Some(format!("sweeps {both}")),
+                },
+            );
+        let first = match (self.is_blind, self.leans == Self::default().leans) {
+            (true, true) => "presses at random",
+            (true, false) => "makes no plan",
+            _ => "plans",
+        };
         out.write_str(&Vec::from_iter([first.to_owned()].into_iter().chain(words)).join(", "))
     }
 }

@@ -39,6 +39,8 @@ const UNLIKELY: i32 = CERTAIN / 5;
 #[derive(Debug, Clone)]
 pub struct Planner {
     pub habit: Habit,
+    /// What it holds of whatever neither the rules nor the habit speak of.
+    pub whim: Buttons,
     watcher: Watcher,
     goals: Goals,
     plan: Vec<Buttons>,
@@ -65,16 +67,29 @@ impl Rules {
         }
         let is_root = |at: &usize| {
             let known = &rules.characters[*at];
-            Some(&known.kind[..]) == player || known.dial.is_some() || known.rules.iter().any(|rule| is_stake(rule) || matches!(rule.aspect, Aspect::Remove(_) | Aspect::Make(_)))
+            Some(&known.kind[..]) == player
+                || known.dial.is_some()
+                || known.rules.iter().any(|rule| {
+                    is_stake(rule) || matches!(rule.aspect, Aspect::Remove(_) | Aspect::Make(_))
+                })
         };
-        let (mut open, mut matters) = (Vec::from_iter((0..rules.characters.len()).filter(is_root)), vec![false; rules.characters.len()]);
+        let (mut open, mut matters) = (
+            Vec::from_iter((0..rules.characters.len()).filter(is_root)),
+            vec![false; rules.characters.len()],
+        );
         while let Some(at) = open.pop() {
             if !std::mem::replace(&mut matters[at], true) {
-                let others = rules.characters[at].rules.iter().flat_map(Rule::terms).filter_map(Term::whom);
+                let others =
+                    rules.characters[at].rules.iter().flat_map(Rule::terms).filter_map(Term::whom);
                 open.extend(others.flat_map(|whom| rules.members(&whom).to_vec()));
             }
         }
-        rules.characters.iter_mut().zip(matters).filter(|(_, matters)| !matters).for_each(|(known, _)| known.rules.clear());
+        rules
+            .characters
+            .iter_mut()
+            .zip(matters)
+            .filter(|(_, matters)| !matters)
+            .for_each(|(known, _)| known.rules.clear());
         rules
     }
 }
@@ -83,24 +98,31 @@ impl Planner {
     /// For a game of this rate, in which only the inputs that are `allowed` can be held.
     pub fn new(game: &Game, frame_rate: f64, allowed: &[Buttons], seed: u64) -> Self {
         let characters = &game.setup.rules.characters;
-        let (rules, mut reads) = (|| characters.iter().flat_map(|known| known.running()), [false; 3]);
+        let (rules, mut reads) =
+            (|| characters.iter().flat_map(|known| known.running()), [false; 3]);
         characters.iter().filter_map(|known| known.dial).for_each(|dial| reads[dial.stick] = true);
         for term in rules().flat_map(Rule::terms) {
             match term {
-                Term::Common(Common::Stick(axis, _) | Common::SinceStick(axis)) => reads[axis] = true,
+                Term::Common(Common::Stick(axis, _) | Common::SinceStick(axis)) => {
+                    reads[axis] = true
+                }
                 Term::Common(Common::Fire(_) | Common::SinceFire) => reads[2] = true,
                 _ => {}
             }
         }
-        let effect = |buttons: &Buttons| pressing([0, 1, 2].map(|part| parts(*buttons)[part] * i32::from(reads[part])));
+        let effect = |buttons: &Buttons| {
+            pressing([0, 1, 2].map(|part| parts(*buttons)[part] * i32::from(reads[part])))
+        };
         let mut choices = Vec::from_iter(allowed.iter().map(effect));
         choices.sort_by_key(|buttons| buttons.0);
         choices.dedup();
         let awards = rules().filter(|rule| rule.aspect == Aspect::Points);
-        let mut awards = Vec::from_iter(awards.map(|rule| (rule.likeliest().plus / FINE).abs().max(1)));
+        let mut awards =
+            Vec::from_iter(awards.map(|rule| (rule.likeliest().plus / FINE).abs().max(1)));
         awards.sort_unstable();
         Self {
             habit: Habit::default(),
+            whim: Buttons::NONE,
             watcher: game.watcher(),
             goals: Goals::new(&game.setup, frame_rate as f32, false),
             plan: vec![Buttons::NONE; ((HORIZON_SECONDS[1] * frame_rate) as usize).clamp(2, 480)],
@@ -120,9 +142,9 @@ impl Planner {
         Self { goals: Goals::new(&self.watcher.setup, self.rate as f32, true), ..self }
     }
 
-    /// Whether it has no habit, and all the plans that it last tried came to the same.
+    /// Whether it has no lean, and no plan that it last tried was better than another.
     pub fn is_indifferent(&self) -> bool {
-        self.is_indifferent && self.habit == Habit::default()
+        (self.is_indifferent || self.habit.is_blind) && self.habit.leans == Habit::default().leans
     }
 
     /// Takes in a real frame, and gives the input for the next.
@@ -142,13 +164,18 @@ impl Planner {
             return self.back;
         }
         let undone = scene.action.buttons.direction().map(|way| -way);
-        let back = self.choices.iter().find(|choice| choice.direction() == undone && undone != [0; 2]);
+        let back =
+            self.choices.iter().find(|choice| choice.direction() == undone && undone != [0; 2]);
         self.back = back.copied().unwrap_or(self.back);
         self.plan.copy_within(1.., 0);
         if self.frame.is_multiple_of(((self.rate / REPLANS).round() as usize).max(1)) {
             self.improve();
         }
-        pressing([0, 1, 2].map(|part| if self.reads[part] { parts(self.plan[0]) } else { usual }[part]))
+        pressing([0, 1, 2].map(|part| match (self.reads[part], self.habit.leans[part]) {
+            (true, _) => parts(self.plan[0])[part],
+            (false, Lean::Free) => parts(self.whim)[part],
+            (false, _) => usual[part],
+        }))
     }
 
     fn improve(&mut self) {
@@ -159,13 +186,20 @@ impl Planner {
             objects += if script.is_idle { 0 } else { crowd.bodies.len() };
             crowd.bodies.retain(|_| script.is_read || !script.is_idle);
         }
-        let steps = BUDGET * (self.rate / REPLANS).clamp(1.0, MOST_TICKS) / REPLANS.min(self.rate) / objects as f64;
+        let steps = BUDGET * (self.rate / REPLANS).clamp(1.0, MOST_TICKS)
+            / REPLANS.min(self.rate)
+            / objects as f64;
         let [shortest, longest] = HORIZON_SECONDS.map(|seconds| seconds * self.rate);
         let horizon = ((steps / 24.0).clamp(shortest, longest) as usize).clamp(1, self.plan.len());
-        let habit = &Vec::from_iter((0..self.plan.len()).map(|ahead| self.habit.at(self.frame + ahead, self.rate)));
-        let efforts = [0, 1, 2].map(|part| EFFORTS[usize::from(self.habit.leans[part] == Lean::Free)] * f32::from(self.reads[part]));
+        let habit = &Vec::from_iter(
+            (0..self.plan.len()).map(|ahead| self.habit.at(self.frame + ahead, self.rate)),
+        );
+        let efforts = [0, 1, 2].map(|part| {
+            EFFORTS[usize::from(self.habit.leans[part] == Lean::Free)] * f32::from(self.reads[part])
+        });
         let (goals, rate, award) = (&self.goals, self.rate as f32, self.award);
-        let mut trial = Trial { setup: &setup, now: &now, goals, habit, efforts, rate, award, runs: 0 };
+        let mut trial =
+            Trial { setup: &setup, now: &now, goals, habit, efforts, rate, award, runs: 0 };
         let mean = |values: Values| values.iter().sum::<f32>() / values.len() as f32;
         let mut best = trial.values(&self.plan[..horizon], f32::MIN).unwrap_or_default();
         let tries = (steps as usize / horizon).clamp(FEWEST_TRIES, MOST_TRIES);
@@ -174,12 +208,16 @@ impl Planner {
         while trial.runs < if mean(best) < -0.5 { 3 * tries } else { tries } {
             let mut plan = mutation(&self.plan, horizon, &self.choices, &mut self.random);
             if self.habit != Habit::default() && self.random.random_ratio(1, 3) {
-                for (buttons, usual) in plan.iter_mut().zip(habit).skip(self.random.random_range(0..horizon) / 2 * usize::from(self.random.random_ratio(1, 2))) {
+                for (buttons, usual) in plan.iter_mut().zip(habit).skip(
+                    self.random.random_range(0..horizon) / 2
+                        * usize::from(self.random.random_ratio(1, 2)),
+                ) {
                     *buttons = pressing([0, 1, 2].map(|part| if efforts[part] > EFFORTS[1] { *usual } else { parts(*buttons) }[part]));
                 }
             }
             let values = trial.values(&plan[..horizon], mean(best));
-            self.is_indifferent &= (values.map_or_else(|plain| plain, |all| all[0]) - best[0]).abs() < TIE;
+            self.is_indifferent &=
+                (values.map_or_else(|plain| plain, |all| all[0]) - best[0]).abs() < TIE;
             if let Some(values) = values.ok().filter(|values| mean(*values) > mean(best)) {
                 (best, self.plan) = (values, plan);
             }
@@ -188,7 +226,12 @@ impl Planner {
 }
 
 /// Holds one input over a stretch. Short stretches and early ones are the likelier.
-fn mutation(old: &[Buttons], horizon: usize, choices: &[Buttons], random: &mut ChaCha8Rng) -> Vec<Buttons> {
+fn mutation(
+    old: &[Buttons],
+    horizon: usize,
+    choices: &[Buttons],
+    random: &mut ChaCha8Rng,
+) -> Vec<Buttons> {
     let mut plan = old.to_vec();
     let choose = |random: &mut ChaCha8Rng| *choices.choose(random).unwrap_or(&Buttons::NONE);
     if random.random_ratio(1, 4) {

@@ -44,11 +44,18 @@ impl Trial<'_> {
     fn value(&mut self, plan: &[Buttons], pixels: i32) -> f32 {
         let (setup, mut world) = (self.setup, self.now.clone());
         self.runs += 1;
-        for ((crowd, script), known) in world.crowds.iter_mut().zip(&setup.scripts).zip(&setup.rules.characters) {
+        for ((crowd, script), known) in
+            world.crowds.iter_mut().zip(&setup.scripts).zip(&setup.rules.characters)
+        {
             for body in crowd.bodies.iter_mut().filter(|_| pixels != 0 && !script.is_player) {
-                let is_free = AXES.map(|axis| body.velocity[axis] != 0 && (known.margins.is_none() || body.velocity[1 - axis] != 0));
-                body.position = AXES.map(|axis| body.position[axis] + pixels * i32::from(is_free[axis]));
-                body.place = AXES.map(|axis| body.place[axis] + pixels * FINE * i32::from(is_free[axis]));
+                let is_free = AXES.map(|axis| {
+                    body.velocity[axis] != 0
+                        && (known.margins.is_none() || body.velocity[1 - axis] != 0)
+                });
+                body.position =
+                    AXES.map(|axis| body.position[axis] + pixels * i32::from(is_free[axis]));
+                body.place =
+                    AXES.map(|axis| body.place[axis] + pixels * FINE * i32::from(is_free[axis]));
             }
         }
         let (discount, mut weight, mut value) = (DISCOUNT.powf(1.0 / self.rate), 1.0, 0.0);
@@ -57,9 +64,11 @@ impl Trial<'_> {
             let (stakes, held) = (world.plan(setup), parts(*buttons));
             world.keep_in_range(setup);
             world.commit(setup);
-            let effort: f32 = (0..3).map(|part| self.efforts[part] * f32::from(held[part] != usual[part])).sum();
+            let effort: f32 =
+                (0..3).map(|part| self.efforts[part] * f32::from(held[part] != usual[part])).sum();
             let points = ((stakes.points[0] - stakes.points[1]) / self.award).clamp(-LIFE, LIFE);
-            value += weight * (points - LIFE * stakes.death + (self.goals.worth(&world) - effort) / self.rate);
+            value += weight
+                * (points - LIFE * stakes.death + (self.goals.worth(&world) - effort) / self.rate);
             weight *= discount * (1.0 - stakes.death);
             if weight < 0.02 {
                 break;

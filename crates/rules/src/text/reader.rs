@@ -10,7 +10,9 @@ use super::terms::WAYS;
 use super::tokens::{Cursor, each_line, unquoted};
 use super::{MOST_KINDS, MOST_RULES, facts};
 use crate::RulesError;
-use crate::language::{Aspect, Character, GAME, Group, Rule, Rules, Side, Values, Whom};
+use crate::language::{
+    AXES, Amount, Aspect, Character, Feature, GAME, Group, Rule, Rules, Side, Term, Values, Whom,
+};
 
 const LONGEST_NAME: usize = 200;
 /// An object keeps one bit for each.
@@ -116,6 +118,12 @@ impl Rules {
         for (at, mut listed) in listed.into_iter().enumerate().skip(1) {
             let known = &mut reader.rules.characters[at];
             retire(&mut listed.rules, !runs.contains(&at));
+            // One that came back went on as it had gone.
+            let goes_on = |axis| {
+                Rule::new([], Aspect::Launch(axis), Amount::of(Term::Mine(Feature::Velocity(axis))))
+            };
+            let comes_back = listed.decides(Aspect::Appear);
+            listed.rules.extend(AXES.into_iter().filter(|_| comes_back).map(goes_on));
             match runs.contains(&at) {
                 true => *known = listed,
                 false => known.rules = listed.rules,

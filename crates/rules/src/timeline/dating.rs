@@ -27,6 +27,8 @@ enum Sign {
     End(usize),
     /// The player takes on a look.
     Look(i32),
+    /// Fire goes down.
+    Fire,
 }
 
 impl Sign {
@@ -184,6 +186,12 @@ impl Timeline<'_> {
                 }
             }
         }
+        let fires =
+            |frame: usize| self.ticks[frame].action.buttons.contains(onlooker_scene::Buttons::FIRE);
+        signs.insert(
+            Sign::Fire,
+            (1..self.ticks.len()).filter(|frame| fires(*frame) && !fires(frame - 1)).collect(),
+        );
         signs.values_mut().for_each(|frames| frames.sort_unstable());
         signs
     }
@@ -195,7 +203,8 @@ impl Timeline<'_> {
         events: &[usize],
         longest: usize,
     ) -> Vec<(usize, Sign, f64)> {
-        let (jitter, all, mut found) = (self.frames(0.03), events.len() as f64, Vec::<((usize, Sign, f64), f64)>::new());
+        let (jitter, all, mut found) =
+            (self.frames(0.03), events.len() as f64, Vec::<((usize, Sign, f64), f64)>::new());
         for (sign, frames) in signs {
             // For each delay, the events that have the sign about then, and just then.
             let mut hits = vec![[0.0; 2]; longest + 1];
@@ -230,10 +239,16 @@ impl Timeline<'_> {
             let misses = (all - hits) * ((1.0 - hits / all).max(1e-9) / (1.0 - chance)).ln();
             found.push(((delay, *sign, hits * (hits / all / chance).ln() + misses), hits));
         }
-        let best = found.iter().fold([0.0_f64; 2], |best, (sign, hits)| [best[0].max(sign.2), best[1].max(*hits)]);
+        let best = found
+            .iter()
+            .fold([0.0_f64; 2], |best, (sign, hits)| [best[0].max(sign.2), best[1].max(*hits)]);
         // What follows from an event is steadier than the touch that caused it.
         found.retain(|((_, sign, nats), hits)| {
-            let share = if sign.is_touch() && 2.0 * hits >= best[1] { RIVAL_SHARE / 3.0 } else { RIVAL_SHARE };
+            let share = if sign.is_touch() && 2.0 * hits >= best[1] {
+                RIVAL_SHARE / 3.0
+            } else {
+                RIVAL_SHARE
+            };
             *nats >= LEAST_EVIDENCE.max(share * best[0])
         });
         found.into_iter().map(|(sign, _)| sign).collect()

@@ -50,7 +50,12 @@ fn code_length(values: impl Iterator<Item = ([i32; 2], i32)>) -> f64 {
 
 /// A kind's usual speeds along an axis, if flights tell of its moves more briefly than its last two
 /// moves do.
-pub(crate) fn usual_speeds(timeline: &Timeline, character: usize, axis: Axis, may_fly: bool) -> Option<Vec<i32>> {
+pub(crate) fn usual_speeds(
+    timeline: &Timeline,
+    character: usize,
+    axis: Axis,
+    may_fly: bool,
+) -> Option<Vec<i32>> {
     let (mut paths, mut steps) = (Vec::new(), 0);
     for tracklet in timeline.of(character) {
         let live = Vec::from_iter(timeline.live(tracklet));
@@ -94,7 +99,8 @@ pub(crate) fn usual_speeds(timeline: &Timeline, character: usize, axis: Axis, ma
         [moves, velocities, misses].map(|values| code_length(values.into_iter()));
     // Where a turn falls inside a step, whole moves tell of one step well and of a long flight badly.
     let turns_inside = timeline.rate < 30.0 || speeds.iter().any(|speed| speed % FINE != 0);
-    let leeway = if turns_inside && may_fly && speeds.iter().any(|speed| *speed > 0) { 1.3 } else { 0.95 };
+    let leeway =
+        if turns_inside && may_fly && speeds.iter().any(|speed| *speed > 0) { 1.3 } else { 0.95 };
     (flights + misses < leeway * whole).then_some(speeds)
 }
 

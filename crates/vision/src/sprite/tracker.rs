@@ -227,7 +227,14 @@ impl SpriteTracker {
             row(seen.top - 1) && !row(seen.bottom()),
         ];
         let wish = [0, 1].map(|axis| {
-            if hidden_before[axis] { track.mask.size[axis] - usual.size[axis] } else { 0 }
+            // In a pooled frame a thing is smeared, and is now at the end that leads.
+            let excess = track.mask.size[axis] - usual.size[axis];
+            let is_at_end = if excess > 0 && track.shift[axis] != 0 {
+                track.shift[axis] > 0
+            } else {
+                hidden_before[axis]
+            };
+            excess * i32::from(is_at_end)
         });
         let [dx, dy] = track.mask.align(usual, wish);
         let whole = Rect::new(seen.left + dx, seen.top + dy, usual.size[0], usual.size[1]);

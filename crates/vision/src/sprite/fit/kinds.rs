@@ -44,6 +44,7 @@ const MOST_BACKGROUND: usize = 4;
 const MOMENT: u32 = 8;
 /// The most play that is asked for to find the player, as a multiple of what there is.
 const MOST_TIMES: f64 = 10.0;
+const LEAST_ROAMING: i32 = 4;
 const THICKEST_RIPPLE: i32 = 4;
 /// The console draws a sprite 8 pixels wide, or doubled.
 const WIDEST_SPRITE: u8 = 16;
@@ -261,7 +262,7 @@ fn families(statistics: &Statistics) -> Vec<Family<'_>> {
 }
 
 /// Games recolour everything between levels, and cycle through colours once they are over.
-/// They also resize things, such as a paddle.
+/// They also resize things, such as a paddle, and pooling draws a fast thing longer than a slow one.
 fn join_recoloured<'a>(families: Vec<Family<'a>>, tracklets: &[Tracklet]) -> Vec<Family<'a>> {
     let mut joined: Vec<(Family, Vec<Mask>, Presence)> = Vec::new();
     for family in families {
@@ -277,13 +278,17 @@ fn join_recoloured<'a>(families: Vec<Family<'a>>, tracklets: &[Tracklet]) -> Vec
             let resized = colour == other.0
                 && near(width, other.1)
                 && near(height, other.2)
-                && (width == other.1 || height == other.2);
+                && (width == other.1
+                    || height == other.2
+                    || width.abs_diff(other.1).max(height.abs_diff(other.2)) == 1);
             let meeting = presence.share_with(theirs);
             let recoloured = shapes.first().is_some_and(|usual| known.contains(usual));
             let akin = recoloured || resized;
             let in_turns = || is_single(&tracklets_of(&[kind, &family], tracklets));
+            let shares_tracks = colour == other.0
+                && family.shared_frames(kind) as f64 >= KIN_SHARE * family.frames() as f64;
             kind.home().overlaps(family.home())
-                && ((recoloured && meeting < MOST_MEETING) || (akin && in_turns()))
+                && (shares_tracks || (recoloured && meeting < MOST_MEETING) || (akin && in_turns()))
         });
         match same {
             Some((kind, _, theirs)) => {
@@ -300,8 +305,15 @@ fn describe(family: &Family, tracklets: &[Tracklet], controlled: bool) -> KindMo
     let mut signatures = Vec::from_iter(family.0.iter().map(|(signature, _)| *signature));
     signatures.sort_unstable();
     let (tracklets, mut sprites) = (tracklets_of(&[family], tracklets), family.sprites());
-    // The first is the usual shape, which must have the commonest size.
-    let usual_size = [family.usual().1, family.usual().2].map(i32::from);
+    // The first is the usual shape. It has the commonest size, unless that is seen in one place
+    // only, as that of a paddle is which rests half behind a wall.
+    let roams = |(Signature(_, width, height), entry): &&(Signature, &Entry)| {
+        entry.area.is_some_and(|area| {
+            area.width + area.height > i32::from(*width) + i32::from(*height) + LEAST_ROAMING
+        })
+    };
+    let (Signature(_, width, height), _) = family.0.iter().find(roams).unwrap_or(&family.0[0]);
+    let usual_size = [*width, *height].map(i32::from);
     sprites.sort_by_key(|(count, drawing)| (drawing.size() != usual_size, Reverse(*count)));
     let usual = sprites.first().map(|(_, drawing)| Mask::of(drawing));
     if let Some(rest) = sprites.get_mut(1..) {
@@ -316,7 +328,7 @@ fn describe(family: &Family, tracklets: &[Tracklet], controlled: bool) -> KindMo
     KindModel {
         controlled,
         // A player that hops leaves a track behind, and takes it up again when it hops back.
-        single: is_single(&tracklets) || controlled && family.crowd() < 1.5,
+        single: is_single(&tracklets) || controlled && family.moving_crowd() < 1.5,
         flicker: (1..=LONGEST_FLICKER).rfind(|&gap| 10 * gaps(gap) > sightings).unwrap_or(0) as u8,
         area: tracklets
             .iter()

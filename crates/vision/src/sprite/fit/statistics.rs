@@ -78,6 +78,24 @@ impl Family<'_> {
         (self.sightings().count() as f64 / f64::from(frames)).max(1.0)
     }
 
+    /// How many of it move at once, on average, while any does.
+    pub fn moving_crowd(&self) -> f64 {
+        let steps = self.sightings().filter(|(_, conduct)| conduct.has_moved());
+        self.steps() as f64 / f64::from(Presence::of(steps.map(|(frame, _)| frame)).count().max(1))
+    }
+
+    /// The frames that either spent in tracks which mostly had the other's looks.
+    pub fn shared_frames(&self, other: &Self) -> u64 {
+        let within = |guest: &Self, host: &Self| -> u64 {
+            let pairs = guest
+                .0
+                .iter()
+                .flat_map(|(_, entry)| host.0.iter().map(|look| entry.within.get(&look.0)));
+            pairs.flatten().sum()
+        };
+        within(self, other) + within(other, self)
+    }
+
     pub fn usual(&self) -> Signature {
         self.0[0].0
     }

@@ -3,8 +3,10 @@
 #[path = "../../pairs/tests/support/mod.rs"]
 mod support;
 
-use onlooker_rules::lists::{Params, Rules, RulesError, Simulation};
-use onlooker_scene::{Action, Buttons, Forecast, Horizon, Model, Scene, Scenery, Tracks};
+use onlooker_rules::{Game, Params, Rules, RulesError};
+use onlooker_scene::{
+    Action, Buttons, Forecast, Horizon, Kind, Layout, Model, Observations, Role, Scene, Tracks,
+};
 use proptest::prelude::*;
 use support::{BAT, DROP, game, object, tracks};
 
@@ -30,7 +32,7 @@ fn chase(frames: usize, first_row: i32) -> Tracks {
 
 #[test]
 fn one_short_list_serves_every_object_of_a_kind() {
-    let (rules, unseen) = (Params::default().fit(&[game(1, 1500)]).unwrap(), game(2, 500));
+    let (rules, unseen) = (Params::default().fit_tracks(&[game(1, 1500)]).unwrap(), game(2, 500));
     assert_eq!(accuracy(&rules, &unseen, BAT), 1.0, "{rules}");
     // Only the arrival of a drop is left to chance.
     assert!(accuracy(&rules, &unseen, DROP) > 0.98, "{rules}");
@@ -42,20 +44,62 @@ fn one_short_list_serves_every_object_of_a_kind() {
 
 #[test]
 fn learned_rules_run_freely_where_constant_velocity_cannot() {
-    let (rules, unseen) = (Params::default().fit(&[chase(1500, 20)]).unwrap(), chase(900, 44));
+    let (rules, unseen) =
+        (Params::default().fit_tracks(&[chase(1500, 20)]).unwrap(), chase(900, 44));
     let drop = &unseen.kinds[DROP].name;
-    assert_eq!(rules.horizon(&unseen, drop).median(), Some(Horizon::LONGEST));
-    assert_eq!(rules.horizon(&unseen, "bat").median(), Some(Horizon::LONGEST));
+    let game = Game::new(&rules, &unseen.kinds, &Layout::default(), 0);
+    let play = Observations::new(unseen.clone(), Layout::default(), vec![Default::default(); 900]);
+    for kind in [drop, "bat"] {
+        assert_eq!(game.horizon(&play, kind).median(), Some(Horizon::LONGEST), "{rules}");
+    }
+    for ahead in game.ahead(&[play]).iter().filter(|ahead| ahead.frames > 1) {
+        assert!(ahead.error < ahead.constant_velocity_error / 10.0, "{ahead:?}");
+    }
     assert!(Horizon::of_constant_velocity(&unseen, drop).median() < Some(30));
 }
 
 #[test]
 fn the_limit_on_rules_holds() {
     let mut params = Params { most_rules: 2, ..Default::default() };
-    assert!(params.fit(&[game(1, 600)]).unwrap().entities().iter().all(|it| it.size <= 2));
+    assert!(params.fit_tracks(&[game(1, 600)]).unwrap().entities().iter().all(|it| it.size <= 2));
     params.most_rules = 0;
-    assert_eq!(params.fit(&[game(1, 600)]), Err(RulesError::MostRules(0)));
-    assert_eq!(Params::default().fit(&[tracks(vec![])]), Err(RulesError::NothingToLearn));
+    assert_eq!(params.fit_tracks(&[game(1, 600)]), Err(RulesError::MostRules(0)));
+    assert_eq!(Params::default().fit_tracks(&[tracks(vec![])]), Err(RulesError::NothingToLearn));
+}
+
+/// A game whose kinds are `ball`, `wall` and `player`.
+fn start(rules: &Rules) -> Game {
+    let kind =
+        |name: &str| Kind { name: name.into(), role: Role::Moving, controlled: name == "player" };
+    Game::new(rules, &["ball", "wall", "player"].map(kind), &Layout::default(), 0)
+}
+
+#[test]
+fn a_plain_sentence_takes_effect_above_the_learned_rules() {
+    for (line, place) in [
+        ("", [50, 46]),
+        ("it follows the player", [46, 54]),
+        ("it follows player at -1 -1", [54, 46]),
+        ("it flees the player left and right, at 2 pixels a frame  # 3 of 4 held out", [58, 46]),
+        ("it moves down, at 0.5 pixels a frame", [50, 52]),
+        ("when it reaches the top at 48: it bounces", [50, 50]),
+        ("when it is 2 frames old: its speed becomes 0 3", [50, 42]),
+    ] {
+        let text = format!(
+            "object player\nstarts at 10 90\nobject ball\n{line}\nstarts at 50 50, moving 0 -1\notherwise keep going in y"
+        );
+        let mut game = start(&text.parse().unwrap());
+        (0..4).for_each(|_| _ = game.step(Action::default()));
+        assert_eq!(game.scene().of_kind(0).unwrap().position, place, "{line}");
+    }
+}
+
+#[test]
+fn one_life_one_point_and_a_long_game_are_read() {
+    let text =
+        "the game\nit gives 1 life\nit ends at 1 point\nit ends after 36000 frames\nobject ball";
+    let rules: Rules = text.parse().unwrap();
+    assert_eq!((start(&rules).lives(), rules.limits()), (1, [Some(1), Some(36_000)]));
 }
 
 #[test]
@@ -72,11 +116,11 @@ fn written_rules_run_as_they_read() {
           starts at 15 5"
         .parse()
         .unwrap();
-    let scenery = Scenery::default();
-    let mut game = Simulation::new(&rules, &scenery);
+    let mut game = start(&rules);
     let [none, up, fire] = [Buttons::NONE, Buttons::UP, Buttons::FIRE];
     let path = [none, up, none, none, none, fire, none, none].map(|buttons| {
-        game.step(Action { buttons, pointer: None }).of_kind(0).map(|ball| ball.position)
+        game.step(Action { buttons, pointer: None });
+        game.scene().of_kind(0).map(|ball| ball.position)
     });
     let seen = [[11, 10], [12, 5], [13, 5], [14, 5], [13, 5]].map(Some);
     assert_eq!(path[..], [&seen[..], &[None, None, Some([2, 7])]].concat());
@@ -93,6 +137,13 @@ fn a_mistake_is_named_with_its_line() {
         ("if my symbol is one of 500 then vanish", "from 0 to 127"),
         ("size 0 by 2", "from 1 to"),
         ("object ball", "twice"),
+        ("when it touches bta: it vanishes", "choose from \"ball\""),
+        ("when it touches a piece: it explodes", "an effect"),
+        ("when it touches a piece: its speed becomes 1,5", "one number or two"),
+        ("when a frame passes, 140% of the time: it vanishes", "0% to 100%"),
+        ("and if its x offset is under 1: it heads left", "must follow a `when`"),
+        ("the stick steers it at 500 0", "at most 100 pixels"),
+        ("it chases the player", "did you mean `it f"),
     ] {
         let error = format!("object ball\n\n{line}").parse::<Rules>().unwrap_err().to_string();
         assert!(error.starts_with("line 3: ") && error.contains(words), "{line}: {error}");
@@ -106,7 +157,7 @@ proptest! {
     fn rules_read_back_from_text_predict_the_same(seed in 0..1000u64, name in "\\PC{1,12}") {
         let mut plays = [game(seed, 400), game(seed + 1, 200)];
         plays.iter_mut().for_each(|play| play.kinds[DROP].name.clone_from(&name));
-        let rules = Params::default().fit(&plays[..1]).unwrap();
+        let rules = Params::default().fit_tracks(&plays[..1]).unwrap();
         let read: Rules = rules.to_string().parse().unwrap();
         prop_assert_eq!(Forecast::of(&read, &plays[1]), Forecast::of(&rules, &plays[1]));
     }
