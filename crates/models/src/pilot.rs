@@ -42,8 +42,7 @@ impl Pilot {
     ) -> Result<Self> {
         let (tracker, rate) = (model.tracker.online().reading(header), model.frame_rate());
         let actions = Vec::from_iter(actions.iter().map(|input| tracker.action(input).buttons));
-        let player = tracker.kinds().iter().find(|kind| kind.controlled);
-        let game = model.game(&rules.for_planning(player.map(|kind| &kind.name[..])), seed)?;
+        let game = model.game(&rules.for_planning(), seed)?;
         let planner = Planner::new(&game, rate, &actions, seed);
         Ok(Self {
             planner: if explores { planner.exploring() } else { planner },
@@ -87,13 +86,17 @@ impl Pilot {
         self.tracker.scene().shows_player(self.tracker.kinds())
     }
 
-    /// What to hold next. Nothing where the model gives no reason to act, as before a game starts.
+    /// What to hold next. Of what the rules do not read it holds the `whim`, or else taps Fire. Nothing where the model gives no reason to act, as before a game starts.
     pub fn plan(&mut self, habit: Habit, whim: Option<usize>) -> Option<Buttons> {
         if self.places.is_none() {
             return Some(Buttons::NONE);
         }
-        (self.planner.habit, self.planner.whim) =
-            (habit, whim.map_or(Buttons::NONE, |at| self.actions[at]));
+        let tap = if self.tracker.scene().action.buttons.contains(Buttons::FIRE) {
+            Buttons::NONE
+        } else {
+            Buttons::FIRE
+        };
+        (self.planner.habit, self.planner.whim) = (habit, whim.map_or(tap, |at| self.actions[at]));
         let mut buttons = self.planner.act(self.tracker.scene(), self.tracker.status());
         self.indifferent = if self.planner.is_indifferent() { self.indifferent + 1 } else { 0 };
         let [still, indifferent] =

@@ -166,7 +166,8 @@ impl Glide {
         self.0.extend((1..=frames).map(|frame| from + (to - from) * frame / frames));
         let flight = Flight::ending(&self.0);
         self.0.drain(..self.0.len() - 1 - flight.frames.min(TRAIL));
-        match (flight.velocity - old).abs() < flight.error() * 3 / 4 {
+        let is_at_rest = flight.velocity == 0 && flight.frames >= TRAIL / 4;
+        match (flight.velocity - old).abs() < flight.error() * 3 / 4 && !is_at_rest {
             true => old,
             false => flight.snapped(speeds).unwrap_or(flight.velocity),
         }

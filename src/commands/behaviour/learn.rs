@@ -40,7 +40,7 @@ pub struct Args {
     /// Print each entity's size as JSON
     #[arg(long)]
     json: bool,
-    /// The most rules for one kind of object [default: 20]
+    /// The most rules for one kind of object [default: 40]
     #[arg(long, value_name = "N", help_heading = "Rules", conflicts_with = "PairsArgs")]
     most_rules: Option<usize>,
     #[command(flatten)]

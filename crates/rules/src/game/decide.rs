@@ -80,9 +80,13 @@ impl<'a> View<'a> {
                 break;
             }
         }
-        // A plan had better count on a shot that comes late than on none.
-        let is_eager = self.world.luck == Luck::Expected && aspect == Aspect::Appear;
-        let clause = best.1.filter(|_| best.0 >= if is_eager { left / 4.0 } else { left })?;
+        // A plan had better count on a shot that comes late than on none, and on what a touch may do.
+        let doubt = |clause: &Clause| match self.world.luck {
+            Luck::Expected if aspect == Aspect::Appear => 4.0,
+            Luck::Expected if clause.is_of_touch => 8.0,
+            _ => 1.0,
+        };
+        let clause = best.1.filter(|clause| best.0 * doubt(clause) >= left)?;
         Some((clause, self.amount(&clause.rule.odds[clause.likeliest].1)))
     }
 

@@ -7,7 +7,7 @@ use super::world::{Birth, Luck, World};
 use crate::language::{AXES, Amount, Aspect, CERTAIN, FINE, GAME, MOST_OBJECTS, Parent, pixel};
 
 /// How far an object may stray beyond where its kind was ever seen.
-const MARGIN: i32 = 4;
+pub(super) const MARGIN: i32 = 4;
 
 /// The points and the lost life of one step. With [`Luck::Expected`] they are means.
 #[derive(Debug, Clone, Copy, Default)]

@@ -5,7 +5,7 @@ use onlooker_scene::{
     Case, Horizon, Layout, Learned, Model, Observations, Role, Status, Step, Tracks,
 };
 
-use super::{Game, Watcher};
+use super::{Game, Plan, Watcher};
 use crate::language::{AXES, Rules};
 
 const AHEAD_SECONDS: [f64; 4] = [0.0, 0.25, 0.5, 1.0];
@@ -75,20 +75,36 @@ impl Watcher {
     fn foretell(&self, case: &Case, tracks: &Tracks) -> Step {
         let is_own = |character: usize| self.setup.scripts[character].kind == Some(case.kind);
         let is_display = tracks.kinds[case.kind].role == Role::Display;
+        let characters = self.world.crowds.iter().zip(&self.setup.rules.characters).enumerate();
+        let own = characters.filter(|(character, _)| is_own(*character)).map(|(_, own)| own);
+        // What hides is out of sight where its kind has never been seen.
+        let mut bodies = own.flat_map(|(crowd, known)| {
+            let hides = known.hides > 0 && !known.is_confined;
+            crowd.bodies.iter().map(move |body| {
+                (body, body.plan.is_visible && (!hides || body.plan.is_within(known, 0)))
+            })
+        });
         let Some(shown) = case.id.and_then(|id| tracks.scenes[case.frame - 1].with_id(id)) else {
-            let birth = self.world.births.iter().find(|birth| is_own(birth.character));
+            let mut births =
+                self.world.births.iter().filter(|_| self.frame > self.setup.rules.course.wait);
+            let birth = births.find(|birth| is_own(birth.character)).map(|birth| birth.plan);
+            let hidden = bodies.find(|(body, shows)| {
+                *shows && !self.setup.kinds[case.kind].controlled && body.trail.is_some()
+            });
             let new =
-                |symbol: i32| if is_display { Step::Show(symbol as u32) } else { Step::STILL };
-            return birth.map_or(Step::Hidden, |birth| new(birth.plan.symbol));
+                |plan: Plan| if is_display { Step::Show(plan.symbol as u32) } else { Step::STILL };
+            return birth.or(hidden.map(|(body, _)| body.plan)).map_or(Step::Hidden, new);
         };
-        let crowds =
-            self.world.crowds.iter().enumerate().filter(|(character, _)| is_own(*character));
-        match crowds.flat_map(|(_, crowd)| &crowd.bodies).find(|body| body.id == shown.id) {
-            Some(body) if !body.plan.is_visible => Step::Hidden,
-            Some(body) if !is_display => {
+        let Some((body, shows)) = bodies.find(|(body, _)| body.id == shown.id) else {
+            return Step::STILL;
+        };
+        match body {
+            _ if !shows => Step::Hidden,
+            body if body.trail.as_ref().is_some_and(|trail| trail.will_blink()) => Step::STILL,
+            body if !is_display => {
                 Step::Move(AXES.map(|axis| body.plan.drawn()[axis] - shown.position[axis]))
             }
-            Some(body) if body.plan.symbol != body.symbol => Step::Show(body.plan.symbol as u32),
+            body if body.plan.symbol != body.symbol => Step::Show(body.plan.symbol as u32),
             _ => Step::STILL,
         }
     }

@@ -35,8 +35,6 @@ pub(crate) struct Script {
     pub has_events: bool,
     /// Whether it has no rules at all.
     pub is_idle: bool,
-    /// Whether any rule speaks of it.
-    pub is_read: bool,
     pub keeps_history: bool,
     pub counts_hits: bool,
 }
@@ -54,6 +52,7 @@ pub(crate) struct Clause {
     pub chance_salt: u64,
     pub odds_salt: u64,
     pub chance: f32,
+    pub is_of_touch: bool,
     /// The likeliest of its odds, and the mean of their constants.
     pub likeliest: usize,
     pub mean: f32,
@@ -73,7 +72,6 @@ impl Setup {
                 for owner in term.whom().map_or(vec![at], |whom| rules.members(&whom).into()) {
                     scripts[owner].keeps_history |= is_old;
                     scripts[owner].counts_hits |= is_hit;
-                    scripts[owner].is_read = true;
                 }
             }
         }
@@ -133,6 +131,7 @@ impl Script {
         let sum: f32 = rule.odds.iter().map(|odds| odds.0 as f32 * odds.1.plus as f32).sum();
         list.push(Clause {
             number,
+            is_of_touch: rule.contact().is_some(),
             trigger,
             chance_salt: salt(&format!("{cause:?} {} {twins}", rule.chance)),
             odds_salt: salt(&format!("{cause:?} {weights:?}")),

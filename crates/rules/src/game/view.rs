@@ -81,7 +81,8 @@ impl<'a> View<'a> {
             let size = self.setup.rules.characters[member].size;
             for body in &self.world.crowds[member].bodies {
                 let [x, y] = clearances(own, [body.position, size]);
-                let distance = 4 * x.max(y) + x.min(y).max(0);
+                let distance =
+                    2 * (x.max(y) + x.min(y).max(0)) + i32::from(x.min(y) > -size[0].min(size[1]));
                 if distance < best.0 && !std::ptr::eq(body, self.body) {
                     best = (distance, Other::Body(member, body));
                 }

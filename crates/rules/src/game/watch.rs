@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use onlooker_scene::{Action, Object, Scene, Status};
 
+use super::plan::MARGIN;
 use super::{Birth, Body, Game, Luck, Plan, Setup, Stakes, World};
 use crate::language::{AXES, Aspect, Axis, Character, FINE, Pair, middle, pixel};
 use crate::rounding::Filter;
@@ -23,8 +24,17 @@ pub(crate) struct Trail {
     /// The frames since it was seen, and where that was.
     unseen: i32,
     last_seen: Pair,
-    /// Whether its velocity is only what its kind usually starts with.
-    is_new: bool,
+    /// Whether the tracker holds it where it was.
+    is_held: bool,
+    /// Whether it was out of sight for just the frame before that, as what flickers is.
+    has_blinked: bool,
+}
+
+impl Trail {
+    /// Whether it is likely to be out of sight in the next frame.
+    pub fn will_blink(&self) -> bool {
+        self.has_blinked && self.unseen == 0
+    }
 }
 
 /// Whether an object that was last seen so many frames ago could have got to a place.
@@ -40,7 +50,7 @@ pub struct Watcher {
     pub(crate) setup: Arc<Setup>,
     pub(crate) world: World,
     action: Action,
-    frame: i32,
+    pub(super) frame: i32,
 }
 
 impl Game {
@@ -215,18 +225,14 @@ impl Body {
     }
 
     fn take_trail(&mut self) -> Box<Trail> {
-        let new = || Trail { last_seen: self.drawn, is_new: true, ..Trail::default() }.into();
+        let new = || Trail { last_seen: self.drawn, ..Trail::default() }.into();
         self.trail.take().unwrap_or_else(new)
     }
 
     fn miss(&mut self, known: &Character) {
         let mut trail = self.take_trail();
         trail.unseen += 1;
-        let is_inside = |range: [Pair; 2]| {
-            AXES.into_iter()
-                .all(|a| (range[a][0]..=range[a][1]).contains(&pixel(self.plan.place[a])))
-        };
-        self.plan.is_visible &= trail.unseen <= known.hides && known.range.is_none_or(is_inside);
+        self.plan.is_visible &= trail.unseen <= known.hides && self.plan.is_within(known, MARGIN);
         self.trail = Some(trail);
     }
 
@@ -235,13 +241,15 @@ impl Body {
         if !object.sighted && known.hides > 0 {
             self.miss(known);
             self.plan.is_visible = true;
+            self.trail.iter_mut().for_each(|trail| trail.is_held = true);
             return;
         }
         let mut trail = self.take_trail();
         for axis in AXES {
             self.sight_along(axis, object.position[axis], known, &mut trail);
         }
-        (trail.unseen, trail.last_seen, trail.is_new) = (0, object.position, false);
+        trail.has_blinked = std::mem::take(&mut trail.is_held) && trail.unseen == 1;
+        (trail.unseen, trail.last_seen) = (0, object.position);
         (self.plan.symbol, self.trail) = (object.symbol.min(i32::MAX as u32) as i32, Some(trail));
     }
 

@@ -9,7 +9,9 @@ use super::body::{Body, NEVER, Plan};
 use super::setup::Setup;
 use super::view::{Other, View};
 use crate::dial::Dial;
-use crate::language::{AXES, Axis, MEMORY, MOST_OBJECTS, Relation, Term, Whom, swept};
+use crate::language::{
+    AXES, Aspect, Axis, Feature, MEMORY, MOST_OBJECTS, Relation, Term, Whom, swept,
+};
 
 /// Ids from here on are the game's own, which no tracker will have given out.
 const FIRST_ID: u32 = 3 << 30;
@@ -102,7 +104,16 @@ impl World {
     pub fn empty(setup: &Setup, luck: Luck) -> Self {
         let crowd = |(known, script): (&crate::language::Character, &super::setup::Script)| {
             let position = known.starts.first().map_or([0; 2], |start| start.position);
-            let absent = Body::unseen(position, known.symbol, script.keeps_history);
+            let mut absent = Body::unseen(position, known.symbol, script.keeps_history);
+            // The first of a kind has no other whose way it could take.
+            let sets_out = |axis: Axis| {
+                known.running().any(|rule| {
+                    rule.aspect == Aspect::Launch(axis)
+                        && rule.likeliest().term == Some(Term::Mine(Feature::Direction(axis)))
+                })
+            };
+            AXES.into_iter()
+                .for_each(|axis| absent.motions[axis].direction = sets_out(axis).into());
             Crowd { bodies: Vec::new(), absent, vanished: NEVER, counted: 0 }
         };
         let missing = &setup.rules.course.missing;
@@ -229,7 +240,7 @@ impl World {
         // A lone object comes back as the one that it was, as it does in the tracker.
         let mut body = match crowd.bodies.is_empty() {
             true => crowd.absent.clone(),
-            false => Body::unseen([0; 2], plan.symbol, setup.scripts[character].keeps_history),
+            false => Body::unseen([0; 2], 0, setup.scripts[character].keeps_history),
         };
         self.next_id = self.next_id.checked_add(1).unwrap_or(FIRST_ID);
         let old = Some(body.id).filter(|id| *id != 0);

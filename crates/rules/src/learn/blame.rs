@@ -97,12 +97,17 @@ impl Blame<'_> {
             let chance = totals.rows / (totals.rows + totals.breaks + seen.unseen);
             // Held-out play contradicts it if that has few of the events that it calls for there.
             let due = chance * (unseen.rows + unseen.breaks) * totals.causes / totals.rows;
-            if unseen.causes < due / 2.0 - due.sqrt() {
+            let is_known = |(character, rule): &(usize, Rule)| {
+                *character == suspect.sample.character && rule.conditions == tidy(&conditions)
+            };
+            if unseen.causes < due / 2.0 - due.sqrt() || rules.iter().any(is_known) {
                 continue;
             }
             for rows in seen.causes().chain(held_out.causes()) {
                 let old = &mut self.chances[rows[0].cause as usize];
-                *old = 1.0 - (1.0 - *old) * (1.0 - chance).powi(rows.len() as i32);
+                let tries =
+                    if suspect.lag.is_some() { before + after + 1 } else { rows.len() as isize };
+                *old = 1.0 - (1.0 - *old) * (1.0 - chance).powi(tries as i32);
             }
             let amount = if self.stake == Stake::Loss { Amount::whole(-1) } else { Amount::YES };
             rules.push((
@@ -159,7 +164,7 @@ impl Blame<'_> {
                         row,
                         cause,
                         share: 1.0 - chance,
-                        surprise: -ln(chance / width),
+                        surprise: (1.0 - chance) * ln(width) - ln(chance),
                     });
                 }
             } else if own.weight > 0.0

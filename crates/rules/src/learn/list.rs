@@ -14,13 +14,19 @@ const OUTCOMES: [usize; 2] = [14, 5];
 const ROUNDS: [usize; 2] = [4, 2];
 const SEARCHES: [usize; 2] = [110, 16];
 /// A rule must save this share of the surprise that is left, so that long play gives no long lists.
-const LEAST_SHARE: [f32; 2] = [0.008, 0.025];
+const LEAST_SHARE: [f32; 2] = [0.015, 0.03];
 /// The search for a rule of a touch starts from this many pixels.
 const NEAR: i32 = 4;
 const RAREST_SLIP: f32 = 0.3;
 const MOST_ODDS: usize = 8;
 /// What it costs to state a chance, in nats.
 const CHANCE_PRICE: f32 = 2.5;
+
+/// How much more a nat counts in a rule of a touch, which is rare and is what play turns on, and in a list's last rule.
+const TOUCH_WEIGHT: f32 = 5.0;
+const LAST_WEIGHT: f32 = 4.0;
+
+pub(super) type Ladder = Vec<(f32, Vec<Rule>)>;
 
 struct Candidate {
     amount: Amount,
@@ -34,6 +40,14 @@ struct Entry {
     chance: f32,
     /// Each candidate with its share.
     odds: Vec<(usize, f32)>,
+}
+
+/// An outcome to seek conditions for, from some `first` ones, and what it may save.
+struct Lead {
+    promise: f32,
+    candidate: usize,
+    first: Vec<Condition>,
+    found: Option<Vec<Condition>>,
 }
 
 /// A place in the list. For each row: the chance of its answer from what stands above, the chance
@@ -409,31 +423,34 @@ impl<'a> List<'a> {
         let surprise: f32 =
             self.seen(&self.question.rows).map(|row| -self.weight(row) * ln(top.now(row))).sum();
         self.least = LEAST_SHARE[self.rank] * surprise;
+        let best = Vec::from_iter(self.propose(&top).into_iter().take(OUTCOMES[self.rank]));
+        let lead = |&(bound, candidate): &(f32, usize)| Lead {
+            promise: 0.7 * bound,
+            candidate,
+            first: self.premises(candidate),
+            found: None,
+        };
         let mut queue = Vec::from_iter(
-            self.propose(&top)
-                .into_iter()
-                .take(OUTCOMES[self.rank])
-                .map(|(bound, at)| (0.7 * bound, at, None)),
+            best.iter()
+                .map(lead)
+                .chain(self.entries.iter().flat_map(|entry| self.refinements(entry, &top))),
         );
         while self.entries.len() < most {
-            queue.sort_by(|a: &(f32, usize, Option<Vec<Condition>>), b| a.0.total_cmp(&b.0));
+            queue.sort_by(|a, b| a.promise.total_cmp(&b.promise));
             if *searches == 0 {
-                queue.retain(|(.., found)| found.is_some());
+                queue.retain(|lead| lead.found.is_some());
             }
-            let Some((promise, candidate, found)) =
-                queue.pop().filter(|next| next.0 > 0.5 * self.least)
-            else {
+            let Some(mut lead) = queue.pop().filter(|next| next.promise > 0.5 * self.least) else {
                 break;
             };
-            let (odds, outcome) = (
-                vec![(candidate, 1.0)],
-                self.search.price * question::length(&self.candidates[candidate].amount),
-            );
+            let odds = vec![(lead.candidate, 1.0)];
             let stakes = self.stakes(&top, &odds);
-            let Some(conditions) = found else {
-                let (gain, conditions) = self.search.grow(&stakes, &self.premises(candidate));
+            let Some(conditions) = lead.found.take() else {
+                let (gain, conditions) = self.search.grow(&stakes, &lead.first);
+                let promise = gain
+                    - self.search.price * question::length(&self.candidates[lead.candidate].amount);
                 *searches -= 1;
-                queue.push((gain - outcome, candidate, Some(conditions)));
+                queue.push(Lead { promise, found: Some(conditions), ..lead });
                 continue;
             };
             let (conditions, last) =
@@ -457,10 +474,29 @@ impl<'a> List<'a> {
                 self.entries.insert(at, entry);
                 self.reweigh_last();
                 top = self.slot(0);
-                queue.iter_mut().for_each(|(.., found)| *found = None);
-                queue.push((0.6 * promise, candidate, None));
+                queue.iter_mut().for_each(|lead| lead.found = None);
+                queue.push(Lead { promise: 0.6 * lead.promise, ..lead });
             }
         }
+    }
+
+    /// Where a rule leaves two outcomes to chance, a further condition may tell them apart.
+    fn refinements(&self, entry: &Entry, top: &Slot) -> Vec<Lead> {
+        let lead = |&(candidate, _): &(usize, f32)| {
+            let saved = |row: usize| {
+                self.weight(row)
+                    * ln(top.with(row, self.candidates[candidate].fits[row]) / top.now(row))
+                        .max(0.0)
+            };
+            Lead {
+                promise: self.seen(&entry.cover).map(saved).sum(),
+                candidate,
+                first: entry.conditions.clone(),
+                found: None,
+            }
+        };
+        let is_open = !entry.conditions.is_empty() && (entry.odds.len() > 1 || entry.chance < 1.0);
+        entry.odds.iter().filter(|(_, share)| is_open && *share > 0.2).map(lead).collect()
     }
 
     fn reweigh_last(&mut self) {
@@ -494,8 +530,23 @@ impl<'a> List<'a> {
         }
     }
 
-    /// The rules with their chances fitted to all the rows, each with the nats that it saves.
-    pub fn finish(mut self) -> Vec<(f32, Rule)> {
+    /// The list at each length from none up, each with what its weakest rule is worth. A list that
+    /// loses a rule has the chances of the others fitted anew.
+    pub fn ladder(mut self) -> Ladder {
+        let mut ladder = Vec::new();
+        loop {
+            let rules = self.rules();
+            let Some(&(worth, weakest, _)) = rules.iter().min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                break;
+            };
+            ladder.insert(0, (worth, rules.into_iter().map(|(.., rule)| rule).collect()));
+            self.entries.remove(weakest);
+        }
+        ladder
+    }
+
+    /// The rules with their chances fitted to all the rows, each with its worth and its entry's place.
+    fn rules(&mut self) -> Vec<(f32, usize, Rule)> {
         let (aspect, mut rules) = (self.question.aspect, Vec::new());
         for at in 0..self.entries.len() {
             let mut entry = self.entries.remove(at);
@@ -527,12 +578,20 @@ impl<'a> List<'a> {
             // Where things overlap the tracker is at times a little off, and no game should copy that.
             let is_slip = aspect.is_motion()
                 && entry.chance < RAREST_SLIP
-                && (rule.contact().is_some() || matches!(aspect, Aspect::Jump(_)));
+                && (rule.contact().is_some() && !self.question.sample.is_player
+                    || matches!(aspect, Aspect::Jump(_)));
             if gain > 2.0 * self.search.price
                 && !is_slip
                 && (keeps_odds || !entry.conditions.is_empty())
             {
-                rules.push((if keeps_odds { 4.0 * gain } else { gain }, rule));
+                let weight = if keeps_odds {
+                    LAST_WEIGHT
+                } else if rule.contact().is_some() {
+                    TOUCH_WEIGHT
+                } else {
+                    1.0
+                };
+                rules.push((weight * gain, at, rule));
             }
             self.entries.insert(at, entry);
         }

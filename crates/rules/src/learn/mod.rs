@@ -12,7 +12,7 @@ mod split;
 mod survey;
 mod vocabulary;
 
-use list::List;
+use list::{Ladder, List};
 use onlooker_scene::{Layout, Observations, Role, Tracks};
 use question::Question;
 use rayon::prelude::*;
@@ -26,9 +26,6 @@ use crate::timeline::Timeline;
 
 /// Dials whose paces differ by less than one part in this many are the same.
 const SAME_GAIN: i32 = 50;
-
-/// What happens at a touch is rare, and is what play turns on.
-const TOUCH_WEIGHT: f32 = 5.0;
 
 const MOST_JITTER: f32 = 0.05;
 const LEAST_EXACTNESS: f32 = 0.9;
@@ -44,7 +41,7 @@ pub struct Params {
 
 impl Default for Params {
     fn default() -> Self {
-        Self { most_rules: 20, seed: 0 }
+        Self { most_rules: 40, seed: 0 }
     }
 }
 
@@ -69,7 +66,9 @@ impl Params {
         for (sample, list) in samples.iter().zip(lists) {
             ranked[sample.character].extend(list);
         }
-        blamed.into_iter().for_each(|(character, rule)| ranked[character].push((f32::MAX, rule)));
+        blamed
+            .into_iter()
+            .for_each(|(character, rule)| ranked[character].push(vec![(f32::MAX, vec![rule])]));
         for (known, ranked) in rules.characters.iter_mut().zip(ranked) {
             known.rules = strongest(ranked, self.most_rules);
         }
@@ -89,8 +88,8 @@ pub(crate) fn bare(tracks: &Tracks) -> Observations {
     Observations::new(tracks.clone(), layout, vec![Default::default(); tracks.scenes.len()])
 }
 
-/// The rules of one sample's questions, each with what it is worth.
-fn lists(timeline: &Timeline, rules: &Rules, sample: &Sample) -> Vec<(f32, Rule)> {
+/// The lists of one sample's questions.
+fn lists(timeline: &Timeline, rules: &Rules, sample: &Sample) -> Vec<Ladder> {
     let known = &rules.characters[sample.character];
     let (is_player, [first, second]) = (timeline.is_player(known), sample.axes);
     // Each question with its most rules, and how much a nat of it matters to a game.
@@ -116,34 +115,39 @@ fn lists(timeline: &Timeline, rules: &Rules, sample: &Sample) -> Vec<(f32, Rule)
     };
     let learn = |&(aspect, most, weight): &(Aspect, usize, f32)| {
         let list = Question::new(timeline, sample, aspect).map(|question| answer(question, most));
-        let weighed = |(gain, rule): (f32, Rule)| {
-            (gain * weight * if rule.contact().is_some() { TOUCH_WEIGHT } else { 1.0 }, rule)
-        };
-        Vec::from_iter(list.into_iter().flatten().map(weighed))
+        Vec::from_iter(list.into_iter().flatten().map(|(gain, rules)| (gain * weight, rules)))
     };
-    questions.par_iter().with_max_len(1).flat_map_iter(learn).collect()
+    questions.par_iter().with_max_len(1).map(learn).collect()
 }
 
 /// Uneven steps that no rules foretell exactly are taken roughly, so that rules go on what matters.
-fn answer(mut question: Question, most: usize) -> Vec<(f32, Rule)> {
+fn answer(mut question: Question, most: usize) -> Ladder {
     let is_uneven = question.jitter() > MOST_JITTER;
     let exact = (!is_uneven || question.sample.is_favoured).then(|| List::learn(&question, most));
     if let Some(exact) = exact.filter(|list| !is_uneven || list.accuracy() >= LEAST_EXACTNESS) {
-        return exact.finish();
+        return exact.ladder();
     }
     question.is_rough = true;
-    List::learn(&question, most).finish()
+    List::learn(&question, most).ladder()
 }
 
-/// At most so many of some rules, in their order.
-fn strongest(mut ranked: Vec<(f32, Rule)>, most: usize) -> Vec<Rule> {
-    while ranked.len() > most {
-        ranked.remove(
-            (0..ranked.len()).min_by(|a, b| ranked[*a].0.total_cmp(&ranked[*b].0)).unwrap_or(0),
-        );
+/// At most so many rules in all, by shortening the list whose weakest rule is worth least.
+fn strongest(mut ladders: Vec<Ladder>, most: usize) -> Vec<Rule> {
+    let worth = |ladder: &Ladder| ladder.last().map_or(f32::INFINITY, |(worth, _)| *worth);
+    while ladders
+        .iter()
+        .filter_map(|ladder| ladder.last())
+        .map(|(_, rules)| rules.len())
+        .sum::<usize>()
+        > most
+    {
+        ladders.iter_mut().min_by(|a, b| worth(a).total_cmp(&worth(b))).and_then(Vec::pop);
     }
-    ranked.sort_by_key(|(_, rule)| rule.aspect.index());
-    ranked.into_iter().map(|(_, rule)| rule).collect()
+    let mut rules = Vec::from_iter(
+        ladders.into_iter().filter_map(|mut ladder| ladder.pop()).flat_map(|(_, rules)| rules),
+    );
+    rules.sort_by_key(|rule| rule.aspect.index());
+    rules
 }
 
 impl Rules {

@@ -22,6 +22,8 @@ const NEAR_START: i32 = 10;
 const WIDEST_MARGIN: i32 = 4;
 /// The share of an object's places that may seem to be in a wall, through errors of tracking.
 const IN_WALLS: f64 = 0.03;
+/// The share of its time that the player spends at an end which stops it.
+const LINGERING: f64 = 0.01;
 /// So many births or places are looked at.
 const ENOUGH: usize = 200;
 
@@ -190,7 +192,11 @@ fn most(timeline: &Timeline, at: usize) -> usize {
 /// For the player, an end at which it has not lingered may be only the end of what was explored.
 fn range(timeline: &Timeline, at: usize, known: &Character) -> Option<[Pair; 2]> {
     let places = Vec::from_iter(
-        timeline.of(at).flat_map(|tracklet| timeline.live(tracklet)).map(|(_, one)| one.position),
+        timeline
+            .of(at)
+            .flat_map(|tracklet| timeline.live(tracklet))
+            .filter(|(_, one)| !one.is_guessed)
+            .map(|(_, one)| one.position),
     );
     let whole = timeline.layout.walls.bounds();
     let end = |side: Side| {
@@ -198,9 +204,17 @@ fn range(timeline: &Timeline, at: usize, known: &Character) -> Option<[Pair; 2]>
         let (furthest, usual) = (outward().max()?, quantile(outward(), 0.995)?);
         let edge = [0, [whole.width, whole.height][side.axis] - known.size[side.axis]][side.end()]
             * side.sign();
-        let lingers = furthest - usual <= SAME_PLACE || whole.area() == 0;
+        let is_near = furthest - usual <= SAME_PLACE || whole.area() == 0;
+        let lingers = share(outward().map(|place| place == usual)) >= LINGERING;
         Some(
-            side.sign() * if known.is_confined && !lingers { furthest.max(edge) } else { furthest },
+            side.sign()
+                * if is_near || !known.is_confined {
+                    furthest
+                } else if lingers {
+                    usual
+                } else {
+                    furthest.max(edge)
+                },
         )
     };
     let [left, right, top, bottom] = Side::ALL.map(end);

@@ -3,7 +3,7 @@
 //! Each spreads its pull over the open ground, as in a Dijkstra map.
 
 use crate::game::{Setup, World, padded};
-use crate::language::{AXES, Aspect, Pair, Relation, Rule, Term, Whom};
+use crate::language::{AXES, Aspect, CERTAIN, Pair, Relation, Rule, Term, Whom, swept};
 
 /// The most cells along a side of the player's range, and their least side in pixels.
 const MOST_CELLS: i32 = 48;
@@ -12,6 +12,8 @@ const LEAST_SIDE: i32 = 4;
 const REWARD: f32 = 0.3;
 const STRANGER: f32 = 0.2;
 const NEW_PLACE: f32 = 0.08;
+/// What a second of touching a stranger costs one that does not explore.
+const WARINESS: f32 = 1.0;
 /// What is left of a pull one cell further off.
 const FADE: f32 = 0.96;
 /// A place is no longer new after the first many seconds there, and new again after the second.
@@ -31,6 +33,8 @@ pub(super) struct Goals {
     /// What gives points at the player's touch, and the kinds of whose touch nothing is known.
     rewards: Vec<Whom>,
     strangers: Vec<usize>,
+    /// Whether it heads for those, or keeps clear of them.
+    explores: bool,
     /// The cells in which the player scores.
     ends: Vec<usize>,
     rate: f32,
@@ -72,13 +76,14 @@ impl Goals {
         let is_stranger = |other: &usize| {
             let is_own = *other == at
                 || characters[*other].parent.is_some_and(|parent| parent.character == at);
-            let mut stakes = touches
-                .clone()
-                .filter(|(rule, _)| matches!(rule.aspect, Aspect::Points | Aspect::Life));
-            explores
-                && !is_own
+            let tells = |(rule, _): &(&Rule, Whom)| {
+                matches!(rule.aspect, Aspect::Points | Aspect::Life)
+                    || rule.aspect.is_motion() && 2 * rule.chance > CERTAIN
+            };
+            let mut known = touches.clone().filter(tells);
+            !is_own
                 && characters[*other].range.is_some()
-                && stakes.all(|(_, whom)| !setup.rules.members(&whom).contains(other))
+                && known.all(|(_, whom)| !setup.rules.members(&whom).contains(other))
         };
         let is_end = |cell: &i32| {
             let mut edges = known.running().filter(scores).filter_map(Rule::edge);
@@ -97,6 +102,7 @@ impl Goals {
             strangers: (0..characters.len()).filter(is_stranger).collect(),
             ends: (0..open.len() as i32).filter(is_end).map(|cell| cell as usize).collect(),
             open,
+            explores,
             rate,
         }
     }
@@ -114,8 +120,9 @@ impl Goals {
             return;
         };
         let view = world.view(setup, player, 0);
-        self.strangers
-            .retain(|other| view.value(Term::Between(Whom::Kind(*other), Relation::Touching)) == 0);
+        self.strangers.retain(|other| {
+            !self.explores || view.value(Term::Between(Whom::Kind(*other), Relation::Touching)) == 0
+        });
         let (here, width) = (self.cell(view.body.position), self.cells[0] as usize);
         let kept = 1.0 - (1.0 / (STAY_SECONDS[1] * self.rate)).min(1.0);
         for (y, row) in self.stays.chunks_mut(width).enumerate() {
@@ -135,7 +142,11 @@ impl Goals {
             self.stays.iter().map(|stay| NEW_PLACE / (1.0 + stay / STAY_SECONDS[0])),
         );
         self.ends.iter().for_each(|cell| pulls[*cell] = REWARD);
-        let strangers = self.strangers.iter().map(|other| (Whom::Kind(*other), STRANGER));
+        let strangers = self
+            .strangers
+            .iter()
+            .filter(|_| self.explores)
+            .map(|other| (Whom::Kind(*other), STRANGER));
         for (whom, worth) in self.rewards.iter().map(|whom| (*whom, REWARD)).chain(strangers) {
             let bodies = setup.rules.members(&whom).iter().flat_map(|other| {
                 world.crowds[*other]
@@ -187,8 +198,19 @@ impl Goals {
     }
 
     /// What a second is worth where the player is.
-    pub fn worth(&self, world: &World) -> f32 {
-        let player = self.player.and_then(|at| world.crowds[at].bodies.first());
-        player.map_or(0.0, |body| self.pulls[self.cell(body.position)])
+    pub fn worth(&self, setup: &Setup, world: &World) -> f32 {
+        let Some((player, own)) =
+            self.player.and_then(|at| Some((at, world.crowds[at].bodies.first()?)))
+        else {
+            return 0.0;
+        };
+        let area = |character: usize, place: Pair| [place, setup.rules.characters[character].size];
+        let touches = |other: &usize| {
+            world.crowds[*other].bodies.iter().any(|body| {
+                swept(area(player, own.position), [0; 2], area(*other, body.position)) < 0
+            })
+        };
+        self.pulls[self.cell(own.position)]
+            - WARINESS * f32::from(!self.explores && self.strangers.iter().any(touches))
     }
 }

@@ -14,7 +14,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use trial::{Trial, Values};
 
-use crate::game::{Game, Luck, Watcher};
+use crate::game::{Body, Game, Luck, Setup, Watcher, World};
 use crate::language::{Aspect, CERTAIN, Common, FINE, Rule, Rules, Term};
 
 /// The shortest and the longest look ahead, in seconds. The fewer the objects, the longer.
@@ -25,6 +25,7 @@ const BUDGET: f64 = 60_000.0;
 const MOST_TICKS: f64 = 4.0;
 /// How often a second it plans anew.
 const REPLANS: f64 = 15.0;
+const MOST_OBJECTS: usize = 24;
 const FEWEST_TRIES: usize = 8;
 const MOST_TRIES: usize = 40;
 /// What a second of breaking a habit costs, in awards, and one of any other push. Of equal plans
@@ -50,46 +51,23 @@ pub struct Planner {
     /// Frames a second.
     rate: f64,
     award: f32,
-    /// The push that undoes the latest turn of a dial.
-    back: Buttons,
     frame: usize,
     is_indifferent: bool,
     random: ChaCha8Rng,
 }
 
 impl Rules {
-    /// Only what a plan needs: the likely changes of whatever bears on the player, points or lives.
-    pub fn for_planning(&self, player: Option<&str>) -> Self {
+    /// Only what a plan needs: points, lives and the likely changes.
+    pub fn for_planning(&self) -> Self {
         let mut rules = self.clone();
         let is_stake = |rule: &Rule| matches!(rule.aspect, Aspect::Points | Aspect::Life);
         for known in &mut rules.characters {
-            known.rules.retain(|rule| !rule.is_off && (is_stake(rule) || rule.chance >= UNLIKELY));
+            known.rules.retain(|rule| {
+                !rule.is_off
+                    && (is_stake(rule)
+                        || rule.chance >= UNLIKELY / if rule.contact().is_some() { 2 } else { 1 })
+            });
         }
-        let is_root = |at: &usize| {
-            let known = &rules.characters[*at];
-            Some(&known.kind[..]) == player
-                || known.dial.is_some()
-                || known.rules.iter().any(|rule| {
-                    is_stake(rule) || matches!(rule.aspect, Aspect::Remove(_) | Aspect::Make(_))
-                })
-        };
-        let (mut open, mut matters) = (
-            Vec::from_iter((0..rules.characters.len()).filter(is_root)),
-            vec![false; rules.characters.len()],
-        );
-        while let Some(at) = open.pop() {
-            if !std::mem::replace(&mut matters[at], true) {
-                let others =
-                    rules.characters[at].rules.iter().flat_map(Rule::terms).filter_map(Term::whom);
-                open.extend(others.flat_map(|whom| rules.members(&whom).to_vec()));
-            }
-        }
-        rules
-            .characters
-            .iter_mut()
-            .zip(matters)
-            .filter(|(_, matters)| !matters)
-            .for_each(|(known, _)| known.rules.clear());
         rules
     }
 }
@@ -130,7 +108,6 @@ impl Planner {
             choices,
             rate: frame_rate,
             award: awards.get(awards.len() / 3).map_or(1.0, |award| *award as f32),
-            back: Buttons::NONE,
             frame: 0,
             is_indifferent: false,
             random: ChaCha8Rng::seed_from_u64(seed),
@@ -158,15 +135,21 @@ impl Planner {
             return pressing(usual);
         }
         // A real knob may turn further than the play showed, and take the player off the screen.
-        let has_dial = setup.rules.characters.iter().any(|known| known.dial.is_some());
-        if has_dial && !scene.shows_player(&setup.kinds) && self.back != Buttons::NONE {
-            self.plan.fill(Buttons::NONE);
-            return self.back;
+        let mut dials = setup
+            .rules
+            .characters
+            .iter()
+            .zip(&self.watcher.world.crowds)
+            .filter_map(|(known, crowd)| Some((known.dial?, crowd)));
+        if let Some((dial, crowd)) = dials.next().filter(|_| !scene.shows_player(&setup.kinds)) {
+            let place = crowd.bodies.first().unwrap_or(&crowd.absent).position[dial.axis];
+            let [least, most] = dial.limits;
+            if (place - least).min(most - place) < (most - least) / 5 {
+                self.plan.fill(Buttons::NONE);
+                let back = (least + most - 2 * place).signum() * dial.gain.signum();
+                return pressing([0, 1, 2].map(|part| back * i32::from(part == dial.stick)));
+            }
         }
-        let undone = scene.action.buttons.direction().map(|way| -way);
-        let back =
-            self.choices.iter().find(|choice| choice.direction() == undone && undone != [0; 2]);
-        self.back = back.copied().unwrap_or(self.back);
         self.plan.copy_within(1.., 0);
         if self.frame.is_multiple_of(((self.rate / REPLANS).round() as usize).max(1)) {
             self.improve();
@@ -181,11 +164,7 @@ impl Planner {
     fn improve(&mut self) {
         let (setup, mut now) = (self.watcher.setup.clone(), self.watcher.bare(Luck::Expected));
         self.goals.aim(&setup, &now);
-        let mut objects = 2;
-        for (crowd, script) in now.crowds.iter_mut().zip(&setup.scripts) {
-            objects += if script.is_idle { 0 } else { crowd.bodies.len() };
-            crowd.bodies.retain(|_| script.is_read || !script.is_idle);
-        }
+        let objects = 2 + keep_nearest(&setup, &mut now);
         let steps = BUDGET * (self.rate / REPLANS).clamp(1.0, MOST_TICKS)
             / REPLANS.min(self.rate)
             / objects as f64;
@@ -223,6 +202,32 @@ impl Planner {
             }
         }
     }
+}
+
+/// Leaves only the objects nearest to the player, and counts those that have rules.
+fn keep_nearest(setup: &Setup, world: &mut World) -> usize {
+    let mut players =
+        world.crowds.iter().zip(&setup.scripts).filter(|(_, script)| script.is_player);
+    let [x, y] =
+        players.find_map(|(crowd, _)| Some(crowd.bodies.first()?.position)).unwrap_or_default();
+    let away = |body: &Body| (body.position[0] - x).abs() + (body.position[1] - y).abs();
+    let mut crowds = Vec::from_iter(
+        world
+            .crowds
+            .iter_mut()
+            .zip(&setup.scripts)
+            .filter(|(_, script)| !script.is_idle)
+            .map(|(crowd, _)| &mut crowd.bodies),
+    );
+    let mut all = Vec::from_iter(crowds.iter().flat_map(|bodies| bodies.iter().map(away)));
+    all.sort_unstable();
+    if let Some(furthest) = all.get(MOST_OBJECTS) {
+        crowds
+            .iter_mut()
+            .filter(|bodies| bodies.len() > 1)
+            .for_each(|bodies| bodies.retain(|body| away(body) < *furthest));
+    }
+    crowds.iter().map(|bodies| bodies.len()).sum()
 }
 
 /// Holds one input over a stretch. Short stretches and early ones are the likelier.

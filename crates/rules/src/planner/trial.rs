@@ -68,7 +68,8 @@ impl Trial<'_> {
                 (0..3).map(|part| self.efforts[part] * f32::from(held[part] != usual[part])).sum();
             let points = ((stakes.points[0] - stakes.points[1]) / self.award).clamp(-LIFE, LIFE);
             value += weight
-                * (points - LIFE * stakes.death + (self.goals.worth(&world) - effort) / self.rate);
+                * (points - LIFE * stakes.death
+                    + (self.goals.worth(setup, &world) - effort) / self.rate);
             weight *= discount * (1.0 - stakes.death);
             if weight < 0.02 {
                 break;

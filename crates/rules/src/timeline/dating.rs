@@ -16,6 +16,9 @@ const SLACK_SECONDS: f64 = 0.5;
 /// A sign must tell so many nats, and this share of what the best does.
 const LEAST_EVIDENCE: f64 = 6.0;
 const RIVAL_SHARE: f64 = 0.5;
+/// A touch must come before this share of the awards, and of the deaths, that the commonest sign does.
+const TOUCH_SHARES: [f64; 2] = [0.8, 0.5];
+const LEAST_PRECISION: f64 = 0.15;
 const MOST_EVENTS: usize = 400;
 
 /// What may come at a steady time before an event.
@@ -89,7 +92,7 @@ impl Timeline<'_> {
     /// Finds a course's delays, its wait and its pause.
     pub fn time(&self, characters: &[Character], course: &mut Course) {
         let player = characters.iter().position(|known| self.is_player(known));
-        let (signs, answers) = (self.signs(player), self.answers(player));
+        let (mut signs, answers) = (self.signs(player), self.answers(player));
         let frames =
             |stake| Vec::from_iter(self.told(stake, course).into_iter().map(|(frame, _)| frame));
         let (mut points, deaths) =
@@ -97,16 +100,17 @@ impl Timeline<'_> {
         points = points.iter().copied().step_by(points.len() / MOST_EVENTS + 1).collect();
 
         // The latest touch that tells about as much as anything does, or else what tells most.
-        let found = self.regular(&signs, &points, self.frames(POINTS_SECONDS));
+        let found = self.regular(&signs, &points, self.frames(POINTS_SECONDS), TOUCH_SHARES[0]);
         let latest = found.iter().filter(|sign| sign.1.is_touch()).min_by_key(|sign| sign.0);
         let delay =
             latest.or(found.iter().max_by(|a, b| a.2.total_cmp(&b.2))).map_or(0, |sign| sign.0);
 
+        signs.remove(&Sign::Fire);
         let deaf = |from: &[usize], way: isize, seconds: f64| {
             deaf_span(&answers, from, way, self.frames(seconds))
         };
         let (before, slack) = (deaf(&deaths, -1, DEATH_SECONDS), self.frames(SLACK_SECONDS));
-        let mut found = self.regular(&signs, &deaths, before + slack);
+        let mut found = self.regular(&signs, &deaths, before + slack, TOUCH_SHARES[1]);
         found.retain(|sign| sign.0 + slack >= before);
         let is_own = |sign: Sign| match sign {
             Sign::Touch(one, other) => {
@@ -202,6 +206,7 @@ impl Timeline<'_> {
         signs: &BTreeMap<Sign, Vec<usize>>,
         events: &[usize],
         longest: usize,
+        touch_share: f64,
     ) -> Vec<(usize, Sign, f64)> {
         let (jitter, all, mut found) =
             (self.frames(0.03), events.len() as f64, Vec::<((usize, Sign, f64), f64)>::new());
@@ -237,19 +242,24 @@ impl Timeline<'_> {
                 continue;
             };
             let misses = (all - hits) * ((1.0 - hits / all).max(1e-9) / (1.0 - chance)).ln();
-            found.push(((delay, *sign, hits * (hits / all / chance).ln() + misses), hits));
+            // A touch that is nearly always harmless was only a near miss.
+            let is_harmless = sign.is_touch()
+                && hits < LEAST_PRECISION * frames.len().min(3 * MOST_EVENTS) as f64;
+            found.extend(
+                (!is_harmless)
+                    .then_some(((delay, *sign, hits * (hits / all / chance).ln() + misses), hits)),
+            );
         }
         let best = found
             .iter()
             .fold([0.0_f64; 2], |best, (sign, hits)| [best[0].max(sign.2), best[1].max(*hits)]);
         // What follows from an event is steadier than the touch that caused it.
-        found.retain(|((_, sign, nats), hits)| {
-            let share = if sign.is_touch() && 2.0 * hits >= best[1] {
-                RIVAL_SHARE / 3.0
-            } else {
-                RIVAL_SHARE
-            };
-            *nats >= LEAST_EVIDENCE.max(share * best[0])
+        found.retain(|((_, sign, nats), hits)| match sign.is_touch() {
+            true => {
+                *nats >= LEAST_EVIDENCE.max(RIVAL_SHARE / 3.0 * best[0])
+                    && *hits >= touch_share * best[1]
+            }
+            false => *nats >= LEAST_EVIDENCE.max(RIVAL_SHARE * best[0]),
         });
         found.into_iter().map(|(sign, _)| sign).collect()
     }

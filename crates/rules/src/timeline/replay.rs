@@ -56,7 +56,9 @@ impl Timeline<'_> {
                 world.scores = [status.score, status.opponent].map(Option::unwrap_or_default);
                 world.lives_lost +=
                     i32::from(deaths.binary_search_by_key(&frame, |death| death.0).is_ok());
-                if !self.ticks[frame].is_live {
+                if !self.ticks[frame].is_live
+                    && self.ticks.get(frame + 1).is_some_and(|next| next.is_live)
+                {
                     world.revived = world.clock;
                 }
             }

@@ -6,6 +6,9 @@ use super::Timeline;
 use crate::game::could_reach;
 use crate::language::{AXES, Character, FINE, Pair};
 
+/// An object has turned round if it keeps to each way for so many frames.
+const STEADY: i32 = 6;
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Sighting {
     pub position: Pair,
@@ -67,13 +70,26 @@ impl Tracklet {
         could_reach(self.place(last), velocity, (frame - last) as i32, place)
     }
 
-    fn extend(&mut self, frame: usize, object: &Object) {
+    /// One that `flies` and is not far on has gone some way and come back.
+    fn extend(&mut self, frame: usize, object: &Object, flies: bool) {
         let (last, frames) =
             (self.sightings[self.sightings.len() - 1], (frame + 1 - self.end()) as i32);
+        let by = self.step(frame);
         let between = |step: i32| {
             let along = |axis: usize| {
-                (2 * (object.position[axis] - last.position[axis]) * step + frames)
-                    .div_euclid(2 * frames)
+                let (gone, by) = (object.position[axis] - last.position[axis], by[axis]);
+                if !flies
+                    || by.abs() < 2
+                    || gone * by.signum() >= i32::from(frames > 2)
+                    || gone.abs() > by.abs() * frames
+                {
+                    return (2 * gone * step + frames).div_euclid(2 * frames);
+                }
+                if 2 * step <= frames + gone / by + 1 {
+                    by * step
+                } else {
+                    gone + by * (frames - step)
+                }
             };
             Sighting {
                 position: AXES.map(|axis| last.position[axis] + along(axis)),
@@ -133,7 +149,16 @@ impl Timeline<'_> {
                                 && (is_sure || old.could_reach(frame, object.position))
                         };
                         let found = open.iter().copied().rfind(|at| is_it(&all[*at]));
-                        found.inspect(|at| all[*at].extend(frame, object)).is_none()
+                        found
+                            .inspect(|at| {
+                                all[*at].extend(
+                                    frame,
+                                    object,
+                                    !characters[*owner].is_confined
+                                        && characters[*owner].heading.is_none(),
+                                )
+                            })
+                            .is_none()
                     });
                 }
                 for (character, object) in shown {
@@ -165,7 +190,11 @@ fn by_heading(mut whole: Tracklet, characters: &[Character]) -> Vec<Tracklet> {
     let (mut parts, mut sign) = (Vec::new(), 0);
     for frame in (whole.start + 1..whole.end()).rev() {
         let by = whole.step(frame)[way.axis].signum();
-        if by * sign < 0 {
+        // A step back may be only the tracker's jitter.
+        let came = whole.place(frame)[way.axis]
+            - whole.place(frame.saturating_sub(STEADY as usize))[way.axis];
+        let goes = whole.place(frame + STEADY as usize)[way.axis] - whole.place(frame)[way.axis];
+        if by * sign < 0 && 2 * came * sign <= -STEADY && 2 * goes * sign >= STEADY {
             parts.push(Tracklet {
                 start: frame + 1,
                 sightings: whole.sightings.split_off(frame + 1 - whole.start),
