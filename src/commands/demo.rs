@@ -69,8 +69,8 @@ impl Args {
             "Play the learned game with: onlooker simulate {}",
             model.display()
         ));
-        let rules = Explanation::of(&GameModel::open(&model)?, &[])?.only("computer")?.to_text();
-        console::print(format_args!("The computer paddle's rules, learned from pixels\n\n{rules}"))
+        let brief = Explanation::of(&GameModel::open(&model)?, &[])?.summary();
+        console::print(format_args!("Pong's rules, learned from pixels\n\n{brief}"))
     }
 }
 

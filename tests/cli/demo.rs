@@ -12,7 +12,7 @@ fn cells(scratch: &Scratch, folder: &str) -> serde_json::Value {
 fn the_demo_gives_one_table_with_the_core_or_without() {
     let scratch = Scratch::new();
     let printed = scratch.ok("demo --out played").stdout;
-    let (table, rules) = printed.split_once("The computer paddle's rules").unwrap();
+    let (table, rules) = printed.split_once("Pong's rules").unwrap();
     assert!(table.contains("1+2+3") && table.contains("Onlooker's rules"));
     assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
     let page = scratch.text("played/index.html");
@@ -26,7 +26,11 @@ fn the_demo_gives_one_table_with_the_core_or_without() {
         let ends = [&cell["interval"][0], &cell["accuracy"], &cell["interval"][1]];
         assert!(ends.map(|end| end.as_f64().unwrap()).is_sorted(), "{cell}");
     }
-    assert!(rules.contains("ball") && rules.contains("then move up 2"), "{rules}");
+    assert!(
+        rules.contains("ball")
+            && rules.contains("it follows the ball's height, at 2 pixels a frame"),
+        "{rules}"
+    );
     scratch.typeset(&["played/table-one"]);
     scratch.ok("verify played/recordings/pong-scripted-4.olr");
     scratch.fails("demo --out played", &["--force"]);

@@ -109,6 +109,6 @@ np.savez('paid.npz', **np.load('play.npz'), rewards=json.load(open('rewards.json
     for (flag, award) in [("", 7), ("--pixels-only", 1)] {
         scratch.ok(&format!("learn paid.npz -o m.toml --force --most-rules 4 {flag}"));
         let text = onlooker::load(scratch.path("m.toml")).unwrap().mechanics().unwrap().to_string();
-        assert!(text.contains(&format!("the opponent's score rises by {award}")), "{flag}: {text}");
+        assert!(text.contains(&format!("give the opponent {award}")), "{flag}: {text}");
     }
 }

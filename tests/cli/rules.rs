@@ -123,15 +123,7 @@ fn learning_repeats_on_any_number_of_threads_and_needs_no_profile() {
 fn explain_gives_each_rule_its_evidence_and_clips() {
     let scratch = learned();
     let rules = |line: &str| {
-        let mut rules =
-            scratch.json(line)["entities"]["computer"]["rules"].as_array().unwrap().clone();
-        // Its decision list alone.
-        rules.retain(|it| {
-            ["if ", "otherwise "]
-                .iter()
-                .any(|start| it["rule"].as_str().unwrap().starts_with(start))
-        });
-        rules
+        scratch.json(line)["entities"]["computer"]["rules"].as_array().unwrap().clone()
     };
     let kept = rules("explain m.toml --json");
     let printed = scratch.ok("explain m.toml --entity computer").stdout;
@@ -139,10 +131,12 @@ fn explain_gives_each_rule_its_evidence_and_clips() {
         let words = rule["rule"].as_str().unwrap();
         assert!(printed.contains(words) && scratch.text("m.toml").contains(words));
         assert!(number(&rule["support"]) > 0.0);
+        assert!(number(&rule["held_out"][0]) >= 3.0 || rule["doubtful"] == true, "{rule}");
     }
     let brief = scratch.ok("explain m.toml --no-page").stdout;
     assert!(
-        brief.lines().count() <= 24 && brief.contains("it follows the ball up and down"),
+        brief.lines().count() <= 24
+            && brief.contains("it follows the ball's height, at 2 pixels a frame  # "),
         "{brief}"
     );
     let ball = &scratch.json("explain m.toml --json")["entities"]["ball"];
@@ -153,7 +147,7 @@ fn explain_gives_each_rule_its_evidence_and_clips() {
         .map(|at| &ball["rules"][at.as_u64().unwrap() as usize]["rule"]);
     assert!(
         (3..=5).contains(&main.clone().count())
-            && String::from_iter(main.map(Value::to_string)).contains("score rises")
+            && String::from_iter(main.map(Value::to_string)).contains("score 1")
     );
     let main = kept.iter().max_by_key(|rule| rule["support"].as_u64()).unwrap();
     assert!(number(&main["held_out_accuracy"]) > 0.98 && number(&main["held_out_support"]) > 500.0);
@@ -170,6 +164,55 @@ fn explain_gives_each_rule_its_evidence_and_clips() {
     scratch.write("mine.html", "mine");
     scratch.fails("explain m.toml -o mine.html", &["mine.html", "--force"]);
     scratch.fails("explain m.toml --entity bat --no-page", &["bat", "computer"]);
+}
+
+#[test]
+fn the_brief_can_be_pasted_in_and_edits_take_effect_or_are_refused() {
+    let scratch = learned();
+    let brief = scratch.ok("explain m.toml --no-page").stdout;
+    let (mut entity, mut pasted) = ("", 0);
+    for line in brief.lines() {
+        if !line.starts_with(' ') {
+            entity = line;
+        } else if MOVING.contains(&entity) {
+            with_first_rule(&scratch, entity, &format!("{line} in C:\\games"));
+            scratch.ok("simulate e.toml --player random --frames 60");
+            pasted += 1;
+        }
+    }
+    assert!(pasted >= 5, "{brief}");
+
+    let edit =
+        |old: &str, new: &str| scratch.write("e.toml", scratch.text("m.toml").replace(old, new));
+    edit("object ball\n", "object ball is bal\n");
+    scratch.fails("explain e.toml", &["line", "no kind \"bal\"", "ball"]);
+    edit("object computer\n", "object twin is computer\n  it moves up\nobject computer\n");
+    assert!(
+        scratch.ok("explain e.toml --no-page").stdout.contains("twin (computer)\n  it moves up")
+    );
+}
+
+#[test]
+fn eval_gives_the_error_ahead_beside_constant_velocity() {
+    let scores = learned().json("eval m.toml 4.olr --json");
+    let furthest = scores["ahead"].as_array().unwrap().last().unwrap();
+    assert_eq!(furthest["frames"], 60);
+    assert!(10.0 * number(&furthest["error"]) < number(&furthest["constant_velocity_error"]));
+}
+
+#[test]
+fn an_old_model_keeps_its_evidence_and_the_third_version_reads() {
+    let scratch = Scratch::new().with_samples();
+    for version in [1, 3] {
+        let text =
+            std::fs::read(project(&format!("tests/fixtures/rules-v{version}.toml"))).unwrap();
+        scratch.write("m.toml", text);
+        let rules = scratch.json("explain m.toml --json")["entities"]["computer"]["rules"].take();
+        let measured = rules.as_array().unwrap().iter().filter(|rule| !rule["held_out"].is_null());
+        assert!(measured.count() >= 5, "{rules}");
+        let scores = scratch.json("eval m.toml 4.olr --json");
+        assert!(number(&scores["entities"]["computer"]["accuracy"]) > 0.99, "{scores}");
+    }
 }
 
 #[test]
@@ -217,7 +260,10 @@ fn the_second_version_reads_and_its_mechanics_can_be_edited() {
     assert!(immortal["lives_lost"] == 0 && immortal["episodes"] == 0, "{immortal}");
     let line = text[..text.find("it goes straight on").unwrap()].lines().count();
     scratch.write("m.toml", text.replacen("it goes straight on", "it goes astray", 1));
-    scratch.fails("explain m.toml", &["m.toml", &format!("line {line}:"), "a motion such as"]);
+    scratch.fails(
+        "explain m.toml",
+        &["m.toml", &format!("line {line}:"), "did you mean `it goes straight on`"],
+    );
 }
 
 #[test]
@@ -228,7 +274,7 @@ fn breakout_is_learned_from_random_play_and_the_planner_plays_it_better() {
     assert_eq!(trial["warnings"], serde_json::json!([]));
     let brief = scratch.ok("explain m.toml --no-page").stdout;
     for words in
-        ["fire is held, one appears", "the piece vanishes and the score rises", "a life is lost"]
+        ["fire is held: one appears", "the piece vanishes", "the score rises", "a life is lost"]
     {
         assert!(brief.contains(words), "{brief}");
     }

@@ -187,10 +187,12 @@ impl Judge<'_> {
         lists: &[usize],
         arrivals: Option<i32>,
     ) {
-        if !self.timeline.ticks[frame].is_live {
-            return;
-        }
-        for list in lists.iter().map(|list| &view.script().lists[*list]) {
+        // A death's cause may show a little after its date.
+        let [is_live, was_live] = [0, self.timeline.window()[1]]
+            .map(|ago| self.timeline.ticks[frame.saturating_sub(ago)].is_live);
+        let lists =
+            lists.iter().filter(|list| is_live || was_live && **list == Aspect::Life.index());
+        for list in lists.map(|list| &view.script().lists[*list]) {
             for clause in list.iter().filter(|clause| view.applies(clause)) {
                 let (rule, truth) =
                     (&clause.rule, self.truth(view, &clause.rule, frame, tracklet, arrivals));

@@ -87,7 +87,10 @@ impl<'a> View<'a> {
             _ => 1.0,
         };
         let clause = best.1.filter(|clause| best.0 * doubt(clause) >= left)?;
-        Some((clause, self.amount(&clause.rule.odds[clause.likeliest].1)))
+        // A push that is often answered will be answered soon.
+        let said = |at: usize| self.amount(&clause.rule.odds[at].1);
+        let steered = clause.steered.filter(|_| self.world.luck == Luck::Expected).map(said);
+        Some((clause, steered.filter(|by| *by != 0).unwrap_or_else(|| said(clause.likeliest))))
     }
 
     /// What its rules say, or else what happens by default.

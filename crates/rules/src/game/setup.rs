@@ -4,8 +4,10 @@ use onlooker_scene::{Kind, Layout, Meaning};
 
 use super::terrain::{PieceGrid, Walls};
 use crate::language::{AXES, Aspect, Axis, Character, Condition, FINE, Feature, Relation, Rule};
-use crate::language::{CERTAIN, Rules, Term};
+use crate::language::{Amount, CERTAIN, Common, Rules, Term};
 use crate::play::scramble;
+
+const STEERED_SHARE: f32 = 0.15;
 
 #[derive(Debug)]
 pub(crate) struct Setup {
@@ -55,6 +57,8 @@ pub(crate) struct Clause {
     pub is_of_touch: bool,
     /// The likeliest of its odds, and the mean of their constants.
     pub likeliest: usize,
+    /// The likeliest of those that follow the stick, if together they are not rare.
+    pub steered: Option<usize>,
     pub mean: f32,
 }
 
@@ -129,7 +133,16 @@ impl Script {
         let weights = Vec::from_iter(rule.odds.iter().map(|(weight, _)| *weight));
         let total: f32 = weights.iter().map(|weight| *weight as f32).sum();
         let sum: f32 = rule.odds.iter().map(|odds| odds.0 as f32 * odds.1.plus as f32).sum();
+        let follows = |odds: &&(i32, Amount)| {
+            matches!(odds.1.term, Some(Term::Common(Common::Stick(..)))) && odds.1.times > 0
+        };
+        let steered: f32 = rule.odds.iter().filter(follows).map(|odds| odds.0 as f32).sum();
         list.push(Clause {
+            steered: rule
+                .odds
+                .iter()
+                .position(|odds| follows(&odds))
+                .filter(|_| steered >= STEERED_SHARE * total),
             number,
             is_of_touch: rule.contact().is_some(),
             trigger,

@@ -17,6 +17,7 @@ const SEARCHES: [usize; 2] = [110, 16];
 const LEAST_SHARE: [f32; 2] = [0.015, 0.03];
 /// The search for a rule of a touch starts from this many pixels.
 const NEAR: i32 = 4;
+const ODDS_IN_ALL: f32 = 200.0;
 const RAREST_SLIP: f32 = 0.3;
 const MOST_ODDS: usize = 8;
 /// What it costs to state a chance, in nats.
@@ -554,8 +555,13 @@ impl<'a> List<'a> {
             self.tune(&mut entry, &slot, &cover);
             let gain: f32 = self.gains(&entry, &slot).iter().sum();
             entry.odds.sort_by(|a, b| b.1.total_cmp(&a.1));
+            entry.odds.retain(|(_, share)| *share >= 0.5 / ODDS_IN_ALL);
             let weight = |share: f32| {
-                if entry.odds.len() == 1 { 1 } else { ((share * 200.0).round() as i32).max(1) }
+                if entry.odds.len() == 1 {
+                    1
+                } else {
+                    ((share * ODDS_IN_ALL).round() as i32).max(1)
+                }
             };
             let averaged = |candidate: usize| {
                 let Candidate { amount, fits } = &self.candidates[candidate];
@@ -580,7 +586,12 @@ impl<'a> List<'a> {
                 && entry.chance < RAREST_SLIP
                 && (rule.contact().is_some() && !self.question.sample.is_player
                     || matches!(aspect, Aspect::Jump(_)));
-            if gain > 2.0 * self.search.price
+            let least = if aspect.is_motion() {
+                self.length(&entry) * 2.0
+            } else {
+                2.0 * self.search.price
+            };
+            if gain > if keeps_odds { least } else { 2.0 * self.search.price }
                 && !is_slip
                 && (keeps_odds || !entry.conditions.is_empty())
             {

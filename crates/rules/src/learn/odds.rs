@@ -15,6 +15,9 @@ const MOST_AWARDS: usize = 4;
 /// A rule of points fires once as it begins to hold, if that keeps this share of its events.
 const ONSET_SHARE: f32 = 0.75;
 
+/// This share of the events may be left to no rule at all, as errors of dating.
+const STRAYS: f32 = 0.05;
+
 /// One rule, with the frames in which it held and whether it then began to.
 #[derive(Default)]
 struct Suspect {
@@ -75,7 +78,16 @@ pub(super) fn weigh(timeline: &Timeline, rules: &mut Rules) {
             let odds = usual.map(|(points, share)| {
                 (((20.0 * share / total).round() as i32).max(1), Amount::whole(sign * points))
             });
-            (rule.odds, rule.is_off) = (odds.collect(), total < 0.7);
+            (rule.odds, rule.is_off) = (
+                odds.collect(),
+                total
+                    < 0.7
+                        + if rule.conditions.is_empty() {
+                            STRAYS * timeline.events[stake as usize].len() as f32
+                        } else {
+                            0.0
+                        },
+            );
             rule.chance = if chances[at] > 0.95 { CERTAIN } else { rounded(chances[at]) };
             if let [(weight, _)] = &mut rule.odds[..] {
                 *weight = 1;

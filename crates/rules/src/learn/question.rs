@@ -11,6 +11,8 @@ const VOTERS: usize = 400;
 /// The share of the moves, and of other answers, that is put down to the tracker's errors. No rule
 /// has to account for it, and no game repeats it.
 const NOISE: [f32; 2] = [0.01, 0.001];
+/// An error is taken to give any answer at least this often, so that no one step can pay for a rule.
+const RAREST: f32 = 0.1;
 /// How well an outcome fits an answer that it only comes near.
 const NEAR_MISS: f32 = 0.1;
 /// The same where moves are taken roughly.
@@ -77,7 +79,8 @@ impl<'a> Question<'a> {
                 .binary_search_by_key(answer, |share| share.0)
                 .map_or(1.0, |at| shares[at].1 / total)
         };
-        question.floors = question.answers.iter().map(|answer| noise * floor(answer)).collect();
+        question.floors =
+            question.answers.iter().map(|answer| noise * floor(answer).max(RAREST)).collect();
         Some(question)
     }
 
@@ -114,6 +117,8 @@ impl<'a> Question<'a> {
             Aspect::Entry(_) => [0, 3 * FINE],
             _ => [0, -1],
         };
+        let is_brisk = self.is_rough
+            && quantile(self.moving().map(|row| self.answers[row].abs()), 0.5) >= Some(2 * FINE);
         let is_place = matches!(self.aspect, Aspect::Entry(_));
         let fit = |(said, answer): (&i32, &i32)| {
             let miss = (said - answer).abs();
@@ -130,6 +135,7 @@ impl<'a> Question<'a> {
                 (false, true) if is_near && (amount.term.is_none() || amount.plus == 0) => {
                     ROUGH_HIT
                 }
+                (false, true) if is_brisk && *said == 0 && miss <= FINE => ROUGH_HIT,
                 (false, true) => NEAR_MISS * f32::from(miss <= FINE.max(answer.abs() / 2)),
                 (false, false) => NEAR_MISS * f32::from(is_near),
             }

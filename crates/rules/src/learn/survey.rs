@@ -47,8 +47,8 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
         }
         let is_steered = timeline.is_player(known) || !has_player && known.most == 1;
         known.dial = is_steered.then(|| dial(&timeline, at)).flatten();
-        (known.parent, known.margins) =
-            (parent.filter(|_| !timeline.is_player(known)), margins(&timeline, &walls, at, known));
+        known.parent = parent.filter(|_| !timeline.is_player(known));
+        known.margins = margins(&timeline, &walls, at, known);
         let is_free =
             AXES.map(|axis| mobile(known)[axis] && known.dial.is_none_or(|dial| dial.axis != axis));
         if known.most == 1 && timeline.rate > 30.0 {
@@ -290,9 +290,9 @@ fn margins(timeline: &Timeline, walls: &Walls, at: usize, known: &Character) -> 
         share(places.iter().map(|place| walls.meets(padded([*place, known.size], margins))))
     };
     let mut margins = [0, 0, 1, 1].map(|axis| -(known.size[axis] - 1) / 2);
-    let allowed = Some(in_walls(margins))
-        .filter(|share| *share < 2.0 * IN_WALLS && places.len() > ENOUGH / 2)?
-        + IN_WALLS / 3.0;
+    let astray = Some(in_walls(margins))
+        .filter(|share| *share < 2.0 * IN_WALLS && places.len() > ENOUGH / 2)?;
+    let allowed = astray + IN_WALLS / if astray == 0.0 { 15.0 } else { 3.0 };
     let mut grows = [true; 4];
     for side in (0..4).cycle().take(4 * (WIDEST_MARGIN - margins.iter().min()?) as usize) {
         margins[side] += i32::from(grows[side] && margins[side] < WIDEST_MARGIN);

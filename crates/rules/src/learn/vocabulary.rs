@@ -221,6 +221,8 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
     };
     let is_heeded = |whom| match (term, aspect) {
         (Term::Count(_), _) => true,
+        // A blow or a shot that is not seen still has to be in line.
+        (Term::Between(_, Relation::Distance(_)), Aspect::Points) => sample.is_player,
         (_, Aspect::Move(_) | Aspect::Rounding(_) | Aspect::Symbol) => {
             sample.heeded.contains(&whom)
         }

@@ -20,9 +20,9 @@ use crate::language::{Aspect, CERTAIN, Common, FINE, Rule, Rules, Term};
 /// The shortest and the longest look ahead, in seconds. The fewer the objects, the longer.
 const HORIZON_SECONDS: [f64; 2] = [1.6, 4.0];
 /// So many steps of single objects are tried in a second of play.
-const BUDGET: f64 = 60_000.0;
+const BUDGET: f64 = 150_000.0;
 /// And so many times as many where each frame of the console is a step.
-const MOST_TICKS: f64 = 4.0;
+const MOST_TICKS: f64 = 2.0;
 /// How often a second it plans anew.
 const REPLANS: f64 = 15.0;
 const MOST_OBJECTS: usize = 24;
@@ -51,6 +51,7 @@ pub struct Planner {
     /// Frames a second.
     rate: f64,
     award: f32,
+    budget: f64,
     frame: usize,
     is_indifferent: bool,
     random: ChaCha8Rng,
@@ -108,15 +109,20 @@ impl Planner {
             choices,
             rate: frame_rate,
             award: awards.get(awards.len() / 3).map_or(1.0, |award| *award as f32),
+            budget: BUDGET,
             frame: 0,
             is_indifferent: false,
             random: ChaCha8Rng::seed_from_u64(seed),
         }
     }
 
-    /// The same, but it also heads for kinds of whose touch the rules know nothing.
+    /// The same, but it heads for kinds of whose touch the rules know nothing, and thinks less.
     pub fn exploring(self) -> Self {
-        Self { goals: Goals::new(&self.watcher.setup, self.rate as f32, true), ..self }
+        Self {
+            goals: Goals::new(&self.watcher.setup, self.rate as f32, true),
+            budget: BUDGET / 3.0,
+            ..self
+        }
     }
 
     /// Whether it has no lean, and no plan that it last tried was better than another.
@@ -165,7 +171,7 @@ impl Planner {
         let (setup, mut now) = (self.watcher.setup.clone(), self.watcher.bare(Luck::Expected));
         self.goals.aim(&setup, &now);
         let objects = 2 + keep_nearest(&setup, &mut now);
-        let steps = BUDGET * (self.rate / REPLANS).clamp(1.0, MOST_TICKS)
+        let steps = self.budget * (self.rate / REPLANS).clamp(1.0, MOST_TICKS)
             / REPLANS.min(self.rate)
             / objects as f64;
         let [shortest, longest] = HORIZON_SECONDS.map(|seconds| seconds * self.rate);

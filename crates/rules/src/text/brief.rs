@@ -11,6 +11,8 @@ use crate::language::{Feature, GAME, Pair, Relation, Rule, Rules, Term, Whom};
 const MOST_LINES: usize = 5;
 /// A sort of motion is told of if it has this share of the right steps in which the object moves.
 const MAIN_SHARE: f64 = 0.3;
+/// And if it is right on this share of the steps on which the busiest rule is.
+const RARE_GAIT: f64 = 0.02;
 /// An effect that follows less often than this follows `at times`.
 const USUALLY: f64 = 0.7;
 /// And one that follows less often than this is not told of.
@@ -156,9 +158,11 @@ impl Rules {
         counts: &[Option<[Count; 2]>],
     ) -> Vec<Draft> {
         let weight = |at: usize| counts[at].map_or(1.0, |[support, _]| support.right as f64);
+        let busiest = sound.iter().map(|at| weight(*at)).fold(0.0, f64::max);
         let main = AXES.map(|axis| {
             let own = sound.iter().filter(|at| known.rules[**at].aspect == Aspect::Move(axis));
             let mut gaits = Vec::from_iter(own.filter_map(|at| Some((*at, gait(&known.rules[*at], axis)?))));
+            gaits.retain(|(at, _)| weight(*at) >= RARE_GAIT * busiest);
             gaits.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
             let total = |wanted: Gait| -> f64 { gaits.iter().filter(|(_, (gait, _))| *gait == wanted).map(|(at, _)| weight(*at)).sum() };
             // Going on as before tells least, and would outweigh what set it going.
@@ -167,9 +171,11 @@ impl Rules {
             if matches!(best, Gait::Steady(way) if total(Gait::Steady(!way)) + total(Gait::Wanders) > MAIN_SHARE * total(best)) {
                 best = Gait::Wanders;
             }
+            let mut own = sound.iter().map(|at| &known.rules[*at]).filter(|_| best == Gait::Straight);
+            let pursuit = own.find_map(|rule| pursuit(rule, axis));
             let fits = |gait: Gait| gait == best || best == Gait::Wanders && matches!(gait, Gait::Steady(_));
             gaits.retain(|(_, (gait, _))| fits(*gait));
-            Some((best, gaits[0].1.1, Vec::from_iter(gaits.iter().map(|(at, _)| *at))))
+            Some((pursuit.unwrap_or(best), gaits[0].1.1, Vec::from_iter(gaits.iter().map(|(at, _)| *at))))
         });
         let line = |gait: Gait, speeds: Pair, rules: Vec<usize>| {
             let words = self.gait_in_words(gait, speeds);
@@ -232,7 +238,16 @@ impl Rules {
 
     fn event(&self, character: usize, at: usize, support: Option<Count>) -> Option<Draft> {
         let (known, rule) = (&self.characters[character], &self.characters[character].rules[at]);
-        let amount = rule.likeliest();
+        let (amount, is_fire) = (rule.likeliest(), |one: &Condition| {
+            one.term == Term::Common(Common::Fire(0)) && !one.holds(0)
+        });
+        let as_it_stands = |rank| Draft {
+            rank,
+            triggers: Vec::new(),
+            effects: vec![self.rule_in_words(rule)],
+            is_sure: true,
+            rules: vec![at],
+        };
         let (rank, effect) = match rule.aspect {
             Aspect::Life if amount != Amount::NO => (0, "a life is lost".into()),
             Aspect::Points if amount != Amount::NO => {
@@ -259,6 +274,13 @@ impl Rules {
                     .map(|parent| format!(" from {}", self.the(Whom::Kind(parent.character))));
                 (2, format!("one appears{}", from.unwrap_or_default()))
             }
+            Aspect::Move(_)
+                if amount != Amount::NO
+                    && rule.contact().is_none()
+                    && rule.conditions.iter().any(is_fire) =>
+            {
+                return Some(as_it_stands(1));
+            }
             Aspect::Move(axis) if rule.reverses(axis) || is_rebound(known, rule, axis) => (
                 1,
                 if rule.contact().is_some() {
@@ -278,11 +300,22 @@ impl Rules {
                 && !condition.holds(0)
         };
         let trigger = match (rule.contact(), rule.edge()) {
-            _ if rule.aspect == Aspect::Appear => Some(if known.most == 1 {
-                "there is none".into()
-            } else {
-                format!("there are fewer than {}", known.most)
-            }),
+            _ if rule.aspect == Aspect::Appear => {
+                let is_count = |one: &&Condition| {
+                    [Term::Mine(Feature::Staying), Term::Count(Whom::Kind(character))]
+                        .contains(&one.term)
+                };
+                let bounds = rule.conditions.iter().filter(is_count).filter_map(Condition::bound);
+                Some(
+                    match bounds
+                        .filter(|(is_least, _)| !is_least)
+                        .fold(known.most as i32, |most, (_, own)| most.min(own + 1))
+                    {
+                        ..=1 => "there is none".into(),
+                        most => format!("there are fewer than {most}"),
+                    },
+                )
+            }
             (Some((whom, _)), _) => Some(format!("it touches {}", self.the(whom))),
             _ if rule.all_conditions().any(is_at_wall) => Some("it meets a wall".into()),
             (None, Some((side, limit))) => {
@@ -295,14 +328,7 @@ impl Rules {
             .unwrap_or(f64::from(rule.chance) / f64::from(CERTAIN));
         let Some(trigger) = trigger.filter(|_| character != GAME) else {
             // What has no plainer form is told as it stands, if it is of points or lives.
-            let words = vec![self.rule_in_words(rule)];
-            return (rank == 0).then_some(Draft {
-                rank: 4,
-                triggers: Vec::new(),
-                effects: words,
-                is_sure: true,
-                rules: vec![at],
-            });
+            return (rank == 0).then(|| as_it_stands(4));
         };
         let inputs = rule
             .all_conditions()
@@ -343,20 +369,7 @@ fn is_rebound(known: &Character, rule: &Rule, axis: Axis) -> bool {
 fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
     let amount = rule.likeliest();
     let speed = if amount.term.is_some() { amount.times } else { amount.plus };
-    let way = |wanted: &dyn Fn(Term) -> bool| {
-        rule.all_conditions().filter(|condition| wanted(condition.term)).find_map(|condition| {
-            let ends = [-9, 9].map(|far| condition.holds(far)).map(i32::from);
-            let signs = [-1, 1].map(|near| condition.holds(near)).map(i32::from);
-            Some((
-                condition.term,
-                Some(ends[1] - ends[0])
-                    .filter(|way| *way != 0)
-                    .or(Some(signs[1] - signs[0]).filter(|way| *way != 0))?,
-            ))
-        })
-    };
     let is_stick = |term| matches!(term, Term::Common(Common::Stick(along, _)) if along == axis);
-    let is_gap = |term| matches!(term, Term::Between(_, Relation::Gap(along, _) | Relation::ComingGap(along) | Relation::FineGap(along)) if along == axis);
     let gait = match amount.term {
         _ if rule.reverses(axis) || rule.contact().is_some() => return None,
         Some(Term::Mine(Feature::Pull)) => Gait::Dial,
@@ -373,7 +386,7 @@ fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
         )) if speed > 0 => Gait::Straight,
         Some(_) => return None,
         None if speed == 0 => return None,
-        None => match (way(&is_stick), way(&is_gap)) {
+        None => match (way(rule, is_stick), way(rule, |term| is_gap(term, axis))) {
             (Some((_, way)), _) => Gait::Steered(way * speed > 0),
             (_, Some((term, way))) => Gait::Follows(term.whom()?, way * speed > 0),
             _ if rule.odds.iter().any(|(_, other)| other.plus.signum() == -speed.signum()) => {
@@ -383,4 +396,24 @@ fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
         },
     };
     Some((gait, speed.abs()))
+}
+
+/// For a rule that turns an object round by where another is: toward that, or away.
+fn pursuit(rule: &Rule, axis: Axis) -> Option<Gait> {
+    let (gap, side) = way(rule, |term| is_gap(term, axis)).filter(|_| rule.contact().is_none())?;
+    let (_, heading) = way(rule, |term| term == Term::Mine(Feature::Direction(axis)))?;
+    rule.reverses(axis).then_some(Gait::Follows(gap.whom()?, side != heading))
+}
+
+fn is_gap(term: Term, axis: Axis) -> bool {
+    use Relation::{ComingGap, FineGap, Gap};
+    matches!(term, Term::Between(_, Gap(along, _) | ComingGap(along) | FineGap(along)) if along == axis)
+}
+
+/// The first of some terms that a rule asks to have a sign, and that sign.
+fn way(rule: &Rule, wanted: impl Fn(Term) -> bool) -> Option<(Term, i32)> {
+    rule.all_conditions().filter(|condition| wanted(condition.term)).find_map(|condition| {
+        let lean = |far: i32| i32::from(condition.holds(far)) - i32::from(condition.holds(-far));
+        Some((condition.term, [9, 1].map(lean).into_iter().find(|way| *way != 0)?))
+    })
 }
