@@ -114,7 +114,7 @@ fn bad_models_and_flags_are_refused() {
     let text = scratch.text("m.toml");
     for (changed, words) in [
         (
-            text.replacen("version = 2", "version = 9\nnovel = true", 1),
+            text.replacen("version = 3", "version = 9\nnovel = true", 1),
             &["version 9", "upgrade"][..],
         ),
         (text.replacen("position=1", "position=-1", 1), &["line", "position=-1"]),

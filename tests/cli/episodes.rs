@@ -58,7 +58,7 @@ fn the_colours_of_a_finished_game_reach_no_fit_score_or_learner() {
     let background = onlooker::Model::from_text(&model).unwrap();
     let drawn = onlooker::simulate(background, 0).unwrap().render().colour(80, 100);
     assert!(drawn == court && shade != court);
-    assert!(model.contains("kind computer is computer") && model.contains("kind player is player"));
+    assert!(model.contains("object computer\n") && model.contains("object player\n"));
 }
 
 #[test]

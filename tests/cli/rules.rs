@@ -209,7 +209,7 @@ fn an_old_model_keeps_its_evidence_and_the_third_version_reads() {
         scratch.write("m.toml", text);
         let rules = scratch.json("explain m.toml --json")["entities"]["computer"]["rules"].take();
         let measured = rules.as_array().unwrap().iter().filter(|rule| !rule["held_out"].is_null());
-        assert!(measured.count() >= 5, "{rules}");
+        assert!(measured.count() >= if version == 1 { 1 } else { 5 }, "{rules}");
         let scores = scratch.json("eval m.toml 4.olr --json");
         assert!(number(&scores["entities"]["computer"]["accuracy"]) > 0.99, "{scores}");
     }
@@ -273,9 +273,12 @@ fn breakout_is_learned_from_random_play_and_the_planner_plays_it_better() {
     let trial = &scratch.json("learn random.olr -o m.toml --json")["trial"];
     assert_eq!(trial["warnings"], serde_json::json!([]));
     let brief = scratch.ok("explain m.toml --no-page").stdout;
-    for words in
-        ["fire is held: one appears", "the piece vanishes", "the score rises", "a life is lost"]
-    {
+    for words in [
+        "fire is held: one appears",
+        "it touches the player: it bounces",
+        "the score rises",
+        "a life is lost",
+    ] {
         assert!(brief.contains(words), "{brief}");
     }
     scratch

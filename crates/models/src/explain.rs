@@ -101,6 +101,7 @@ impl<'a> Explanation<'a> {
         let known =
             Vec::from_iter(self.entities[1..].iter().map(|entity| &entity.name[..])).join(", ");
         let kinds = self.entities.split_off(1).into_iter();
+        (self.entities[0].rules, self.entities[0].brief) = Default::default();
         self.entities.extend(kinds.filter(|entity| entity.name == name || entity.label == name));
         anyhow::ensure!(
             self.entities.len() > 1,

@@ -64,7 +64,7 @@ impl Flight {
             };
             let ends = (start + 1).max(stepped + 1).max(far.saturating_sub(OVERRUN))..=far;
             let best = ends
-                .filter(|last| last + 2 <= next_end)
+                .filter(|last| last + 2 <= next_end && far + 1 < path.len())
                 .min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
             let last = best.unwrap_or(far);
             flights.push((last - stepped, Line::of(&path[start.min(last - 1)..=last]).flight()));

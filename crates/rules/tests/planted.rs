@@ -118,7 +118,7 @@ fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
         "the stick steers it left and right, at 2 pixels a frame",
         "when it touches the bat: it bounces in y",
         "when it touches a piece: it bounces in y; the piece vanishes; the score rises by 2 or 7",
-        "it vanishes; a life is lost",
+        "when it reaches the bottom at 171: a life is lost",
     ] {
         assert!(brief.contains(wanted), "no `{wanted}` in\n{brief}\nof\n{text}");
     }
@@ -151,7 +151,7 @@ fn a_seed_settles_a_game_and_a_clone_goes_on_alike() {
 
 #[test]
 fn what_roams_a_maze_keeps_out_of_its_walls_and_gets_everywhere() {
-    let ghost = "kind ghost is ball\nsize 8 by 8\nstarts at 2 2\nwalls stop it, with room 1 1 1 1\n\
+    let ghost = "kind ghost is ball\nsize 8 by 8\nstarts at 2 2\nranges over x 1 to 93, y 1 to 93\nwalls stop it, with room 1 1 1 1\n\
                  it roams at 0.7 0.9, turning toward ghost 0% of the time";
     // Corridors 12 pixels wide, every 30 pixels.
     let walls = Scenery::from_fn(105, 105, |x, y| x % 30 >= 12 && y % 30 >= 12 || x.max(y) >= 102);

@@ -393,7 +393,8 @@ impl Agent {
             Some(pilot.nearest_action(buttons))
         });
         Some(match planned {
-            Some(action) if self.state.eval_mode => action,
+            // With no plan to get it unstuck, a habit is kept to just as it was on trial.
+            Some(action) if self.state.eval_mode && !habit.is_blind => action,
             Some(action) => exploration.interrupt().unwrap_or(action),
             None => exploration.hold(),
         })

@@ -34,6 +34,8 @@ pub(crate) struct Script {
     pub axes: [Axis; 2],
     /// Whether it turns back at the ends of its range, in place of vanishing.
     pub bounces: [bool; 2],
+    /// Whether one that is back at once goes on from where it was, as rules that read its old velocity need.
+    pub blinks: bool,
     pub has_events: bool,
     /// Whether it has no rules at all.
     pub is_idle: bool,
@@ -106,6 +108,10 @@ impl Script {
             bounces: AXES.map(|axis| {
                 let reverses = character.running().any(|rule| rule.reverses(axis));
                 !comes_back || reverses && character.longest_absence.is_none()
+            }),
+            blinks: character.running().any(|rule| {
+                rule.aspect == Aspect::Launch(0)
+                    && rule.likeliest().term == Some(Term::Mine(Feature::Velocity(0)))
             }),
             is_idle: character.running().next().is_none(),
             ..Self::default()

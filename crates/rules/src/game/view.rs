@@ -242,6 +242,15 @@ impl<'a> View<'a> {
                 let need = (body.velocity[axis].abs() + FINE - 1) / FINE;
                 if room == SIGHT { MOST_ROOM } else { (room - need).min(MOST_ROOM) }
             }
+            Feature::Leeway(axis) => {
+                let (way, ahead) = (body.motions[axis].direction, self.own(Feature::Ahead(axis)));
+                let end = self
+                    .known()
+                    .range
+                    .filter(|_| way != 0)
+                    .map(|range| range[axis][usize::from(way > 0)]);
+                end.map_or(MOST_ROOM, |end| ((end - ahead) * way).min(MOST_ROOM))
+            }
             Feature::OnScenery => self.setup.walls.meets(self.area()).into(),
         }
     }

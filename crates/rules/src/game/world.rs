@@ -10,7 +10,7 @@ use super::setup::Setup;
 use super::view::{Other, View};
 use crate::dial::Dial;
 use crate::language::{
-    AXES, Aspect, Axis, Feature, MEMORY, MOST_OBJECTS, Relation, Term, Whom, swept,
+    AXES, Aspect, Axis, FINE, Feature, LARGEST, MEMORY, MOST_OBJECTS, Relation, Term, Whom, swept,
 };
 
 /// Ids from here on are the game's own, which no tracker will have given out.
@@ -197,8 +197,24 @@ impl World {
         self.count_hits(setup);
         self.clock = self.clock.saturating_add(1).min(i32::MAX / 2);
         let now = self.clock;
-        for (crowd, known) in self.crowds.iter_mut().zip(&setup.rules.characters) {
-            if now - crowd.vanished <= COASTING + 1 && known.parent.is_none() {
+        for (character, (crowd, known)) in
+            self.crowds.iter_mut().zip(&setup.rules.characters).enumerate()
+        {
+            let is_blinking = setup.scripts[character].blinks
+                && crowd.bodies.is_empty()
+                && now - crowd.vanished <= COASTING;
+            if let Some(at) =
+                self.births.iter().position(|birth| is_blinking && birth.character == character)
+            {
+                let (Birth { id, plan, .. }, mut body) =
+                    (self.births.remove(at), crowd.absent.clone());
+                let velocity = AXES.map(|axis| {
+                    (plan.position()[axis] - body.position[axis]).clamp(-LARGEST, LARGEST) * FINE
+                });
+                (body.id, body.is_visible, body.born) = (id.unwrap_or(body.id), true, now);
+                (body.plan, body.trail, crowd.counted) = (Plan { velocity, ..plan }, None, now);
+                crowd.bodies.push(body);
+            } else if now - crowd.vanished <= COASTING + 1 && known.parent.is_none() {
                 let absent = &mut crowd.absent;
                 if now - crowd.vanished > COASTING {
                     absent.velocity = [0; 2];

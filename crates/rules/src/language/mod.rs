@@ -61,12 +61,19 @@ impl Rules {
     pub fn walls(&self, kind: &str) -> [[Option<i32>; 2]; 2] {
         let mut walls = [[None; 2]; 2];
         for character in self.characters.iter().filter(|character| character.kind == kind) {
-            for rule in character.running() {
-                let Some((side, _)) = rule.edge().filter(|edge| rule.reverses(edge.0.axis)) else {
-                    continue;
+            for (rule, side) in
+                character.running().flat_map(|rule| Side::ALL.map(|side| (rule, side)))
+            {
+                let is_at_wall = |one: &Condition| {
+                    one.term == Term::Mine(Feature::Headroom(side.axis)) && !one.holds(8)
                 };
-                let furthest = character.range.map(|range| range[side.axis][side.end()]);
-                walls[side.axis][side.end()] = furthest;
+                let is_there = rule.edge().is_some_and(|edge| edge.0 == side)
+                    || rule.ends() == Some(side.axis)
+                    || rule.conditions.iter().any(is_at_wall);
+                if is_there && rule.reverses(side.axis) {
+                    walls[side.axis][side.end()] =
+                        character.range.map(|range| range[side.axis][side.end()]);
+                }
             }
         }
         walls

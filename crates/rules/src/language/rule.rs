@@ -274,6 +274,14 @@ impl Rule {
         self.all_conditions().filter_map(edge).find(along).filter(|_| self.contact().is_none())
     }
 
+    /// The axis along which it asks its own object to be at either end of its range.
+    pub fn ends(&self) -> Option<Axis> {
+        self.all_conditions().find_map(|condition| match (condition.term, condition.bound()) {
+            (Term::Mine(Feature::Leeway(axis)), Some((false, _))) => Some(axis),
+            _ => None,
+        })
+    }
+
     /// Whether it sends an object back along an axis: by a mirror, or away from an edge.
     pub fn reverses(&self, axis: Axis) -> bool {
         let amount = self.likeliest();

@@ -92,6 +92,8 @@ pub(crate) enum Feature {
     Room(Side),
     /// The room that will be left ahead if it keeps going.
     Headroom(Axis),
+    /// The same before the end of its kind's range.
+    Leeway(Axis),
     OnScenery,
 }
 
@@ -143,7 +145,12 @@ impl Feature {
             let places = [Position, Ahead, Destination, Odd, Rounded, Headroom];
             let paces = [Velocity, Speed, Stride, Direction, Rhythm, Rebound];
             let timed = [Coming, Turning, SinceMove, Overdue, SinceTurn, SinceChange];
-            moves.chain([places, paces, timed].concat().into_iter().map(move |make| make(axis)))
+            moves.chain(
+                [&places[..], &paces, &timed, &[Leeway]]
+                    .concat()
+                    .into_iter()
+                    .map(move |make| make(axis)),
+            )
         };
         let times = [SinceAppearing, SinceVanishing, SinceCount, SinceSymbol, SinceMode];
         let states = [Pull, Setting, Leaving, Staying, Visible, OnScenery, Origin, Area, Hits];
@@ -175,7 +182,8 @@ impl Feature {
             | Overdue(axis)
             | SinceTurn(axis)
             | SinceChange(axis)
-            | Headroom(axis) => Some(axis),
+            | Headroom(axis)
+            | Leeway(axis) => Some(axis),
             Room(side) | Outermost(side) => Some(side.axis),
             _ => None,
         }

@@ -53,9 +53,10 @@ pub(super) fn terms(timeline: &Timeline, rules: &Rules, at: usize, subject: Subj
                 Odd,
                 Rounded,
             ]);
-            let timed = along(&[SinceMove, SinceTurn, SinceChange, Overdue, Headroom, |axis| {
-                Move(axis, 2)
-            }]);
+            let timed =
+                along(&[SinceMove, SinceTurn, SinceChange, Overdue, Headroom, Leeway, |axis| {
+                    Move(axis, 2)
+                }]);
             [plain, timed, Side::ALL.map(Room).into(), vec![SinceAppearing, Hits, OnScenery]]
                 .concat()
         }
@@ -261,6 +262,8 @@ pub(super) fn complexity(term: Term) -> f32 {
     let of_feature = |feature| match feature {
         Position(_) | Ahead(_) | Destination(_) | Turning(_) | Pull | Velocity(_)
         | Direction(_) => 0.1,
+        Leeway(_) => 0.2,
+        SinceChange(_) | SinceTurn(_) | SinceAppearing | Hits => 1.1,
         Coming(_) | Speed(_) | Rounded(_) | Beat(2) | Room(_) | Headroom(_) | Leaving | Staying => {
             0.25
         }

@@ -108,7 +108,7 @@ impl Rules {
                 None => drafts.push(new),
             }
         }
-        drafts.sort_by_key(|draft| draft.rank);
+        drafts.sort_by_key(|draft| (draft.rank, !draft.is_sure));
         let line = |draft: Draft| {
             let (effects, doubt) =
                 (draft.effects.join("; "), if draft.is_sure { "" } else { ", at times" });
@@ -272,7 +272,10 @@ impl Rules {
                 let from = known
                     .parent
                     .map(|parent| format!(" from {}", self.the(Whom::Kind(parent.character))));
-                (2, format!("one appears{}", from.unwrap_or_default()))
+                (
+                    2 - u8::from(rule.conditions.iter().any(is_fire)),
+                    format!("one appears{}", from.unwrap_or_default()),
+                )
             }
             Aspect::Move(_)
                 if amount != Amount::NO
@@ -317,6 +320,11 @@ impl Rules {
                 )
             }
             (Some((whom, _)), _) => Some(format!("it touches {}", self.the(whom))),
+            _ if let Some((axis, range)) = rule.ends().zip(known.range) => {
+                let [least, most] = [0, 1]
+                    .map(|end| format!("the {} at {}", EDGES[2 * axis + end], range[axis][end]));
+                Some(format!("it reaches {least} or {most}"))
+            }
             _ if rule.all_conditions().any(is_at_wall) => Some("it meets a wall".into()),
             (None, Some((side, limit))) => {
                 Some(format!("it reaches the {} at {limit}", EDGES[side.index()]))

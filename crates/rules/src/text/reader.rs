@@ -122,7 +122,9 @@ impl Rules {
             let goes_on = |axis| {
                 Rule::new([], Aspect::Launch(axis), Amount::of(Term::Mine(Feature::Velocity(axis))))
             };
-            let comes_back = listed.decides(Aspect::Appear);
+            let comes_back = [Aspect::Appear, Aspect::Entry(0), Aspect::Entry(1)]
+                .into_iter()
+                .any(|aspect| listed.decides(aspect));
             listed.rules.extend(AXES.into_iter().filter(|_| comes_back).map(goes_on));
             match runs.contains(&at) {
                 true => *known = listed,
@@ -140,7 +142,7 @@ impl Rules {
         blank.characters.iter_mut().for_each(|known| known.rules.clear());
         let of_character = |(at, known): (usize, &Character)| {
             let sentences = self.characters.iter().map(|_| Default::default()).collect();
-            let mut reader = Reader { rules: blank.clone(), sentences };
+            let mut reader = Reader { rules: blank.clone(), sentences, overrides: Vec::new() };
             let is_listed = !line.starts_with("when");
             Text { lines: line, first: 1 }
                 .each_line(|_, line| reader.statement(at, line, is_listed))
@@ -191,6 +193,8 @@ struct Reader {
     rules: Rules,
     /// For each character: the line of its heading, and its plain sentences.
     sentences: Vec<(usize, Shorthand)>,
+    /// The characters and questions that an `always` line has settled.
+    overrides: Vec<(usize, usize)>,
 }
 
 impl Reader {
@@ -204,6 +208,7 @@ impl Reader {
         Ok(Self {
             rules: Rules { course: Default::default(), characters, groups: Vec::new() },
             sentences,
+            overrides: Vec::new(),
         })
     }
 
@@ -274,8 +279,12 @@ impl Reader {
                     .map(|form| form.to_string()),
             ));
         }
-        for rule in (Phrases { rules: &self.rules, prefers_kinds: is_old }).rules(line)? {
+        let is_override = line.clone().take("always");
+        for mut rule in (Phrases { rules: &self.rules, prefers_kinds: is_old }).rules(line)? {
             let own = &self.rules.characters[current].rules;
+            rule.is_off |= self.overrides.contains(&(current, rule.aspect.index()));
+            self.overrides
+                .extend((is_override && rule.is_final()).then_some((current, rule.aspect.index())));
             if let Some(above) = shadow(own, &rule).filter(|_| !is_old && !rule.is_off) {
                 return Err(format!(
                     "it is never reached; move it above `{}`",

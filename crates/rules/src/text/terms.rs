@@ -117,6 +117,7 @@ fn owned(wanted: Feature, [subject, object, owner]: [&str; 3]) -> Option<String>
         Rhythm(_) => along("rhythm"),
         Rebound(_) => along("rebound"),
         Headroom(_) => along("headroom"),
+        Leeway(_) => along("leeway"),
         Overdue(_) => along("lateness"),
         Hits => own("count of hits"),
         Staying => own("kind's coming number"),

@@ -14,6 +14,9 @@ const NEAR: i32 = 5;
 /// A piece may be seen to be gone so many seconds after it went. One that is back by then only blinked.
 const PIECE_SECONDS: f64 = 0.7;
 
+/// A turn so soon after a touch comes of it.
+const TURN_SECONDS: f64 = 0.08;
+
 /// The frame in which two characters begin to touch. With one, it is a piece that it touches.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Touch {
@@ -112,7 +115,21 @@ impl Timeline<'_> {
         for (frame, piece, suspects) in changes {
             let guilt = |(at, _): &(usize, usize)| guilt[self.tracklets[*at].character];
             let culprit = suspects.into_iter().max_by(|a, b| guilt(a).total_cmp(&guilt(b)));
-            let (tracklet, when) = culprit.map_or((None, frame), |(at, when)| (Some(at), when));
+            // What bounces off a piece does so while that is still there.
+            let turn = |at: usize, when: usize| {
+                let tracklet = &self.tracklets[at];
+                let came = AXES.map(|axis| {
+                    tracklet.place(when - 1)[axis] - tracklet.place(when.saturating_sub(4))[axis]
+                });
+                let turns = |frame: &usize| {
+                    AXES.into_iter().any(|axis| tracklet.step(*frame)[axis] * came[axis] < 0)
+                };
+                (when..=(when + self.frames(TURN_SECONDS)).min(tracklet.end() - 1))
+                    .find(turns)
+                    .unwrap_or(when)
+            };
+            let (tracklet, when) =
+                culprit.map_or((None, frame), |(at, when)| (Some(at), turn(at, when)));
             self.changes.entry(when).or_default().push((piece, tracklet));
         }
     }
