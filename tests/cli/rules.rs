@@ -207,7 +207,7 @@ fn an_old_model_keeps_its_evidence_and_the_third_version_reads() {
         let text =
             std::fs::read(project(&format!("tests/fixtures/rules-v{version}.toml"))).unwrap();
         scratch.write("m.toml", text);
-        let rules = scratch.json("explain m.toml --json")["entities"]["computer"]["rules"].take();
+        let rules = scratch.json("explain m.toml --json")["entities"]["ball"]["rules"].take();
         let measured = rules.as_array().unwrap().iter().filter(|rule| !rule["held_out"].is_null());
         assert!(measured.count() >= if version == 1 { 1 } else { 5 }, "{rules}");
         let scores = scratch.json("eval m.toml 4.olr --json");

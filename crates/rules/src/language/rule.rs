@@ -165,16 +165,19 @@ pub(crate) struct Amount {
     pub plus: i32,
     /// 1, 2 or 4.
     pub over: i32,
+    /// It goes no further than this either way, as a pursuer has its top speed.
+    pub limit: i32,
 }
 
 impl Amount {
+    pub const UNLIMITED: i32 = LARGEST * FINE;
     pub const NO: Self = Self::whole(0);
     pub const YES: Self = Self::whole(1);
     /// As many appear as the game starts with, and where they start.
     pub const ALL: Self = Self::whole(-1);
 
     pub const fn fine(plus: i32) -> Self {
-        Self { term: None, times: FINE, plus, over: 1 }
+        Self { term: None, times: FINE, plus, over: 1, limit: Self::UNLIMITED }
     }
 
     pub const fn whole(number: i32) -> Self {
@@ -207,9 +210,10 @@ impl Amount {
     pub fn value(&self, term: i32) -> i32 {
         let product = i64::from(self.times) * i64::from(term);
         let product = if self.term.is_some_and(Term::is_fine) { product / 1000 } else { product };
-        let most = i64::from(LARGEST * FINE);
+        let most = i64::from(Self::UNLIMITED);
         let sum = (product + i64::from(self.plus)).clamp(-most, most) as i32;
-        if self.over == 1 { sum } else { sum.div_euclid(self.over * FINE) * FINE }
+        let part = if self.over == 1 { sum } else { sum.div_euclid(self.over * FINE) * FINE };
+        part.min(self.limit).max(-self.limit)
     }
 }
 

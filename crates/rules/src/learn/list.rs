@@ -200,7 +200,12 @@ impl<'a> List<'a> {
             return false;
         }
         let [seen, held_out] = self.gains(entry, slot);
-        let due = seen / 4.0;
+        // A rare event may not have come up in them at all.
+        let [all, unseen] = entry.cover.iter().fold([0.0; 2], |[all, unseen], row| {
+            let row = &self.question.sample.rows[*row as usize];
+            [all + row.weight, unseen + row.weight * f32::from(row.is_held_out)]
+        });
+        let due = seen * (unseen / (all - unseen).max(1.0)).min(0.25);
         seen + held_out > self.length(entry).max(self.least)
             && held_out > (0.2 * due - 4.0 * self.search.price).max(-self.search.price)
     }

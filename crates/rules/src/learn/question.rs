@@ -8,6 +8,8 @@ use crate::timeline::Timeline;
 
 /// How many rows vote on an outcome's constant.
 const VOTERS: usize = 400;
+/// A pursuer aims no further than this beside its target.
+const WIDEST_AIM: i32 = 12 * FINE;
 /// The share of the moves, and of other answers, that is put down to the tracker's errors. No rule
 /// has to account for it, and no game repeats it.
 const NOISE: [f32; 2] = [0.01, 0.001];
@@ -224,8 +226,10 @@ impl<'a> Question<'a> {
                 let (term, answer) =
                     (terms.get(row).map_or(0, |term| i32::from(*term)), self.answers[row]);
                 let value = match free {
+                    // A move at the top speed does not tell how far the target was.
+                    Free::Plus(_) if answer.abs() >= form.limit && form.limit > FINE => return None,
                     Free::Plus(_) => {
-                        answer.saturating_mul(form.over) - Amount { over: 1, ..form }.value(term)
+                        answer.saturating_mul(form.over) - Amount { over: 1, limit: Amount::UNLIMITED, ..form }.value(term)
                     }
                     Free::Times(_) => answer.checked_div(term).filter(|times| *times != 0)?,
                 };
@@ -242,6 +246,7 @@ impl<'a> Question<'a> {
                 }));
             }
         }
+        amounts.retain(|amount| amount.limit == Amount::UNLIMITED || amount.plus.abs() <= WIDEST_AIM);
         amounts.retain(|amount| amount.plus.abs().max(amount.times.abs()) < 8000 * FINE);
         amounts
     }
@@ -318,11 +323,14 @@ impl<'a> Question<'a> {
                     forms.extend([fixed(form), fixed(form.times(-FINE))]);
                 }
                 if self.sample.is_favoured {
-                    forms.extend(
-                        related(Relation::ComingGap(axis))
-                            .into_iter()
-                            .map(|gap| (gap, Free::Plus(1))),
-                    );
+                    // It may chase where another will be, or where that was, at its top speed.
+                    let speeds = self.moving().map(|row| self.answers[row].abs());
+                    let limit = quantile(speeds, 0.99).unwrap_or(Amount::UNLIMITED);
+                    let late = |term| {
+                        matches!(term, Term::Between(_, Relation::Gap(own, _)) if own == axis)
+                    };
+                    let chased = [related(Relation::ComingGap(axis)), theirs(&late)].concat();
+                    forms.extend(chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))));
                     let gaps = [related(Relation::FineGap(axis)), related(Relation::Gap(axis, 0))]
                         .concat();
                     forms.extend(

@@ -12,7 +12,7 @@ use crate::timeline::Timeline;
 const MOST_OTHERS: usize = 5;
 /// In a game of so few characters, two that meet so often may follow each other.
 const FEW_CHARACTERS: usize = 8;
-const FEWEST_MEETINGS: usize = 10;
+const FEWEST_MEETINGS: usize = 3;
 /// Above this many frames a second, objects move to the beat of the frames.
 const FINE_RATE: f64 = 30.0;
 
@@ -208,6 +208,7 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
         (Term::Theirs(..), _) if is_blame => false,
         (Term::Count(whom), Aspect::Move(_)) => {
             whom == Whom::Kind(sample.character) && !sample.is_player
+                || sample.is_favoured && sample.heeded.contains(&whom)
         }
         (Term::Count(_), _) => aspect == Aspect::Appear,
         (Term::Common(Common::SinceLife), _) => aspect == Aspect::Life || aspect == Aspect::Appear,

@@ -379,6 +379,9 @@ fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
     let speed = if amount.term.is_some() { amount.times } else { amount.plus };
     let is_stick = |term| matches!(term, Term::Common(Common::Stick(along, _)) if along == axis);
     let gait = match amount.term {
+        Some(gap) if is_gap(gap, axis) && amount.limit < Amount::UNLIMITED => {
+            return Some((Gait::Follows(gap.whom()?, speed > 0), amount.limit));
+        }
         _ if rule.reverses(axis) || rule.contact().is_some() => return None,
         Some(Term::Mine(Feature::Pull)) => Gait::Dial,
         Some(term) if is_stick(term) => Gait::Steered(speed > 0),

@@ -81,10 +81,14 @@ impl Rules {
                 }
             }
         };
-        match amount.over {
+        let part = match amount.over {
             1 => sum,
             2 => format!("half of ({sum})"),
             _ => format!("a quarter of ({sum})"),
+        };
+        match amount.limit {
+            Amount::UNLIMITED => part,
+            limit => format!("{part}, but at most {}", decimal(limit)),
         }
     }
 

@@ -10,6 +10,8 @@ use crate::rounding::hindsight;
 use crate::velocity::Flight;
 
 const MOST_SPEEDS: usize = 12;
+/// A flight as slow as this is a rest with a stray step in it.
+const CREEP: i32 = FINE / 10;
 /// Whether a kind glides is told from so many of its steps.
 const ENOUGH_STEPS: usize = 6000;
 /// What it costs to name a value that has not come before in its context, in nats.
@@ -98,7 +100,8 @@ pub(crate) fn usual_speeds(
     let [whole, flights, misses] =
         [moves, velocities, misses].map(|values| code_length(values.into_iter()));
     // Where a turn falls inside a step, whole moves tell of one step well and of a long flight badly.
-    let turns_inside = timeline.rate < 30.0 || speeds.iter().any(|speed| speed % FINE != 0);
+    let is_uneven = |speed: &i32| speed % FINE != 0 && *speed > CREEP;
+    let turns_inside = timeline.rate < 30.0 || speeds.iter().any(is_uneven);
     let leeway =
         if turns_inside && may_fly && speeds.iter().any(|speed| *speed > 0) { 1.3 } else { 0.95 };
     (flights + misses < leeway * whole).then_some(speeds)

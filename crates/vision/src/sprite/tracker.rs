@@ -227,9 +227,9 @@ impl SpriteTracker {
             row(seen.top - 1) && !row(seen.bottom()),
         ];
         let wish = [0, 1].map(|axis| {
-            // In a pooled frame a thing is smeared, and is now at the end that leads.
+            // Frames that are skipped are pooled, which smears a thing. It is at the leading end.
             let excess = track.mask.size[axis] - usual.size[axis];
-            let is_at_end = if excess > 0 && track.shift[axis] != 0 {
+            let is_at_end = if self.model.pace.0 > 0 && excess > 0 && track.shift[axis] != 0 {
                 track.shift[axis] > 0
             } else {
                 hidden_before[axis]
