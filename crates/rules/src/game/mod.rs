@@ -123,7 +123,8 @@ impl Game {
     pub fn objects(&self) -> impl Iterator<Item = Object> {
         let characters = self.setup.rules.characters.iter().zip(&self.setup.scripts);
         characters.zip(&self.world.crowds).flat_map(|((known, script), crowd)| {
-            crowd.bodies.iter().filter_map(move |&Body { id, drawn: position, symbol, .. }| {
+            let shown = crowd.bodies.iter().filter(|body| !known.hides_at(body.position));
+            shown.filter_map(move |&Body { id, drawn: position, symbol, .. }| {
                 let bounds = Rect::new(position[0], position[1], known.size[0], known.size[1]);
                 Some(Object {
                     id,

@@ -6,7 +6,7 @@ use onlooker_scene::{
 };
 
 use super::{Game, Plan, Watcher};
-use crate::language::{AXES, Rules};
+use crate::language::{AXES, Rules, pixel};
 
 const AHEAD_SECONDS: [f64; 4] = [0.0, 0.25, 0.5, 1.0];
 const MOST_RUNS: usize = 400;
@@ -77,11 +77,9 @@ impl Watcher {
         let is_display = tracks.kinds[case.kind].role == Role::Display;
         let characters = self.world.crowds.iter().zip(&self.setup.rules.characters).enumerate();
         let own = characters.filter(|(character, _)| is_own(*character)).map(|(_, own)| own);
-        // What hides is out of sight where its kind has never been seen.
         let mut bodies = own.flat_map(|(crowd, known)| {
-            let hides = known.hides > 0 && !known.is_confined;
             crowd.bodies.iter().map(move |body| {
-                (body, body.plan.is_visible && (!hides || body.plan.is_within(known, 0)))
+                (body, body.plan.is_visible && !known.hides_at(body.plan.place.map(pixel)))
             })
         });
         let Some(shown) = case.id.and_then(|id| tracks.scenes[case.frame - 1].with_id(id)) else {

@@ -86,6 +86,14 @@ pub(crate) struct Character {
 }
 
 impl Character {
+    /// What hides is out of sight where its kind has never been seen, as a ball is behind a wall.
+    pub fn hides_at(&self, position: Pair) -> bool {
+        let is_outside = |range: [Pair; 2]| {
+            range.iter().zip(position).any(|([least, most], at)| at < *least || at > *most)
+        };
+        self.hides > 0 && !self.is_confined && self.range.is_some_and(is_outside)
+    }
+
     pub fn new(name: &str, role: Role) -> Self {
         Self {
             name: name.into(),

@@ -227,9 +227,12 @@ impl<'a> Question<'a> {
                     (terms.get(row).map_or(0, |term| i32::from(*term)), self.answers[row]);
                 let value = match free {
                     // A move at the top speed does not tell how far the target was.
-                    Free::Plus(_) if answer.abs() >= form.limit && form.limit > FINE => return None,
+                    Free::Plus(_) if answer.abs() >= form.limit && form.limit > FINE => {
+                        return None;
+                    }
                     Free::Plus(_) => {
-                        answer.saturating_mul(form.over) - Amount { over: 1, limit: Amount::UNLIMITED, ..form }.value(term)
+                        answer.saturating_mul(form.over)
+                            - Amount { over: 1, limit: Amount::UNLIMITED, ..form }.value(term)
                     }
                     Free::Times(_) => answer.checked_div(term).filter(|times| *times != 0)?,
                 };
@@ -246,7 +249,8 @@ impl<'a> Question<'a> {
                 }));
             }
         }
-        amounts.retain(|amount| amount.limit == Amount::UNLIMITED || amount.plus.abs() <= WIDEST_AIM);
+        amounts
+            .retain(|amount| amount.limit == Amount::UNLIMITED || amount.plus.abs() <= WIDEST_AIM);
         amounts.retain(|amount| amount.plus.abs().max(amount.times.abs()) < 8000 * FINE);
         amounts
     }
@@ -325,12 +329,15 @@ impl<'a> Question<'a> {
                 if self.sample.is_favoured {
                     // It may chase where another will be, or where that was, at its top speed.
                     let speeds = self.moving().map(|row| self.answers[row].abs());
-                    let limit = quantile(speeds, 0.99).unwrap_or(Amount::UNLIMITED);
-                    let late = |term| {
-                        matches!(term, Term::Between(_, Relation::Gap(own, _)) if own == axis)
-                    };
-                    let chased = [related(Relation::ComingGap(axis)), theirs(&late)].concat();
-                    forms.extend(chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))));
+                    let late = theirs(
+                        &|term| matches!(term, Term::Between(_, Relation::Gap(own, 1..)) if own == axis),
+                    );
+                    let limit = quantile(speeds, 0.99).filter(|_| !late.is_empty());
+                    let limit = limit.unwrap_or(Amount::UNLIMITED);
+                    let now = late.first().map_or(vec![], |_| related(Relation::Gap(axis, 0)));
+                    let chased = [related(Relation::ComingGap(axis)), now, late].concat();
+                    forms
+                        .extend(chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))));
                     let gaps = [related(Relation::FineGap(axis)), related(Relation::Gap(axis, 0))]
                         .concat();
                     forms.extend(

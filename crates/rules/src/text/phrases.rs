@@ -236,7 +236,8 @@ impl Phrases<'_> {
         };
         let sign = line.choose(&["plus", "+", "minus", "-"]).map(|at| if at < 2 { 1 } else { -1 });
         let plus = if let Ok(sign) = sign { sign * line.decimal()? } else { 0 };
-        let limit = if line.take("but at most") { line.decimal()?.abs() } else { Amount::UNLIMITED };
+        let limit =
+            if line.take("but at most") { line.decimal()?.abs() } else { Amount::UNLIMITED };
         Ok(Amount { term: Some(term), times, plus, over, limit })
     }
 }
