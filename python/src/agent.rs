@@ -148,6 +148,6 @@ impl Refit {
     /// Its model, which no agent takes.
     fn model(&self) -> Result<Model> {
         let refit = lock(&self.0).take().context("the refit has been used")?;
-        Ok(Model(refit.model?.into()))
+        Ok(Model(refit.model?))
     }
 }

@@ -62,9 +62,9 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
         });
     }
     timeline.measure(&characters, &coarse);
-    for at in 1..characters.len() {
-        characters[at].starts = starts(&timeline, at, &characters[at]);
-        characters[at].restarts = restarts(&timeline, at, &characters[at], course.pause);
+    for (at, known) in characters.iter_mut().enumerate().skip(1) {
+        known.starts = starts(&timeline, at, known);
+        known.restarts = restarts(&timeline, at, known, course.pause);
     }
     let is_own = |known: &Character| {
         timeline.is_player(known)

@@ -151,7 +151,7 @@ pub(super) fn dial(dial: &Dial) -> String {
     let [gain, low, high] = [dial.gain, dial.stops[0], dial.stops[1]].map(decimal);
     let [axis, stick] = [dial.axis, dial.stick].map(|axis| AXIS_NAMES[axis]);
     let skip =
-        (dial.skip > 1).then(|| format!(", {} frames at a time", dial.skip)).unwrap_or_default();
+        if dial.skip > 1 { format!(", {} frames at a time", dial.skip) } else { String::new() };
     format!(
         "dial for {axis}: the {stick} stick turns it {gain} a frame, from {low} to {high}, lag {lag}, \
          read every {every} in steps of {grid} plus {bias}, within {least} to {most}{skip}"

@@ -16,8 +16,10 @@ const MOST_CONDITIONS: usize = 32;
 /// Stands in a phrase for whom it speaks of.
 const SOMEONE: &str = "@";
 
-/// Every phrase, with its term. A saying also has the sign that it gives that.
-static PHRASES: LazyLock<BTreeMap<Vec<String>, (Term, Option<bool>)>> = LazyLock::new(|| {
+/// A phrase's term. A saying also has the sign that it gives that.
+type Meaning = (Term, Option<bool>);
+
+static PHRASES: LazyLock<BTreeMap<Vec<String>, Meaning>> = LazyLock::new(|| {
     let (features, whom) = (Feature::all(MEMORY).into_iter(), Whom::Piece);
     let terms = features.flat_map(|feature| [Term::Mine(feature), Term::Theirs(whom, feature)]);
     let terms = terms
@@ -117,7 +119,7 @@ impl Phrases<'_> {
     }
 
     /// The longest known phrase that comes next.
-    fn phrase(&self, line: &mut Cursor) -> Read<(Term, Option<bool>)> {
+    fn phrase(&self, line: &mut Cursor) -> Read<Meaning> {
         let words = &line.0[..line.0.len().min(LONGEST_PHRASE)];
         let named = |at: usize| Some((at, self.rules.named(&words[at], self.prefers_kinds)?));
         let readings = (0..words.len()).filter_map(named).map(Some).chain([None]);
