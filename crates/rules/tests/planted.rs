@@ -166,3 +166,41 @@ fn what_roams_a_maze_keeps_out_of_its_walls_and_gets_everywhere() {
     }
     assert_eq!(junctions.len(), 16);
 }
+
+#[test]
+fn recordings_that_stop_on_one_score_show_the_end_unless_their_length_was_set() {
+    let text = "kind ball is ball\n  size 2 by 2\n  ranges over x 0 to 118, y 0 to 170\n  \
+                starts at 9 9, moving 1 0, showing 0\n  if my x is at least 118 then jump to x 0\n";
+    let rules: Rules = text.parse().unwrap();
+    let learned = |lengths: [usize; 2]| {
+        let plays = lengths.map(|frames| {
+            let mut play = play(game(&rules, 0), frames, |_| Buttons::NONE);
+            for (frame, status) in play.statuses.iter_mut().enumerate() {
+                (status.score, status.opponent) = (Some(0), Some((frame * 15 / frames) as i64));
+            }
+            play
+        });
+        Params::default().fit(&plays).unwrap().to_string()
+    };
+    assert!(learned([900, 1200]).contains("it ends at 15 points"));
+    assert!(!learned([900, 900]).contains("it ends"));
+}
+
+#[test]
+fn a_pursuer_is_learned_with_its_top_speed() {
+    let text = "kind ball is ball\n  size 2 by 2\n  ranges over x 0 to 118, y 0 to 170\n  \
+                starts at 9 9, moving 3 5, showing 0\n  \
+                if my x is at least 114 then move left 3\n  if my x is at most 4 then move right 3\n  \
+                if my y is at least 150 then move up 5\n  if my y is at most 4 then move down 5\n  \
+                otherwise keep going in x\n  otherwise keep going in y\n\
+                kind bat is bat\n  size 30 by 4\n  ranges over x -30 to 120, y 150 to 150\n  \
+                starts at 40 150, moving 0 0, showing 0\n  \
+                otherwise move in x by the x gap to ball, but at most 2\n";
+    let mut play = play(game(&text.parse().unwrap(), 0), 3000, |_| Buttons::NONE);
+    let places = play.tracks.scenes.iter().filter_map(|scene| scene.of_kind(0));
+    let places = Vec::from_iter(places.map(|bat| bat.position[0]));
+    assert_eq!(places.windows(2).map(|pair| (pair[1] - pair[0]).abs()).max(), Some(2));
+    play.tracks.kinds[0].controlled = false;
+    let learned = Params::default().fit(&[play]).unwrap().to_string();
+    assert!(learned.contains("but at most 2"), "{learned}");
+}

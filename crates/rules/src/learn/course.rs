@@ -1,11 +1,15 @@
 //! How a game starts and what ends it. An end that the play does not show is not made up.
 
+use onlooker_scene::Status;
+
 use super::{commonest, quantile, share};
 use crate::language::{Character, Course, LARGEST, Pair};
 use crate::timeline::{Stake, Timeline};
 
 /// Pieces and lives are read this many seconds into a game, when its picture is whole.
 const DRAWN_SECONDS: f64 = 0.4;
+/// Recordings share a lower score than this by luck too often.
+const FEWEST_UNSEEN_POINTS: i32 = 10;
 
 pub(super) fn fit(timeline: &Timeline, characters: &[Character]) -> Course {
     let mut course = Course::default();
@@ -22,13 +26,23 @@ pub(super) fn fit(timeline: &Timeline, characters: &[Character]) -> Course {
     };
     let number = |value: i64| value.clamp(0, LARGEST.into()) as i32;
     if timeline.told(Stake::Death, &course).is_empty() {
-        let highest = finished.iter().filter_map(|game| {
+        // Recordings may stop just as their games end. Those of one set length tell nothing by that.
+        let is_set = timeline.games.windows(2).any(|pair| pair[0].len() == pair[1].len());
+        let ended = match finished.is_empty() && !is_set {
+            true => Vec::from_iter(&timeline.games),
+            false => finished.clone(),
+        };
+        let lead = |status: &Status| Some(number(status.score?.max(status.opponent?)));
+        let highest = ended.iter().filter_map(|game| {
             let last = timeline.ticks[game.end - 1].status;
-            last.score.zip(last.opponent).map(|(own, other)| number(own.max(other)))
+            let earlier = statuses(game).nth_back(timeline.frames(DRAWN_SECONDS))?;
+            // The point that ended it may be still to be drawn.
+            Some(lead(last)? + i32::from(!last.over && lead(earlier) == lead(last)))
         });
+        let least = if finished.is_empty() { FEWEST_UNSEEN_POINTS } else { 2 };
         course.points =
-            shared(highest.collect(), |one, usual| one == usual).filter(|points| *points > 1);
-        let lengths = finished.iter().map(|game| game.len() as i32 - 1);
+            shared(highest.collect(), |one, usual| one == usual).filter(|points| *points >= least);
+        let lengths = ended.iter().map(|game| game.len() as i32 - 1);
         course.frames = shared(lengths.collect(), |one, usual| (one - usual).abs() * 50 <= usual)
             .filter(|_| course.points.is_none());
         // Then each end is put down to something, as a lost life is.
