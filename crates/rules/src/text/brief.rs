@@ -388,18 +388,13 @@ fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
         Some(Term::Mine(Feature::Velocity(1))) if amount.plus > 0 => {
             return Some((Gait::Falls, amount.plus));
         }
-        Some(Term::Mine(
-            Feature::Velocity(_)
-            | Feature::Direction(_)
-            | Feature::Stride(_)
-            | Feature::Rhythm(_)
-            | Feature::Move(..),
-        )) if speed > 0 => Gait::Straight,
+        Some(term) if is_own_move(term, axis) && speed > 0 => Gait::Straight,
         Some(_) => return None,
         None if speed == 0 => return None,
         None => match (way(rule, is_stick), way(rule, |term| is_gap(term, axis))) {
             (Some((_, way)), _) => Gait::Steered(way * speed > 0),
             (_, Some((term, way))) => Gait::Follows(term.whom()?, way * speed > 0),
+            _ if rule.all_conditions().any(|one| is_own_move(one.term, axis)) => Gait::Straight,
             _ if rule.odds.iter().any(|(_, other)| other.plus.signum() == -speed.signum()) => {
                 Gait::Wanders
             }
@@ -414,6 +409,11 @@ fn pursuit(rule: &Rule, axis: Axis) -> Option<Gait> {
     let (gap, side) = way(rule, |term| is_gap(term, axis)).filter(|_| rule.contact().is_none())?;
     let (_, heading) = way(rule, |term| term == Term::Mine(Feature::Direction(axis)))?;
     rule.reverses(axis).then_some(Gait::Follows(gap.whom()?, side != heading))
+}
+
+fn is_own_move(term: Term, axis: Axis) -> bool {
+    use Feature::{Direction, Move, Rhythm, Stride, Velocity};
+    matches!(term, Term::Mine(Velocity(along) | Direction(along) | Stride(along) | Rhythm(along) | Move(along, _)) if along == axis)
 }
 
 fn is_gap(term: Term, axis: Axis) -> bool {
