@@ -62,7 +62,7 @@ def test_it_plays_by_a_model_from_pixels_alone(model):
         agent = onlooker.Agent(env.unwrapped.get_action_meanings(), model=start)
         agent.eval_mode = True
         action, total = agent.begin_episode(env.reset(seed=0)[0]), 0
-        for _ in range(600):
+        for _ in range(1800):
             seen, reward, *_ = env.step(action)
             action, total = agent.step(None, seen), total + reward
         totals.append(total)

@@ -75,7 +75,7 @@ def test_vector_environments_agree(model, context):
     for mode, more in ("sync", {}), ("async", {"context": context}):
         envs = gymnasium.make_vec(ID, 2, mode, vector_kwargs=more, model=model)
         envs.reset(seed=3)
-        runs.append([envs.step(np.array([2, 3]))[0] for _ in range(30)])
+        runs.append([envs.step(np.array([2, 3]))[0] for _ in range(200)])
         envs.close()
     assert np.array_equal(*runs) and not np.array_equal(*runs[0][-1])
 
