@@ -3,7 +3,7 @@
 use super::history::History;
 use super::watch::Trail;
 use crate::dial::Reading;
-use crate::language::{AXES, Character, FINE, LARGEST, Pair, middle, pixel};
+use crate::language::{AXES, FINE, LARGEST, Pair, middle, pixel};
 
 /// The time of what has never happened.
 pub(crate) const NEVER: i32 = -LARGEST;
@@ -30,13 +30,6 @@ impl Plan {
 
     pub fn position(&self) -> Pair {
         self.place.map(pixel)
-    }
-
-    /// Whether it is no more than a margin beyond where its kind has been seen.
-    pub fn is_within(&self, known: &Character, margin: i32) -> bool {
-        let is_inside =
-            |(at, [least, most]): (i32, Pair)| (least - margin..=most + margin).contains(&at);
-        known.range.is_none_or(|range| self.position().into_iter().zip(range).all(is_inside))
     }
 
     pub fn drawn(&self) -> Pair {

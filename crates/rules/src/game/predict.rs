@@ -6,7 +6,7 @@ use onlooker_scene::{
 };
 
 use super::{Game, Plan, Watcher};
-use crate::language::{AXES, Rules, pixel};
+use crate::language::{AXES, Rules};
 
 const AHEAD_SECONDS: [f64; 4] = [0.0, 0.25, 0.5, 1.0];
 const MOST_RUNS: usize = 400;
@@ -79,7 +79,7 @@ impl Watcher {
         let own = characters.filter(|(character, _)| is_own(*character)).map(|(_, own)| own);
         let mut bodies = own.flat_map(|(crowd, known)| {
             crowd.bodies.iter().map(move |body| {
-                (body, body.plan.is_visible && !known.hides_at(body.plan.place.map(pixel)))
+                (body, body.plan.is_visible && !known.hides_at(body.plan.position()))
             })
         });
         let Some(shown) = case.id.and_then(|id| tracks.scenes[case.frame - 1].with_id(id)) else {

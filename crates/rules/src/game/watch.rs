@@ -232,7 +232,8 @@ impl Body {
     fn miss(&mut self, known: &Character) {
         let mut trail = self.take_trail();
         trail.unseen += 1;
-        self.plan.is_visible &= trail.unseen <= known.hides && self.plan.is_within(known, MARGIN);
+        self.plan.is_visible &=
+            trail.unseen <= known.hides && known.ranges_over(self.plan.position(), MARGIN);
         self.trail = Some(trail);
     }
 

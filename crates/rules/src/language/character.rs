@@ -86,12 +86,16 @@ pub(crate) struct Character {
 }
 
 impl Character {
+    /// Whether a position is no more than a margin beyond where its kind has been seen.
+    pub fn ranges_over(&self, position: Pair, margin: i32) -> bool {
+        let is_inside =
+            |(at, [least, most]): (i32, Pair)| (least - margin..=most + margin).contains(&at);
+        self.range.is_none_or(|range| position.into_iter().zip(range).all(is_inside))
+    }
+
     /// What hides is out of sight where its kind has never been seen, as a ball is behind a wall.
     pub fn hides_at(&self, position: Pair) -> bool {
-        let is_outside = |range: [Pair; 2]| {
-            range.iter().zip(position).any(|([least, most], at)| at < *least || at > *most)
-        };
-        self.hides > 0 && !self.is_confined && self.range.is_some_and(is_outside)
+        self.hides > 0 && !self.is_confined && !self.ranges_over(position, 0)
     }
 
     pub fn new(name: &str, role: Role) -> Self {
