@@ -16,10 +16,12 @@ from ._jobs import Json, run
 from ._play import Path, Play, Plays, natives, opened
 
 # Of each row that the native module gives. Its lowest number stands for an empty cell.
-NUMBERS = "frame id kind x y left top width height symbol sighted buttons pointer value"
+NUMBERS = (
+    "frame id kind x y left top width height symbol sighted buttons pointer value camera_x camera_y"
+)
 COLUMNS = (
     "frame id entity role controlled x y left top width height symbol sighted buttons pointer "
-    "label value"
+    "label value camera_x camera_y"
 )
 
 
@@ -73,6 +75,11 @@ class LiveTracker:
     def status(self) -> Status:
         """The score and lives in the latest frame."""
         return Status(*self._native.status())
+
+    @property
+    def camera(self) -> tuple[int, int]:
+        """How far the view has scrolled. Add it to a place on the screen for one in the world."""
+        return self._native.camera()
 
 
 class Tracker:

@@ -73,23 +73,29 @@ impl Tracker {
             let (layout, mut rows, mut held) =
                 (tracker.online().layout(), Vec::new(), BTreeMap::new());
             let source = &watch.reading(vec![source])[0];
-            let online = tracker.follow(source, u64::MAX, |frame, online| {
-                let action = online.scene().action;
-                held.entry(action.buttons.0).or_insert_with(|| action.buttons.to_string());
-                for object in &online.scene().objects {
-                    let Object { id, kind, position: [x, y], bounds, symbol, sighted } = *object;
-                    let Rect { left, top, width, height } = bounds;
-                    let which = [frame as i64, id.into(), kind as i64];
-                    let place = [x, y, left, top, width, height].map(i64::from);
-                    let rest = [symbol.into(), sighted.into(), action.buttons.0.into()];
-                    let cells =
-                        [action.pointer.map(i64::from), layout.value(kind, online.status())];
-                    let row = which.into_iter().chain(place).chain(rest);
-                    let row = row.chain(cells.map(|cell| cell.unwrap_or(MISSING)));
-                    row.for_each(|number| rows.extend_from_slice(&number.to_ne_bytes()));
-                }
-                Ok(())
-            })?;
+            let online = tracker.online_for(source)?.learning_kinds().follow(
+                source,
+                u64::MAX,
+                |frame, online| {
+                    let action = online.scene().action;
+                    held.entry(action.buttons.0).or_insert_with(|| action.buttons.to_string());
+                    for object in &online.scene().objects {
+                        let Object { id, kind, position: [x, y], bounds, symbol, sighted } =
+                            *object;
+                        let Rect { left, top, width, height } = bounds;
+                        let which = [frame as i64, id.into(), kind as i64];
+                        let place = [x, y, left, top, width, height].map(i64::from);
+                        let rest = [symbol.into(), sighted.into(), action.buttons.0.into()];
+                        let cells =
+                            [action.pointer.map(i64::from), layout.value(kind, online.status())];
+                        let row = which.into_iter().chain(place).chain(rest);
+                        let row = row.chain(cells.map(|cell| cell.unwrap_or(MISSING)));
+                        let row = row.chain(online.status().camera.map(i64::from));
+                        row.for_each(|number| rows.extend_from_slice(&number.to_ne_bytes()));
+                    }
+                    Ok(())
+                },
+            )?;
             Ok((rows, kinds_json(online.kinds(), &layout), held))
         })
     }
@@ -100,7 +106,8 @@ impl Tracker {
         let codes =
             options.action_set.map_or(Some(options.action_names.codes()), |set| profile.codes(set));
         let codes = codes.context("each game has its own minimal set; fit with `game=NAME`")?;
-        let following = Following::new(&self.0);
+        let mut following = Following::new(&self.0);
+        following.online = following.online.learning_kinds();
         Ok(Live { actions: Actions::new(profile, codes), following: Mutex::new(following) })
     }
 }
@@ -173,6 +180,10 @@ impl Live {
 
     fn reset(&self) {
         lock(&self.following).online.start_episode();
+    }
+
+    fn camera(&self) -> (i32, i32) {
+        lock(&self.following).online.status().camera.into()
     }
 
     /// The score, the opponent's, the lives, and whether the game is over.

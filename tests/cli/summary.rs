@@ -20,7 +20,7 @@ fn rows(scratch: &Scratch, file: &str) -> Vec<BTreeMap<String, String>> {
     let text = scratch.text("tracks.csv");
     let mut lines = text.lines().map(|line| Vec::from_iter(line.split(',').map(String::from)));
     let header = lines.next().unwrap();
-    assert_eq!(header[14..], ["pointer", "label", "value"]);
+    assert_eq!(header[14..], ["pointer", "label", "value", "camera_x", "camera_y"]);
     lines.map(|cells| header.iter().cloned().zip(cells).collect()).collect()
 }
 

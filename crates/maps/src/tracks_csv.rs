@@ -15,6 +15,7 @@ pub fn read(table: &Table, frame_rate: f64) -> Result<Option<Tracks>, Error> {
     let (Some(columns), Some(entity), Some(role)) = (columns, find("entity"), find("role")) else {
         return Ok(None);
     };
+    let camera = ["camera_x", "camera_y"].map(find);
     let mut tracks = Tracks { frame_rate, ..Tracks::default() };
     for row in table.rows() {
         let number = |at: usize| bounded(row, columns[at]);
@@ -33,14 +34,10 @@ pub fn read(table: &Table, frame_rate: f64) -> Result<Option<Tracks>, Error> {
         let (id, position, sighted) =
             (number(1)? as u32, [bounds.left, bounds.top], number(3)? != 0);
         tracks.scenes.resize_with(tracks.scenes.len().max(frame + 1), Scene::default);
-        tracks.scenes[frame].objects.push(Object {
-            id,
-            kind,
-            position,
-            bounds,
-            symbol: 0,
-            sighted,
-        });
+        let mut object = Object { id, kind, position, bounds, symbol: 0, sighted };
+        let [across, down] = camera.map(|column| column.map_or(Ok(0), |at| bounded(row, at)));
+        object.shift([across?, down?]);
+        tracks.scenes[frame].objects.push(object);
     }
     if tracks.scenes.is_empty() {
         return Err(table.error("it has a header but no positions"));

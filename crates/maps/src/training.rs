@@ -230,7 +230,7 @@ fn followed(sources: &[Source], options: &TrainingOptions) -> Result<Vec<Traces>
     let tracker = TrackerModel::fit(&episodes, &options.tracker)?;
     let episodes = tracker.games(&episodes)?;
     let sessions = in_parallel(&episodes, |episode| -> Result<Traces> {
-        let tracks = tracker.track(episode)?;
+        let tracks = tracker.track_in_world(episode)?;
         let assumed_ticks = episode.frame_rate().is_err().then_some(tracks.frame_rate);
         Ok(Traces {
             assumed_ticks,

@@ -44,6 +44,14 @@ pub struct Object {
     pub sighted: bool,
 }
 
+impl Object {
+    /// Moves it, as from the screen to the world.
+    pub fn shift(&mut self, [across, down]: [i32; 2]) {
+        self.position = [self.position[0] + across, self.position[1] + down];
+        (self.bounds.left, self.bounds.top) = (self.bounds.left + across, self.bounds.top + down);
+    }
+}
+
 /// The objects of one frame, in order of id, and the action that led to that frame.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Scene {

@@ -92,6 +92,9 @@ pub struct Status {
     pub over: bool,
     /// The room or level. The fitted background is 0, and others count on as they first appear.
     pub room: u32,
+    /// How far the view has scrolled since the episode began. With it a place on the screen is one
+    /// in the world.
+    pub camera: [i32; 2],
 }
 
 impl Status {

@@ -35,6 +35,9 @@ pub trait Tracker: Send {
     /// Says that the next frame starts an episode, and does not follow on from the last.
     /// Ids may then be used again.
     fn start_episode(&mut self) {}
+
+    /// From now on, what is of no known kind may found a new one.
+    fn learn_kinds(&mut self) {}
 }
 
 /// How many sixtieths of a second each picture lasts, beyond the first.

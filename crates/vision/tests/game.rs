@@ -281,7 +281,89 @@ fn numbers_that_fitting_never_saw_are_read() {
 #[test]
 fn a_ship_that_jumps_several_times_its_size_keeps_its_track() {
     let play = Play::new(400, 30, |_, _| {});
-    assert_eq!(play.moving(&play.model()), (1, 400));
+    let model = play.model();
+    assert_eq!(play.moving(&model), (1, 400));
+    let cameras = play.follow(&model).into_iter().map(|(_, status)| status.camera);
+    assert!(cameras.eq((0..400).map(|time| [0, -time])));
+}
+
+#[test]
+fn a_kind_that_first_shows_after_the_fit_gets_a_name_and_keeps_it() {
+    let play = |comes: bool| {
+        Play::new(400, 1, move |canvas, time| {
+            canvas.sprite([10 + swing(time, 130), 40], HEART, 2);
+            if comes && time % 200 < 120 {
+                canvas.fill(Rect::new(10 + time % 200, 100, 6, 10), 3);
+            }
+        })
+    };
+    let model = play(false).model();
+    let mut tracker = SpriteTracker::new(model.clone());
+    tracker.learn_kinds();
+    let mut kinds = Vec::new();
+    for (frame, action) in &play(true).0 {
+        let low =
+            tracker.see(frame, *action).objects.iter().find(|object| object.position[1] == 100);
+        kinds.push(low.map(|object| object.kind));
+    }
+    let (new, old) = tracker.kinds().split_last().unwrap();
+    assert_eq!((&new.name[..], old), ("green 6x10", &model.kinds()[..]));
+    assert!(kinds[40..120].iter().chain(&kinds[210..320]).all(|kind| *kind == Some(old.len())));
+}
+
+#[test]
+fn a_refit_keeps_the_names_of_old_kinds() {
+    let play = |colours: [u8; 2], count: usize| {
+        Play::new(300, 1, move |canvas, time| {
+            for (row, colour) in [40, 100].into_iter().zip(colours).take(count) {
+                canvas.sprite(
+                    [10 + swing(time, 130), row],
+                    [HEART, FONT[8]][usize::from(colour - 2)],
+                    colour,
+                );
+            }
+        })
+    };
+    let (mut old, mut new) = (play([2, 3], 1).model(), play([3, 2], 2).model());
+    old.rename(&[("heart".into(), vec!["red 8x8".into()])].into());
+    new.keep_names(&old);
+    let names = BTreeSet::from_iter(new.kinds().into_iter().map(|kind| kind.name));
+    assert_eq!(names, ["green 6x8", "heart", "other", "player"].map(String::from).into());
+}
+
+#[test]
+fn a_gauge_is_read_and_drawn_again() {
+    let air = |time: i32| 60 - time / 8 % 61;
+    let play = Play::new(900, 1, |canvas, time| {
+        canvas.fill(Rect::new(50, 10, 60, 5), 2);
+        canvas.fill(Rect::new(50, 10, air(time), 5), 5);
+    });
+    let model = play.model();
+    let (layout, art) = (model.layout(), Art::of(&model).unwrap());
+    let gauge = layout.labels.iter().position(|label| label == "gauge").unwrap();
+    for (time, (scene, status)) in (0..).zip(play.follow(&model)) {
+        let length = layout.value(gauge, &status).unwrap();
+        assert!(length.abs_diff(air(time).into()) <= 1, "{length} at {time}");
+        assert!(
+            air(time) != 30
+                || art.render(&scene, &status).to_rgb() == play.0[time as usize].0.to_rgb()
+        );
+    }
+}
+
+#[test]
+fn tiles_that_change_colour_are_pieces_with_two_states() {
+    let play = Play::new(1000, 1, |canvas, time| {
+        for tile in 0..24 {
+            let area = Rect::new(20 + tile % 6 * 20, 40 + tile / 6 * 20, 12, 5);
+            canvas.fill(area, if tile < time / 60 { 3 } else { 2 });
+        }
+    });
+    let model = play.model();
+    assert_eq!((model.layout().pieces.len(), play.moving(&model)), (24, (1, 1000)));
+    for (time, (_, status)) in play.follow(&model).iter().enumerate() {
+        assert_eq!(status.pieces.iter().filter(|is_there| !**is_there).count(), time / 60);
+    }
 }
 
 #[test]
@@ -314,7 +396,7 @@ fn a_kind_that_was_single_in_fitting_can_turn_out_plural() {
 }
 
 #[test]
-fn small_scenery_that_scrolls_with_the_road_is_no_object() {
+fn small_scenery_that_scrolls_with_the_road_is_no_object_and_the_camera_follows_it() {
     let play = Play::new(400, 1, |canvas, time| {
         for y in 32..176 {
             let ahead = y - time + 4000;

@@ -194,13 +194,17 @@ impl Args {
     ) -> Result<u64> {
         let mut count = 0;
         let mut each = |write: &mut dyn FnMut(u64, &OnlineTracker) -> Result<()>| {
-            tracker.follow(source, wanted.end, |number, online| {
-                if number >= wanted.start {
-                    write(number, online)?;
-                    count += 1;
-                }
-                Ok(())
-            })
+            tracker.online_for(source)?.learning_kinds().follow(
+                source,
+                wanted.end,
+                |number, online| {
+                    if number >= wanted.start {
+                        write(number, online)?;
+                        count += 1;
+                    }
+                    Ok(())
+                },
+            )
         };
         if self.format == Format::Mot {
             each(&mut |number, online| {

@@ -54,9 +54,10 @@ impl Refit {
 
 fn choose(Lesson { play, rival, seed }: Lesson, seconds: &mut Seconds) -> Result<Arc<GameModel>> {
     let seen = [play];
-    let tracker = timed(&mut seconds.fitting_tracker, || {
+    let mut tracker = timed(&mut seconds.fitting_tracker, || {
         TrackerModel::fit(&Source::split(&seen)?, &Default::default())
     })?;
+    rival.iter().for_each(|(old, _)| tracker.keep_names(&old.tracker));
     timed(&mut seconds.learning_rules, || {
         let learner = Learner::Rules(Params { seed, ..Default::default() });
         // Read back from its text, it is the very model that a saved agent comes back with.

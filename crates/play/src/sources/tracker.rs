@@ -155,6 +155,13 @@ impl TrackerModel {
         Ok(())
     }
 
+    /// Gives kinds the names that they had in an `earlier` fit of the same game.
+    pub fn keep_names(&mut self, earlier: &Self) {
+        if let (Fitted::Sprite(new), Fitted::Sprite(old)) = (&mut self.tracker, &earlier.tracker) {
+            new.keep_names(old);
+        }
+    }
+
     pub fn profile(&self) -> &Profile {
         &self.profile
     }
@@ -235,6 +242,18 @@ impl TrackerModel {
         Ok(online.tracks(scenes, source))
     }
 
+    /// The same, with the moving objects where they are in the world, if that scrolls.
+    pub fn track_in_world(&self, source: &Source) -> Result<Tracks> {
+        let mut scenes = Vec::new();
+        let online = self.follow(source, u64::MAX, |_, online| {
+            let mut scene = online.scene().clone();
+            scene.objects.iter_mut().for_each(|object| object.shift(online.status().camera));
+            scenes.push(scene);
+            Ok(())
+        })?;
+        Ok(online.tracks(scenes, source))
+    }
+
     /// The tracks of one source, with its pieces of scenery, numbers and episodes.
     pub fn observe(&self, source: &Source) -> Result<Observations> {
         let (mut scenes, mut statuses) = (Vec::new(), Vec::new());
@@ -295,6 +314,13 @@ impl OnlineTracker {
         Self { numbering: self.profile.numbering(header), ..self }
     }
 
+    /// The same, but what is of no fitted kind founds a new one, in place of staying `other`. Rules
+    /// speak of fitted kinds only, so this is for tracks that are read for themselves.
+    pub fn learning_kinds(mut self) -> Self {
+        self.tracker.learn_kinds();
+        self
+    }
+
     /// An input as learners see it.
     pub fn action(&self, input: &Input) -> Action {
         self.profile.action(input, &self.numbering)
@@ -304,7 +330,8 @@ impl OnlineTracker {
         self.detector.as_ref().expect("only a tracker that has one is asked")
     }
 
-    pub(crate) fn follow(
+    /// As [`TrackerModel::follow`].
+    pub fn follow(
         mut self,
         source: &Source,
         end: u64,

@@ -8,7 +8,7 @@ use onlooker_scene::situation::Situations;
 use onlooker_scene::{Kind, Layout, Object, Rect, Role, Scene, Status};
 
 const OBJECT_COLUMNS: &str = "frame,id,entity,role,controlled,x,y,left,top,width,height,symbol,\
-                              sighted,buttons,pointer,label,value";
+                              sighted,buttons,pointer,label,value,camera_x,camera_y";
 const SITUATION_COLUMNS: &str = "frame,entity,id,visible,x,y,vx,vy,symbol,action,pointer";
 
 /// Writes one row for each object, scene by scene.
@@ -41,6 +41,7 @@ impl<W: Write> TracksWriter<W> {
                 (frame, id, defused(&kind.name), role, u8::from(kind.controlled)),
                 (position, left, top, width, height, symbol, u8::from(sighted)),
                 (&buttons, scene.action.pointer, defused(label), self.layout.value(index, status)),
+                status.camera,
             ))?;
         }
         Ok(())

@@ -39,6 +39,36 @@ pub struct CounterModel {
     pub drops: Vec<u8>,
     /// The digits from 0 to 9 as the game draws them in the last place, or else the first icon.
     pub font: Vec<Sprite>,
+    /// For a gauge, which has no font.
+    pub bar: Option<Bar>,
+}
+
+/// A gauge's bar. Its number is its length in pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Bar {
+    pub colour: u8,
+    /// The colour of what it does not fill.
+    pub empty: u8,
+    pub grows_left: bool,
+}
+
+impl Bar {
+    /// What it fills of an area, at a length.
+    pub fn filled(&self, area: Rect, length: i64) -> Rect {
+        let width = length.clamp(0, area.width.into()) as i32;
+        Rect { left: area.left + (area.width - width) * i32::from(self.grows_left), width, ..area }
+    }
+
+    fn read(&self, cells: &[u8], width: usize) -> Reading {
+        let row = &cells[..width];
+        let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
+        let first = if self.grows_left { runs[runs.len() - 1] } else { runs[0] };
+        match runs.len() <= 2 && cells.chunks(width).all(|other| other == row) {
+            true if first[0] == self.colour => Reading::Number(first.len() as i64),
+            true if first[0] == self.empty && runs.len() == 1 => Reading::Number(0),
+            _ => Reading::Unclear,
+        }
+    }
 }
 
 impl CounterModel {
@@ -181,6 +211,7 @@ pub struct Reader {
     reach: Rect,
     gap: i32,
     icon: Option<Glyph>,
+    bar: Option<Bar>,
     round: bool,
     /// The reach as last read.
     cells: Vec<u8>,
@@ -194,7 +225,7 @@ impl Reader {
             [area.left, area.top, area.width, area.height].iter().all(|n| (0..1 << 16).contains(n));
         (sane && area.height <= TALLEST && area.intersection(picture) == Some(area))
             .then_some(())?;
-        let room = 6 * i32::from(model.gap) + 8;
+        let room = if model.bar.is_some() { 0 } else { 6 * i32::from(model.gap) + 8 };
         let reach = Rect { left: area.left - room, width: area.width + 2 * room, ..area };
         Some(Self {
             reading: Reading::Blank,
@@ -204,6 +235,7 @@ impl Reader {
             reach: reach.intersection(picture)?,
             gap: model.gap.into(),
             icon: model.icon.as_deref().map(Glyph::parse),
+            bar: model.bar,
             round: model.round,
             cells: Vec::new(),
         })
@@ -213,6 +245,11 @@ impl Reader {
     pub fn update(&mut self, picture: &Picture) -> bool {
         if !picture.copy_if_changed(self.reach, &mut self.cells) {
             return false;
+        }
+        if let Some(bar) = self.bar {
+            self.scanner.paper = vec![bar.empty; self.area.height as usize];
+            self.reading = bar.read(&self.cells, self.area.width as usize);
+            return true;
         }
         self.scanner.scan(picture, self.area, self.reach);
         let area = self.area;

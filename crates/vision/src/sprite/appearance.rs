@@ -75,8 +75,12 @@ pub struct Scroll {
 }
 
 impl Scroll {
+    pub(super) fn spans(&self, row: usize) -> bool {
+        (self.rows[0].into()..self.rows[1].into()).contains(&row)
+    }
+
     pub(super) fn has(&self, row: i32, colour: u8) -> bool {
-        (self.rows[0].into()..self.rows[1].into()).contains(&row) && self.colours.contains(&colour)
+        self.spans(row as usize) && self.colours.contains(&colour)
     }
 }
 

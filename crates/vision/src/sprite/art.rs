@@ -67,6 +67,18 @@ impl<'a> Art<'a> {
                 counter
                     .write(number)
                     .for_each(|(corner, sprite)| paste(&mut canvas, corner, sprite));
+                if let Some(bar) = counter.bar {
+                    let filled = bar.filled(counter.area, number);
+                    let drawing = Drawing::from_fn(
+                        filled.intersection(self.model.bounds()).unwrap_or_default(),
+                        |_, _| bar.colour,
+                    );
+                    paste(
+                        &mut canvas,
+                        [filled.left, filled.top],
+                        &Sprite { offset: [0; 2], drawing },
+                    );
+                }
                 written.push(kind);
             }
         }

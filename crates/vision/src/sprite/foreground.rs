@@ -20,7 +20,7 @@ const GROUND_SHARE: usize = 3;
 /// A picture that differs in more runs is noise. It is background at once, which bounds the work.
 const MOST_SPANS: usize = 12_000;
 /// The console blanks this many pixels at the left of any line on which it moves a sprite.
-const BLANKED_COLUMNS: i32 = 8;
+pub const BLANKED_COLUMNS: i32 = 8;
 
 #[derive(Default)]
 pub struct Foreground {

@@ -6,7 +6,7 @@ use super::AppearanceModel;
 use super::appearance::KindModel;
 
 /// The basic colour term for a colour, by its hue.
-fn colour_name(colour: Rgb) -> &'static str {
+pub(super) fn colour_name(colour: Rgb) -> &'static str {
     /// Each name, and the hue in degrees up to which it holds.
     const HUES: [(&str, f32); 8] = [
         ("red", 14.0),
@@ -74,6 +74,7 @@ impl AppearanceModel {
             Some(Meaning::Opponent) => "opponent's score".into(),
             Some(Meaning::Lives) => "lives".into(),
             _ if named => kind.name.clone(),
+            Some(_) if counter.is_some_and(|(_, counter)| counter.bar.is_some()) => "gauge".into(),
             Some(_) => "number".into(),
             None if kind.controlled => "player".into(),
             None => self.describe(kind).unwrap_or_else(|| kind.name.clone()),

@@ -72,6 +72,22 @@ impl AppearanceModel {
         }
     }
 
+    /// Gives each moving kind the name that it had in an `earlier` fit of the same game.
+    pub fn keep_names(&mut self, earlier: &Self) {
+        let is_plain = |kind: &&KindModel| !kind.display && !kind.controlled;
+        let mut names = BTreeMap::<String, Vec<String>>::new();
+        for old in earlier.kinds.iter().filter(is_plain) {
+            let code = old.sprites.first().map(|sprite| earlier.code_of(sprite));
+            let is_heir = |new: &&KindModel| {
+                new.sprites.iter().any(|sprite| Some(self.code_of(sprite)) == code)
+                    && names.values().all(|taken| taken[0] != new.name)
+            };
+            let heir = self.kinds.iter().filter(is_plain).find(is_heir);
+            names.extend(heir.map(|new| (old.name.clone(), vec![new.name.clone()])));
+        }
+        self.rename(&names);
+    }
+
     /// Keeps only a ball, two paddles and two scores, under the hints' names.
     ///
     /// `homes` say where each moving kind usually is. Its whole area will not do, since a game

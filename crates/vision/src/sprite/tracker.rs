@@ -7,12 +7,14 @@ use onlooker_scene::{Action, Buttons, Frame, Kind, Layout, Object, Rect, Scene, 
 use super::AppearanceModel;
 use super::association::{Associator, Track};
 use super::blobs::{Blobs, Bonds, Shape, Signature};
+use super::camera::Camera;
 use super::colours::{ColourSet, Picture};
 use super::displays::Display;
 use super::drawing::Drawing;
 use super::foreground::Foreground;
 use super::hud::Hud;
 use super::mask::Mask;
+use super::newcomers::{LASTING_TICKS, Newcomers};
 use super::rooms::Rooms;
 use crate::Tracker;
 
@@ -153,6 +155,9 @@ pub struct SpriteTracker {
     scene: Scene,
     hud: Hud,
     rooms: Rooms,
+    camera: Camera,
+    /// Absent unless it goes on learning kinds.
+    newcomers: Option<Newcomers>,
     status: Status,
 }
 
@@ -170,6 +175,8 @@ impl SpriteTracker {
             scene: Scene::default(),
             hud: Hud::new(&model),
             rooms: Rooms::default(),
+            camera: Camera::new(&model),
+            newcomers: None,
             status: Status::default(),
             kinds,
             model,
@@ -203,6 +210,22 @@ impl SpriteTracker {
                 }
             }
             _ => notes.doubt = 0,
+        }
+    }
+
+    /// Gives what is of no fitted kind a new one, once it has lasted.
+    fn welcome(&mut self, track: &mut Track<Identity>) {
+        let (other, look) = (self.model.kinds.len(), track.signature);
+        let Some((newcomers, kind)) = self.newcomers.as_mut().zip(track.notes.kind) else { return };
+        if kind > other {
+            newcomers.widen(kind, look);
+        } else if kind == other {
+            let has_lasted = track.age >= self.model.pace.frames(LASTING_TICKS);
+            let palette = &self.detector.picture.palette.colours;
+            let new = newcomers
+                .find(look)
+                .or_else(|| has_lasted.then(|| newcomers.found(look, palette, &mut self.kinds))?);
+            track.notes.kind = new.or(Some(other));
         }
     }
 
@@ -275,10 +298,11 @@ impl SpriteTracker {
             return;
         }
         self.classify(track);
+        self.welcome(track);
         let Some(kind) = track.notes.kind else { return };
         let last = track.notes.object;
         let unchanged = track.shift == [0; 2] && track.fingerprint == track.notes.fingerprint;
-        let object = last.filter(|_| unchanged).unwrap_or_else(|| {
+        let object = last.filter(|last| unchanged && last.kind == kind).unwrap_or_else(|| {
             let (position, bounds) = self.place(track, kind);
             let id = match last {
                 Some(last) => last.id,
@@ -303,7 +327,7 @@ impl SpriteTracker {
             let (travels, Some(object)) = (track.travels(), &mut track.notes.object) else {
                 continue;
             };
-            if object.id != object.kind as u32 + 1 {
+            if object.id != object.kind as u32 + 1 || object.kind > self.model.kinds.len() {
                 continue;
             }
             match claimed.iter().find(|(id, _)| *id == object.id) {
@@ -409,7 +433,8 @@ impl Tracker for SpriteTracker {
         let Detector { picture, foreground, .. } = &self.detector;
         self.hud.update(picture, action.buttons.contains(Buttons::RESET), &mut self.status);
         self.rooms.update(self.frame, &foreground.background, &foreground.learned);
-        self.status.room = self.rooms.current;
+        self.camera.update(picture);
+        (self.status.room, self.status.camera) = (self.rooms.current, self.camera.place);
         self.status.pieces = foreground.pieces.present.clone();
         // Of two that claim a single kind's id, the one that shows more is it.
         self.scene
@@ -436,9 +461,17 @@ impl Tracker for SpriteTracker {
     }
 
     fn start_episode(&mut self) {
+        // New kinds are known by their colours' numbers, which must stay as they are.
+        let met =
+            self.newcomers.is_some().then(|| std::mem::take(&mut self.detector.picture.palette));
         self.detector = Detector::new(&self.model);
+        met.into_iter().for_each(|palette| self.detector.picture.palette = palette);
         self.leavers.clear();
         self.next_id = self.kinds.len() as u32 + 1;
-        self.hud = Hud::new(&self.model);
+        (self.hud, self.camera) = (Hud::new(&self.model), Camera::new(&self.model));
+    }
+
+    fn learn_kinds(&mut self) {
+        self.newcomers.get_or_insert_default();
     }
 }

@@ -6,6 +6,7 @@ mod bonds;
 mod control;
 mod counters;
 mod doubts;
+mod gauges;
 mod kinds;
 mod palette;
 mod pieces;
@@ -80,6 +81,7 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     let proposals = counters::propose(&stills, &model);
     let candidates = fit_scenery(clips, &mut model, &proposals, &large)?;
     pieces::keep_fixed(&stills, &mut model);
+    let mut gauges = gauges::find(&stills, &model);
     drop(stills);
     if !model.lossy {
         model.bonds = bonds::fit(clips, &model)?;
@@ -87,6 +89,11 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     let statistics = statistics::gather(clips, &model)?;
     let is_told = counters::sides_are_told(&candidates);
     model.counters = counters::choose(candidates, Some(&|area| statistics.is_roamed(area)));
+    gauges.retain(|gauge| {
+        let overlaps = |counter: &CounterModel| counter.area.overlaps(gauge.area);
+        !statistics.is_roamed(gauge.area) && !model.counters.iter().any(overlaps)
+    });
+    model.counters.extend(gauges);
     let homes = kinds::fit(&statistics, &mut model);
 
     background::erase_sprites(&mut model);

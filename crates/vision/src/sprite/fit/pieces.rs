@@ -4,7 +4,7 @@
 //! colour turned up nearby at that moment, the thing has only moved. If not, it was a piece. The
 //! edges of such losses give the grid that cuts a wall into bricks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::{Frame, Rect, differences};
 
@@ -58,6 +58,8 @@ struct Loss {
     /// The clip and frame on which the old colour last showed.
     when: (usize, u32),
     way: Way,
+    /// Whether the new colour came from nowhere, as paint does, and was no sprite that stopped.
+    is_painted: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -120,7 +122,14 @@ impl History {
             if colour != CLEAR && self.losses.len() < MOST_LOSSES {
                 let when = (self.clip, pixel.left);
                 let way = if pixel.came[1] { Way::Moved } else { pixel.way };
-                self.losses.push(Loss { cell, colour, ground: shown, when, way });
+                self.losses.push(Loss {
+                    cell,
+                    colour,
+                    ground: shown,
+                    when,
+                    way,
+                    is_painted: !pixel.came[0],
+                });
             }
             pixel.came[1] = pixel.came[0];
         }
@@ -203,6 +212,7 @@ impl History {
                     ground,
                     when: (self.clip, 0),
                     way: Way::Quiet,
+                    is_painted: false,
                 };
                 self.losses.extend(
                     [(old, new), (new, old)]
@@ -231,10 +241,12 @@ pub fn fit(histories: Vec<History>, model: &AppearanceModel, taken: &[Rect]) -> 
     let mut areas = [0; 256];
     background.cells.iter().for_each(|&colour| areas[usize::from(colour)] += 1);
     let spot = |cell: usize| Rect::new(cell as i32 % width, cell as i32 / width, 1, 1);
+    let paints = paints(&losses, &areas, background.cells.len());
     losses.retain(|loss| {
         let ground = areas[usize::from(loss.ground)];
-        GROUND_PARTS * ground >= background.cells.len()
-            && ground > areas[usize::from(loss.colour)]
+        let is_ground = GROUND_PARTS * ground >= background.cells.len()
+            && ground > areas[usize::from(loss.colour)];
+        (is_ground || paints.contains(&[loss.colour, loss.ground]))
             && !model.scrolls.iter().any(|scroll| scroll.has(spot(loss.cell).top, loss.colour))
             && !taken.iter().any(|area| area.overlaps(spot(loss.cell)))
     });
@@ -256,7 +268,30 @@ pub fn fit(histories: Vec<History>, model: &AppearanceModel, taken: &[Rect]) -> 
         sure && quiet().count() as f64 >= QUIET_SHARE * telling as f64
     };
     let quiet: Vec<Loss> = losses.chunk_by(near).filter(is_quiet).flatten().copied().collect();
-    cut_up(background, &quiet, taken)
+    let mut pieces = cut_up(background, &quiet, taken);
+    // Paint that keeps to no tiles, as that of a tunnel being dug, is left to the background.
+    pieces.retain(|PieceModel { drawing, ground, .. }| {
+        let is_paint = drawing.pixels().any(|(.., colour)| paints.contains(&[colour, *ground]));
+        !is_paint || drawing.pixels().count() >= BAND
+    });
+    pieces
+}
+
+/// The pairs of colours that are two states of one scenery, as those of a cube that is stepped on:
+/// much of the first is in the background, and is painted over with the second, a bit at a time.
+fn paints(losses: &[Loss], areas: &[usize; 256], whole: usize) -> Vec<[u8; 2]> {
+    let mut moments = BTreeMap::<[u8; 2], BTreeSet<(usize, u32)>>::new();
+    for loss in losses.iter().filter(|loss| loss.is_painted && loss.way == Way::Quiet) {
+        let moment = (loss.when.0, loss.when.1 / TOGETHER_FRAMES);
+        moments.entry([loss.colour, loss.ground]).or_default().insert(moment);
+    }
+    let count = |pair| moments.get(&pair).map_or(0, BTreeSet::len);
+    let is_paint = |&[old, new]: &[u8; 2]| {
+        let [was, is] = [old, new].map(|colour| areas[usize::from(colour)]);
+        (whole / GROUND_PARTS.pow(2)..whole / GROUND_PARTS).contains(&(was + is))
+            && count([old, new]) >= FEWEST_PIECES.pow(2).max(2 * count([new, old]))
+    };
+    moments.keys().copied().filter(is_paint).collect()
 }
 
 /// Scenery is laid out all at once. A colour whose places are never mostly filled is of things that

@@ -6,6 +6,7 @@
 use onlooker_scene::differences;
 
 use crate::sprite::appearance::Scroll;
+use crate::sprite::camera::{FASTEST, best_shift, has_moved};
 use crate::sprite::colours::{ColourSet, Picture};
 
 const BAND: usize = 16;
@@ -13,11 +14,6 @@ const BAND: usize = 16;
 const LEAST_CHANGE: usize = 64;
 /// They must lie further apart than a sprite is wide.
 const LEAST_WIDTH: usize = 48;
-/// The longest shift that is tried along either axis.
-const FASTEST: i32 = 8;
-/// A shift is chosen on so many of the changed pixels, and must explain this share of them.
-const PROBES: usize = 48;
-const EXPLAINED: f64 = 0.7;
 /// A band must scroll on one frame in so many.
 const RAREST: u32 = 50;
 
@@ -49,7 +45,7 @@ pub struct Motion<'a> {
     large: &'a [ColourSet],
     bands: Vec<Band>,
     frames: u32,
-    changed: Vec<(i32, i32)>,
+    changed: Vec<[i32; 2]>,
 }
 
 impl<'a> Motion<'a> {
@@ -65,9 +61,6 @@ impl<'a> Motion<'a> {
     /// `before` is the frame before, if this one follows on from it.
     pub fn push(&mut self, picture: &Picture, before: &[u8]) {
         self.frames += 1;
-        let old = |x: i32, y: i32| {
-            picture.at(x, y).map(|_| before[y as usize * picture.width + x as usize])
-        };
         for rows in picture.changed.chunk_by(|a, b| a / BAND == b / BAND) {
             self.changed.clear();
             let (mut large, mut leftmost, mut rightmost) = (0, picture.width, 0);
@@ -82,29 +75,20 @@ impl<'a> Motion<'a> {
                         leftmost = leftmost.min(x);
                         rightmost = rightmost.max(x);
                     }
-                    self.changed.extend(stretch.map(|x| (x as i32, y as i32)));
+                    self.changed.extend(stretch.map(|x| [x as i32, y as i32]));
                 });
             }
             if large < LEAST_CHANGE || rightmost - leftmost < LEAST_WIDTH {
                 continue;
             }
-            let explains =
-                |[dx, dy]: [i32; 2], &(x, y): &(i32, i32)| old(x - dx, y - dy) == picture.at(x, y);
-            let probes = || self.changed.iter().step_by(self.changed.len().div_ceil(PROBES));
-            let shifts =
-                (1..=FASTEST).flat_map(|step| [[step, 0], [-step, 0], [0, step], [0, -step]]);
-            let fits = shifts
-                .rev()
-                .map(|shift| (probes().filter(|probe| explains(shift, probe)).count(), shift));
-            let best = fits
-                .max_by_key(|fit| fit.0)
-                .filter(|fit| fit.0 as f64 >= EXPLAINED * probes().count() as f64);
-            let Some((_, shift)) = best else { continue };
+            let Some(shift) = best_shift(picture, before, &self.changed, FASTEST, [0; 2]) else {
+                continue;
+            };
             let mut votes = [0i32; 256];
             for pixel in &self.changed {
                 // What a sprite has just uncovered is not explained, so one vote against is cheap.
-                votes[usize::from(picture.at(pixel.0, pixel.1).unwrap_or(0))] +=
-                    if explains(shift, pixel) { 1 } else { -3 };
+                votes[usize::from(picture.at(pixel[0], pixel[1]).unwrap_or(0))] +=
+                    if has_moved(picture, before, *pixel, shift) { 1 } else { -3 };
             }
             let band = &mut self.bands[rows[0] / BAND];
             band.frames += 1;

@@ -1,0 +1,64 @@
+//! Finding gauges: bars of one colour that keep one end, and take many lengths.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use onlooker_scene::{Frame, Rect};
+
+use crate::numbers::line::{Bar, CounterModel};
+use crate::sprite::AppearanceModel;
+use crate::sprite::foreground::BLANKED_COLUMNS;
+
+const FEWEST_LENGTHS: usize = 6;
+/// The length that it must reach, and how thick it may be.
+const SHORTEST: i32 = 16;
+const THICKNESS: std::ops::RangeInclusive<i32> = 2..=12;
+const MOST_STILLS: usize = 96;
+
+/// Whether it grows to the left, the column of its fixed end, and its colour.
+type Anchor = (bool, i32, u8);
+
+/// None of them overlap.
+pub fn find(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
+    let (mut picture, stride) = (model.picture(), stills.len().div_ceil(MOST_STILLS) | 1);
+    // For each anchor and row: the still, the length and the colour beyond, at each sighting.
+    let mut runs = BTreeMap::<(Anchor, i32), Vec<(usize, i32, u8)>>::new();
+    for (still, frame) in stills.iter().step_by(stride).enumerate() {
+        picture.push(frame);
+        for y in (0..picture.height).filter(|y| !model.scrolls.iter().any(|own| own.spans(*y))) {
+            let (row, mut left) = (picture.row(y), 0);
+            for run in row.chunk_by(|a, b| a == b) {
+                let (right, length) = (left + run.len(), run.len() as i32);
+                // A run from the picture's edge is ground, which ends wherever something stands.
+                if left > BLANKED_COLUMNS as usize && right < row.len() && length > 1 {
+                    for (grows_left, end, beyond) in [(false, left, right), (true, right, left - 1)]
+                    {
+                        let key = ((grows_left, end as i32, run[0]), y as i32);
+                        runs.entry(key).or_default().push((still, length, row[beyond]));
+                    }
+                }
+                left = right;
+            }
+        }
+    }
+    let searched = stills.len().div_ceil(stride);
+    runs.retain(|_, seen| {
+        let lengths = BTreeSet::from_iter(seen.iter().map(|(_, length, _)| *length));
+        2 * seen.len() > searched
+            && lengths.len() >= FEWEST_LENGTHS
+            && lengths.last() >= Some(&SHORTEST)
+    });
+    let (rows, mut gauges) = (Vec::from_iter(runs), Vec::<CounterModel>::new());
+    for bar in rows.chunk_by(|(above, a), (below, b)| (above.0, above.1 + 1) == *below && a == b) {
+        let (((grows_left, end, colour), top), seen) = &bar[0];
+        let longest = seen.iter().map(|(_, length, _)| *length).max().unwrap_or(0);
+        let area =
+            Rect::new(end - longest * i32::from(*grows_left), *top, longest, bar.len() as i32);
+        let empty = crate::commonest(seen.iter().map(|(.., beyond)| *beyond)).unwrap_or(0);
+        if THICKNESS.contains(&area.height) && gauges.iter().all(|known| !known.area.overlaps(area))
+        {
+            let bar = Some(Bar { colour: *colour, empty, grows_left: *grows_left });
+            gauges.push(CounterModel { area, bar, ..CounterModel::default() });
+        }
+    }
+    gauges
+}
