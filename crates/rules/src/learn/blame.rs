@@ -19,6 +19,9 @@ const LEAST_SHARE: f32 = 0.015;
 /// However many events the rules account for, so many are taken to be left.
 const LEAST_LEFT: f32 = 0.3;
 
+/// A windfall is so many times the median award.
+const WINDFALL: i32 = 8;
+
 const MOST_LAGS: isize = 4;
 
 /// A kind's steps: in the whole window of each event, or just so many frames before it.
@@ -40,15 +43,36 @@ struct Blame<'a> {
 
 /// Each rule with its character. Their chances and awards are only rough.
 pub(super) fn blame(timeline: &Timeline, samples: &[Sample]) -> Vec<(usize, Rule)> {
-    let windows = &Windows::of(timeline);
     let live = timeline.ticks.iter().filter(|tick| tick.is_live).count().max(1);
-    let of_stake = |stake: Stake| {
+    let cover = |windows: &Windows, stake: Stake, chances: Vec<f32>| {
         let covered = windows.events[stake as usize].iter().filter(|event| **event != NONE).count();
-        let (covered, chances) =
-            (covered as f32 / live as f32, vec![0.0; timeline.events[stake as usize].len()]);
+        let covered = covered as f32 / live as f32;
         Blame { timeline, windows, stake, covered, chances }.cover(samples)
     };
-    Stake::ALL.into_iter().flat_map(of_stake).collect()
+    let windows = Windows::of(timeline);
+    let of_stake =
+        |stake: Stake| cover(&windows, stake, vec![0.0; timeline.events[stake as usize].len()]);
+    let mut rules = Vec::from_iter(Stake::ALL.into_iter().flat_map(of_stake));
+    // Rare, large awards would be lost among the common ones, so they are blamed again by themselves.
+    let windfalls = windfalls(timeline, Stake::Gain);
+    if windfalls.contains(&true) {
+        let chances = windfalls.iter().map(|is_windfall| f32::from(!is_windfall)).collect();
+        let mut more = cover(&Windows::of_gains(timeline, &windfalls), Stake::Gain, chances);
+        more.retain(|(character, new)| {
+            rules
+                .iter()
+                .all(|(owner, old)| (owner, &old.conditions) != (character, &new.conditions))
+        });
+        rules.splice(..0, more);
+    }
+    rules
+}
+
+/// For each event, whether it is worth many times the usual one.
+pub(super) fn windfalls(timeline: &Timeline, stake: Stake) -> Vec<bool> {
+    let awards = timeline.events[stake as usize].iter().map(|(_, points)| *points);
+    let usual = super::quantile(awards.clone(), 0.5).unwrap_or(0);
+    awards.map(|points| points / WINDFALL >= usual.max(1)).collect()
 }
 
 impl Blame<'_> {
@@ -62,7 +86,8 @@ impl Blame<'_> {
     fn cover(mut self, samples: &[Sample]) -> Vec<(usize, Rule)> {
         let blamed =
             self.chances.iter().step_by(self.windows.thinning[self.stake as usize] as usize);
-        let least = LEAST_SHARE * blamed.count() as f32 * -ln(self.luck());
+        let least =
+            LEAST_SHARE * blamed.filter(|chance| **chance == 0.0).count() as f32 * -ln(self.luck());
         let suspects = samples.iter().filter(|sample| {
             sample.subject == Subject::Bodies || sample.character == crate::language::GAME
         });

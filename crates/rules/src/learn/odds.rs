@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::blame::windfalls;
 use super::list::rounded;
 use super::tally;
 use crate::game::Setup;
@@ -168,18 +169,27 @@ fn share_out(
         suspect.firings.iter().filter(|firing| timeline.ticks[firing.0].is_live).count().max(1)
             as f32
     }));
+    // For each suspect, the shares of its events that are common awards and windfalls.
+    let (windfalls, mut sorts) = (windfalls(timeline, stake), vec![[0.5f32; 2]; suspects.len()]);
     for _ in 0..ROUNDS {
         credits = vec![Vec::new(); suspects.len()];
         for (event, counts) in counts.iter().enumerate() {
-            let total: f32 =
-                counts.iter().zip(&*chances).map(|(count, chance)| count * chance).sum();
+            let claim =
+                |at: usize| counts[at] * chances[at] * sorts[at][usize::from(windfalls[event])];
+            let total: f32 = (0..suspects.len()).map(claim).sum();
             for at in (0..suspects.len()).filter(|at| counts[*at] > 0.0) {
-                credits[at].push((event, counts[at] * chances[at] / total));
+                credits[at].push((event, claim(at) / total));
             }
         }
         for at in 0..suspects.len() {
-            chances[at] = (credits[at].iter().map(|credit| credit.1).sum::<f32>() / tries[at])
-                .clamp(1e-7, 1.0);
+            let mut sums = [0.0; 2];
+            credits[at]
+                .iter()
+                .for_each(|(event, share)| sums[usize::from(windfalls[*event])] += share);
+            chances[at] = ((sums[0] + sums[1]) / tries[at]).clamp(1e-7, 1.0);
+            if windfalls.contains(&true) {
+                sorts[at] = sums.map(|sum| (sum + 0.01) / (sums[0] + sums[1] + 0.02));
+            }
         }
     }
     credits

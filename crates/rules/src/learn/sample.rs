@@ -89,6 +89,15 @@ impl Windows {
         }
     }
 
+    /// The same with only some of the gains.
+    pub fn of_gains(timeline: &Timeline, is_kept: &[bool]) -> Self {
+        let (mut windows, gain) = (Self::of(timeline), Stake::Gain as usize);
+        let is_left_out = |event: &&mut u32| is_kept.get(**event as usize) == Some(&false);
+        windows.events[gain].iter_mut().filter(is_left_out).for_each(|event| *event = NONE);
+        windows.thinning[gain] = 1;
+        windows
+    }
+
     /// The event of a frame, if that is one of those blamed.
     pub fn blamed(&self, stake: Stake, frame: usize) -> Option<u32> {
         Some(self.events[stake as usize][frame])

@@ -46,9 +46,11 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
             continue;
         }
         let is_steered = timeline.is_player(known) || !has_player && known.most == 1;
-        known.dial = is_steered.then(|| dial(&timeline, at)).flatten();
         known.parent = parent.filter(|_| !timeline.is_player(known));
         known.margins = margins(&timeline, &walls, at, known);
+        // A dial sets a place, and knows nothing of walls on the way there.
+        let is_in_maze = known.margins.is_some() && mobile(known) == [true; 2];
+        known.dial = (is_steered && !is_in_maze).then(|| dial(&timeline, at)).flatten();
         let is_free =
             AXES.map(|axis| mobile(known)[axis] && known.dial.is_none_or(|dial| dial.axis != axis));
         if known.most == 1 && timeline.rate > 30.0 {
