@@ -185,7 +185,6 @@ def imitate(
     actions: Names = (),
     players: Names = (),
     nodes: int | None = None,
-    shoves: float | None = None,
     forecast: bool = True,
     delay: int | None = None,
     calibrate: bool = True,

@@ -141,7 +141,6 @@ struct ImitateSettings {
     actions: Vec<String>,
     players: Vec<String>,
     nodes: Option<usize>,
-    shoves: Option<f64>,
     forecast: bool,
     delay: Option<usize>,
     calibrate: bool,
@@ -172,11 +171,9 @@ impl Imitator {
         }
         options.tracker = tracker::options(settings.game, None)?;
         options.nodes = settings.nodes;
-        options.shoves = settings.shoves;
         options.forecast = settings.forecast;
         options.delay = settings.delay;
         options.calibrate = settings.calibrate;
-        options.seed = settings.seed;
         options.pickups = tables.first().map(|it| pickups_for(it)).filter(|path| path.is_file());
         let mut params = bayes::Params::new(match settings.model.as_str() {
             "chameleon" => Family::Chameleon,

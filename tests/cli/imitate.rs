@@ -50,9 +50,6 @@ pub fn with_pong_model() -> Scratch {
 fn a_model_of_the_scripted_player_predicts_it_and_returns_balls() {
     let scratch = with_pong_model();
     let score = scratch.json("imitate score m.toml 4.olr --json");
-    scratch.ok(&format!("imitate learn 1.olr 2.olr 3.olr -o n.toml --no-page --shoves 0 {BRIEF}"));
-    let unshoved = scratch.json("imitate score n.toml 4.olr --json");
-    assert_eq!(score["baseline_log_loss"], unshoved["baseline_log_loss"]);
     let rallies = &scratch.json("imitate play m.toml -o a.olr --frames 3000 --json")["rallies"];
     assert!(rallies["returns"].as_u64() > rallies["points_lost"].as_u64(), "{rallies}");
     Scores::default().at_most("loss over baseline", ratio(&score)).hold("imitation_scripted_pong");
@@ -162,7 +159,7 @@ fn version_one_files_are_read_and_newer_ones_refused() {
     assert_eq!(verdicts["overall"]["accuracy"], 2.0 / 3.0);
     assert!((verdicts["overall"]["p_value"].as_f64().unwrap() - 0.5).abs() < 1e-9);
     for (name, line) in names.into_iter().zip(lines) {
-        let newer = scratch.text(name).replace("version = 1", "version = 5");
+        let newer = scratch.text(name).replace("version = 1", "version = 6");
         scratch.write(name, newer.replace("\"version\": 1", "\"version\": 2"));
         scratch.fails(line, &[name, "upgrade"]);
     }

@@ -1,10 +1,10 @@
 //! Calibration in closed loop, so that a model's skill and rhythm are its teacher's.
 //!
 //! Tables that predict the teacher well still play worse, since each error leads to the next. So the
-//! model plays the learned game with its odds raised to a power, which is the paper's sharpening,
-//! until it does as well as the teacher did. At each power, iterative proportional fitting finds
-//! weights that make it keep and change its inputs as often as the teacher, however long it has held them.
-//! If it still falls short, more of its focus goes to the forecast, at some cost in rhythm.
+//! model plays the learned game with its odds tilted ever more toward what the rules advise (as in
+//! Jacob et al. 2022), until it does as well as the teacher did. At each rung, iterative proportional
+//! fitting finds weights that make it keep and change its inputs as often as the teacher, however
+//! long it has held them.
 
 use std::collections::BTreeMap;
 
@@ -15,29 +15,31 @@ use onlooker_scene::{Action, Buttons, in_parallel};
 use crate::Imitator;
 use crate::policy::{Policy, actions};
 use crate::rhythm::{Calibration, Hold};
-use crate::senses::Sensor;
 use crate::worlds::screen::Gesture;
 use crate::worlds::{Practice, Tally};
 
-/// The powers that are tried, in order. Higher ones magnify the noise of the tables.
-const POWERS: [f64; 4] = [1.0, 1.4, 2.0, 2.8];
-/// The factor for the focus on the forecast, and the gain in the logarithm of skill that earns it.
-const ATTENTION: f64 = 2.5;
-const ATTENTION_PAYS: f64 = 0.15;
-/// Rounds of play at each of them, and at the one that is kept.
+/// The heeds that are tried, in order: toward a catch, and along a route. A catch hangs on the
+/// teacher's timing, so there the odds are raised to the heed's square root too, which is the paper's
+/// sharpening. With no rules to heed that is all.
+const CATCH_HEEDS: [f64; 4] = [1.0, 2.0, 3.0, 4.0];
+const ROUTE_HEEDS: [f64; 4] = [1.0, 2.0, 4.0, 10.0];
+/// A route is truer in the game that runs on its own rules than in the real one. So a model that
+/// heeds it must do better than the teacher there, by this much in the logarithm of skill.
+const FLATTERY: f64 = 0.4;
+/// Of rungs that all fall short the higher is kept, unless it plays worse by this much.
+const CLEARLY_WORSE: f64 = 0.8;
+/// Rounds of play at each rung, and at the one that is kept.
 const ROUNDS: [u64; 2] = [3, 5];
 /// A round is this many games side by side, each as long as its share of the teacher's play, within limits.
 const GAMES: u64 = 4;
-const ROUND_STEPS: [usize; 2] = [8000, 40_000];
+const ROUND_STEPS: [usize; 2] = [8000, 16_000];
 const FITTING_PASSES: usize = 4;
 /// The steps that the model's own prediction is worth, beside the teacher's steps of a hold.
 const PRIOR_STEPS: f64 = 2.0;
 /// The steps added to both sides of a ratio, so that what is never done moves no weight.
 const DOUBT: f64 = 0.05;
-/// With fewer losses than this, skill is measured by gains.
-const FEWEST_LOSSES: u64 = 5;
-/// A higher power must bring the logarithm of skill this much nearer to the teacher's.
-const WORTHWHILE: f64 = 0.05;
+/// The events added to both sides of a ratio of skill, so that what is rare counts for little.
+const FEW_EVENTS: f64 = 3.0;
 
 /// For each class of hold, the model's odds of each action at each step that followed one.
 type Samples = BTreeMap<Hold, Vec<Vec<f64>>>;
@@ -47,7 +49,7 @@ impl Calibration {
     pub fn fit(imitator: &Imitator, data: &Data, practice: &Practice, seed: u64) -> Result<Self> {
         let (taught, shares) = teacher(imitator, data)?;
         let steps = data.steps().clamp(ROUND_STEPS[0], ROUND_STEPS[1]) / GAMES as usize;
-        let gestures = Policy::new(imitator, &imitator.senses.world, &practice.kinds, 0)?.gestures;
+        let gestures = Policy::new(imitator, &practice.kinds, 0)?.gestures;
         // In play no weight may favour a direction: a model that strayed to one side would be held there.
         let undirected = |Hold(last, steps), next: usize| {
             let [last, next] = [last, next].map(|it| gestures[it]);
@@ -75,7 +77,7 @@ impl Calibration {
                 }
                 calibration.match_rhythm(&samples, &shares, undirected);
             }
-            anyhow::Ok(practice.skill(practice.teacher) - practice.skill(total))
+            anyhow::Ok(practice.shortfall(total))
         };
         let at_power = |power: f64| {
             // These weights leave the rhythm alone, and sharpen what the sensors add to it.
@@ -83,42 +85,39 @@ impl Calibration {
                 shares.iter().map(|it| it.max(1e-6).powf(1.0 - power)).collect()
             };
             let rhythm = shares.iter().map(|(hold, shares)| (*hold, weights(shares))).collect();
-            let mut calibration = Self { power, attention: Vec::new(), rhythm };
+            let mut calibration = Self { power, rhythm, ..Self::default() };
             (0..2).for_each(|_| {
                 calibration.match_rhythm(&taught, &shares, |hold, action| (hold, action))
             });
             calibration
         };
+        let [bold, wary] = practice.teacher.followed;
+        let (looks_ahead, catch) =
+            (imitator.senses.world.has_routes(), &imitator.senses.fitting.steering.catch);
+        let follows_route = looks_ahead && catch.is_none();
+        let at_rung = |rung: f64| Self {
+            heed: looks_ahead.then_some(rung),
+            is_wary: wary > bold,
+            catch: catch.clone(),
+            ..at_power(if follows_route { 1.0 } else { (rung.sqrt() * 100.0).round() / 100.0 })
+        };
         let mut best: Option<(f64, f64)> = None;
-        for power in POWERS {
-            let short = practise(&mut at_power(power), ROUNDS[0])?;
+        for rung in if follows_route { ROUTE_HEEDS } else { CATCH_HEEDS } {
+            let flattery = if follows_route && rung > 1.0 { FLATTERY } else { 0.0 };
+            let short = practise(&mut at_rung(rung), ROUNDS[0])? + flattery;
             best = match best {
                 Some((lower, by)) if short < 0.0 => {
-                    Some((lower * (power / lower).powf(by / (by - short)), 0.0))
+                    Some((lower * (rung / lower).powf(by / (by - short)), 0.0))
                 }
-                Some((_, by)) if short > by - WORTHWHILE => best,
-                _ => Some((power, short)),
+                Some((_, by)) if short > by + CLEARLY_WORSE => best,
+                _ => Some((rung, short)),
             };
             if short <= 0.0 {
                 break;
             }
         }
-        let mut calibration = at_power((best.map_or(1.0, |it| it.0) * 100.0).round() / 100.0);
-        let short = practise(&mut calibration, ROUNDS[1])?;
-        let factor = |sensor: &Sensor| {
-            if sensor.reads.iter().any(|it| it.ends_with(".miss")) { ATTENTION } else { 1.0 }
-        };
-        let attention = Vec::from_iter(imitator.senses.schema().low.iter().map(factor));
-        if short > 0.0 && attention.contains(&ATTENTION) {
-            let attentive = Self { attention, ..calibration.clone() };
-            let play = |game| practice.play(imitator, &attentive, steps, !seed.wrapping_add(game));
-            let games = in_parallel(Vec::from_iter(0..GAMES * ROUNDS[1]), play)?;
-            let tally = games.into_iter().fold(Tally::default(), |all, it| all.plus(it.1));
-            let still = practice.skill(practice.teacher) - practice.skill(tally);
-            if still < short - ATTENTION_PAYS {
-                calibration = attentive;
-            }
-        }
+        let mut calibration = at_rung((best.map_or(1.0, |(rung, _)| rung) * 100.0).round() / 100.0);
+        practise(&mut calibration, ROUNDS[1])?;
         let weights = calibration.rhythm.iter_mut().flat_map(|it| &mut it.1);
         weights.for_each(|it| *it = format!("{it:.3e}").parse().unwrap_or(*it));
         Ok(calibration)
@@ -193,10 +192,14 @@ fn teacher(imitator: &Imitator, data: &Data) -> Result<(Samples, BTreeMap<Hold, 
 }
 
 impl Practice {
-    /// On a logarithmic scale. Losses come first, since gains depend more on the learned game being right.
-    fn skill(&self, Tally { steps, gains, losses }: Tally) -> f64 {
-        let rate = |count: u64| ((count as f64 + 0.5) / steps as f64).ln();
-        if self.teacher.losses >= FEWEST_LOSSES { -rate(losses) } else { rate(gains) }
+    /// How far some play falls short of the teacher's where it does so most, on a logarithmic scale.
+    fn shortfall(&self, play: Tally) -> f64 {
+        let excess = |count: fn(&Tally) -> u64| {
+            let expected =
+                count(&self.teacher) as f64 * play.steps as f64 / self.teacher.steps as f64;
+            ((count(&play) as f64 + FEW_EVENTS) / (expected + FEW_EVENTS)).ln()
+        };
+        (-excess(|tally| tally.gains)).max(excess(|tally| tally.losses))
     }
 
     fn play(
@@ -207,7 +210,7 @@ impl Practice {
         seed: u64,
     ) -> Result<(Samples, Tally)> {
         let (world, mut game) = (&imitator.senses.world, self.game.clone());
-        let mut policy = Policy::new(imitator, world, &self.kinds, seed)?;
+        let mut policy = Policy::new(imitator, &self.kinds, seed)?;
         let (mut samples, mut tally) = (Samples::new(), Tally::default());
         let has_knob = imitator.senses.profile().is_some_and(|it| it.paddle.is_some());
         game.reseed(!seed);
@@ -221,8 +224,8 @@ impl Practice {
             let buttons = if is_dropped { Buttons(buttons.0 & Buttons::FIRE.0) } else { buttons };
             let turn = pointer.and_then(|place| game.steer([place; 2])).unwrap_or_default();
             let outcome = game.step(Action { buttons: buttons | turn, pointer: None });
-            tally.add(outcome.points, outcome.life_lost);
-            policy.see(&game.scene(), &self.kinds, pointer, world.nodes())?;
+            tally.add(outcome.points, outcome.life_lost, &policy.features, buttons);
+            policy.see((&game.scene(), &game.status()), &self.kinds, pointer, world.nodes())?;
             if outcome.over {
                 game.reset();
             }

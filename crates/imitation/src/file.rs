@@ -16,7 +16,7 @@ use super::{Calibration, Imitator, Schema, Senses, World};
 
 const FORMAT: Format = Format {
     name: "onlooker-imitation",
-    version: 4,
+    version: 5,
     what: "a model that `onlooker imitate learn` wrote, first",
 };
 const LEGEND: &str = "\
@@ -160,7 +160,7 @@ impl Imitator {
         };
         write!(
             text,
-            "\n# Of the rest, only a calibration's power and attention are for editing: a higher power plays more surely.\n{}",
+            "\n# Of the rest, only a calibration's power, heed and attention are for editing: higher ones play more surely.\n{}",
             toml::to_string(&back)?
         )?;
         ensure!(
@@ -182,6 +182,7 @@ impl Imitator {
         if document.version == 1 {
             document.world.frame_rate = Some(onlooker_play::sources::source::ATARI_FRAME_RATE);
         }
+        document.world.load_rules()?;
         let Document { model, decisions, schema, mut tables, calibration, baseline, world, .. } =
             document;
         schema.check()?;
@@ -203,7 +204,6 @@ impl Imitator {
         }
         let mut read = Self {
             calibration,
-            remeasures: true,
             senses: Senses { schema, world, fitting: Default::default() },
             model,
             decisions,

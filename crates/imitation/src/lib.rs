@@ -23,7 +23,7 @@ use onlooker_play::sources::tracker::TrackerModel;
 pub use player::ModelPlayer;
 use rhythm::Calibration;
 pub use senses::Schema;
-use senses::{Encoder, LONGEST_LAG, Style, complete};
+use senses::{Encoder, LONGEST_LAG, Steering, complete};
 use serde::Serialize;
 pub use worlds::{Play, SenseOptions, pickups_for};
 use worlds::{Practice, World};
@@ -39,9 +39,7 @@ pub struct Senses {
 /// What is known of the play that senses were fitted to, and is not kept in a file.
 #[derive(Debug, Clone, Default)]
 struct Fitting {
-    /// How often it was perturbed, with its steps as they were recorded.
-    perturbed: Option<(usize, Data)>,
-    delay: Option<usize>,
+    steering: Steering,
     practice: Option<Practice>,
 }
 
@@ -55,15 +53,9 @@ impl Senses {
         let mut schema = options.schema.clone();
         let (mut world, readings, practice) = World::fit(play, options, &mut schema)?;
         world.remember(play)?;
-        let perturbed = world.perturb(&readings, options)?;
-        let taught = perturbed.as_ref().map_or(&readings, |perturbed| &perturbed.0);
-        let style = Style { delay: options.delay, looks_ahead: !world.steers_closely(&readings) };
-        let (schema, delay) = complete(schema, taught, style)?;
-        let encoder = Encoder::new(&schema, taught)?;
-        let data = encoder.encode(taught)?;
-        let recorded = |(_, count)| anyhow::Ok((count, encoder.encode(&readings)?));
-        let perturbed = perturbed.map(recorded).transpose()?;
-        Ok((Self { schema, world, fitting: Fitting { perturbed, delay, practice } }, data))
+        let (schema, steering) = complete(schema, &readings, options.delay)?;
+        let data = Encoder::new(&schema, &readings)?.encode(&readings)?;
+        Ok((Self { schema, world, fitting: Fitting { steering, practice } }, data))
     }
 
     /// The steps of other play. Each step's sensors depend on nothing that came after its start.
@@ -101,14 +93,9 @@ impl Senses {
         self.world.tracker.as_ref()
     }
 
-    /// How often [`Self::fit`] shoved the player aside in the steps that it gave.
-    pub fn shoves(&self) -> usize {
-        self.fitting.perturbed.as_ref().map_or(0, |perturbed| perturbed.0)
-    }
-
     /// How many steps late [`Self::fit`] found the player to see what it steers by.
     pub fn delay(&self) -> Option<usize> {
-        self.fitting.delay
+        self.fitting.steering.delay
     }
 
     pub fn map(&self) -> Option<&Map> {
@@ -125,7 +112,6 @@ pub struct Imitator {
     decisions: Vec<String>,
     baseline: Baseline,
     calibration: Option<Calibration>,
-    remeasures: bool,
 }
 
 /// Nats a step on some play.
@@ -160,21 +146,16 @@ impl Imitator {
             params.start = Some(fit.model.keeping(&kept)?);
             fit.model = params.fit(data, watch)?.model;
         };
-        // Shoves would handicap the baseline, and are no part of the teacher's rhythm.
-        let recorded = senses.fitting.perturbed.as_ref().map_or(data, |it| &it.1);
         let mut imitator = Self {
             decisions: account.names(&senses.schema),
-            baseline: Baseline::fit(recorded),
+            baseline: Baseline::fit(data),
             senses: senses.clone(),
             model: fit.model.clone(),
             calibration: None,
-            remeasures: true,
         };
-        let can_play =
-            |it: &&Practice| policy::Policy::new(&imitator, &senses.world, &it.kinds, 0).is_ok();
+        let can_play = |it: &&Practice| policy::Policy::new(&imitator, &it.kinds, 0).is_ok();
         if let Some(practice) = senses.fitting.practice.as_ref().filter(can_play) {
-            imitator.calibration =
-                Some(Calibration::fit(&imitator, recorded, practice, params.seed)?);
+            imitator.calibration = Some(Calibration::fit(&imitator, data, practice, params.seed)?);
         }
         Ok((imitator, fit))
     }
@@ -200,11 +181,6 @@ impl Imitator {
         self.senses.world.remember(play)
     }
 
-    /// Whether it measures the controls again on another emulator than it learned from. By default it does.
-    pub fn remeasuring(self, remeasures: bool) -> Self {
-        Self { remeasures, ..self }
-    }
-
     /// What each decision is called.
     pub fn decisions(&self) -> &[String] {
         &self.decisions
@@ -213,6 +189,11 @@ impl Imitator {
     /// The power to which its odds are raised in play, if it was calibrated.
     pub fn power(&self) -> Option<f64> {
         self.calibration.as_ref().map(|it| it.power)
+    }
+
+    /// How much it heeds the outlook's route in play, if it was calibrated so. 1 is not at all.
+    pub fn heed(&self) -> Option<f64> {
+        self.calibration.as_ref()?.heed
     }
 
     pub fn senses(&self) -> &Senses {

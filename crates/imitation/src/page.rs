@@ -69,12 +69,6 @@ impl Imitator {
             format_number(score.log_loss),
             format_number(score.baseline_log_loss),
         ));
-        if let shoves @ 1.. = self.senses.shoves() {
-            learning.text(format!(
-                "In those steps the player was shoved aside {shoves} times, and its inputs were \
-                 rewritten to take it back."
-            ));
-        }
         if let Some(delay) = self.senses.delay() {
             learning.text(format!("The player steers by what showed {delay} steps earlier."));
         }

@@ -13,7 +13,7 @@ use super::policy::Policy;
 use super::worlds::controls::{LAGS, response, sighting};
 use super::worlds::{World, screen};
 
-/// The steps of its own play on which the controls of another emulator are measured.
+/// The steps of its own play on which the player's stride is measured.
 const PROBE_STEPS: u64 = 3000;
 
 /// Plays from pixels, through the tracker and the sensors that the model was trained with.
@@ -48,39 +48,34 @@ impl Imitator {
 }
 
 impl<'a> ModelPlayer<'a> {
-    /// On another emulator than it learned from, it first measures the controls on a console of its own.
+    /// A model of play whose rate is not known is first tried on a console of its own, to see that
+    /// its player moves as it did.
     pub fn new(imitator: &'a Imitator, game: &Game, seed: u64) -> Result<Restarting<Self>> {
-        let mut world = imitator.senses.world.clone();
-        let mut player = Self::in_world(imitator, &world, game, seed)?;
-        let probe = Probe::new(game, tracker_of(&world)?)?;
-        let (name, skip) = (Some(probe.core()), world.hold());
-        let is_timed = world.frame_rate.is_some();
-        let Some(controls) = world.controls.as_mut().filter(|controls| {
-            controls.mouse.is_none() && (!is_timed || imitator.remeasures && controls.core != name)
-        }) else {
-            ensure!(is_timed, Probe::UNTIMED);
-            return Ok(player);
-        };
-        let tracks = probe.watch(&mut player, PROBE_STEPS, skip)?;
-        let sightings = tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds));
-        let measured = response(&[sightings.collect()]);
-        if !is_timed {
+        let world = &imitator.senses.world;
+        if world.frame_rate.is_none() {
+            let mut player = Self::unchecked(imitator, game, seed)?;
+            let controls = world
+                .controls
+                .as_ref()
+                .filter(|controls| controls.mouse.is_none())
+                .context(Probe::UNTIMED)?;
+            let tracks = Probe::new(game, tracker_of(world)?)?.watch(
+                &mut player,
+                PROBE_STEPS,
+                world.hold(),
+            )?;
+            let sightings = tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds));
             let stride = |response: &[[f64; LAGS]; 2]| response[controls.axis()].iter().sum();
-            Probe::check_every_frame(stride(&controls.response), stride(&measured))?;
+            Probe::check_every_frame(
+                stride(&controls.response),
+                stride(&response(&[sightings.collect()])),
+            )?;
         }
-        // An axis that it never tried says nothing.
-        let tried =
-            controls.response.iter_mut().zip(measured).filter(|it| it.1.iter().any(|by| *by > 0.0));
-        tried.filter(|_| imitator.remeasures).for_each(|(old, new)| *old = new);
-        Self::in_world(imitator, &world, game, seed)
+        Self::unchecked(imitator, game, seed)
     }
 
-    fn in_world(
-        imitator: &'a Imitator,
-        world: &World,
-        game: &Game,
-        seed: u64,
-    ) -> Result<Restarting<Self>> {
+    fn unchecked(imitator: &'a Imitator, game: &Game, seed: u64) -> Result<Restarting<Self>> {
+        let world = &imitator.senses.world;
         let tracker = tracker_of(world)?;
         let (learned, profile) = (&tracker.profile().name, &game.profile);
         ensure!(
@@ -89,7 +84,7 @@ impl<'a> ModelPlayer<'a> {
             profile.name
         );
         let online = tracker.online();
-        let policy = Policy::new(imitator, world, online.kinds(), seed)?;
+        let policy = Policy::new(imitator, online.kinds(), seed)?;
         let steering = match policy.has_mouse() {
             true => Some(
                 Steering::for_mouse(game).context("the model's mouse cannot steer on this core")?,
@@ -183,6 +178,11 @@ impl Player for ModelPlayer<'_> {
             }
         }
         let nodes = self.map.as_ref().map_or(&[][..], |map| map.gas.positions());
-        self.policy.see(scene, kinds, self.policy.features.pointer(&step.input), nodes)
+        self.policy.see(
+            (scene, self.online.status()),
+            kinds,
+            self.policy.features.pointer(&step.input),
+            nodes,
+        )
     }
 }

@@ -6,14 +6,13 @@
 use anyhow::{Context, Result, ensure};
 use onlooker_bayes::{Filter, MAX_VALUES, Shape};
 use onlooker_gas::Point;
-use onlooker_scene::{Buttons, Kind, Scene};
+use onlooker_scene::{Buttons, Kind, Scene, Status};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Imitator;
 use crate::rhythm::{Calibration, Hold};
-use crate::senses::{Cell, Encoder, Memory};
-use crate::worlds::World;
+use crate::senses::{Cell, Encoder, Formula, Memory};
 use crate::worlds::screen::{self, FeatureExtractor, Gesture};
 
 /// Every combination of the motors' values. The last motor varies fastest.
@@ -34,6 +33,8 @@ pub struct Policy<'a> {
     pub filter: Filter<'a>,
     pub features: FeatureExtractor,
     encoder: Encoder,
+    /// That of the catch, if the model has one.
+    miss: Option<Formula>,
     memory: Memory,
     /// The readings of the coming step, and the sensors' values that were made of them.
     pub row: Vec<Cell>,
@@ -49,8 +50,9 @@ pub struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(imitator: &'a Imitator, world: &World, kinds: &[Kind], seed: u64) -> Result<Self> {
-        let (schema, features) = (imitator.senses.schema(), FeatureExtractor::new(kinds, world));
+    pub fn new(imitator: &'a Imitator, kinds: &[Kind], seed: u64) -> Result<Self> {
+        let (schema, world) = (imitator.senses.schema(), &imitator.senses.world);
+        let features = FeatureExtractor::new(kinds, world, Some(schema));
         let values = |(_, name): (_, &String)| {
             let quantity = schema.quantity(name)?;
             let gesture = |label: &String| screen::gesture(schema.formula(name), label);
@@ -67,7 +69,13 @@ impl<'a> Policy<'a> {
         };
         let travel =
             world.controls.as_ref().and_then(|it| it.mouse).filter(|_| schema.acts_by("mouse"));
+        let catch = imitator
+            .calibration
+            .as_ref()
+            .map_or(&imitator.senses.fitting.steering.catch, |own| &own.catch);
+        let miss = catch.as_ref().map(|catch| Formula::parse(&catch.reads, &features.readings()));
         Ok(Self {
+            miss: miss.transpose().context("in the calibration's `catch`")?,
             filter: Filter::new(&imitator.model),
             encoder: Encoder::new(schema, &features.readings())?,
             memory: Memory::default(),
@@ -93,6 +101,11 @@ impl<'a> Policy<'a> {
         self.sensors.extend(self.encoder.sense(&self.row, &self.memory));
         let attention = calibration.map_or(&[][..], |it| &it.attention);
         self.odds = self.filter.foresee(&self.sensors, &self.actions, attention)?;
+        if let Some((calibration, heed)) = calibration.and_then(|own| Some((own, own.heed?))) {
+            for at in 0..self.odds.len() {
+                self.odds[at] *= heed.powf(self.advantage(self.gestures[at], calibration));
+            }
+        }
         let bent = calibration.zip(self.hold).and_then(|(it, hold)| it.bend(hold, &self.odds));
         let weights = bent.as_ref().unwrap_or(&self.odds);
         let mut left = self.random.random::<f64>() * weights.iter().sum::<f64>();
@@ -107,10 +120,24 @@ impl<'a> Policy<'a> {
         Ok((buttons, self.pointer.map(|it| it.0)))
     }
 
+    /// What a gesture is worth beside others, in beats.
+    fn advantage(&self, gesture: Gesture, calibration: &Calibration) -> f64 {
+        let Some((catch, miss)) = calibration.catch.as_ref().zip(self.miss.as_ref()) else {
+            return self.features.advantage(gesture.0, calibration.is_wary);
+        };
+        let is_same_way =
+            |hold: &Hold| self.gestures[hold.0].0.direction() == gesture.0.direction();
+        let held = self.hold.filter(is_same_way).map_or(0, |hold| hold.1);
+        let [by, stride] = self.features.reach(gesture, catch.tap.saturating_sub(held).max(1));
+        miss.read(&self.row, &self.memory)
+            .number()
+            .map_or(0.0, |miss| catch.advantage(miss.into(), by, stride))
+    }
+
     /// Takes in the scene that a step led to. It goes by the input that the game got, as training does.
     pub fn see(
         &mut self,
-        scene: &Scene,
+        scene: (&Scene, &Status),
         kinds: &[Kind],
         pointer: Option<i16>,
         nodes: &[Point],

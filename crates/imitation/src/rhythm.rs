@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::senses::Catch;
+
 /// The first step of each class of hold times.
 const HOLDS: [u32; 15] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 17, 23, 33, 49, 80, 130];
 
@@ -24,9 +26,15 @@ impl Hold {
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
     pub power: f64,
-    /// A factor for the focus weights of each low-level sensor.
+    /// A factor for the focus weights of each low-level sensor, which versions 3 and 4 fitted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attention: Vec<f64>,
+    /// A factor for an action's odds, for each beat that it gains toward a `catch`, or else along the
+    /// bold route or the wary one.
+    pub heed: Option<f64>,
+    #[serde(default)]
+    pub is_wary: bool,
+    pub catch: Option<Catch>,
     /// For each class of hold that the teacher made, in order, a weight for each next action.
     pub(crate) rhythm: Vec<(Hold, Vec<f64>)>,
 }
@@ -40,6 +48,16 @@ impl Calibration {
         ensure!(
             self.attention.iter().all(|it| (0.001..=1000.0).contains(it)),
             "the calibration's `attention` must be from 0.001 to 1000"
+        );
+        ensure!(
+            self.heed.is_none_or(|heed| (0.001..=1000.0).contains(&heed)),
+            "the calibration's `heed` must be from 0.001 to 1000"
+        );
+        let is_sound =
+            |catch: &Catch| catch.centre.abs() <= 1e4 && (0.1..=1e4).contains(&catch.slack);
+        ensure!(
+            self.catch.iter().all(is_sound),
+            "a catch's `slack` must be from 0.1 to 10000, and its `centre` within that of 0"
         );
         let fits =
             |row: &Vec<f64>| row.len() == actions && row.iter().all(|it| (0.0..1e99).contains(it));

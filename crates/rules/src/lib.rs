@@ -12,21 +12,23 @@ mod evidence;
 mod game;
 mod language;
 mod learn;
+mod outlook;
 mod planner;
 mod play;
 mod rounding;
 mod stats;
 mod text;
 mod timeline;
+mod touches;
 mod velocity;
 
 pub use evidence::{Count, EventScore, Events, Evidence, Failure, Moment, Report};
 pub use game::{Ahead, Game, Outcome, Predictor, Watcher};
 pub use language::Rules;
 pub use learn::Params;
+pub use outlook::{Arrival, Outlook, Ways};
 pub use planner::{Habit, Lean, Planner};
 pub use text::{BriefLine, Text};
-pub use velocity::Flight;
 
 /// Why rules could not be learned or read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -16,7 +16,7 @@ const OVERRUN: usize = 8;
 
 /// A velocity along one axis, and how many frames attest it.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Flight {
+pub(crate) struct Flight {
     /// In thousandths of a pixel a frame.
     pub velocity: i32,
     pub frames: usize,
@@ -161,6 +161,10 @@ impl Glide {
         if new != old && misses[1] <= misses[0] && misses[1] <= FINE + new.abs() {
             self.0 = vec![to];
             return new;
+        }
+        // A turn that no rule foresaw ends the flight too.
+        if (to - from).signum() * old.signum() < 0 {
+            self.0.clear();
         }
         self.0.extend(self.0.is_empty().then_some(from));
         self.0.extend((1..=frames).map(|frame| from + (to - from) * frame / frames));

@@ -139,8 +139,7 @@ fn of_recordings(context: &Context, settings: &Settings) -> Result<Dataset> {
     let account =
         format!("It learns from {}, and {} is held out.", names.join(", "), last[0].name());
     let mut options = SenseOptions::default();
-    // Shoves serve play, and these experiments are about prediction.
-    (options.tracker.game, options.shoves) = (context.game.map(Into::into), Some(0.0));
+    options.tracker.game = context.game.map(Into::into);
     Dataset::sensed(&name, account, [sources, last].map(Play::Recordings), &options, settings)
 }
 

@@ -27,22 +27,19 @@ struct Variant {
     forecast: Option<bool>,
     delay: Option<usize>,
     calibrate: Option<bool>,
-    remeasure: Option<bool>,
-    shoves: Option<f64>,
 }
 
 impl Variant {
     fn learn(&self, context: &Context, sources: &[Source]) -> Result<Imitator> {
         let mut options = SenseOptions::default();
         options.tracker.game = context.game.map(Into::into);
-        (options.delay, options.shoves, options.seed) = (self.delay, self.shoves, context.seed);
+        options.delay = self.delay;
         (options.forecast, options.calibrate) =
             (self.forecast != Some(false), self.calibrate != Some(false));
         let mut params = Params::new(Family::Chameleon);
         (params.seed, params.decisions) = (context.seed, context.quick.then_some(1));
         let (senses, data) = Senses::fit(&Play::Recordings(sources.to_vec()), &options)?;
-        let imitator = Imitator::learn(senses, &data, &params, &|_| {})?.0;
-        Ok(imitator.remeasuring(self.remeasure != Some(false)))
+        Ok(Imitator::learn(senses, &data, &params, &|_| {})?.0)
     }
 }
 

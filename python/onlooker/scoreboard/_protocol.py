@@ -126,7 +126,9 @@ def _agent(game: str, seed: int, settings: Settings, result: Json) -> onlooker.M
         result["training_scores"].append(score)
         steps += taken
     try:
-        model = agent.refit()
+        # A model that has been on trial is worth more than one of a little more play.
+        is_recent = agent.model is not None and 3 * steps < 2 * agent.progress["next_fit"]
+        model = agent.model if is_recent else agent.refit()
     except onlooker.Error as error:
         result["failures"].append(f"learning: {error}")
     agent.eval_mode, env.frames, before = True, settings.scored_frames, agent.progress

@@ -151,7 +151,7 @@ impl Observer {
             ..Trajectory::default()
         };
         Self {
-            features: FeatureExtractor::new(kinds, &World::default()),
+            features: FeatureExtractor::new(kinds, &World::default(), None),
             online,
             ball,
             flight: None,

@@ -5,12 +5,14 @@
 //! it flies on until it reaches the player, as the learned rules foretell.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::discretise::series;
 use super::formula::Formula;
-use super::readings::Readings;
+use super::readings::{Cell, Readings};
 use super::schema::Quantity;
 use super::survey::{Forecast, Survey};
+use crate::worlds::screen::ROUTES;
 
 /// The most things and axes that are worked into aims.
 const MOST_AIMS: usize = 4;
@@ -19,13 +21,56 @@ const LEADS: [u8; 7] = [0, 2, 4, 6, 8, 12, 16];
 const DELAYS: [usize; 11] = [0, 2, 4, 6, 8, 10, 12, 14, 17, 20, 24];
 const RANGES: usize = 9;
 
-/// What is known beforehand of how the player steers.
-#[derive(Clone, Copy, Default)]
-pub struct Style {
-    /// In steps. If absent it is learned.
-    pub delay: Option<usize>,
-    /// Whether to build the first sensors around a forecast, where there is one.
-    pub looks_ahead: bool,
+/// A thing is about to reach the player when it is so many steps off.
+const IMMINENT: f32 = 4.0;
+
+/// Where a player likes to meet what is coming.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Catch {
+    /// The formula of its miss.
+    pub reads: String,
+    /// The middle and half the width of the narrowest range that holds a third of its last misses.
+    pub centre: f64,
+    pub slack: f64,
+    /// The steps of its usual short push: the lower quartile. To start one is to make all of it.
+    pub tap: u32,
+}
+
+impl Catch {
+    /// From the formulas of a miss and of the time until it.
+    pub fn of(miss: &str, time: &str, readings: &Readings) -> Option<Self> {
+        let [misses, times] =
+            [miss, time].map(|text| Some(Formula::parse(text, readings).ok()?.read_all(readings)));
+        let is_imminent =
+            |time: &Cell| time.number().is_some_and(|steps| steps > 0.0 && steps <= IMMINENT);
+        let late = misses?.into_iter().zip(times?).filter(|(_, time)| is_imminent(time));
+        let mut misses = Vec::from_iter(late.filter_map(|(miss, _)| miss.number()));
+        misses.sort_by(f32::total_cmp);
+        let spans = misses
+            .windows(misses.len() / 3 + 1)
+            .map(|third| [third[0], third[third.len() - 1]].map(f64::from));
+        let [low, high] = spans.min_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))?;
+        let pushes = Formula::parse(&format!("push.{}", readings.steered.first()?), readings)
+            .ok()?
+            .read_all(readings);
+        let holds = pushes.chunk_by(|a, b| a == b).filter(|hold| hold[0] != Cell::of(0.0));
+        let mut taps = Vec::from_iter(holds.map(|hold| hold.len() as u32));
+        taps.sort_unstable();
+        Some(Self {
+            tap: taps.get(taps.len() / 4).copied().unwrap_or(1),
+            reads: miss.into(),
+            centre: low.midpoint(high).round(),
+            slack: ((high - low) / 2.0).round().max(1.0),
+        })
+    }
+
+    /// What a move of so many pixels is worth at some miss, where a usual move has a `stride`.
+    pub fn advantage(&self, miss: f64, by: f64, stride: f64) -> f64 {
+        let beyond = |by: f64| ((miss - self.centre - by).abs() - self.slack).max(0.0);
+        let urgency = (1.0 + beyond(0.0) / (2.0 * self.slack)).min(3.0);
+        urgency * ((beyond(0.0) - beyond(by)) / stride).clamp(-1.0, 1.0)
+    }
 }
 
 /// A thing, and an axis along which the player is steered.
@@ -100,10 +145,9 @@ impl Search<'_> {
 pub fn formulas(
     readings: &Readings,
     survey: &Survey,
-    style: Style,
+    given: Option<usize>,
 ) -> (Vec<(String, Option<String>)>, Option<usize>) {
     let search = Search { readings, survey, known: survey.of_last_action() };
-    let given = style.delay;
     let things = readings.columns.iter().filter(|it| !it.is_spare);
     let things = things.filter_map(|it| it.name.strip_suffix(".distance"));
     let targets = things.flat_map(|thing| {
@@ -123,9 +167,27 @@ pub fn formulas(
         losses.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
     });
     let aims = targets.iter().take(MOST_AIMS).flat_map(|it| search.aims(it.1, &LEADS, delay));
-    // A close follower's delay varies from game to game, and then the present is the steadier guide.
-    let follows_late = delay > 0 && !style.looks_ahead;
-    let prompt = search.aims(first, &LEADS, 0).into_iter().take(follows_late.into());
-    let aims = aims.chain(prompt.map(|it| (format!("present {}", it.0), it.1, it.2)));
     (aims.map(|(name, formula, _)| (name, Some(formula))).collect(), Some(delay))
+}
+
+/// The two routes of the outlook that best foretell the action, as seen after the delay that does.
+pub fn routes(readings: &Readings, survey: &Survey, given: Option<usize>) -> (Vec<String>, usize) {
+    let known = survey.of_last_action();
+    let judge = |name: String| {
+        let cells = Formula::parse(&name, readings).ok()?.read_all(readings);
+        let values = Some(readings.words.clone());
+        let series = series(&Quantity { values, ..Quantity::default() }, &cells, readings);
+        series.varies().then(|| (survey.extend(&known, &series).loss, name))
+    };
+    let ranked = |delay: usize| {
+        let names = ROUTES.iter().filter(|_| !readings.steered.is_empty());
+        let mut routes = Vec::from_iter(names.filter_map(|route| judge(delayed(route, delay))));
+        routes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Some((routes.first()?.0, routes, delay))
+    };
+    let delays = given.map_or(DELAYS.into(), |delay| vec![delay]);
+    let best = delays.into_par_iter().filter_map(ranked).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or((Vec::new(), 0), |(_, routes, delay)| {
+        (routes.into_iter().take(2).map(|(_, name)| name).collect(), delay)
+    })
 }

@@ -8,7 +8,7 @@ use onlooker_bayes::MAX_VALUES;
 use onlooker_scene::in_parallel;
 use rayon::prelude::*;
 
-use super::aim::{self, Style};
+use super::aim::{self, Catch};
 use super::discretise::{FEW_NUMBERS, discretise, series};
 use super::encoder::formula;
 use super::formula::Formula;
@@ -61,32 +61,52 @@ impl Candidate {
     }
 }
 
-/// Fills each level of `schema` that has no sensor. Its actions must be complete. Gives the
-/// player's delay, where there is something to steer by.
+/// What the choice of sensors showed of the player.
+#[derive(Debug, Clone, Default)]
+pub struct Steering {
+    /// How many steps late it sees, where there is something to steer by.
+    pub delay: Option<usize>,
+    /// Where it steers by the place at which something will reach it.
+    pub catch: Option<Catch>,
+}
+
+/// Fills each level of `schema` that has no sensor. Its actions must be complete.
 pub fn sensors(
     schema: &mut Schema,
     readings: &Readings,
     survey: &Survey,
-    style: Style,
-) -> Result<Option<usize>> {
-    let (aims, delay) = aim::formulas(readings, survey, style);
+    given_delay: Option<usize>,
+) -> Result<Steering> {
+    let (mut measures, aim_delay) = aim::formulas(readings, survey, given_delay);
     // The best aim comes first, and then its miss if it has one.
-    let names = aims.get(..2).filter(|it| style.looks_ahead && it[1].0.ends_with(".miss"));
-    let cores = names.map_or(Vec::new(), |it| {
-        let time = aim::delayed(&it[1].0.replace(".miss", ".time"), delay.unwrap_or(0));
+    let names = measures.get(..2).filter(|aims| aims[1].0.ends_with(".miss"));
+    let of_miss = names.map_or(Vec::new(), |aims| {
+        let time = aim::delayed(&aims[1].0.replace(".miss", ".time"), aim_delay.unwrap_or(0));
         vec![
-            vec![it[1].0.clone(), time],
-            vec![it[0].0.clone()],
+            vec![aims[1].0.clone(), time],
+            vec![aims[0].0.clone()],
             vec![format!("self.{}", readings.steered[0])],
         ]
     });
-    let candidates = candidates(schema, readings, survey, aims, delay.unwrap_or(0))?;
+    let catch = names.and_then(|aims| {
+        Catch::of(aims[1].1.as_ref()?, &aims[1].0.replace(".miss", ".time"), readings)
+    });
+    let (routes, route_delay) = aim::routes(readings, survey, given_delay);
+    let of_routes = Vec::from_iter(routes.iter().map(|route| vec![route.clone()]));
+    measures.extend(routes.into_iter().filter(|_| route_delay > 0).map(|route| (route, None)));
+    let candidates = candidates(schema, readings, survey, measures, aim_delay.unwrap_or(0))?;
     let chooser = Chooser { candidates, survey };
     let nothing = survey.forecast([]);
     // A decision can remember the last action, so a high-level sensor should add to that.
     let last = chooser.grow(&nothing, 100, &[], |candidate| candidate.is_last);
     let remembered = chooser.combine(&nothing, &last);
-    let mut low = chooser.steering(&cores, &last);
+    let styles = [(of_miss, aim_delay, catch), (of_routes, Some(route_delay), None)];
+    let styles = styles.into_iter().filter_map(|(cores, delay, catch)| {
+        let (loss, sensors) = chooser.steering(&cores, &last)?;
+        Some((loss, sensors, Steering { delay, catch }))
+    });
+    let plain = (0.0, Vec::new(), Steering { delay: aim_delay, catch: None });
+    let (_, mut low, steering) = styles.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or(plain);
     let steers = !low.is_empty();
     if schema.low.is_empty() {
         let budget = Budget { sensors: LOW.sensors + usize::from(steers) - low.len(), ..LOW };
@@ -98,7 +118,7 @@ pub fn sensors(
         let high = chooser.level(&HIGH, &remembered, |it| !(it.is_last || it.is_own && steers));
         schema.high = chooser.declare(high, schema);
     }
-    Ok(delay)
+    Ok(steering)
 }
 
 /// Each of the `measures` is a name, with a formula where that is something else.
@@ -207,13 +227,13 @@ impl Chooser<'_> {
 
     /// A sensor grown around the `last` action and each of some `cores`, from the game alone: what the
     /// player has been doing predicts better, but corrects no mistake in play. There are none unless
-    /// the first core, which is the forecast, foretells the action.
-    fn steering(&self, cores: &[Vec<String>], last: &[usize]) -> Vec<Vec<usize>> {
+    /// the first core, which is a forecast, foretells the action. With them comes its loss.
+    fn steering(&self, cores: &[Vec<String>], last: &[usize]) -> Option<(f64, Vec<Vec<usize>>)> {
         let named = |name: &str| self.candidates.iter().position(|it| it.name == name);
         let form = |measure: &String| named(&format!("even {measure}")).or(named(measure));
         let cores: Option<Vec<Vec<usize>>> =
             cores.iter().map(|it| it.iter().map(form).collect()).collect();
-        let Some(cores) = cores.filter(|it| !it.is_empty()) else { return Vec::new() };
+        let cores = cores.filter(|cores| !cores.is_empty())?;
         let nothing = self.survey.forecast([]);
         let mut known = self.combine(&nothing, last);
         let mut last = last.to_vec();
@@ -222,16 +242,14 @@ impl Chooser<'_> {
             known = self.combine(&known, &[beat]);
             last.push(beat);
         }
-        if self.size(&last) * self.size(&cores[0]) > MAX_VALUES
-            || self.combine(&known, &cores[0]).loss > known.loss * (1.0 - FORESEEING)
-        {
-            return Vec::new();
-        }
+        (self.size(&last) * self.size(&cores[0]) <= MAX_VALUES).then_some(())?;
+        let loss = self.combine(&known, &cores[0]).loss;
+        (loss <= known.loss * (1.0 - FORESEEING)).then_some(())?;
         let cores = cores.iter().map(|core| [&last[..], core].concat());
         let grow = |core: Vec<usize>| {
             self.grow(&nothing, STEERING_VALUES, &core, |it| !it.is_own && !it.is_aim())
         };
-        cores.filter(|core| self.size(core) <= STEERING_VALUES).map(grow).collect()
+        Some((loss, cores.filter(|core| self.size(core) <= STEERING_VALUES).map(grow).collect()))
     }
 
     /// One sensor of at most `values` values, which keeps its `core` and adds to what is `known`.

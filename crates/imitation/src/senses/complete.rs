@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
-use super::aim::Style;
-use super::choose;
+use super::choose::{self, Steering};
 use super::discretise::{FEW_NUMBERS, discretise, series};
 use super::encoder::formula;
 use super::readings::Readings;
@@ -19,12 +18,12 @@ const FEW_ACTION_NUMBERS: usize = 64;
 const ACTION_RANGES: usize = 7;
 
 /// Gives every quantity its values, and chooses the sensors of a level that has none.
-/// With them comes the player's delay.
+/// The player's `delay` is learned unless it is given.
 pub fn complete(
     mut schema: Schema,
     readings: &Readings,
-    style: Style,
-) -> Result<(Schema, Option<usize>)> {
+    delay: Option<usize>,
+) -> Result<(Schema, Steering)> {
     schema.check()?;
     let excerpt = readings.excerpt(SURVEYED_STEPS);
     let names: Vec<String> = schema.actions.motors().map(|motor| motor.1.clone()).collect();
@@ -53,13 +52,13 @@ pub fn complete(
         })?;
         schema.quantities.insert(name.clone(), quantity);
     }
-    let delay = match schema.high.is_empty() || schema.low.is_empty() {
-        true => choose::sensors(&mut schema, &excerpt, &survey, style)?,
-        false => None,
+    let steering = match schema.high.is_empty() || schema.low.is_empty() {
+        true => choose::sensors(&mut schema, &excerpt, &survey, delay)?,
+        false => Steering::default(),
     };
     let used: Vec<String> = schema.sensors().flat_map(|s| s.reads.clone()).chain(names).collect();
     schema.quantities.retain(|name, _| used.contains(name));
-    Ok((schema, delay))
+    Ok((schema, steering))
 }
 
 fn given(schema: &Schema, name: &str) -> Quantity {

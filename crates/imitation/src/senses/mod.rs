@@ -10,9 +10,11 @@ mod readings;
 mod schema;
 mod survey;
 
-pub(super) use aim::Style;
+pub(super) use aim::Catch;
+pub(super) use choose::Steering;
 pub(super) use complete::complete;
 pub(super) use encoder::Encoder;
+pub(super) use formula::Formula;
 pub(super) use readings::{Cell, Column, LONGEST_LAG, Memory, Readings, identifier};
 pub use schema::Schema;
 pub(super) use schema::{Actions, Quantity, Sensor};

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// For how many frames a push may go on moving the player.
 pub const LAGS: usize = 10;
 
+/// A push that moves the player by less than so many pixels does not steer it.
+const LEAST_RESPONSE: f64 = 0.05;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Controls {
@@ -17,8 +20,14 @@ pub struct Controls {
     pub response: [[f64; LAGS]; 2],
     /// The least and the greatest position of the player along that axis.
     pub travel: [i32; 2],
-    /// The core that this was measured on, where the play names one.
-    pub core: Option<String>,
+    /// Its usual pixels a frame along each axis that is steered. Absent before version 5.
+    pub speeds: Option<[f64; 2]>,
+    /// Whether it goes on with no push, as in a maze.
+    #[serde(default)]
+    pub coasts: bool,
+    /// The core that versions 3 and 4 were measured on, which nothing reads.
+    #[serde(default, skip_serializing)]
+    core: Option<String>,
 }
 
 /// The stick and the player's place in one frame.
@@ -40,7 +49,22 @@ impl Controls {
         let mouse = places.clone().min().zip(places.clone().max()).map(Into::into);
         let mouse = mouse.filter(|_| 2 * places.count() > pointers.len());
         let travel = ends(episodes, is_vertical.into()).map(Option::unwrap_or_default);
-        Self { is_vertical, travel, mouse, response, core: None }
+        let speed = |axis: usize| {
+            if response[axis].iter().sum::<f64>() > LEAST_RESPONSE {
+                speed(episodes, axis)
+            } else {
+                0.0
+            }
+        };
+        Self {
+            is_vertical,
+            travel,
+            mouse,
+            response,
+            speeds: Some([0, 1].map(speed)),
+            coasts: coasts(episodes),
+            core: None,
+        }
     }
 
     pub fn axis(&self) -> usize {
@@ -57,6 +81,23 @@ impl Controls {
 fn ends(episodes: &[Vec<Sighting>], axis: usize) -> [Option<i32>; 2] {
     let places = || episodes.iter().flatten().filter_map(|it| Some(it.1?[axis]));
     [places().min(), places().max()]
+}
+
+/// The upper quartile of its pace over a few frames, while it moves.
+fn speed(episodes: &[Vec<Sighting>], axis: usize) -> f64 {
+    const FRAMES: usize = 8;
+    let windows = episodes.iter().flat_map(|episode| episode.windows(FRAMES + 1));
+    let moves = windows.filter_map(|own| Some((own[FRAMES].1?[axis] - own[0].1?[axis]).abs()));
+    let mut moves = Vec::from_iter(moves.filter(|pixels| *pixels > 1));
+    moves.sort_unstable();
+    moves.get(moves.len() * 3 / 4).map_or(0.0, |pixels| f64::from(*pixels) / FRAMES as f64)
+}
+
+fn coasts(episodes: &[Vec<Sighting>]) -> bool {
+    let windows = episodes.iter().flat_map(|episode| episode.windows(2 * LAGS));
+    let idle = windows.filter(|own| own.iter().all(|(stick, _)| *stick == [0; 2]));
+    let moves = Vec::from_iter(idle.filter_map(|own| Some(own[LAGS].1? != own[2 * LAGS - 1].1?)));
+    4 * moves.iter().filter(|has_moved| **has_moved).count() > moves.len()
 }
 
 /// The impulse response on each axis, by least squares.

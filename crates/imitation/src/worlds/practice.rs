@@ -4,33 +4,50 @@ use anyhow::Result;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
 use onlooker_rules::{Game, Params, Rules};
-use onlooker_scene::{Kind, Observations, Tracks, in_parallel};
+use onlooker_scene::{Buttons, Kind, Observations, Tracks, in_parallel};
 
 use super::controls::{Controls, sighting};
+use super::screen::FeatureExtractor;
 
 /// The game and the controls are learned from about this many frames, so that long play takes no longer.
 const FRAMES: u64 = 60_000;
 
-/// How often play gains a point, and how often it loses a point or a life.
+/// How some play went.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tally {
     pub steps: u64,
+    /// The points gained, and how often a point or a life was lost.
     pub gains: u64,
     pub losses: u64,
+    /// Where the bold route and the wary one parted, how often each was taken.
+    pub followed: [u64; 2],
 }
 
 impl Tally {
-    pub fn add(&mut self, points: i64, life_lost: bool) {
+    /// Adds a step, which was chosen on what `features` had seen.
+    pub fn add(
+        &mut self,
+        points: i64,
+        life_lost: bool,
+        features: &FeatureExtractor,
+        buttons: Buttons,
+    ) {
         self.steps += 1;
-        self.gains += u64::from(points > 0);
+        self.gains = self.gains.saturating_add(points.max(0) as u64);
         self.losses += u64::from(points < 0 || life_lost);
+        let ways = features.ways().map(|ways| ways.routes.map(|route| route.way));
+        if let Some(ways) = ways.filter(|[bold, wary]| bold != wary) {
+            self.followed = [0, 1]
+                .map(|route| self.followed[route] + u64::from(ways[route] == buttons.direction()));
+        }
     }
 
     pub fn plus(self, other: Self) -> Self {
         Self {
             steps: self.steps + other.steps,
-            gains: self.gains + other.gains,
+            gains: self.gains.saturating_add(other.gains),
             losses: self.losses + other.losses,
+            followed: [0, 1].map(|route| self.followed[route] + other.followed[route]),
         }
     }
 }
@@ -76,10 +93,8 @@ impl Excerpt {
         let sightings = |Observations { tracks, .. }: &Observations| {
             Vec::from_iter(tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds)))
         };
-        let mut controls =
+        let controls =
             Controls::measure(&Vec::from_iter(plays.iter().map(sightings)), &pointers.concat());
-        let emulation = episodes.first().and_then(|it| it.header().emulation.as_ref());
-        controls.core = emulation.map(|it| format!("{} {}", it.core_name, it.core_version));
         Ok(Self { plays, controls })
     }
 

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use onlooker_gas::{Point, distance};
-use onlooker_play::sources::source::Source;
+use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_scene::{Buttons, Input, Kind, Object, Role, Scene};
+use onlooker_rules::{Outlook, Ways};
+use onlooker_scene::{Buttons, Input, Kind, Object, Role, Scene, Status};
 
 use super::controls::{Controls, LAGS};
-use super::forecast::Forecast;
 use super::{Tally, World};
 use crate::senses::{Cell, Column, Quantity, Readings, Schema, identifier};
 
@@ -18,7 +18,7 @@ const MOST_KINDS: usize = 16;
 /// With no more kinds than this, `nearest` only muddles them.
 const FEW_KINDS: usize = 2;
 /// Velocities are taken over this many frames, since many sprites move only every other one.
-pub const VELOCITY_FRAMES: usize = 4;
+const VELOCITY_FRAMES: usize = 4;
 /// The stick by row and column, then the fire button.
 const WORDS: [&str; 11] = [
     "up+left",
@@ -37,14 +37,23 @@ const OUTCOMES: [&str; 5] = ["stick", "fire", "push.x", "push.y", "mouse"];
 const OWN: [&str; 5] = ["self.x", "self.y", "self.vx", "self.vy", "self.seen"];
 const DRIFTS: [&str; 2] = ["self.drift_x", "self.drift_y"];
 const NODES: [&str; 4] = ["node.x", "node.y", "node.next_x", "node.next_y"];
+/// The routes of [`Ways`], and then the prospects of staying and of each push.
+pub const ROUTES: [&str; 4] = ["way.bold", "way.bold_turn", "way.wary", "way.wary_turn"];
+const PROSPECTS: [&str; 3] = ["danger", "points", "open"];
+const STEPS: [&str; 5] = ["stay", "left", "right", "up", "down"];
 const OF_KIND: [&str; 7] = ["x", "y", "vx", "vy", "distance", "meet", "time"];
 const PUSH_AT: usize = 2;
 const MOUSE_AT: usize = 4;
 const OWN_AT: usize = OUTCOMES.len();
 const DRIFTS_AT: usize = OWN_AT + OWN.len();
 const NODES_AT: usize = DRIFTS_AT + DRIFTS.len();
+const WAYS_AT: usize = NODES_AT + NODES.len();
+const KINDS_AT: usize = WAYS_AT + ROUTES.len() + 1 + PROSPECTS.len() * STEPS.len();
 /// A mouse's move in one step is taken as the nearest of these pixels.
 const MOUSE_MOVES: [i16; 7] = [0, -1, 1, -3, 3, -8, 8];
+
+/// The beats that firing at the right moment is worth.
+const AIM: f64 = 2.0;
 
 /// Buttons, and how far a mouse moves.
 pub type Gesture = (Buttons, i16);
@@ -59,22 +68,35 @@ pub struct FeatureExtractor {
     /// The player's object as last seen.
     own: Option<Object>,
     controls: Controls,
-    /// For each of `kinds`, where the model looks ahead.
-    forecasts: Vec<Forecast>,
+    /// Where the model looks ahead, and for each of `kinds` whether its arrival is wanted.
+    outlook: Option<Outlook>,
+    is_awaited: Vec<bool>,
     /// The stick in the latest frames, the newest first.
     pushes: [[i32; 2]; LAGS],
     pointer: Option<i16>,
 }
 
+/// The kinds that have columns of their own.
+pub fn sensed_kinds(all: &[Kind]) -> Vec<usize> {
+    let is_sensed = |kind: &usize| all[*kind].role == Role::Moving && !all[*kind].controlled;
+    (0..all.len()).filter(is_sensed).take(MOST_KINDS).collect()
+}
+
 impl FeatureExtractor {
-    pub fn new(all: &[Kind], world: &World) -> Self {
-        let moving = (0..all.len()).filter(|&kind| all[kind].role == Role::Moving);
-        let kinds: Vec<usize> =
-            moving.filter(|&kind| !all[kind].controlled).take(MOST_KINDS).collect();
+    /// With a `schema`, it looks ahead only for what that reads.
+    pub fn new(all: &[Kind], world: &World, schema: Option<&Schema>) -> Self {
+        let kinds = sensed_kinds(all);
         let mut columns: Vec<Column> = OUTCOMES.map(Column::outcome).into();
         columns.extend(OWN.map(Column::sensed));
         columns.extend(DRIFTS.map(|name| Column { is_spare: true, ..Column::sensed(name) }));
         columns.extend(NODES.map(Column::sensed));
+        columns.extend(ROUTES.into_iter().chain(["way.aimed"]).map(Column::sensed));
+        for (part, step) in PROSPECTS.into_iter().flat_map(|part| STEPS.map(|step| (part, step))) {
+            columns.push(Column {
+                is_spare: step != STEPS[0],
+                ..Column::sensed(&format!("{part}.{step}"))
+            });
+        }
         let mut taken = vec!["self".to_owned(), "node".to_owned(), "push".to_owned()];
         let named = kinds.iter().map(|&kind| (&all[kind].name[..], false));
         for (name, is_spare) in named.chain([("nearest", (1..=FEW_KINDS).contains(&kinds.len()))]) {
@@ -89,11 +111,26 @@ impl FeatureExtractor {
             taken.push(name);
         }
         let controls = world.controls.clone().unwrap_or_default();
-        let forecast =
-            |&kind: &usize| Some(world.walls.as_ref()?.forecast(&all[kind].name, controls.axis()));
-        let forecasts = kinds.iter().filter_map(forecast).collect();
+        let reads = |columns: &[Column]| {
+            columns.iter().any(|column| schema.is_none_or(|own| own.mentions(&column.name)))
+        };
+        let of_kinds = columns[KINDS_AT..].chunks(OF_KIND.len()).take(kinds.len());
+        let is_awaited = Vec::from_iter(of_kinds.map(|own| reads(&own[5..])));
+        let frame_rate = world.frame_rate.unwrap_or(ATARI_FRAME_RATE);
+        let outlook =
+            world.game.as_ref().map(|game| Outlook::new(game, frame_rate, controls.speeds));
         let (recent, pushes) = Default::default();
-        Self { kinds, columns, recent, own: None, controls, forecasts, pushes, pointer: None }
+        Self {
+            kinds,
+            columns,
+            recent,
+            own: None,
+            controls,
+            outlook,
+            is_awaited,
+            pushes,
+            pointer: None,
+        }
     }
 
     /// Readings with its columns and no rows.
@@ -126,7 +163,7 @@ impl FeatureExtractor {
     pub fn step(
         &mut self,
         row: &mut [Cell],
-        scene: &Scene,
+        (scene, status): (&Scene, &Status),
         kinds: &[Kind],
         pointer: Option<i16>,
     ) -> Vec<Cell> {
@@ -136,6 +173,7 @@ impl FeatureExtractor {
         self.pointer = pointer;
         self.pushes.rotate_right(1);
         self.pushes[0] = scene.action.buttons.direction();
+        self.outlook.iter_mut().for_each(|outlook| outlook.see(scene, status));
         self.see(scene, kinds)
     }
 
@@ -147,6 +185,31 @@ impl FeatureExtractor {
                 f64::from(i32::from(pointer) - middle)
             }
             None => self.controls.drift(axis, self.pushes.iter().map(|push| push[axis].into())),
+        }
+    }
+
+    pub fn ways(&self) -> Option<&Ways> {
+        self.outlook.as_ref()?.ways()
+    }
+
+    /// What some buttons are worth beside others, by the bold route or the wary one.
+    pub fn advantage(&self, buttons: Buttons, is_wary: bool) -> f64 {
+        self.ways().map_or(0.0, |ways| {
+            let is_apt = Some(buttons.contains(Buttons::FIRE)) == ways.is_aimed;
+            let of_push = ways.routes[usize::from(is_wary)]
+                .advantage(buttons.direction(), self.controls.coasts);
+            f64::from(of_push) + AIM * f64::from(is_apt)
+        })
+    }
+
+    /// How far a push of so many steps, or one move of a mouse, takes the player along its axis in
+    /// the end. With it comes how far a usual step does.
+    pub fn reach(&self, (buttons, by): Gesture, steps: u32) -> [f64; 2] {
+        let axis = self.controls.axis();
+        let stride = self.controls.response[axis].iter().sum::<f64>().max(0.1);
+        match self.pointer {
+            Some(_) => [by.into(), MOUSE_MOVES[MOUSE_MOVES.len() - 1].into()],
+            None => [stride * f64::from(steps) * f64::from(buttons.direction()[axis]), stride],
         }
     }
 
@@ -178,7 +241,9 @@ impl FeatureExtractor {
         let seen = nearest(self.own, &|object| kinds[object.kind].controlled);
         let own = seen.copied().or(self.own);
 
-        let mut row = vec![Cell::ABSENT; NODES_AT + NODES.len()];
+        let mut row = vec![Cell::ABSENT; WAYS_AT];
+        row.extend(self.ways().into_iter().flat_map(cells_of));
+        row.resize(KINDS_AT, Cell::ABSENT);
         if let Some(own) = own {
             let ([x, y], [vx, vy]) =
                 (gap(None, &own), seen.map_or([0.0; 2], |it| self.velocity(it)));
@@ -195,9 +260,11 @@ impl FeatureExtractor {
                 let ([x, y], [vx, vy]) = (gap(own, object), self.velocity(object));
                 [x, y, vx, vy, (x * x + y * y).sqrt()].map(Cell::of)
             }));
-            let arrival =
-                self.forecasts.get_mut(nth).and_then(|it| it.see(object, own.map(|it| it.bounds)));
-            row.extend(arrival.map_or([Cell::ABSENT; 2], |it| [it.place, it.frames].map(Cell::of)));
+            let outlook = self.outlook.as_mut().filter(|_| self.is_awaited.get(nth) == Some(&true));
+            let arrival = outlook
+                .and_then(|outlook| outlook.arrival(object?, own?.bounds, self.controls.axis()));
+            let cells = arrival.map(|arrival| [arrival.place, arrival.frames].map(Cell::of));
+            row.extend(cells.unwrap_or([Cell::ABSENT; 2]));
         }
         self.own = own;
         row
@@ -247,44 +314,28 @@ fn nearest_move(moved: i32) -> i16 {
     MOUSE_MOVES.into_iter().min_by_key(|it| (i32::from(*it) - moved).abs()).unwrap_or(0)
 }
 
-/// Moves the mouse further than the player did, by about `extra`. Gives by how much exactly.
-pub fn hasten(row: &mut [Cell], extra: i32) -> i32 {
-    let taught = row[MOUSE_AT].number().unwrap_or(0.0) as i32;
-    let moved = nearest_move(taught + extra);
-    row[MOUSE_AT] = Cell::of(moved.into());
-    i32::from(moved) - taught
-}
-
 /// Fills in what the player did. The console's switches are no part of play.
 fn note_input(row: &mut [Cell], (buttons, mouse): Gesture) {
     row[MOUSE_AT] = Cell::of(mouse.into());
     row[1] = Cell::of_word(9 + usize::from(buttons.contains(Buttons::FIRE)));
-    note_stick(row, buttons.direction());
+    row[0] = word_of(buttons.direction());
+    row[PUSH_AT..MOUSE_AT].copy_from_slice(&buttons.direction().map(|push| Cell::of(push.into())));
 }
 
-fn note_stick(row: &mut [Cell], [x, y]: [i32; 2]) {
-    row[0] = Cell::of_word((3 * (y + 1) + x + 1) as usize);
-    row[PUSH_AT..MOUSE_AT].copy_from_slice(&[x, y].map(|push| Cell::of(push.into())));
+fn word_of([x, y]: [i32; 2]) -> Cell {
+    Cell::of_word((3 * (y + 1) + x + 1) as usize)
 }
 
-/// Which way the stick is pushed along an axis: -1, 0 or 1.
-pub fn push(row: &[Cell], axis: usize) -> i32 {
-    row[PUSH_AT + axis].number().unwrap_or(0.0) as i32
-}
-
-/// Makes a row what it would be were the player further along an axis, faster along it, with
-/// further to drift, and pushing this way. Its nodes are left to be sensed.
-pub fn displace(row: &mut [Cell], axis: usize, [offset, speed, drift]: [f64; 3], pushed: i32) {
-    let number = |cell: Cell| cell.number().map_or(f64::NAN, f64::from);
-    let raise = |cell: &mut Cell, by: f64| *cell = Cell::of(number(*cell) + by);
-    note_stick(row, [0, 1].map(|it| if it == axis { pushed } else { push(row, it) }));
-    raise(&mut row[OWN_AT + axis], offset);
-    raise(&mut row[OWN_AT + 2 + axis], speed);
-    raise(&mut row[DRIFTS_AT + axis], drift);
-    for thing in row[NODES_AT + NODES.len()..].chunks_mut(OF_KIND.len()) {
-        raise(&mut thing[axis], -offset);
-        thing[4] = Cell::of(number(thing[0]).hypot(number(thing[1])));
-    }
+/// In the order of [`ROUTES`] and [`PROSPECTS`].
+fn cells_of(Ways { prospects, routes, is_aimed }: &Ways) -> impl Iterator<Item = Cell> {
+    let parts = [
+        prospects.map(|prospect| prospect.danger),
+        prospects.map(|prospect| prospect.points),
+        prospects.map(|prospect| prospect.is_open.into()),
+    ];
+    let routes = routes.iter().flat_map(|route| [route.way, route.turn].map(word_of));
+    let aimed = is_aimed.map_or(Cell::ABSENT, |is_aimed| Cell::of(is_aimed.into()));
+    routes.chain([aimed]).chain(parts.into_iter().flatten().map(|number| Cell::of(number.into())))
 }
 
 /// One value of the motor that reads `column`, if that is one that can be played.
@@ -318,17 +369,27 @@ pub fn suggest(schema: &mut Schema, controls: &Controls) {
 }
 
 /// One row for each frame: the input that led to it, beside what the frames before it showed.
-pub fn rows(world: &World, tracker: &TrackerModel, source: &Source) -> Result<(Vec<Cell>, Tally)> {
+pub fn rows(
+    world: &World,
+    tracker: &TrackerModel,
+    source: &Source,
+    schema: Option<&Schema>,
+) -> Result<(Vec<Cell>, Tally)> {
     let mut online = tracker.online_for(source)?;
-    let mut features = FeatureExtractor::new(online.kinds(), world);
+    let mut features = FeatureExtractor::new(online.kinds(), world, schema);
     let (mut rows, mut row, mut tally) = (Vec::new(), features.blank(), Tally::default());
     source.read(|step| {
         let before = online.status().points();
         online.see(&step.frame, &step.input);
         let (status, pointer) = (online.status(), features.pointer(&step.input));
         let points = status.points().zip(before).filter(|_| !status.started);
-        tally.add(points.map_or(0, |(now, before)| now - before), status.life_lost);
-        let next = features.step(&mut row, online.scene(), online.kinds(), pointer);
+        tally.add(
+            points.map_or(0, |(now, before)| now - before),
+            status.life_lost,
+            &features,
+            online.scene().action.buttons,
+        );
+        let next = features.step(&mut row, (online.scene(), status), online.kinds(), pointer);
         rows.extend(std::mem::replace(&mut row, next));
         Ok(())
     })?;

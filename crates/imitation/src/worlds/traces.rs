@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::{Result, ensure};
 use onlooker_gas::{Point, PointSet, distance};
-use onlooker_maps::trace::{Segment, Traces};
+use onlooker_maps::trace::{Segment, Traces, read_points};
+use onlooker_maps::{self as maps, MAX_INPUTS};
 use serde::{Deserialize, Serialize};
 
+use super::{SenseOptions, World, learn_map};
 use crate::senses::{Cell, Column, Quantity, Readings, Schema};
 
 /// Ways to move, anticlockwise from where the player faces, and not moving.
@@ -28,6 +31,41 @@ const THINGS: [&str; 5] = ["other.", "pickup.", "node.", "node.next_", "node.ahe
 const LOOK_AHEAD: f64 = 0.5;
 /// The most other players that are looked at in one step.
 const MOST_OTHERS: usize = 256;
+
+/// The nodes of a learned map, unless a number is given.
+const NODES: usize = 100;
+
+/// Learns the map and the pace of the `players`, or of all if none is named.
+pub fn fit(
+    sessions: &[Traces],
+    players: &[String],
+    options: &SenseOptions,
+    schema: &mut Schema,
+) -> Result<World> {
+    let mut teachers = resample(sessions, options.rate)?;
+    for traces in &mut teachers {
+        traces.players.retain(|trace| players.is_empty() || players.contains(&trace.player));
+    }
+    let pickups = options.pickups.as_deref().map(read_points).transpose()?;
+    let arena = Arena::new(&teachers, options.rate, pickups.unwrap_or_default());
+    arena.suggest(schema);
+    let map = match &options.map {
+        Some(map) => Some(map.clone()),
+        None => learn_map(&teachers, options.rate, options.nodes, NODES)?,
+    };
+    Ok(World { arena: Some(arena), map, ..World::default() })
+}
+
+fn resample(sessions: &[Traces], rate: f64) -> Result<Vec<Traces>> {
+    maps::check_rate(rate)?;
+    let (seconds, most) = (sessions.iter().map(Traces::duration).sum::<f64>(), MAX_INPUTS / 4);
+    ensure!(
+        seconds * rate <= most as f64,
+        "{seconds:.0} seconds of play at {rate} a second pass the limit of {most} steps; lower \
+         `rate=HZ`, or name the time column `ms` if it is in milliseconds"
+    );
+    Ok(sessions.iter().map(|traces| traces.resample(rate)).collect())
+}
 
 /// How traces are measured.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,7 +91,7 @@ fn polar(from: Point, to: Point) -> (f64, f64) {
 
 impl Arena {
     /// `sessions` are resampled to `rate`.
-    pub fn new(sessions: &[Traces], rate: f64, pickups: Vec<Point>) -> Self {
+    fn new(sessions: &[Traces], rate: f64, pickups: Vec<Point>) -> Self {
         let steps = sessions.iter().flat_map(Traces::segments).flat_map(|s| s.positions.windows(2));
         let mut strides: Vec<f64> =
             steps.map(|step| polar(step[0], step[1]).1).filter(|&s| s > 0.0).collect();
@@ -62,7 +100,7 @@ impl Arena {
     }
 
     /// Moving and turning as the motion, unless the schema says otherwise.
-    pub fn suggest(&self, schema: &mut Schema) {
+    fn suggest(&self, schema: &mut Schema) {
         if schema.actions.motors().next().is_none() {
             schema.actions.motion = vec!["move".into(), "turn".into()];
         }
@@ -73,13 +111,15 @@ impl Arena {
         schema.quantities.entry("turn".into()).or_insert(turns);
     }
 
-    /// A sequence for each segment of the players that `is_teacher` picks. All players are seen.
+    /// A sequence for each segment of the `players`, or of all if none is named. All players are seen.
     pub fn read(
         &self,
         sessions: &[Traces],
-        is_teacher: &dyn Fn(&str) -> bool,
+        players: &[String],
         nodes: &[Point],
-    ) -> Readings {
+    ) -> Result<Readings> {
+        let sessions = &resample(sessions, self.rate)?;
+        let is_teacher = |name: &String| players.is_empty() || players.contains(name);
         let mut readings = Readings { words: MOVES.map(Into::into).into(), ..Readings::default() };
         readings.columns.extend(OUTCOMES.map(Column::outcome));
         readings.columns.extend(
@@ -123,7 +163,7 @@ impl Arena {
                     .extend(trace.segments.iter().map(|life| view.rows(player, life)));
             }
         }
-        readings
+        Ok(readings)
     }
 
     fn tick(&self, time: f64) -> i64 {

@@ -222,7 +222,11 @@ impl Agent {
 
     /// The habit that has paid best so far.
     pub fn habit(&self) -> Habit {
-        self.habits[self.state.habits.best(&self.habits, -CAUTION)]
+        self.habits[self.best_habit()]
+    }
+
+    fn best_habit(&self) -> usize {
+        self.state.habits.best(&self.habits, -CAUTION)
     }
 
     pub fn seed(&self) -> u64 {
@@ -369,11 +373,7 @@ impl Agent {
         Ok(Stint {
             start,
             next: start,
-            settled: if self.state.eval_mode {
-                self.state.habits.best(&self.habits, -CAUTION)
-            } else {
-                0
-            },
+            settled: if self.state.eval_mode { self.best_habit() } else { 0 },
             steps: Memory::default(),
             pilot: self.model.as_deref().map(pilot).transpose()?,
             exploration: Exploration::new(self.inputs.len(), header.pace(), !seed),

@@ -120,27 +120,32 @@ impl World {
     /// vanishes or turns back, and one that is overdue appears.
     pub fn keep_in_range(&mut self, setup: &Setup) {
         for (character, known) in setup.rules.characters.iter().enumerate() {
-            let (script, crowd) = (&setup.scripts[character], &mut self.crowds[character]);
-            for plan in crowd.bodies.iter_mut().map(|body| &mut body.plan) {
-                let Some(range) = known.range else { break };
-                for axis in AXES {
-                    let [least, most] = range[axis];
-                    let inside = plan.place[axis]
-                        .clamp((least - MARGIN) * FINE, (most + MARGIN + 1) * FINE - 1);
-                    if inside != plan.place[axis] {
-                        plan.is_visible &= script.bounces[axis] || script.is_player;
-                        plan.velocity[axis] =
-                            plan.velocity[axis].abs() * (inside - plan.place[axis]).signum();
-                        plan.place[axis] = inside;
-                    }
-                }
-            }
+            let crowd = &mut self.crowds[character];
+            crowd.bodies.iter_mut().for_each(|body| body.plan.keep_in_range(setup, character));
             if known.longest_absence.is_some_and(|longest| self.clock - crowd.vanished > longest)
                 && crowd.bodies.is_empty()
                 && crowd.absent.id != 0
                 && self.births.iter().all(|birth| birth.character != character)
             {
                 self.plan_birth(setup, character);
+            }
+        }
+    }
+}
+
+impl Plan {
+    #[inline]
+    pub fn keep_in_range(&mut self, setup: &Setup, character: usize) {
+        let Some(range) = setup.rules.characters[character].range else { return };
+        for axis in AXES {
+            let ([least, most], script) = (range[axis], &setup.scripts[character]);
+            let inside =
+                self.place[axis].clamp((least - MARGIN) * FINE, (most + MARGIN + 1) * FINE - 1);
+            if inside != self.place[axis] {
+                self.is_visible &= script.bounces[axis] || script.is_player;
+                self.velocity[axis] =
+                    self.velocity[axis].abs() * (inside - self.place[axis]).signum();
+                self.place[axis] = inside;
             }
         }
     }

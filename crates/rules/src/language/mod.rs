@@ -56,28 +56,6 @@ impl Rules {
         }
         kinds
     }
-
-    /// For a kind that turns back at places of its own: the least and the greatest on each axis.
-    pub fn walls(&self, kind: &str) -> [[Option<i32>; 2]; 2] {
-        let mut walls = [[None; 2]; 2];
-        for character in self.characters.iter().filter(|character| character.kind == kind) {
-            for (rule, side) in
-                character.running().flat_map(|rule| Side::ALL.map(|side| (rule, side)))
-            {
-                let is_at_wall = |one: &Condition| {
-                    one.term == Term::Mine(Feature::Headroom(side.axis)) && !one.holds(8)
-                };
-                let is_there = rule.edge().is_some_and(|edge| edge.0 == side)
-                    || rule.ends() == Some(side.axis)
-                    || rule.conditions.iter().any(is_at_wall);
-                if is_there && rule.reverses(side.axis) {
-                    walls[side.axis][side.end()] =
-                        character.range.map(|range| range[side.axis][side.end()]);
-                }
-            }
-        }
-        walls
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -260,8 +260,13 @@ impl Rule {
         self.all_conditions().filter_map(Condition::contact).min_by_key(|contact| contact.1)
     }
 
-    /// The side and the coordinate that it asks its own object to be beyond, if it asks for no contact.
+    /// The first of its [`Self::edges`], if it asks for no contact.
     pub fn edge(&self) -> Option<(Side, i32)> {
+        self.edges().next().filter(|_| self.contact().is_none())
+    }
+
+    /// Each side and coordinate that it asks its own object to be beyond.
+    pub fn edges(&self) -> impl Iterator<Item = (Side, i32)> {
         let edge = |condition: &Condition| {
             let Term::Mine(
                 Feature::Position(axis)
@@ -275,7 +280,7 @@ impl Rule {
             Some((Side { axis, onward }, limit))
         };
         let along = |edge: &(Side, i32)| self.aspect != Aspect::Move(1 - edge.0.axis);
-        self.all_conditions().filter_map(edge).find(along).filter(|_| self.contact().is_none())
+        self.all_conditions().filter_map(edge).filter(along)
     }
 
     /// The axis along which it asks its own object to be at either end of its range.

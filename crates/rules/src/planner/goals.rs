@@ -2,8 +2,9 @@
 //! where it has not lately been, or at a kind that it has never touched (Tsividis et al. 2021).
 //! Each spreads its pull over the open ground, as in a Dijkstra map.
 
-use crate::game::{Setup, World, padded};
-use crate::language::{AXES, Aspect, CERTAIN, Pair, Relation, Rule, Term, Whom, swept};
+use crate::game::{Setup, World};
+use crate::language::{AXES, Pair, Relation, Term, Whom, swept};
+use crate::touches::{Touches, places_of};
 
 /// The most cells along a side of the player's range, and their least side in pixels.
 const MOST_CELLS: i32 = 48;
@@ -42,64 +43,27 @@ pub(super) struct Goals {
 
 impl Goals {
     pub fn new(setup: &Setup, rate: f32, explores: bool) -> Self {
-        let characters = &setup.rules.characters;
-        let player = (0..characters.len()).find(|at| setup.scripts[*at].is_player);
-        let Some((at, range)) = player.and_then(|at| Some((at, characters[at].range?))) else {
-            return Self::default();
-        };
-        let (known, spans) = (&characters[at], range.map(|[least, most]| most - least));
+        let Some(touches) = Touches::of(setup) else { return Self::default() };
+        let (range, spans) = (touches.range, touches.range.map(|[least, most]| most - least));
         let side = LEAST_SIDE.max(spans[0].max(spans[1]) / MOST_CELLS + 1);
         let (corner, cells) = (range.map(|ends| ends[0]), spans.map(|span| span / side + 1));
         let places = |cell: i32| {
             let [x, y] = [corner[0] + cell % cells[0] * side, corner[1] + cell / cells[0] * side];
             (0..side.min(16).pow(2)).map(move |at| [x + at % side.min(16), y + at / side.min(16)])
         };
-        let is_free = |place| {
-            known.margins.is_none_or(|room| !setup.walls.meets(padded([place, known.size], room)))
-        };
-        let open = Vec::from_iter(
-            (0..cells[0] * cells[1]).map(|cell| f32::from(places(cell).any(is_free))),
-        );
-
-        let scores = |rule: &&Rule| rule.aspect == Aspect::Points && rule.likeliest().plus > 0;
-        // Each rule of a touch of the player's, with what it touches.
-        let touches = characters.iter().enumerate().flat_map(|(own, known)| {
-            known.running().filter_map(move |rule| match rule.contact()?.0 {
-                whom if own == at => Some((rule, whom)),
-                whom => (whom == Whom::Kind(at)).then_some((rule, Whom::Kind(own))),
-            })
-        });
-        let is_deadly = |whom: Whom| {
-            touches.clone().any(|(rule, other)| other == whom && rule.aspect == Aspect::Life)
-        };
-        let rewards = touches.clone().filter(|(rule, whom)| scores(rule) && !is_deadly(*whom));
-        let is_stranger = |other: &usize| {
-            let is_own = *other == at
-                || characters[*other].parent.is_some_and(|parent| parent.character == at);
-            let tells = |(rule, _): &(&Rule, Whom)| {
-                matches!(rule.aspect, Aspect::Points | Aspect::Life)
-                    || rule.aspect.is_motion() && 2 * rule.chance > CERTAIN
-            };
-            let mut known = touches.clone().filter(tells);
-            !is_own
-                && characters[*other].range.is_some()
-                && known.all(|(_, whom)| !setup.rules.members(&whom).contains(other))
-        };
-        let is_end = |cell: &i32| {
-            let mut edges = known.running().filter(scores).filter_map(Rule::edge);
-            edges.any(|(side, limit)| {
-                places(*cell).any(|place| (place[side.axis] - limit) * side.sign() >= 0)
-            })
-        };
+        let is_open = |cell| places(cell).any(|place| touches.is_free(place));
+        let open = Vec::from_iter((0..cells[0] * cells[1]).map(|cell| f32::from(is_open(cell))));
+        let is_end =
+            |cell: &i32| places(*cell).take(1).any(|place| touches.award_at(place).is_some());
         Self {
-            player,
+            player: Some(touches.player),
             corner,
             side,
             cells,
             stays: vec![0.0; open.len()],
             pulls: vec![0.0; open.len()],
-            rewards: rewards.map(|(_, whom)| whom).collect(),
-            strangers: (0..characters.len()).filter(is_stranger).collect(),
+            rewards: touches.rewards().into_iter().map(|(whom, _)| whom).collect(),
+            strangers: touches.strangers(),
             ends: (0..open.len() as i32).filter(is_end).map(|cell| cell as usize).collect(),
             open,
             explores,
@@ -148,22 +112,7 @@ impl Goals {
             .filter(|_| self.explores)
             .map(|other| (Whom::Kind(*other), STRANGER));
         for (whom, worth) in self.rewards.iter().map(|whom| (*whom, REWARD)).chain(strangers) {
-            let bodies = setup.rules.members(&whom).iter().flat_map(|other| {
-                world.crowds[*other]
-                    .bodies
-                    .iter()
-                    .map(|body| [body.position, setup.rules.characters[*other].size])
-            });
-            let pieces = setup
-                .grid
-                .boxes
-                .iter()
-                .zip(&*world.pieces)
-                .filter(|(_, there)| whom == Whom::Piece && **there);
-            for [at, size] in bodies.chain(pieces.map(|(area, _)| *area)) {
-                let cell = self.cell(AXES.map(|axis| {
-                    at[axis] + (size[axis] - setup.rules.characters[player].size[axis]) / 2
-                }));
+            for cell in places_of(setup, world, player, &whom).map(|place| self.cell(place)) {
                 pulls[cell] = pulls[cell].max(worth);
             }
         }

@@ -15,7 +15,7 @@ pub use brief::BriefLine;
 use onlooker_scene::Role;
 pub use reader::Text;
 use terms::WAYS;
-use tokens::name;
+pub(crate) use tokens::name;
 pub(crate) use words::toward;
 
 use crate::language::{GAME, Rules};

@@ -82,7 +82,7 @@ impl Args {
                 console::print(verdicts.table().to_text())
             };
         };
-        let imitator = Imitator::open(model)?.remeasuring(!self.console.no_remeasure);
+        let imitator = Imitator::open(model)?;
         let inputs: Vec<PathBuf> =
             self.teacher.iter().chain(&self.played).chain([model]).cloned().collect();
         let claim = |name: &str| Output::claim(&self.out.join(name), existing(self.force), &inputs);

@@ -64,11 +64,7 @@ struct SenseArgs {
     /// Steps a second in traces [default: 10]
     #[arg(long, value_name = "HZ")]
     rate: Option<f64>,
-    /// Shove the player aside in this share of the frames in which it steers, and rewrite its inputs
-    /// to come back, so that the model learns to recover [default: 0.04 for a paddle that is steered closely, else 0]
-    #[arg(long, value_name = "SHARE")]
-    shoves: Option<f64>,
-    /// Do not sense where and when things will reach the player
+    /// Do not sense what the learned rules foretell: where things will pass, and which way is best
     #[arg(long)]
     no_forecast: bool,
     /// How many steps late the player sees things, from 0 to 32 [default: learned]
@@ -132,7 +128,7 @@ struct LearnerArgs {
     /// Le Hy: its motor tables [default: fitted]
     #[arg(long)]
     motors: Option<MotorsName>,
-    /// The seed of the random starts, the shoves and the calibration
+    /// The seed of the random starts and the calibration
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
@@ -200,7 +196,6 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let mut start = self.start.as_deref().map(Imitator::open).transpose()?;
         let mut options = self.senses.options(&self.tracker)?;
-        (options.shoves, options.seed) = (self.senses.shoves, self.learner.seed);
         let schema = start.as_ref().map_or(&options.schema, |start| start.senses().schema());
         let params = self.learner.params(schema, start.as_ref())?;
         let (output, page) = self.claim()?;
@@ -213,9 +208,8 @@ impl Args {
             "--items and --rate are for traces, which are tables with columns x and y"
         );
         ensure!(
-            self.senses.shoves.is_none() && self.senses.delay.is_none()
-                || matches!(play, Play::Recordings(_)),
-            "--shoves and --delay are for recordings"
+            self.senses.delay.is_none() || matches!(play, Play::Recordings(_)),
+            "--delay is for recordings"
         );
         if is_traced && start.is_none() && options.pickups.is_none() {
             options.pickups = Some(pickups_for(&self.data.data[0])).filter(|path| path.is_file());
@@ -232,12 +226,6 @@ impl Args {
         let (senses, data) = studied.with_context(|| self.data.blame("learn from"))?;
         start.iter_mut().try_for_each(|start| start.remember(&play))?;
         drop((play, bar));
-        let shoves = senses.shoves();
-        if shoves > 0 {
-            console::note(format_args!(
-                "the training play has {shoves} shoves to recover from; --shoves 0 leaves it as recorded"
-            ));
-        }
 
         let bar = console::progress("learning", None);
         let watch = |Progress { is_trial, loss, model, .. }: Progress| {
@@ -264,14 +252,18 @@ impl Args {
                 fit.losses[fit.best].iter().map(|loss| -loss * score.steps as f64).collect();
             return console::print_json(&json!({
                 "model": score.model, "decisions": fit.model.decisions(), "high": high, "low": low,
-                "steps": score.steps, "sequences": score.sequences, "shoves": shoves, "trials": fit.trials,
+                "steps": score.steps, "sequences": score.sequences, "trials": fit.trials,
                 "training_log_loss": score.log_loss, "training_baseline_log_loss": score.baseline_log_loss,
                 "log_likelihood": climb, "decision_names": imitator.decisions(),
-                "delay": imitator.senses().delay(), "power": imitator.power(),
+                "delay": imitator.senses().delay(), "power": imitator.power(), "heed": imitator.heed(),
             }));
         }
         let delay = imitator.senses().delay().map(|it| format!("reaction delay: {it} steps\n"));
         let power = imitator.power().map(|it| format!("calibrated to the power {it}\n"));
+        let power = imitator
+            .heed()
+            .map(|heed| format!("calibrated to heed the rules by {heed}\n"))
+            .or(power);
         console::print(format_args!(
             "{} decisions, from {} steps: {}\nhigh-level sensors: {}\nlow-level sensors: {}\n{}{}\
              training log loss: {} nats a step ({} from the previous action alone)",

@@ -100,9 +100,6 @@ struct ConsoleArgs {
     /// A libretro core in place of the pinned Stella
     #[arg(long, value_name = "PATH")]
     core: Option<PathBuf>,
-    /// Do not measure the controls again on another emulator than the model learned from
-    #[arg(long)]
-    no_remeasure: bool,
 }
 
 impl ConsoleArgs {

@@ -55,7 +55,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let imitator = Imitator::open(&self.model)?.remeasuring(!self.console.no_remeasure);
+        let imitator = Imitator::open(&self.model)?;
         let others = [&self.console.game, &self.console.core].into_iter().flatten();
         let inputs: Vec<PathBuf> = others.chain([&self.model]).cloned().collect();
         let output = self.output.claim(&inputs)?;

@@ -36,11 +36,6 @@ impl Probe {
         Ok(())
     }
 
-    /// The name and version of its core.
-    pub fn core(&self) -> String {
-        format!("{} {}", self.core.info().name, self.core.info().version)
-    }
-
     /// One on which a game has been started.
     pub fn started(game: &Game, tracker: &TrackerModel) -> Result<Self> {
         let mut probe = Self::new(game, tracker)?;
