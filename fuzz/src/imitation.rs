@@ -68,7 +68,10 @@ fn models() -> Vec<Vec<u8>> {
         .map(text)
         .map(Vec::from)
         .into_iter()
-        .chain(["imitation-v1.toml", "imitation-v3.toml", "imitation-v4.toml"].map(fixture))
+        .chain(
+            ["imitation-v1.toml", "imitation-v3.toml", "imitation-v4.toml", "imitation-v5.toml"]
+                .map(fixture),
+        )
         .collect()
 }
 

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, Protocol, TypeAlias
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from _onlooker import Error, native
 
+from ._console import Env, console_of
 from ._jobs import Json, run, run_json
 from ._play import Path, Play, Plays, listed, natives
 
@@ -125,7 +127,7 @@ def map(
 
 
 class Imitator:
-    """A model of how a player decides. `onlooker.record` lets it play."""
+    """A model of how a player decides. `onlooker.record` lets it play on the emulator."""
 
     def __init__(self, inner: native.Imitator) -> None:
         self._native = inner
@@ -144,6 +146,23 @@ class Imitator:
         """What `onlooker imitate score --json` prints: its log loss beside a baseline's."""
         with _sorted(data, self.game) as (plays, tables):
             return run_json(self._native.score(plays, tables, _names(players)), "scoring")
+
+    def play(self, env: Env, *, seed: int = 0, action_set: Sequence[str] | None = None) -> float:
+        """Plays one episode of an environment with `Discrete` actions, and gives its return.
+
+        `env` must run at the rate of the play that it learned from. Wrap it in `Record` to keep it.
+        """
+        if not isinstance(space := env.action_space, gymnasium.spaces.Discrete):
+            raise Error(f"`env` has the actions {space}; give it `Discrete` ones")
+        console, rewards = console_of(env, action_set, beneath=False), [0.0]
+
+        def step(action: int) -> NDArray[np.uint8] | None:
+            seen, reward, is_over, is_cut, _ = env.step(space.start + action)
+            rewards.append(float(reward))
+            return None if is_over or is_cut else console.screen(seen)
+
+        self._native.play(console.screen(env.reset(seed=seed)[0]), console.codes, step, seed)
+        return sum(rewards)
 
     def judge(
         self,

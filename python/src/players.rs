@@ -11,16 +11,18 @@ use onlooker_gas as gas;
 use onlooker_gas::{Point, Router, Ways};
 use onlooker_imitation as imitation;
 use onlooker_imitation::judge::{Hearing, JudgementFiles};
-use onlooker_imitation::{Schema, SenseOptions, Senses, pickups_for};
+use onlooker_imitation::{Schema, SenseOptions, Senses, Stepper, pickups_for};
 use onlooker_maps as maps;
 use onlooker_maps::{MapFiles, Plan, Subject, TrainingOptions, TrainingSet};
 use onlooker_play::sources::source::Source;
+use onlooker_scene::{Frame, Input};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::job::{Job, Watch};
-use crate::play::{Play, sources};
-use crate::{Result, claim, existing, to_json, tracker};
+use crate::play::{Play, Screen, sources};
+use crate::{Failure, Result, claim, existing, to_json, tracker};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -230,6 +232,31 @@ impl Imitator {
             let play = data.read(imitator.senses().schema(), watch)?;
             to_json(&imitator.score(&imitator.senses().steps(&play, &|text| watch.note(text))?)?)
         })
+    }
+
+    /// Plays one episode from `frame`. `step` takes an index into `codes`, and gives the next frame.
+    fn play(
+        &self,
+        py: Python,
+        frame: PyBuffer<u8>,
+        codes: &[u8],
+        step: Bound<PyAny>,
+        seed: u64,
+    ) -> PyResult<()> {
+        let mut stepper = Stepper::new(&self.0, seed).map_err(Failure)?;
+        let choices =
+            self.0.senses().profile().map(|profile| profile.inputs(codes)).unwrap_or_default();
+        let (mut screen, mut shown) = (Screen::default(), Frame::default());
+        let (mut next, mut input) = (Some(frame), Input::default());
+        while let Some(frame) = next {
+            screen.read(py, &frame, &mut shown)?;
+            let action = stepper.step(&shown, &input, &choices).map_err(Failure)?;
+            (next, input) = (
+                step.call1((action,))?.extract()?,
+                choices.get(action).copied().unwrap_or_default(),
+            );
+        }
+        Ok(())
     }
 
     fn judge(

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium
@@ -12,6 +13,7 @@ from conftest import PROJECT, command, rollout
 from gymnasium.utils.env_checker import check_env
 
 import onlooker
+from onlooker.games._game import direction
 
 ORCHARD = "onlooker/Orchard-v0"
 NAMES = ["NOOP", "UP", "RIGHT", "LEFT", "DOWN"]
@@ -146,3 +148,62 @@ def test_each_game_scores_and_ends_and_all_its_objects_are_tracked(name):
         assert len(hits.drop_duplicates(["frame", "id"])) >= 0.95 * sum(found.label == label)
         assert (label == "player") == (kind == "player")
     assert near.kind.nunique() == 3
+
+
+class Picker:
+    """A scripted teacher, who goes for the nearest apple in sight unless the wasp is near."""
+
+    def __init__(self, fear):
+        self.fear = fear
+
+    def play(self, env, seed):
+        env.reset(seed=seed)
+        game, random, step, is_over = env.unwrapped, np.random.default_rng(seed), 0, False
+        while not is_over:
+            if step % 3 == 0:
+                action = max(range(5), key=lambda at: self.worth(game, NAMES[at]) + random.random())
+            step, is_over = step + 1, any(env.step(action)[2:4])
+
+    def worth(self, game, name):
+        own, (across, down) = game.player, direction(name)
+        x, y = own.x + 6 * across, own.y + 6 * down
+
+        def distance(apple):
+            left, top = min(apple.x, own.x), min(apple.y, own.y)
+            wide, high = abs(apple.x - own.x) + 10, abs(apple.y - own.y) + 10
+            between = replace(own, x=left, y=top, width=wide, height=high)
+            is_hidden = any(map(between.touches, game.scenery()[4:]))
+            return 300 if is_hidden else abs(apple.x - x) + abs(apple.y - y)
+
+        wasp = np.hypot(game.wasp.x - x, game.wasp.y - y)
+        is_blocked = any(map(replace(own, x=x, y=y).touches, game.scenery()))
+        return -min(map(distance, game.apples)) / 6 - max(0, self.fear - wasp) - 9 * is_blocked
+
+
+def habits(player, name, seeds):
+    """Apples a minute, and the percentage of the time spent near the wasp."""
+    near = []
+
+    def note(frame):
+        game = env.unwrapped
+        near.append(np.hypot(game.wasp.x - game.player.x, game.wasp.y - game.player.y) < 40)
+        return frame
+
+    env = gymnasium.make(ORCHARD, max_episode_steps=1500)
+    with onlooker.Record(gymnasium.wrappers.TransformObservation(env, note, None), name) as env:
+        for seed in seeds:
+            player.play(env, seed=seed)
+    return np.array([1800 * onlooker.open(name).rewards.mean(), 100 * np.mean(near)])
+
+
+def test_imitations_of_a_bold_and_a_cautious_teacher_are_each_nearer_their_own():
+    teachers, copies = [], []
+    for fear in 0, 50:
+        teachers.append(habits(Picker(fear), f"{fear}.olr", range(4)))
+        imitator = onlooker.imitate(f"{fear}.olr", decisions=2, restarts=1)
+        copies.append(habits(imitator, f"copy-{fear}.olr", range(4, 8)))
+    print(teachers, copies)
+    for own, other, copy in zip(teachers, teachers[::-1], copies, strict=True):
+        assert all(abs(copy - own) < abs(copy - other)), (teachers, copies)
+    with pytest.raises(onlooker.Error, match="144 high"):
+        imitator.play(gymnasium.make("onlooker/Canyon-v0"))

@@ -64,13 +64,16 @@ impl Args {
         drop(bar);
         console::print(format_args!("\n{}\n\n{}\n", done.title, done.summary.trim_end()))?;
         let model = self.out.join("table-one/rules.toml");
-        console::note(format_args!("wrote {}", done.page.display()));
-        console::note(format_args!(
-            "Play the learned game with: onlooker simulate {}",
-            model.display()
-        ));
         let brief = Explanation::of(&GameModel::open(&model)?, &[])?.summary();
-        console::print(format_args!("Pong's rules, learned from pixels\n\n{brief}"))
+        console::print(format_args!(
+            "Pong's rules, learned from pixels\n\n{}\n\nNext\n  \
+             open {} for the table, the rules and clips of both games\n  \
+             play the learned game: onlooker simulate {}\n  \
+             learn another by playing it: onlooker explore breakout -o breakout.toml",
+            brief.trim_end(),
+            done.page.display(),
+            model.display()
+        ))
     }
 }
 

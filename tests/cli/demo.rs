@@ -31,6 +31,7 @@ fn the_demo_gives_one_table_with_the_core_or_without() {
             && rules.contains("it follows the ball's height, at 2 pixels a frame"),
         "{rules}"
     );
+    assert!(rules.split_once("\nNext\n").unwrap().1.contains("open played/index.html"));
     scratch.typeset(&["played/table-one"]);
     scratch.ok("verify played/recordings/pong-scripted-4.olr");
     scratch.fails("demo --out played", &["--force"]);

@@ -44,6 +44,7 @@ fn bench_gives_the_keys_that_programs_rely_on() {
         "bare_core_fps",
         "sgng_inputs_per_s",
         "learn_rules_s",
+        "imitate_learn_s",
         "em_steps_per_s",
     ];
     for key in keys {

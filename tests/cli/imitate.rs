@@ -193,6 +193,23 @@ fn a_model_of_version_three_plays_by_its_calibration_which_can_be_edited() {
     scratch.fails("imitate play m.toml -o b.olr", &["m.toml", "`power`"]);
 }
 
+#[test]
+fn a_model_of_version_five_heeds_its_rules_which_can_be_edited() {
+    let scratch = with_fixtures(&["imitation-v5.toml"]);
+    let text = scratch.text("imitation-v5.toml");
+    let heed = text.lines().find(|line| line.starts_with("heed = ")).unwrap();
+    let lost = |text: &str| {
+        scratch.write("m.toml", text);
+        let played = scratch.json("imitate play m.toml -o a.olr --frames 2500 --force --json");
+        played["rallies"]["points_lost"].as_u64().unwrap()
+    };
+    assert!(2 * lost(&text) < lost(&text.replace(heed, "heed = 0.3")));
+    for (from, to, word) in [(heed, "heed = 0", "`heed`"), ("keep going", "keep gong", "`rules`")] {
+        scratch.write("m.toml", text.replace(from, to));
+        scratch.fails("imitate play m.toml -o b.olr", &["m.toml", word]);
+    }
+}
+
 /// Glides a mouse toward where the ball was heading some frames ago.
 struct Mouse {
     steering: Steering,

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use onlooker_bayes::{Data, Filter};
+use onlooker_rules::Outlook;
 use onlooker_scene::{Action, Buttons, in_parallel};
 
 use crate::Imitator;
@@ -24,8 +25,12 @@ use crate::worlds::{Practice, Tally};
 const CATCH_HEEDS: [f64; 4] = [1.0, 2.0, 3.0, 4.0];
 const ROUTE_HEEDS: [f64; 4] = [1.0, 2.0, 4.0, 10.0];
 /// A route is truer in the game that runs on its own rules than in the real one. So a model that
-/// heeds it must do better than the teacher there, by this much in the logarithm of skill.
+/// heeds it must gain more than the teacher there, by this much in the logarithm.
 const FLATTERY: f64 = 0.4;
+/// The least and the most caution. It is raised for as long as the model runs more risk than the teacher.
+const CAUTIONS: [f64; 2] = [Outlook::BOLD as f64, 200.0];
+/// Risks within this factor of the teacher's are the same.
+const SAME_RISK: f64 = 1.2;
 /// Of rungs that all fall short the higher is kept, unless it plays worse by this much.
 const CLEARLY_WORSE: f64 = 0.8;
 /// Rounds of play at each rung, and at the one that is kept.
@@ -60,7 +65,7 @@ impl Calibration {
             (steps, sort(last), sort(next), way(last) == way(next))
         };
         let mut round = 0;
-        // Gives how far its skill falls short of the teacher's, after the first round.
+        // Gives how its play went, after the first round.
         let mut practise = |calibration: &mut Self, rounds: u64| {
             let mut total = Tally::default();
             for nth in 0..rounds {
@@ -69,15 +74,23 @@ impl Calibration {
                     let seed = seed.wrapping_mul(1000).wrapping_add(round * GAMES + game);
                     practice.play(imitator, calibration, steps, seed)
                 };
-                let mut samples = Samples::new();
+                let (mut samples, mut latest) = (Samples::new(), Tally::default());
                 for (own, tally) in in_parallel(Vec::from_iter(0..GAMES), play)? {
                     own.into_iter()
                         .for_each(|(hold, odds)| samples.entry(hold).or_default().extend(odds));
-                    total = if nth > 0 { total.plus(tally) } else { total };
+                    latest = latest.plus(tally);
+                }
+                total = if nth > 0 { total.plus(latest) } else { total };
+                if let Some(caution) =
+                    calibration.caution.as_mut().filter(|_| calibration.heed > Some(1.0))
+                {
+                    *caution = (*caution * practice.rashness(latest).powi(2))
+                        .clamp(CAUTIONS[0], CAUTIONS[1])
+                        .round();
                 }
                 calibration.match_rhythm(&samples, &shares, undirected);
             }
-            anyhow::Ok(practice.shortfall(total))
+            anyhow::Ok(total)
         };
         let at_power = |power: f64| {
             // These weights leave the rhythm alone, and sharpen what the sensors add to it.
@@ -91,20 +104,23 @@ impl Calibration {
             });
             calibration
         };
-        let [bold, wary] = practice.teacher.followed;
         let (looks_ahead, catch) =
             (imitator.senses.world.has_routes(), &imitator.senses.fitting.steering.catch);
         let follows_route = looks_ahead && catch.is_none();
-        let at_rung = |rung: f64| Self {
+        let at_rung = |rung: f64, caution: f64| Self {
             heed: looks_ahead.then_some(rung),
-            is_wary: wary > bold,
+            caution: follows_route.then_some(caution),
             catch: catch.clone(),
             ..at_power(if follows_route { 1.0 } else { (rung.sqrt() * 100.0).round() / 100.0 })
         };
-        let mut best: Option<(f64, f64)> = None;
+        let (mut best, mut caution) = (None::<(f64, f64)>, CAUTIONS[0]);
         for rung in if follows_route { ROUTE_HEEDS } else { CATCH_HEEDS } {
-            let flattery = if follows_route && rung > 1.0 { FLATTERY } else { 0.0 };
-            let short = practise(&mut at_rung(rung), ROUNDS[0])? + flattery;
+            let mut tried = at_rung(rung, caution);
+            let play = practise(&mut tried, ROUNDS[0])?;
+            let short = practice.shortfall(play, follows_route && rung > 1.0);
+            let rash = follows_route.then(|| (practice.rashness(play) / SAME_RISK).ln());
+            let short = rash.into_iter().fold(short, f64::max);
+            caution = tried.caution.unwrap_or(caution);
             best = match best {
                 Some((lower, by)) if short < 0.0 => {
                     Some((lower * (rung / lower).powf(by / (by - short)), 0.0))
@@ -116,7 +132,8 @@ impl Calibration {
                 break;
             }
         }
-        let mut calibration = at_rung((best.map_or(1.0, |(rung, _)| rung) * 100.0).round() / 100.0);
+        let mut calibration =
+            at_rung((best.map_or(1.0, |(rung, _)| rung) * 100.0).round() / 100.0, caution);
         practise(&mut calibration, ROUNDS[1])?;
         let weights = calibration.rhythm.iter_mut().flat_map(|it| &mut it.1);
         weights.for_each(|it| *it = format!("{it:.3e}").parse().unwrap_or(*it));
@@ -193,13 +210,26 @@ fn teacher(imitator: &Imitator, data: &Data) -> Result<(Samples, BTreeMap<Hold, 
 
 impl Practice {
     /// How far some play falls short of the teacher's where it does so most, on a logarithmic scale.
-    fn shortfall(&self, play: Tally) -> f64 {
-        let excess = |count: fn(&Tally) -> u64| {
-            let expected =
-                count(&self.teacher) as f64 * play.steps as f64 / self.teacher.steps as f64;
-            ((count(&play) as f64 + FEW_EVENTS) / (expected + FEW_EVENTS)).ln()
+    fn shortfall(&self, play: Tally, is_flattered: bool) -> f64 {
+        let (teacher, share) = (self.teacher, play.steps as f64 / self.teacher.steps as f64);
+        let excess = |own: f64, theirs: u64| {
+            ((own + FEW_EVENTS) / (share * theirs as f64 + FEW_EVENTS)).ln()
         };
-        (-excess(|tally| tally.gains)).max(excess(|tally| tally.losses))
+        // Few deaths are learned, and the copy deals the rest at random, so a small excess is chance.
+        let (losses, flattery) = match is_flattered {
+            true => (play.losses as f64 - 2.0 * (play.losses as f64).sqrt(), FLATTERY),
+            false => (play.losses as f64, 0.0),
+        };
+        f64::max(
+            flattery - excess(play.gains as f64, teacher.gains),
+            excess(losses, teacher.losses),
+        )
+    }
+
+    /// How many times the teacher's risk some play runs.
+    fn rashness(&self, play: Tally) -> f64 {
+        let risk = |tally: Tally| (tally.exposure + FEW_EVENTS) / tally.steps as f64;
+        risk(play) / risk(self.teacher)
     }
 
     fn play(
@@ -224,7 +254,7 @@ impl Practice {
             let buttons = if is_dropped { Buttons(buttons.0 & Buttons::FIRE.0) } else { buttons };
             let turn = pointer.and_then(|place| game.steer([place; 2])).unwrap_or_default();
             let outcome = game.step(Action { buttons: buttons | turn, pointer: None });
-            tally.add(outcome.points, outcome.life_lost, &policy.features, buttons);
+            tally.add(outcome.points, outcome.life_lost, policy.features.ways());
             policy.see((&game.scene(), &game.status()), &self.kinds, pointer, world.nodes())?;
             if outcome.over {
                 game.reset();

@@ -160,7 +160,7 @@ impl Imitator {
         };
         write!(
             text,
-            "\n# Of the rest, only a calibration's power, heed and attention are for editing: higher ones play more surely.\n{}",
+            "\n# Of the rest, only a calibration's power, heed and caution are for editing: higher ones play more surely, or more safely.\n{}",
             toml::to_string(&back)?
         )?;
         ensure!(

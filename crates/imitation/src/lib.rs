@@ -12,6 +12,7 @@ mod player;
 mod policy;
 mod rhythm;
 mod senses;
+mod stepper;
 mod worlds;
 
 use anyhow::{Context, Result, ensure};
@@ -25,6 +26,7 @@ use rhythm::Calibration;
 pub use senses::Schema;
 use senses::{Encoder, LONGEST_LAG, Steering, complete};
 use serde::Serialize;
+pub use stepper::Stepper;
 pub use worlds::{Play, SenseOptions, pickups_for};
 use worlds::{Practice, World};
 

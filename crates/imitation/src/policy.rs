@@ -52,7 +52,11 @@ pub struct Policy<'a> {
 impl<'a> Policy<'a> {
     pub fn new(imitator: &'a Imitator, kinds: &[Kind], seed: u64) -> Result<Self> {
         let (schema, world) = (imitator.senses.schema(), &imitator.senses.world);
-        let features = FeatureExtractor::new(kinds, world, Some(schema));
+        let catch = imitator
+            .calibration
+            .as_ref()
+            .map_or(&imitator.senses.fitting.steering.catch, |own| &own.catch);
+        let features = FeatureExtractor::new(kinds, world, catch.is_none().then_some(schema));
         let values = |(_, name): (_, &String)| {
             let quantity = schema.quantity(name)?;
             let gesture = |label: &String| screen::gesture(schema.formula(name), label);
@@ -69,10 +73,6 @@ impl<'a> Policy<'a> {
         };
         let travel =
             world.controls.as_ref().and_then(|it| it.mouse).filter(|_| schema.acts_by("mouse"));
-        let catch = imitator
-            .calibration
-            .as_ref()
-            .map_or(&imitator.senses.fitting.steering.catch, |own| &own.catch);
         let miss = catch.as_ref().map(|catch| Formula::parse(&catch.reads, &features.readings()));
         Ok(Self {
             miss: miss.transpose().context("in the calibration's `catch`")?,
@@ -97,6 +97,10 @@ impl<'a> Policy<'a> {
 
     /// The buttons for the coming step, and where a mouse points along the player's axis.
     pub fn act(&mut self, calibration: Option<&Calibration>) -> Result<(Buttons, Option<i16>)> {
+        calibration
+            .and_then(|own| own.caution)
+            .into_iter()
+            .for_each(|caution| self.features.set_caution(caution));
         self.sensors.clear();
         self.sensors.extend(self.encoder.sense(&self.row, &self.memory));
         let attention = calibration.map_or(&[][..], |it| &it.attention);
@@ -123,7 +127,7 @@ impl<'a> Policy<'a> {
     /// What a gesture is worth beside others, in beats.
     fn advantage(&self, gesture: Gesture, calibration: &Calibration) -> f64 {
         let Some((catch, miss)) = calibration.catch.as_ref().zip(self.miss.as_ref()) else {
-            return self.features.advantage(gesture.0, calibration.is_wary);
+            return self.features.advantage(gesture.0);
         };
         let is_same_way =
             |hold: &Hold| self.gestures[hold.0].0.direction() == gesture.0.direction();

@@ -29,11 +29,10 @@ pub struct Calibration {
     /// A factor for the focus weights of each low-level sensor, which versions 3 and 4 fitted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attention: Vec<f64>,
-    /// A factor for an action's odds, for each beat that it gains toward a `catch`, or else along the
-    /// bold route or the wary one.
+    /// A factor for an action's odds, for each beat that it gains toward a `catch`, or else on its route.
     pub heed: Option<f64>,
-    #[serde(default)]
-    pub is_wary: bool,
+    /// The beats of a detour that a certain hit is worth on that route.
+    pub caution: Option<f64>,
     pub catch: Option<Catch>,
     /// For each class of hold that the teacher made, in order, a weight for each next action.
     pub(crate) rhythm: Vec<(Hold, Vec<f64>)>,
@@ -52,6 +51,10 @@ impl Calibration {
         ensure!(
             self.heed.is_none_or(|heed| (0.001..=1000.0).contains(&heed)),
             "the calibration's `heed` must be from 0.001 to 1000"
+        );
+        ensure!(
+            self.caution.is_none_or(|caution| (0.0..=1000.0).contains(&caution)),
+            "the calibration's `caution` must be from 0 to 1000"
         );
         let is_sound =
             |catch: &Catch| catch.centre.abs() <= 1e4 && (0.1..=1e4).contains(&catch.slack);

@@ -107,12 +107,7 @@ impl Pilot {
         (indifferent <= if habit.is_blind { 0.0 } else { PATIENCE_SECONDS }).then_some(buttons)
     }
 
-    /// The first action that presses the most of some buttons, and no others.
     pub fn nearest_action(&self, wanted: Buttons) -> usize {
-        let fit = |&at: &usize| {
-            let own = self.actions[at];
-            wanted.contains(own).then(|| (own.0.count_ones(), own.0))
-        };
-        (0..self.actions.len()).rev().max_by_key(fit).unwrap_or(0)
+        wanted.nearest(self.actions.iter().copied())
     }
 }

@@ -26,7 +26,7 @@ pub use evidence::{Count, EventScore, Events, Evidence, Failure, Moment, Report}
 pub use game::{Ahead, Game, Outcome, Predictor, Watcher};
 pub use language::Rules;
 pub use learn::Params;
-pub use outlook::{Arrival, Outlook, Ways};
+pub use outlook::{Arrival, Gait, Outlook, Ways};
 pub use planner::{Habit, Lean, Planner};
 pub use text::{BriefLine, Text};
 

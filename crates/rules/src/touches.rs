@@ -114,10 +114,13 @@ impl<'a> Touches<'a> {
         self.others().filter(is_hazard).collect()
     }
 
-    /// Whether the walls leave the player room at a place.
-    pub fn is_free(&self, place: Pair) -> bool {
+    /// Whether the walls leave the player room at a place. One who `shuns` them needs no rule for that.
+    pub fn is_free(&self, place: Pair, shuns: bool) -> bool {
         let known = &self.setup.rules.characters[self.player];
-        known.margins.is_none_or(|room| !self.setup.walls.meets(padded([place, known.size], room)))
+        known
+            .margins
+            .or(shuns.then_some([0; 4]))
+            .is_none_or(|room| !self.setup.walls.meets(padded([place, known.size], room)))
     }
 
     /// What the player scores for reaching a place.

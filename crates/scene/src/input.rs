@@ -37,6 +37,15 @@ impl Buttons {
         let held = |button| i32::from(self.contains(button));
         [held(Self::RIGHT) - held(Self::LEFT), held(Self::DOWN) - held(Self::UP)]
     }
+
+    /// The place of the first of some choices that presses the most of these, and no others.
+    pub fn nearest(self, choices: impl Iterator<Item = Self>) -> usize {
+        let fit = |own: Self| self.contains(own).then(|| (own.0.count_ones(), own.0));
+        choices
+            .enumerate()
+            .min_by_key(|(_, own)| std::cmp::Reverse(fit(*own)))
+            .map_or(0, |(at, _)| at)
+    }
 }
 
 impl BitOr for Buttons {

@@ -1,9 +1,12 @@
 //! The learners.
 
 use std::hint::black_box;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use onlooker_bayes as bayes;
 use onlooker_gas::{Gas, Point};
+use onlooker_imitation::{Imitator, Play, SenseOptions, Senses};
 use onlooker_models::{GameModel, Learner};
 use onlooker_pairs as pairs;
 use onlooker_play::sources::source::Source;
@@ -12,7 +15,7 @@ use onlooker_rules as rules;
 use onlooker_scene::situation::Situations;
 use onlooker_scene::{Case, Model};
 
-use super::{Effort, Measure};
+use super::{Effort, Measure, on_threads};
 
 pub const MEASURES: &[Measure] = &[
     ("learned_game_fps", "the learned game against random inputs, without drawing", learned_game),
@@ -22,6 +25,7 @@ pub const MEASURES: &[Measure] = &[
         "seconds to learn rules from three recordings, tracking included",
         learn_rules,
     ),
+    ("imitate_learn_s", "seconds to imitate 15 minutes of play, on two threads", imitate),
     ("sgng_inputs_per_s", "inputs learned by a gas of 100 nodes", sgng),
 ];
 
@@ -43,6 +47,21 @@ fn learn_rules(effort: Effort) -> Result<f64> {
     let sources = &Source::samples()[..if effort.quick { 1 } else { 3 }];
     let learner = Learner::Rules(rules::Params::default());
     effort.fastest(|| GameModel::learn(sources, &TrackerOptions::default(), &learner).map(drop))
+}
+
+fn imitate(effort: Effort) -> Result<f64> {
+    // The four recordings hold five minutes.
+    let sources = Source::samples().into_iter().cycle().take(if effort.quick { 1 } else { 12 });
+    let (play, mut params) =
+        (Play::Recordings(sources.collect()), bayes::Params::new(bayes::Family::Chameleon));
+    params.decisions = effort.quick.then_some(1);
+    let (options, start) =
+        (SenseOptions { calibrate: !effort.quick, ..Default::default() }, Instant::now());
+    on_threads(2, || {
+        let (senses, data) = Senses::fit(&play, &options)?;
+        Imitator::learn(senses, &data, &params, &|_| {})
+    })?;
+    Ok(start.elapsed().as_secs_f64())
 }
 
 fn sgng(effort: Effort) -> Result<f64> {

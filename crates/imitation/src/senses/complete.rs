@@ -52,10 +52,11 @@ pub fn complete(
         })?;
         schema.quantities.insert(name.clone(), quantity);
     }
-    let steering = match schema.high.is_empty() || schema.low.is_empty() {
-        true => choose::sensors(&mut schema, &excerpt, &survey, delay)?,
-        false => Steering::default(),
-    };
+    let steering =
+        match schema.high.is_empty() || schema.low.is_empty() || !readings.steered.is_empty() {
+            true => choose::sensors(&mut schema, &excerpt, &survey, delay)?,
+            false => Steering::default(),
+        };
     let used: Vec<String> = schema.sensors().flat_map(|s| s.reads.clone()).chain(names).collect();
     schema.quantities.retain(|name, _| used.contains(name));
     Ok((schema, steering))

@@ -25,6 +25,9 @@ pub struct Controls {
     /// Whether it goes on with no push, as in a maze.
     #[serde(default)]
     pub coasts: bool,
+    /// Whether it goes along both axes, and keeps off the scenery.
+    #[serde(default)]
+    pub shuns_walls: bool,
     /// The core that versions 3 and 4 were measured on, which nothing reads.
     #[serde(default, skip_serializing)]
     core: Option<String>,
@@ -63,6 +66,7 @@ impl Controls {
             response,
             speeds: Some([0, 1].map(speed)),
             coasts: coasts(episodes),
+            shuns_walls: false,
             core: None,
         }
     }
@@ -96,8 +100,11 @@ fn speed(episodes: &[Vec<Sighting>], axis: usize) -> f64 {
 fn coasts(episodes: &[Vec<Sighting>]) -> bool {
     let windows = episodes.iter().flat_map(|episode| episode.windows(2 * LAGS));
     let idle = windows.filter(|own| own.iter().all(|(stick, _)| *stick == [0; 2]));
-    let moves = Vec::from_iter(idle.filter_map(|own| Some(own[LAGS].1? != own[2 * LAGS - 1].1?)));
-    4 * moves.iter().filter(|has_moved| **has_moved).count() > moves.len()
+    let goes_on = |own: &[Sighting]| {
+        Some(own[LAGS].1? != own[3 * LAGS / 2].1? && own[3 * LAGS / 2].1? != own[2 * LAGS - 1].1?)
+    };
+    let moves = Vec::from_iter(idle.filter_map(goes_on));
+    4 * moves.iter().filter(|has_moved| **has_moved).count() > moves.len() + 10 * LAGS
 }
 
 /// The impulse response on each axis, by least squares.

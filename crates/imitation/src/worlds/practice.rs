@@ -3,11 +3,10 @@
 use anyhow::Result;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_rules::{Game, Params, Rules};
-use onlooker_scene::{Buttons, Kind, Observations, Tracks, in_parallel};
+use onlooker_rules::{Game, Params, Rules, Ways};
+use onlooker_scene::{Kind, Observations, Tracks, in_parallel};
 
 use super::controls::{Controls, sighting};
-use super::screen::FeatureExtractor;
 
 /// The game and the controls are learned from about this many frames, so that long play takes no longer.
 const FRAMES: u64 = 60_000;
@@ -19,27 +18,16 @@ pub struct Tally {
     /// The points gained, and how often a point or a life was lost.
     pub gains: u64,
     pub losses: u64,
-    /// Where the bold route and the wary one parted, how often each was taken.
-    pub followed: [u64; 2],
+    /// The sum of the risks of where the player stood, cubed so that close calls count most.
+    pub exposure: f64,
 }
 
 impl Tally {
-    /// Adds a step, which was chosen on what `features` had seen.
-    pub fn add(
-        &mut self,
-        points: i64,
-        life_lost: bool,
-        features: &FeatureExtractor,
-        buttons: Buttons,
-    ) {
+    pub fn add(&mut self, points: i64, life_lost: bool, ways: Option<&Ways>) {
         self.steps += 1;
         self.gains = self.gains.saturating_add(points.max(0) as u64);
         self.losses += u64::from(points < 0 || life_lost);
-        let ways = features.ways().map(|ways| ways.routes.map(|route| route.way));
-        if let Some(ways) = ways.filter(|[bold, wary]| bold != wary) {
-            self.followed = [0, 1]
-                .map(|route| self.followed[route] + u64::from(ways[route] == buttons.direction()));
-        }
+        self.exposure += ways.map_or(0.0, |ways| f64::from(ways.exposure).powi(3));
     }
 
     pub fn plus(self, other: Self) -> Self {
@@ -47,7 +35,7 @@ impl Tally {
             steps: self.steps + other.steps,
             gains: self.gains.saturating_add(other.gains),
             losses: self.losses + other.losses,
-            followed: [0, 1].map(|route| self.followed[route] + other.followed[route]),
+            exposure: self.exposure + other.exposure,
         }
     }
 }
@@ -93,8 +81,17 @@ impl Excerpt {
         let sightings = |Observations { tracks, .. }: &Observations| {
             Vec::from_iter(tracks.scenes.iter().map(|scene| sighting(scene, &tracks.kinds)))
         };
-        let controls =
+        let mut controls =
             Controls::measure(&Vec::from_iter(plays.iter().map(sightings)), &pointers.concat());
+        let in_walls = plays.iter().flat_map(|Observations { tracks, layout, .. }| {
+            let objects = tracks.scenes.iter().flat_map(|scene| &scene.objects);
+            objects
+                .filter(|object| tracks.kinds[object.kind].controlled)
+                .map(|own| layout.walls.meets(own.bounds))
+        });
+        let in_walls = Vec::from_iter(in_walls);
+        controls.shuns_walls = controls.speeds.is_some_and(|speeds| !speeds.contains(&0.0))
+            && 100 * in_walls.iter().filter(|is_in| **is_in).count() < in_walls.len();
         Ok(Self { plays, controls })
     }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use onlooker_gas::{Point, distance};
 use onlooker_play::sources::source::{ATARI_FRAME_RATE, Source};
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_rules::{Outlook, Ways};
+use onlooker_rules::{Gait, Outlook, Ways};
 use onlooker_scene::{Buttons, Input, Kind, Object, Role, Scene, Status};
 
 use super::controls::{Controls, LAGS};
@@ -116,9 +116,9 @@ impl FeatureExtractor {
         };
         let of_kinds = columns[KINDS_AT..].chunks(OF_KIND.len()).take(kinds.len());
         let is_awaited = Vec::from_iter(of_kinds.map(|own| reads(&own[5..])));
+        let gait = controls.speeds.map(|speeds| Gait { speeds, shuns_walls: controls.shuns_walls });
         let frame_rate = world.frame_rate.unwrap_or(ATARI_FRAME_RATE);
-        let outlook =
-            world.game.as_ref().map(|game| Outlook::new(game, frame_rate, controls.speeds));
+        let outlook = world.game.as_ref().map(|game| Outlook::new(game, frame_rate, gait));
         let (recent, pushes) = Default::default();
         Self {
             kinds,
@@ -192,12 +192,15 @@ impl FeatureExtractor {
         self.outlook.as_ref()?.ways()
     }
 
-    /// What some buttons are worth beside others, by the bold route or the wary one.
-    pub fn advantage(&self, buttons: Buttons, is_wary: bool) -> f64 {
+    pub fn set_caution(&mut self, caution: f64) {
+        self.outlook.iter_mut().for_each(|outlook| outlook.caution = caution as f32);
+    }
+
+    /// What some buttons are worth beside others, on the route of its own caution.
+    pub fn advantage(&self, buttons: Buttons) -> f64 {
         self.ways().map_or(0.0, |ways| {
             let is_apt = Some(buttons.contains(Buttons::FIRE)) == ways.is_aimed;
-            let of_push = ways.routes[usize::from(is_wary)]
-                .advantage(buttons.direction(), self.controls.coasts);
+            let of_push = ways.routes[2].advantage(buttons.direction(), self.controls.coasts);
             f64::from(of_push) + AIM * f64::from(is_apt)
         })
     }
@@ -327,13 +330,13 @@ fn word_of([x, y]: [i32; 2]) -> Cell {
 }
 
 /// In the order of [`ROUTES`] and [`PROSPECTS`].
-fn cells_of(Ways { prospects, routes, is_aimed }: &Ways) -> impl Iterator<Item = Cell> {
+fn cells_of(Ways { prospects, routes, is_aimed, .. }: &Ways) -> impl Iterator<Item = Cell> {
     let parts = [
         prospects.map(|prospect| prospect.danger),
         prospects.map(|prospect| prospect.points),
         prospects.map(|prospect| prospect.is_open.into()),
     ];
-    let routes = routes.iter().flat_map(|route| [route.way, route.turn].map(word_of));
+    let routes = routes[..2].iter().flat_map(|route| [route.way, route.turn].map(word_of));
     let aimed = is_aimed.map_or(Cell::ABSENT, |is_aimed| Cell::of(is_aimed.into()));
     routes.chain([aimed]).chain(parts.into_iter().flatten().map(|number| Cell::of(number.into())))
 }
@@ -386,8 +389,7 @@ pub fn rows(
         tally.add(
             points.map_or(0, |(now, before)| now - before),
             status.life_lost,
-            &features,
-            online.scene().action.buttons,
+            features.ways(),
         );
         let next = features.step(&mut row, (online.scene(), status), online.kinds(), pointer);
         rows.extend(std::mem::replace(&mut row, next));

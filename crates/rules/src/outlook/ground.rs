@@ -24,7 +24,7 @@ pub(super) struct Ground {
 
 impl Ground {
     /// For a player who goes so many pixels in a beat along each axis. Absent where all is wall.
-    pub fn new(touches: &Touches, strides: [f64; 2]) -> Option<Self> {
+    pub fn new(touches: &Touches, strides: [f64; 2], shuns_walls: bool) -> Option<Self> {
         let spans = touches.range.map(|[least, most]| (most - least).max(0));
         let sides = AXES.map(|axis| {
             let side = strides[axis].clamp(*SIDES.start(), *SIDES.end()).round() as i32;
@@ -40,7 +40,7 @@ impl Ground {
             let [left, top] = AXES.map(|axis| corner[axis] + cell[axis] * sides[axis]);
             let [wide, high] = AXES.map(|axis| sides[axis].min(spans[axis] + 1).min(16));
             let all = (0..wide * high).map(|at| [left + at % wide, top + at / wide]);
-            let free = Vec::from_iter(all.filter(|place| touches.is_free(*place)));
+            let free = Vec::from_iter(all.filter(|place| touches.is_free(*place, shuns_walls)));
             if !free.is_empty() {
                 nearest[(cell[1] * counts[0] + cell[0]) as usize] = places.len();
                 places.push(AXES.map(|axis| {

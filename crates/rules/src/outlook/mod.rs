@@ -10,7 +10,7 @@ mod ways;
 use flights::Flights;
 use onlooker_scene::{Object, Rect, Scene, Status};
 use ways::Pathfinder;
-pub use ways::Ways;
+pub use ways::{Gait, Ways};
 
 use crate::game::{Body, Game, Watcher};
 use crate::language::{AXES, Pair};
@@ -28,6 +28,8 @@ pub struct Arrival {
 }
 
 pub struct Outlook {
+    /// The beats of a detour that a certain hit is worth, on the player's own route.
+    pub caution: f32,
     watcher: Watcher,
     flights: Flights,
     pathfinder: Option<Pathfinder>,
@@ -36,10 +38,13 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    /// It finds ways only if it is given the player's `speeds` along each axis, in pixels a frame.
-    pub fn new(game: &Game, frame_rate: f64, speeds: Option<[f64; 2]>) -> Self {
-        let pathfinder = speeds.and_then(|speeds| Pathfinder::new(&game.setup, frame_rate, speeds));
+    pub const BOLD: f32 = 8.0;
+
+    /// It finds ways only if it is given the player's `gait`.
+    pub fn new(game: &Game, frame_rate: f64, gait: Option<Gait>) -> Self {
+        let pathfinder = gait.and_then(|gait| Pathfinder::new(&game.setup, frame_rate, gait));
         Self {
+            caution: Self::BOLD,
             watcher: game.watcher(),
             flights: Flights::new(&game.setup),
             pathfinder,
@@ -59,7 +64,7 @@ impl Outlook {
         if let Some(pathfinder) =
             self.pathfinder.as_ref().filter(|own| self.frame.is_multiple_of(own.period()))
         {
-            self.ways = pathfinder.ways(setup, world, &mut self.flights);
+            self.ways = pathfinder.ways(setup, world, &mut self.flights, self.caution);
         }
         self.frame += 1;
     }

@@ -4,24 +4,35 @@
 use super::flights::Flights;
 use super::ground::{Ground, STEPS};
 use super::hazards::{Dangers, Hazards};
-use super::heading;
 use super::rewards::{PATIENCE, Rewards};
+use super::{Outlook, heading};
 use crate::game::{Setup, World};
 use crate::language::Pair;
 use crate::touches::Touches;
 
 const BEAT_SECONDS: f64 = 0.1;
 /// The beats of a detour that a certain hit is worth, on the bold route and on the wary one.
-const CAUTIONS: [f32; 2] = [8.0, 40.0];
+const CAUTIONS: [f32; 2] = [Outlook::BOLD, 40.0];
 /// The shares of that which it costs to cross a cell in danger, and to end in one.
 const CROSSING: f32 = 0.3;
 const ENDING: f32 = 0.6;
+/// Where danger adds so many beats to the way to any reward, a safe place will do.
+const GIVING_UP: f32 = 40.0;
 /// A route's next turn lies within so many beats.
 const TURN_BEATS: usize = 4;
-/// The least and the most beats that a turn counts as gaining. No other push counts for more.
+/// The least beats that a turn counts as gaining, and the most that any push counts for when bold.
 const STAKES: [f32; 2] = [2.0, 4.0];
 /// Of equal steps, staying is kept, and then going on.
 const EFFORT: f32 = 0.01;
+
+/// How the player gets about.
+#[derive(Debug, Clone, Copy)]
+pub struct Gait {
+    /// Pixels a frame along each axis.
+    pub speeds: [f64; 2],
+    /// Whether it keeps off the scenery, even if no rule says that it must.
+    pub shuns_walls: bool,
+}
 
 /// What one way would lead to.
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,6 +54,8 @@ pub struct Route {
     /// The beats that each of [`STEPS`] would lose now, and that going straight on would lose at the turn.
     regrets: [f32; 5],
     urgency: f32,
+    /// The most that either counts for.
+    stake: f32,
 }
 
 impl Route {
@@ -53,8 +66,8 @@ impl Route {
                 self.advantage([x, 0], coasts).midpoint(self.advantage([0, y], coasts))
             }
             [0, 0] if coasts => 0.0,
-            _ if coasts && push == self.turn => self.urgency.clamp(STAKES[0], STAKES[1]),
-            _ => -self.regrets[step_of(push)].min(STAKES[1]),
+            _ if coasts && push == self.turn => self.urgency.max(STAKES[0]).min(self.stake),
+            _ => -self.regrets[step_of(push)].min(self.stake),
         }
     }
 }
@@ -67,8 +80,10 @@ fn step_of(push: Pair) -> usize {
 pub struct Ways {
     /// For staying, left, right, up and down.
     pub prospects: [Prospect; 5],
-    /// A bold one and a wary one.
-    pub routes: [Route; 2],
+    /// A bold one, a wary one, and that of the player's own caution.
+    pub routes: [Route; 3],
+    /// From 0 to 1: the risk of standing where the player is.
+    pub exposure: f32,
     /// Whether a shot would now hit something that pays. Absent where the rules know of no such shot.
     pub is_aimed: Option<bool>,
 }
@@ -80,11 +95,11 @@ pub(super) struct Pathfinder {
 }
 
 impl Pathfinder {
-    /// `speeds` are the player's, in pixels a frame.
-    pub fn new(setup: &Setup, frame_rate: f64, speeds: [f64; 2]) -> Option<Self> {
+    pub fn new(setup: &Setup, frame_rate: f64, gait: Gait) -> Option<Self> {
         let touches = Touches::of(setup)?;
         let beat = ((BEAT_SECONDS * frame_rate).round() as usize).clamp(1, 24);
-        let ground = Ground::new(&touches, speeds.map(|speed| speed * beat as f64))?;
+        let ground =
+            Ground::new(&touches, gait.speeds.map(|speed| speed * beat as f64), gait.shuns_walls)?;
         let hazards = Hazards { player: touches.player, beat, characters: touches.hazards() };
         Some(Self { rewards: Rewards::new(&touches, &ground), hazards, ground })
     }
@@ -94,21 +109,27 @@ impl Pathfinder {
         self.hazards.beat.div_ceil(2)
     }
 
-    pub fn ways(&self, setup: &Setup, world: &World, flights: &mut Flights) -> Option<Ways> {
+    pub fn ways(
+        &self,
+        setup: &Setup,
+        world: &World,
+        flights: &mut Flights,
+        caution: f32,
+    ) -> Option<Ways> {
         let (ground, own) = (&self.ground, world.crowds[self.hazards.player].bodies.first()?);
         let (here, dangers) =
             (ground.cell(own.position), self.hazards.dangers(ground, setup, world, flights));
         let (goals, is_aimed) = self.rewards.goals(ground, setup, world, flights, own.position);
-        let distances = |caution: f32| {
+        let distances = |caution: f32, refuge: f32| {
             let ends = goals
                 .iter()
                 .zip(&dangers.standing)
-                .map(|(beats, risk)| beats + ENDING * caution * risk);
+                .map(|(beats, risk)| beats.min(refuge) + ENDING * caution * risk);
             let mut distances = Vec::from_iter(ends);
             ground.spread(&mut distances, |cell| 1.0 + CROSSING * caution * dangers.standing[cell]);
             distances
         };
-        let plain = distances(0.0);
+        let plain = distances(0.0, f32::INFINITY);
         let prospect = |step: usize| {
             let to = usize::from(ground.next[here][step]);
             let points = (-plain[to] / PATIENCE).exp();
@@ -119,9 +140,23 @@ impl Pathfinder {
             }
         };
         let heading = heading(own, world.clock, self.hazards.beat);
-        let routes = CAUTIONS
-            .map(|caution| self.route(here, heading, &distances(caution), &dangers, caution));
-        Some(Ways { prospects: std::array::from_fn(prospect), routes, is_aimed })
+        let route = |caution| {
+            self.route(
+                here,
+                heading,
+                &distances(caution, plain[here] + GIVING_UP),
+                &dangers,
+                caution,
+            )
+        };
+        let [bold, wary] = CAUTIONS.map(route);
+        let routes = [bold, wary, if caution == Outlook::BOLD { bold } else { route(caution) }];
+        Some(Ways {
+            prospects: std::array::from_fn(prospect),
+            routes,
+            exposure: dangers.standing[here],
+            is_aimed,
+        })
     }
 
     fn route(
@@ -155,6 +190,13 @@ impl Pathfinder {
         let way = steps[meant.clone().next().filter(|_| steps[0] != [0; 2]).unwrap_or(0)];
         let turn = meant.find(|at| steps[*at] != heading);
         let urgency = turn.map_or(0.0, |at| regrets[at][step_of(heading)]);
-        Route { way, turn: turn.map_or([0; 2], |at| steps[at]), regrets: regrets[0], urgency }
+        let stake = STAKES[1] * (caution / Outlook::BOLD).max(1.0).sqrt();
+        Route {
+            stake,
+            way,
+            turn: turn.map_or([0; 2], |at| steps[at]),
+            regrets: regrets[0],
+            urgency,
+        }
     }
 }

@@ -51,7 +51,7 @@ impl Goals {
             let [x, y] = [corner[0] + cell % cells[0] * side, corner[1] + cell / cells[0] * side];
             (0..side.min(16).pow(2)).map(move |at| [x + at % side.min(16), y + at / side.min(16)])
         };
-        let is_open = |cell| places(cell).any(|place| touches.is_free(place));
+        let is_open = |cell| places(cell).any(|place| touches.is_free(place, false));
         let open = Vec::from_iter((0..cells[0] * cells[1]).map(|cell| f32::from(is_open(cell))));
         let is_end =
             |cell: &i32| places(*cell).take(1).any(|place| touches.award_at(place).is_some());
