@@ -21,8 +21,8 @@ use crate::worlds::{Practice, Tally};
 
 /// The heeds that are tried, in order: toward a catch, and along a route. A catch hangs on the
 /// teacher's timing, so there the odds are raised to the heed's square root too, which is the paper's
-/// sharpening. With no rules to heed that is all.
-const CATCH_HEEDS: [f64; 4] = [1.0, 2.0, 3.0, 4.0];
+/// sharpening. For a teacher who shows neither, that is all.
+const CATCH_HEEDS: [f64; 4] = [1.0, 1.5, 2.2, 3.0];
 const ROUTE_HEEDS: [f64; 4] = [1.0, 2.0, 4.0, 10.0];
 /// A route is truer in the game that runs on its own rules than in the real one. So a model that
 /// heeds it must gain more than the teacher there, by this much in the logarithm.
@@ -106,9 +106,9 @@ impl Calibration {
         };
         let (looks_ahead, catch) =
             (imitator.senses.world.has_routes(), &imitator.senses.fitting.steering.catch);
-        let follows_route = looks_ahead && catch.is_none();
+        let follows_route = looks_ahead && catch.is_none() && practice.teacher.follows_route();
         let at_rung = |rung: f64, caution: f64| Self {
-            heed: looks_ahead.then_some(rung),
+            heed: (follows_route || catch.is_some()).then_some(rung),
             caution: follows_route.then_some(caution),
             catch: catch.clone(),
             ..at_power(if follows_route { 1.0 } else { (rung.sqrt() * 100.0).round() / 100.0 })

@@ -281,10 +281,7 @@ fn numbers_that_fitting_never_saw_are_read() {
 #[test]
 fn a_ship_that_jumps_several_times_its_size_keeps_its_track() {
     let play = Play::new(400, 30, |_, _| {});
-    let model = play.model();
-    assert_eq!(play.moving(&model), (1, 400));
-    let cameras = play.follow(&model).into_iter().map(|(_, status)| status.camera);
-    assert!(cameras.eq((0..400).map(|time| [0, -time])));
+    assert_eq!(play.moving(&play.model()), (1, 400));
 }
 
 #[test]
@@ -340,7 +337,11 @@ fn a_gauge_is_read_and_drawn_again() {
     });
     let model = play.model();
     let (layout, art) = (model.layout(), Art::of(&model).unwrap());
-    let gauge = layout.labels.iter().position(|label| label == "gauge").unwrap();
+    let gauge = layout
+        .labels
+        .iter()
+        .position(|label| label == "gauge")
+        .unwrap_or_else(|| panic!("{:?}", layout.labels));
     for (time, (scene, status)) in (0..).zip(play.follow(&model)) {
         let length = layout.value(gauge, &status).unwrap();
         assert!(length.abs_diff(air(time).into()) <= 1, "{length} at {time}");
@@ -406,7 +407,10 @@ fn small_scenery_that_scrolls_with_the_road_is_no_object_and_the_camera_follows_
             }
         }
     });
-    assert_eq!(play.moving(&play.model()), (1, 400));
+    let model = play.model();
+    assert_eq!(play.moving(&model), (1, 400));
+    let cameras = play.follow(&model).into_iter().map(|(_, status)| status.camera);
+    assert!(cameras.eq((0..400).map(|time| [0, -time])));
 }
 
 #[test]

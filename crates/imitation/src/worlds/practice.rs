@@ -20,6 +20,9 @@ pub struct Tally {
     pub losses: u64,
     /// The sum of the risks of where the player stood, cubed so that close calls count most.
     pub exposure: f64,
+    /// Over stretches of the play, the sum and the sum of squares of what its inputs gained on the
+    /// route, beyond the inputs of the stretch before.
+    pub leaning: [f64; 2],
 }
 
 impl Tally {
@@ -30,12 +33,18 @@ impl Tally {
         self.exposure += ways.map_or(0.0, |ways| f64::from(ways.exposure).powi(3));
     }
 
+    /// Whether the inputs keep to the route more than chance would have them.
+    pub fn follows_route(&self) -> bool {
+        self.leaning[0] > 2.0 * self.leaning[1].sqrt()
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             steps: self.steps + other.steps,
             gains: self.gains.saturating_add(other.gains),
             losses: self.losses + other.losses,
             exposure: self.exposure + other.exposure,
+            leaning: [0, 1].map(|moment| self.leaning[moment] + other.leaning[moment]),
         }
     }
 }

@@ -55,6 +55,9 @@ const MOUSE_MOVES: [i16; 7] = [0, -1, 1, -3, 3, -8, 8];
 /// The beats that firing at the right moment is worth.
 const AIM: f64 = 2.0;
 
+/// Steps this far apart have little to do with each other.
+const STRETCH: usize = 90;
+
 /// Buttons, and how far a mouse moves.
 pub type Gesture = (Buttons, i16);
 
@@ -381,6 +384,7 @@ pub fn rows(
     let mut online = tracker.online_for(source)?;
     let mut features = FeatureExtractor::new(online.kinds(), world, schema);
     let (mut rows, mut row, mut tally) = (Vec::new(), features.blank(), Tally::default());
+    let (mut inputs, mut gained) = (Vec::new(), 0.0);
     source.read(|step| {
         let before = online.status().points();
         online.see(&step.frame, &step.input);
@@ -391,6 +395,14 @@ pub fn rows(
             status.life_lost,
             features.ways(),
         );
+        let buttons = online.scene().action.buttons;
+        let earlier = inputs.len().checked_sub(STRETCH).map_or(buttons, |at| inputs[at]);
+        gained += features.advantage(buttons) - features.advantage(earlier);
+        inputs.push(buttons);
+        if inputs.len().is_multiple_of(STRETCH) {
+            tally.leaning = [tally.leaning[0] + gained, tally.leaning[1] + gained * gained];
+            gained = 0.0;
+        }
         let next = features.step(&mut row, (online.scene(), status), online.kinds(), pointer);
         rows.extend(std::mem::replace(&mut row, next));
         Ok(())

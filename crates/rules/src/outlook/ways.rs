@@ -7,7 +7,7 @@ use super::hazards::{Dangers, Hazards};
 use super::rewards::{PATIENCE, Rewards};
 use super::{Outlook, heading};
 use crate::game::{Setup, World};
-use crate::language::Pair;
+use crate::language::{AXES, Pair};
 use crate::touches::Touches;
 
 const BEAT_SECONDS: f64 = 0.1;
@@ -92,6 +92,7 @@ pub(super) struct Pathfinder {
     ground: Ground,
     hazards: Hazards,
     rewards: Rewards,
+    shuns_walls: bool,
 }
 
 impl Pathfinder {
@@ -101,7 +102,12 @@ impl Pathfinder {
         let ground =
             Ground::new(&touches, gait.speeds.map(|speed| speed * beat as f64), gait.shuns_walls)?;
         let hazards = Hazards { player: touches.player, beat, characters: touches.hazards() };
-        Some(Self { rewards: Rewards::new(&touches, &ground), hazards, ground })
+        Some(Self {
+            rewards: Rewards::new(&touches, &ground),
+            hazards,
+            ground,
+            shuns_walls: gait.shuns_walls,
+        })
     }
 
     /// The frames for which its answer holds.
@@ -149,6 +155,7 @@ impl Pathfinder {
                 caution,
             )
         };
+        let route = |caution| self.round_corner(route(caution), setup, own.position);
         let [bold, wary] = CAUTIONS.map(route);
         let routes = [bold, wary, if caution == Outlook::BOLD { bold } else { route(caution) }];
         Some(Ways {
@@ -157,6 +164,22 @@ impl Pathfinder {
             exposure: dangers.standing[here],
             is_aimed,
         })
+    }
+
+    /// A cell is open if any of it is, so the player may first have to line up with the next.
+    fn round_corner(&self, mut route: Route, setup: &Setup, own: Pair) -> Route {
+        let (here, ahead) = (self.ground.cell(own), AXES.map(|axis| own[axis] + route.way[axis]));
+        let is_blocked = |touches: Touches| !touches.is_free(ahead, self.shuns_walls);
+        if route.way != [0; 2] && Touches::of(setup).is_some_and(is_blocked) {
+            let first = route.regrets.iter().position(|regret| *regret == 0.0).unwrap_or(0);
+            let to = self.ground.places[usize::from(self.ground.next[here][first])];
+            let aside =
+                AXES.map(|axis| (to[axis] - own[axis]).signum() * i32::from(route.way[axis] == 0));
+            if aside != [0; 2] {
+                (route.way, route.regrets[step_of(aside)]) = (aside, 0.0);
+            }
+        }
+        route
     }
 
     fn route(

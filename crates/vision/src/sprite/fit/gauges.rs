@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::{Frame, Rect};
 
-use crate::numbers::line::{Bar, CounterModel};
+use crate::numbers::line::{Bar, CounterModel, Reader, Reading};
 use crate::sprite::AppearanceModel;
+use crate::sprite::appearance::Scroll;
 use crate::sprite::foreground::BLANKED_COLUMNS;
 
 const FEWEST_LENGTHS: usize = 6;
@@ -17,8 +18,31 @@ const MOST_STILLS: usize = 96;
 /// Whether it grows to the left, the column of its fixed end, and its colour.
 type Anchor = (bool, i32, u8);
 
+/// The gauges. Their colours become scenery in their rows, so that a moving end is no object or piece.
+pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<CounterModel> {
+    let mut gauges = propose(stills, model);
+    gauges.retain(|gauge| {
+        let (mut picture, mut reader) = (model.picture(), Reader::new(gauge, model.bounds()));
+        let is_read = |frame: &&Frame| {
+            picture.push(frame);
+            reader.as_mut().is_some_and(|reader| {
+                reader.update(&picture);
+                reader.reading != Reading::Unclear
+            })
+        };
+        4 * stills.iter().filter(is_read).count() >= 3 * stills.len()
+    });
+    for CounterModel { area, bar, .. } in &gauges {
+        let is_outside = |&[x, y]: &[u16; 2]| !area.overlaps(Rect::new(x.into(), y.into(), 1, 1));
+        model.pieces.iter_mut().for_each(|pieces| pieces.corners.retain(is_outside));
+        let colours = bar.iter().flat_map(|bar| [bar.colour, bar.empty]).collect();
+        model.scrolls.push(Scroll { rows: [area.top as u16, area.bottom() as u16], colours });
+    }
+    gauges
+}
+
 /// None of them overlap.
-pub fn find(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
+fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
     let (mut picture, stride) = (model.picture(), stills.len().div_ceil(MOST_STILLS) | 1);
     // For each anchor and row: the still, the length and the colour beyond, at each sighting.
     let mut runs = BTreeMap::<(Anchor, i32), Vec<(usize, i32, u8)>>::new();

@@ -81,7 +81,7 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     let proposals = counters::propose(&stills, &model);
     let candidates = fit_scenery(clips, &mut model, &proposals, &large)?;
     pieces::keep_fixed(&stills, &mut model);
-    let mut gauges = gauges::find(&stills, &model);
+    let gauges = gauges::fit(&stills, &mut model);
     drop(stills);
     if !model.lossy {
         model.bonds = bonds::fit(clips, &model)?;
@@ -89,10 +89,7 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     let statistics = statistics::gather(clips, &model)?;
     let is_told = counters::sides_are_told(&candidates);
     model.counters = counters::choose(candidates, Some(&|area| statistics.is_roamed(area)));
-    gauges.retain(|gauge| {
-        let overlaps = |counter: &CounterModel| counter.area.overlaps(gauge.area);
-        !statistics.is_roamed(gauge.area) && !model.counters.iter().any(overlaps)
-    });
+    model.counters.retain(|counter| gauges.iter().all(|gauge| !gauge.area.overlaps(counter.area)));
     model.counters.extend(gauges);
     let homes = kinds::fit(&statistics, &mut model);
 
