@@ -102,12 +102,32 @@ impl Pilot {
         let [still, indifferent] =
             [self.still, self.indifferent].map(|steps| f64::from(steps) / self.rate);
         if still > SERVE_SECONDS && (still / SERVE_SECONDS).fract() < 0.3 && !habit.is_blind {
-            buttons.0 |= Buttons::FIRE.0;
+            buttons = serving(buttons, &self.actions);
         }
         (indifferent <= if habit.is_blind { 0.0 } else { PATIENCE_SECONDS }).then_some(buttons)
     }
 
     pub fn nearest_action(&self, wanted: Buttons) -> usize {
         wanted.nearest(self.actions.iter().copied())
+    }
+}
+
+/// Some buttons with Fire. Where no action joins them, Fire comes first, or it would never be pressed.
+fn serving(buttons: Buttons, actions: &[Buttons]) -> Buttons {
+    let both = buttons | Buttons::FIRE;
+    let is_lost = !actions[both.nearest(actions.iter().copied())].contains(Buttons::FIRE);
+    if is_lost && actions.contains(&Buttons::FIRE) { Buttons::FIRE } else { both }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_serve_is_made_even_where_fire_goes_with_no_direction() {
+        let (left, both) = (Buttons::LEFT, Buttons::LEFT | Buttons::FIRE);
+        assert_eq!(serving(left, &[Buttons::NONE, Buttons::FIRE, left]), Buttons::FIRE);
+        assert_eq!(serving(left, &[Buttons::NONE, Buttons::FIRE, left, both]), both);
+        assert!(serving(left, &[Buttons::NONE, left]).contains(left));
     }
 }
