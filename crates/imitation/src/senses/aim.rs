@@ -12,7 +12,9 @@ use super::formula::Formula;
 use super::readings::{Cell, Readings};
 use super::schema::Quantity;
 use super::survey::{Forecast, Survey};
-use crate::worlds::screen::ROUTES;
+
+/// The columns of the routes to a reward, with and without a care for danger.
+pub const ROUTES: [&str; 4] = ["way.bold", "way.bold_turn", "way.wary", "way.wary_turn"];
 
 /// The most things and axes that are worked into aims.
 const MOST_AIMS: usize = 4;

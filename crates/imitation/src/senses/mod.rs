@@ -10,7 +10,7 @@ mod readings;
 mod schema;
 mod survey;
 
-pub(super) use aim::Catch;
+pub(super) use aim::{Catch, ROUTES};
 pub(super) use choose::Steering;
 pub(super) use complete::complete;
 pub(super) use encoder::Encoder;

@@ -11,7 +11,7 @@ use onlooker_scene::{Buttons, Input, Kind, Object, Role, Scene, Status};
 
 use super::controls::{Controls, LAGS};
 use super::{Tally, World};
-use crate::senses::{Cell, Column, Quantity, Readings, Schema, identifier};
+use crate::senses::{Cell, Column, Quantity, ROUTES, Readings, Schema, identifier};
 
 /// The most kinds that have columns of their own. `nearest` covers the others too.
 const MOST_KINDS: usize = 16;
@@ -37,8 +37,7 @@ const OUTCOMES: [&str; 5] = ["stick", "fire", "push.x", "push.y", "mouse"];
 const OWN: [&str; 5] = ["self.x", "self.y", "self.vx", "self.vy", "self.seen"];
 const DRIFTS: [&str; 2] = ["self.drift_x", "self.drift_y"];
 const NODES: [&str; 4] = ["node.x", "node.y", "node.next_x", "node.next_y"];
-/// The routes of [`Ways`], and then the prospects of staying and of each push.
-pub const ROUTES: [&str; 4] = ["way.bold", "way.bold_turn", "way.wary", "way.wary_turn"];
+/// The prospects of staying and of each push.
 const PROSPECTS: [&str; 3] = ["danger", "points", "open"];
 const STEPS: [&str; 5] = ["stay", "left", "right", "up", "down"];
 const OF_KIND: [&str; 7] = ["x", "y", "vx", "vy", "distance", "meet", "time"];
