@@ -241,6 +241,12 @@ impl Reader {
         })
     }
 
+    /// Takes back this frame's reading.
+    pub fn doubt(&mut self) {
+        self.reading = Reading::Unclear;
+        self.cells.clear();
+    }
+
     /// Reads it again if its pixels have changed, and says whether they have.
     pub fn update(&mut self, picture: &Picture) -> bool {
         if !picture.copy_if_changed(self.reach, &mut self.cells) {

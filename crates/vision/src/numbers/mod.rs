@@ -4,3 +4,4 @@ pub mod debounce;
 pub mod digits;
 pub mod glyph;
 pub mod line;
+pub mod pooling;

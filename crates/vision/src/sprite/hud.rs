@@ -6,9 +6,12 @@ use super::AppearanceModel;
 use super::colours::Picture;
 use crate::numbers::debounce::Counters;
 use crate::numbers::line::{Reader, Reading, bounds_of};
+use crate::numbers::pooling::Blends;
 
 pub struct Hud {
     readers: Vec<(Meaning, Option<Reader>)>,
+    /// One for each reader. None where every frame is shown, as none is pooled then.
+    blends: Vec<Blends>,
     /// The size of picture that they are placed for.
     size: [usize; 2],
     counters: Counters,
@@ -23,6 +26,7 @@ impl Hud {
             readers: counters()
                 .map(|counter| (counter.meaning, Reader::new(counter, whole)))
                 .collect(),
+            blends: counters().filter(|_| model.pace.0 > 0).map(|_| Blends::default()).collect(),
             size: [whole.width as usize, whole.height as usize],
             counters: Counters::new(
                 lives.is_some_and(|lives| lives.spare),
@@ -44,10 +48,12 @@ impl Hud {
     /// `reset` says whether the console's Reset switch is held.
     pub fn update(&mut self, picture: &Picture, reset: bool, status: &mut Status) {
         let fits = [picture.width, picture.height] == self.size;
-        for reader in
-            self.readers.iter_mut().filter_map(|(_, reader)| reader.as_mut()).filter(|_| fits)
-        {
+        for (at, (_, reader)) in self.readers.iter_mut().enumerate().filter(|_| fits) {
+            let Some(reader) = reader else { continue };
             reader.update(picture);
+            if self.blends.get_mut(at).is_some_and(|blends| blends.has_one(&reader.characters)) {
+                reader.doubt();
+            }
         }
         let reading = |reader: &Option<Reader>| {
             reader.as_ref().filter(|_| fits).map_or(Reading::Unclear, |reader| reader.reading)
