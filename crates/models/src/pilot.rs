@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use onlooker_play::sources::tracker::OnlineTracker;
-use onlooker_recording::{Header, Step};
-use onlooker_rules::{Habit, Planner, Rules};
-use onlooker_scene::{Buttons, Input, Role};
+use onlooker_recording::{Header, Outcome, Step};
+use onlooker_rules::{Glance, Habit, Planner, Rules};
+use onlooker_scene::{Buttons, Input, Layout, Role};
 
 use crate::GameModel;
 
@@ -18,7 +18,11 @@ pub(crate) struct Pilot {
     tracker: OnlineTracker,
     planner: Planner,
     /// The buttons of each action, as the model knows them.
-    actions: Vec<Buttons>,
+    pub actions: Vec<Buttons>,
+    /// The latest step as action values see it, and whether it was the first of a game.
+    pub glance: Glance,
+    pub is_first: bool,
+    layout: Layout,
     /// Where the moving objects but the player last were. Absent before a game's first frame.
     places: Option<Vec<[i32; 2]>>,
     /// The steps for which they have not moved, and for which no plan has been better than another.
@@ -47,6 +51,9 @@ impl Pilot {
         Ok(Self {
             planner: if explores { planner.exploring() } else { planner },
             rate,
+            glance: Glance::default(),
+            layout: tracker.layout(),
+            is_first: true,
             score: None,
             gain: 0,
             places: None,
@@ -63,12 +70,16 @@ impl Pilot {
     }
 
     pub fn see(&mut self, step: &Step) {
+        let before = self.tracker.scene().clone();
         self.tracker.see(&step.frame, &step.input);
         let (scene, kinds) = (self.tracker.scene(), self.tracker.kinds());
+        self.glance =
+            self.glance.next([&before, scene], self.tracker.status(), kinds, &self.layout);
         let moving = scene.objects.iter().filter(|object| {
             kinds[object.kind].role == Role::Moving && !kinds[object.kind].controlled
         });
         let places = Some(moving.map(|object| object.position).collect());
+        self.is_first = self.places.is_none() || self.tracker.status().started;
         self.still = if places == self.places { self.still + 1 } else { 0 };
         self.places = places;
         let (status, before) = (self.tracker.status(), self.score);
@@ -77,9 +88,14 @@ impl Pilot {
             self.score.zip(before).filter(|_| !status.started).map_or(0, |(now, old)| now - old);
     }
 
-    /// The points of the latest step and whether it lost a life, as read from the pictures.
-    pub fn outcome(&self) -> (i64, bool) {
-        (self.gain, self.tracker.status().life_lost)
+    /// The points of the latest step and whether it lost a life. What it is not `told`, after
+    /// so many `lives`, it reads from the pictures.
+    pub fn outcome(&self, told: Outcome, lives: Option<u32>) -> (f64, bool) {
+        let is_death = told.lives.map(|now| lives.is_some_and(|before| now < before));
+        (
+            told.reward.unwrap_or(self.gain as f64),
+            is_death.unwrap_or(self.tracker.status().life_lost),
+        )
     }
 
     pub fn sees_player(&self) -> bool {

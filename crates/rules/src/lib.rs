@@ -20,6 +20,7 @@ mod stats;
 mod text;
 mod timeline;
 mod touches;
+mod values;
 mod velocity;
 
 pub use evidence::{Count, EventScore, Events, Evidence, Failure, Moment, Report};
@@ -29,6 +30,7 @@ pub use learn::Params;
 pub use outlook::{Arrival, Gait, Outlook, Ways};
 pub use planner::{Habit, Lean, Planner};
 pub use text::{BriefLine, Text};
+pub use values::{ActionValues, Glance};
 
 /// Why rules could not be learned or read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -6,8 +6,6 @@ use rand_chacha::ChaCha8Rng;
 
 /// The shortest hold and the longest, in seconds.
 const HOLD_SECONDS: [f64; 2] = [0.1, 1.0];
-/// How often a second a hold breaks into a plan. They then take about a tenth of the time.
-const HOLDS_A_SECOND: f64 = 0.2;
 
 pub struct Exploration {
     actions: usize,
@@ -36,8 +34,9 @@ impl Exploration {
     }
 
     /// The action of a hold that breaks into a plan, if one does.
-    pub fn interrupt(&mut self) -> Option<usize> {
-        let chance = (HOLDS_A_SECOND / self.frame_rate).min(0.1);
-        (self.steps_left > 0 || self.random.random_bool(chance)).then(|| self.hold())
+    pub fn interrupt(&mut self, holds_a_second: f64) -> Option<usize> {
+        let chance = (holds_a_second / self.frame_rate).min(0.5);
+        (chance > 0.0 && (self.steps_left > 0 || self.random.random_bool(chance)))
+            .then(|| self.hold())
     }
 }

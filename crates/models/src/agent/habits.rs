@@ -5,8 +5,9 @@ use onlooker_rules::Habit;
 use serde::{Deserialize, Serialize};
 
 const TRIAL_SECONDS: f64 = 10.0;
-/// One trial in so many is of the plan alone, which is what a habit has to beat.
-const PLAIN_EVERY: usize = 4;
+/// The plan alone is what a habit has to beat. Values only get good by being tried.
+const ROTA: [Turn; 6] =
+    [Turn::Plan, Turn::Values, Turn::Hope, Turn::Values, Turn::Hope, Turn::Hope];
 /// How alike two habits are that differ in one lean, and in whether there is a plan.
 const LIKENESS: [f64; 2] = [0.6, 0.25];
 /// Before any trial, in spreads of a trial's return: how much habits differ, and what a plan adds.
@@ -15,6 +16,15 @@ const PRIOR_GAIN: f64 = 0.3;
 const OPTIMISM: f64 = 1.5;
 /// What a new model leaves of the evidence on habits that plan.
 const KEPT: f64 = 0.3;
+/// What a trial of the values leaves of their earlier ones, as they go on learning.
+const VALUES_KEPT: f64 = 0.98;
+
+enum Turn {
+    Plan,
+    Values,
+    /// The habit that may be best.
+    Hope,
+}
 
 /// Sums over the trials of one habit.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -23,6 +33,13 @@ struct Record {
     points: f64,
     squares: f64,
     deaths: f64,
+}
+
+impl Record {
+    fn fade(&mut self, kept: f64) {
+        let Self { trials, points, squares, deaths } = self;
+        [trials, points, squares, deaths].into_iter().for_each(|sum| *sum *= kept);
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -49,8 +66,16 @@ impl Habits {
                 record.squares += self.points * self.points;
                 record.deaths += self.deaths;
             }
-            let is_plain = self.turns.len().is_multiple_of(PLAIN_EVERY);
-            self.turns.push((step + 1, if is_plain { 0 } else { self.best(all, OPTIMISM) }));
+            let valued = all.len() - 1;
+            if at == valued {
+                self.records[at].fade(VALUES_KEPT);
+            }
+            let next = match ROTA[self.turns.len() % ROTA.len()] {
+                Turn::Plan => 0,
+                Turn::Values => valued,
+                Turn::Hope => self.best(all, OPTIMISM),
+            };
+            self.turns.push((step + 1, next));
             (self.steps, self.points, self.deaths) = (0.0, 0.0, 0.0);
         }
     }
@@ -63,10 +88,8 @@ impl Habits {
     }
 
     pub fn doubt_plans(&mut self, all: &[Habit]) {
-        for (record, _) in self.records.iter_mut().zip(all).filter(|(_, habit)| !habit.is_blind) {
-            let Record { trials, points, squares, deaths } = record;
-            [trials, points, squares, deaths].into_iter().for_each(|sum| *sum *= KEPT);
-        }
+        let records = self.records.iter_mut().zip(all);
+        records.filter(|(_, it)| !it.is_blind || it.is_valued).for_each(|(it, _)| it.fade(KEPT));
     }
 
     /// The habit whose return may be highest, by so many standard deviations.
@@ -86,6 +109,7 @@ impl Habits {
                 one.leans.iter().zip(other.leans).filter(|(own, theirs)| **own != *theirs).count();
             LIKENESS[0].powi(unlike as i32)
                 * if one.is_blind == other.is_blind { 1.0 } else { LIKENESS[1] }
+                * f64::from(one.is_valued == other.is_valued)
         };
         let leaning = |habit: &Habit| {
             habit.leans.iter().filter(|lean| **lean != Default::default()).count() as f64

@@ -19,7 +19,7 @@ use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::source::Source;
 pub use onlooker_recording::ActionList;
 use onlooker_recording::{End, Header, Outcome, PlayerKind, Step};
-use onlooker_rules::Habit;
+use onlooker_rules::{ActionValues, Habit};
 use onlooker_scene::{Frame, Input};
 use refit::timed;
 pub use refit::{Lesson, Refit, Seconds};
@@ -39,6 +39,10 @@ const MOST_STEPS: usize = 60_000;
 const KEPT_BACK: (usize, usize) = (8, 3000);
 /// It settles on the habit that is best even if so many standard deviations worse than it seems.
 const CAUTION: f64 = 0.5;
+/// How often a second a random hold breaks in. They then take about a tenth of the time.
+const HOLDS_A_SECOND: f64 = 0.2;
+/// Values learn only of what is tried.
+const VALUE_HOLDS_A_SECOND: f64 = 0.5;
 
 /// What an agent is told of its game.
 #[derive(Debug, Clone, Default)]
@@ -80,6 +84,8 @@ struct State {
     /// The lives that it was last told of.
     lives: Option<u32>,
     habits: Habits,
+    #[serde(default)]
+    values: ActionValues,
 }
 
 /// A stretch of one episode under one model and mode. It follows from its steps and the count of
@@ -138,10 +144,21 @@ impl Agent {
         }
         Profile::state_actions(&mut header, &actions);
         let progress = Progress { next_fit, ..Progress::default() };
-        let (action, lives, habits) = Default::default();
-        let state =
-            State { header, actions, progress, eval_mode: false, size, action, lives, habits };
-        Ok(Self::of(state, model))
+        let (action, lives, habits, values) = Default::default();
+        let state = State {
+            header,
+            actions,
+            progress,
+            eval_mode: false,
+            size,
+            action,
+            lives,
+            habits,
+            values,
+        };
+        let mut agent = Self::of(state, model.clone());
+        model.map_or(Ok(()), |model| agent.revalue(&model))?;
+        Ok(agent)
     }
 
     fn of(state: State, model: Option<Arc<GameModel>>) -> Self {
@@ -279,8 +296,28 @@ impl Agent {
         if self.model.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &model)) {
             self.stint = None;
             self.state.habits.doubt_plans(&self.habits);
+            self.revalue(&model)?;
         }
         Ok(self.model.insert(model))
+    }
+
+    /// Learns the values anew, as a model's tracker sees its play.
+    fn revalue(&mut self, model: &GameModel) -> Result<()> {
+        let (header, rules) = (&self.state.header, model.rules()?);
+        let mut pilot = Pilot::new(model, rules, header, &self.inputs, 0, true)?;
+        let mut values = ActionValues::new(rules, header.pace(), &pilot.actions, self.seed());
+        let (play, mut lives) = (self.memory.to_bytes(header)?.into(), None);
+        timed(&mut self.state.progress.seconds.planning, || {
+            memory::replay(play, |step, outcome| {
+                pilot.see(step);
+                values.add(pilot.glance.clone(), pilot.outcome(outcome, lives), pilot.is_first);
+                lives = outcome.lives.filter(|_| outcome.end.is_none());
+                outcome.end.inspect(|_| pilot.start_game());
+                Ok(())
+            })
+        })?;
+        self.state.values = values;
+        Ok(())
     }
 
     fn last_input(&self, call: &str, reward: Option<f64>) -> Result<Input> {
@@ -325,21 +362,16 @@ impl Agent {
     }
 
     fn remember(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
-        let State { habits, progress, header, lives, eval_mode, .. } = &mut self.state;
+        let State { habits, values, progress, header, lives, eval_mode, .. } = &mut self.state;
         let told = std::mem::replace(lives, outcome.lives.filter(|_| outcome.end.is_none()));
         if let Some(pilot) =
             self.stint.as_ref().and_then(|stint| stint.pilot.as_ref()).filter(|_| !*eval_mode)
         {
-            let (points, is_death) = pilot.outcome();
-            let is_death =
-                outcome.lives.map_or(is_death, |now| told.is_some_and(|before| now < before));
-            habits.note(
-                &self.habits,
-                progress.steps,
-                header.pace(),
-                outcome.reward.unwrap_or(points as f64),
-                is_death,
-            );
+            let (points, is_death) = pilot.outcome(outcome, told);
+            timed(&mut progress.seconds.planning, || {
+                values.add(pilot.glance.clone(), (points, is_death), pilot.is_first);
+            });
+            habits.note(&self.habits, progress.steps, header.pace(), points, is_death);
         }
         self.state.progress.steps += 1;
         if !self.state.eval_mode {
@@ -386,16 +418,25 @@ impl Agent {
         let Stint { pilot, exploration, whims, next, settled, .. } = self.stint.as_mut()?;
         let habit = if self.state.eval_mode { *settled } else { self.state.habits.at(*next) };
         let habit = self.habits.get(habit).copied().unwrap_or_default();
+        let State { values, progress, eval_mode, .. } = &mut self.state;
         let planned = pilot.as_mut().and_then(|pilot| {
-            let buttons = timed(&mut self.state.progress.seconds.planning, || {
-                pilot.plan(habit, Some(whims.hold()))
-            })?;
-            Some(pilot.nearest_action(buttons))
+            timed(&mut progress.seconds.planning, || {
+                // The planner follows the game even while the values play it.
+                let buttons = pilot.plan(habit, Some(whims.hold()));
+                match habit.is_valued {
+                    true => Some(values.best(&pilot.glance)),
+                    false => buttons.map(|buttons| pilot.nearest_action(buttons)),
+                }
+            })
         });
+        // With no plan to get it unstuck, a habit needs its random holds for good.
+        let holds = match (*eval_mode, habit.is_valued) {
+            (true, _) if !habit.is_blind => 0.0,
+            (false, true) => VALUE_HOLDS_A_SECOND,
+            _ => HOLDS_A_SECOND,
+        };
         Some(match planned {
-            // With no plan to get it unstuck, a habit is kept to just as it was on trial.
-            Some(action) if self.state.eval_mode && !habit.is_blind => action,
-            Some(action) => exploration.interrupt().unwrap_or(action),
+            Some(action) => exploration.interrupt(holds).unwrap_or(action),
             None => exploration.hold(),
         })
     }

@@ -27,6 +27,8 @@ pub struct Habit {
     pub leans: [Lean; 3],
     /// Whether it is kept to with no plan at all.
     pub is_blind: bool,
+    /// Whether learned action values stand in for its leans.
+    pub is_valued: bool,
 }
 
 /// The x, y and Fire of an input.
@@ -47,7 +49,8 @@ pub(super) fn pressing([x, y, fire]: [i32; 3]) -> Buttons {
 }
 
 impl Habit {
-    /// All that differ in a game with these inputs. The first leaves everything to the plan.
+    /// All that differ in a game with these inputs. The first leaves everything to the plan,
+    /// and the last to the values.
     pub fn all(allowed: &[Buttons]) -> Vec<Self> {
         let leans = |part: usize| {
             let has = |value: i32| allowed.iter().any(|buttons| parts(*buttons)[part] == value);
@@ -63,9 +66,14 @@ impl Habit {
         let ([across, down, fires], mut all) = ([0, 1, 2].map(leans), Vec::new());
         for is_blind in [false, true] {
             for (x, y) in across.iter().flat_map(|x| down.iter().map(move |y| (*x, *y))) {
-                all.extend(fires.iter().map(|fire| Self { leans: [x, y, *fire], is_blind }));
+                all.extend(fires.iter().map(|fire| Self {
+                    leans: [x, y, *fire],
+                    is_blind,
+                    is_valued: false,
+                }));
             }
         }
+        all.push(Self { is_blind: true, is_valued: true, ..Self::default() });
         all
     }
 
@@ -101,6 +109,7 @@ impl std::fmt::Display for Habit {
                 },
             );
         let first = match (self.is_blind, self.leans == Self::default().leans) {
+            _ if self.is_valued => "does what has paid before",
             (true, true) => "presses at random",
             (true, false) => "makes no plan",
             _ => "plans",
