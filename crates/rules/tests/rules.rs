@@ -3,7 +3,7 @@
 #[path = "../../pairs/tests/support/mod.rs"]
 mod support;
 
-use onlooker_rules::{Game, Params, Rules, RulesError};
+use onlooker_rules::{Count, Game, Params, Rules, RulesError};
 use onlooker_scene::{
     Action, Buttons, Forecast, Horizon, Kind, Layout, Model, Observations, Role, Scene, Tracks,
 };
@@ -161,4 +161,16 @@ proptest! {
         let read: Rules = rules.to_string().parse().unwrap();
         prop_assert_eq!(Forecast::of(&read, &plays[1]), Forecast::of(&rules, &plays[1]));
     }
+}
+
+#[test]
+fn going_on_while_the_stick_is_held_is_told_as_steering() {
+    let text = "kind bat is bat
+        size 8 by 8
+        otherwise move in x by 2 times the x stick
+        if the time since the y stick changed is at least 1 then keep going in y
+        otherwise move in y by 2 times the y stick";
+    let rules: Rules = text.parse().unwrap();
+    let counts = [9000, 8500, 500].map(|steps| Some([Count { steps, right: steps }; 2]));
+    assert_eq!(rules.brief(1, &counts)[0].words, "the stick steers it, at 2 pixels a frame");
 }

@@ -388,6 +388,10 @@ fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
         Some(Term::Mine(Feature::Velocity(1))) if amount.plus > 0 => {
             return Some((Gait::Falls, amount.plus));
         }
+        // What goes on for as long as the stick is held is told of by the rule that starts it.
+        Some(_) if rule.terms().any(|term| term == Term::Common(Common::SinceStick(axis))) => {
+            return None;
+        }
         Some(term) if is_own_move(term, axis) && speed > 0 => Gait::Straight,
         Some(_) => return None,
         None if speed == 0 => return None,
