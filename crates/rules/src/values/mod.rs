@@ -185,14 +185,15 @@ mod tests {
 
     use super::*;
 
-    /// The player walks a line at random. It has only ever met things on its right.
+    /// The player walks a line at random, until it meets a thing that was on either side.
     fn after_meeting(outcome: (f64, bool)) -> [usize; 2] {
         let actions = [Buttons::LEFT, Buttons::RIGHT].map(|buttons| buttons.0);
         let mut values = ActionValues { actions: actions.into(), rate: 15.0, ..Default::default() };
         let (mut random, mut away) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
         for _ in 0..4000 {
             let (action, is_first) = (random.random_range(0..2), away == 0);
-            away = if is_first { 20 } else { (away + [4, -4][action]).min(40) };
+            let start = [-20, 20][random.random_range(0..2)];
+            away = if is_first { start } else { (away + [4, -4][action]).clamp(-40, 40) };
             let outcome = if away == 0 { outcome } else { (0.0, false) };
             values.add(Glance::beside(away, actions[action]), outcome, is_first);
         }
