@@ -38,10 +38,10 @@ class Driver:
 
 def test_it_repeats_pickles_and_learns_an_ordinary_model():
     first, second = Driver(1), Driver(1)
-    opening = first.run(1100)
-    assert opening == second.run(1100) and opening[:100] != Driver(2).run(100)
+    opening = first.run(1400)
+    assert opening == second.run(1400) and opening[:100] != Driver(2).run(100)
     second.agent = pickle.loads(pickle.dumps(second.agent))
-    assert first.run(100) == second.run(100)
+    assert first.run(400) == second.run(400)
     assert first.agent.progress["steps_tracked"] > 150
 
     first.agent.model.save("pong.toml")
