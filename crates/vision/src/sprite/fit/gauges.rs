@@ -41,6 +41,11 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<CounterModel> {
     gauges
 }
 
+/// The colour that usually lies beyond a run.
+fn empty_of(seen: &[(usize, i32, u8)]) -> u8 {
+    crate::commonest(seen.iter().map(|(.., beyond)| *beyond)).unwrap_or(0)
+}
+
 /// None of them overlap.
 fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
     let (mut picture, stride) = (model.picture(), stills.len().div_ceil(MOST_STILLS) | 1);
@@ -66,7 +71,10 @@ fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
     }
     let searched = stills.len().div_ceil(stride);
     runs.retain(|_, seen| {
-        let lengths = BTreeSet::from_iter(seen.iter().map(|(_, length, _)| *length));
+        // Open ground beside a wall ends wherever something stands, but not in one colour.
+        let empty = empty_of(seen);
+        let ends = seen.iter().filter(|(.., beyond)| *beyond == empty);
+        let lengths = BTreeSet::from_iter(ends.map(|(_, length, _)| *length));
         2 * seen.len() > searched
             && lengths.len() >= FEWEST_LENGTHS
             && lengths.last() >= Some(&SHORTEST)
@@ -77,7 +85,7 @@ fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
         let longest = seen.iter().map(|(_, length, _)| *length).max().unwrap_or(0);
         let area =
             Rect::new(end - longest * i32::from(*grows_left), *top, longest, bar.len() as i32);
-        let empty = crate::commonest(seen.iter().map(|(.., beyond)| *beyond)).unwrap_or(0);
+        let empty = empty_of(seen);
         if THICKNESS.contains(&area.height) && gauges.iter().all(|known| !known.area.overlaps(area))
         {
             let bar = Some(Bar { colour: *colour, empty, grows_left: *grows_left });
