@@ -120,8 +120,13 @@ impl Counters {
         let change = self.lives.push(lives, pace, |to| !doubtful && steady == Some(to + 1));
         status.life_lost = false;
         if let Some(Change { from, to, .. }) = change {
-            // With no points to clear, only the lives tell of a new game.
-            starts |= to > from && self.has_lost && self.scores[0].score().unwrap_or(0) == 0;
+            // With no points to clear, only the lives tell of a new game. Some games draw no 0.
+            let is_wiped = from == 0 && to > 1 && !matches!(readings[0], Reading::Number(_));
+            if to > from && self.has_lost && (is_wiped || self.scores[0].score().unwrap_or(0) == 0)
+            {
+                (starts, self.scores[0].latest) = (true, self.scores[0].latest.map(|_| 0));
+                self.scores[0].steady = self.scores[0].latest;
+            }
             status.life_lost = to + 1 == from && !young && !starts;
         }
         status.started = self.age.is_none() || (starts && !young);
@@ -158,6 +163,24 @@ mod tests {
             starts += usize::from(status.started);
         }
         (status.score, starts)
+    }
+
+    #[test]
+    fn lives_that_come_back_start_a_game_whose_score_is_not_drawn_yet() {
+        let (mut counters, mut status) =
+            (Counters::new(true, true, Pace::default()), Status::default());
+        let mut starts = 0;
+        let shown = [(Reading::Number(30), 1), (Reading::Number(30), 0), (Reading::Blank, 3)];
+        for (score, lives) in shown.into_iter().flat_map(|shown| [shown; 60]) {
+            let read = |meaning| match meaning {
+                Meaning::Score => score,
+                Meaning::Lives => Reading::Number(lives),
+                _ => Reading::Blank,
+            };
+            counters.update(read, 2, false, &mut status);
+            starts += usize::from(status.started);
+        }
+        assert_eq!((status.score, starts), (Some(0), 2));
     }
 
     #[test]

@@ -13,6 +13,15 @@ pub struct Glyph {
 }
 
 impl Glyph {
+    /// The shape of which this is two that touch, unless that is a plain box.
+    pub fn half(&self) -> Option<Self> {
+        let (width, height) = (self.width / 2, self.height);
+        let [left, right] =
+            [0, width].map(|from| Self::from_fn(width, height, |x, y| self.is_ink(from + x, y)));
+        (2 * width == self.width && width > 3 && left == right && left.area() < width * height)
+            .then_some(left)
+    }
+
     /// Pixels past the largest size are left out.
     pub fn from_fn(width: i32, height: i32, is_ink: impl Fn(i32, i32) -> bool) -> Self {
         let (width, height) = (width.min(WIDEST), height.min(TALLEST));

@@ -112,6 +112,8 @@ pub struct Scanner {
     pub characters: Vec<Character>,
     /// For each row, the colour that is written on.
     pub paper: Vec<u8>,
+    /// The width at which a character is cut, where icons may touch.
+    cut: Option<usize>,
     /// For each column, a bit for each row that has ink.
     columns: Vec<u32>,
     known: BTreeMap<Glyph, Option<u8>>,
@@ -152,6 +154,7 @@ impl Scanner {
         let mut start = 0;
         while let Some(left) = (start..self.columns.len()).find(|&x| self.columns[x] != 0) {
             start = (left..).find(|&x| self.columns[x] == 0).unwrap_or(left + 1);
+            start = self.cut.map_or(start, |width| start.min(left + width));
             let columns = &self.columns[left..start];
             let inked = columns.iter().fold(0, |all, column| all | column);
             let top = inked.trailing_zeros() as i32;
@@ -227,14 +230,16 @@ impl Reader {
             .then_some(())?;
         let room = if model.bar.is_some() { 0 } else { 6 * i32::from(model.gap) + 8 };
         let reach = Rect { left: area.left - room, width: area.width + 2 * room, ..area };
+        let icon = model.icon.as_deref().map(Glyph::parse);
+        let cut = icon.filter(|_| model.gap == 0).map(|icon| icon.width.max(1) as usize);
         Some(Self {
             reading: Reading::Blank,
             characters: Vec::new(),
-            scanner: Scanner::default(),
+            scanner: Scanner { cut, ..Scanner::default() },
             area,
             reach: reach.intersection(picture)?,
             gap: model.gap.into(),
-            icon: model.icon.as_deref().map(Glyph::parse),
+            icon,
             bar: model.bar,
             round: model.round,
             cells: Vec::new(),

@@ -22,6 +22,8 @@ const MOST_STILLS: usize = 48;
 const MOST_CANDIDATES: usize = 16;
 const MOST_RUNS: usize = 6000;
 const PATIENT_FRAMES: u32 = 1200;
+/// A number that shows on less than one frame in so many is one award, and not their sum.
+const SELDOM: u32 = 20;
 /// Lives are never more, and icons never smaller.
 const MOST_LIVES: i64 = 9;
 const SMALLEST_ICON: i32 = 3;
@@ -135,11 +137,9 @@ pub fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
             let twin = shapes.get(at + 1).filter(|(next, like)| {
                 *like == glyph && next.top == bounds.top && next.left - bounds.right() <= WIDEST
             });
-            if let Some((next, _)) = twin {
-                lines
-                    .entry((Some(glyph), bounds.top, bounds.height))
-                    .or_default()
-                    .push((bounds.union(*next), glyph));
+            let pair = twin.map(|(next, _)| (bounds.union(*next), glyph));
+            if let Some((area, icon)) = pair.or_else(|| Some((bounds, glyph.half()?))) {
+                lines.entry((Some(icon), area.top, area.height)).or_default().push((area, icon));
             }
         }
     }
@@ -400,7 +400,7 @@ impl Candidate {
                 return None;
             }
             // A wrong score is worse than none.
-            _ if self.unclear > self.read => return None,
+            _ if self.unclear > self.read || SELDOM * self.read < self.frames => return None,
             _ if rises > 2 * falls && starts_low => 3,
             _ if rises > 2 * falls && numbers.len() > 2 => 3,
             _ if numbers.len() == 1 && self.highest() == 0 && 4 * self.read > 3 * self.frames => 2,
@@ -570,7 +570,9 @@ pub fn choose(
         let refills =
             c.count(|from, to| to > from + 1) + 4 * c.count(|from, to| to > from && from > 1);
         let merit = losses.map(|losses| {
-            let evidence = (1 + losses) * 1000 / (1 + refills).pow(2);
+            // Scenery that passes for icons is often hidden.
+            let clarity = (1000 * u64::from(c.read) / u64::from(c.frames.max(1))) as usize;
+            let evidence = (1 + losses) * clarity.pow(2) / (1 + refills).pow(2);
             (u8::from(losses > refills), evidence, c.model.icon.is_some().into())
         });
         c.merit_as_told(2, merit).filter(|_| c.highest() <= MOST_LIVES)
