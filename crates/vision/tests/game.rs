@@ -353,6 +353,41 @@ fn a_gauge_is_read_and_drawn_again() {
 }
 
 #[test]
+fn the_ground_between_a_wall_and_what_passes_is_no_gauge() {
+    let play = Play::new(900, 1, |canvas, time| {
+        [20, 140].into_iter().for_each(|left| canvas.fill(Rect::new(left, 30, 4, 100), 1));
+        let top = if time % 300 < 100 { 60 } else { 140 };
+        canvas.fill(Rect::new(30 + swing(time, 90), top, 8, 8), 2);
+    });
+    let layout = play.model().layout();
+    assert!(layout.counters.is_empty() && !layout.walls.meets(Rect::new(24, 30, 116, 100)));
+}
+
+#[test]
+fn icons_that_touch_are_counted() {
+    let spares = |time: i32| 3 - time % 800 / 200;
+    let play = Play::new(1600, 1, |canvas, time| {
+        (0..spares(time)).for_each(|life| canvas.sprite([110 + 8 * life, 9], HEART, 2));
+    });
+    for (time, (_, status)) in (0..).zip(play.follow(&play.model())).skip(100).step_by(200) {
+        assert_eq!(status.lives, Some(spares(time).into()), "at {time}");
+    }
+}
+
+#[test]
+fn sprites_with_one_outline_are_told_apart_by_their_fills() {
+    let play = Play::new(600, 1, |canvas, time| {
+        for (at, fill) in (0..).zip([2, 3, 5]) {
+            let body = Rect::new(10 + swing(time + 30 * at, 120), 40 + 30 * at, 12, 12);
+            canvas.fill(body, 1);
+            canvas.fill(body.grown(-4), fill);
+        }
+    });
+    let (scene, _) = play.follow(&play.model()).pop().unwrap();
+    assert_eq!(BTreeSet::from_iter(scene.objects.iter().map(|object| object.kind)).len(), 4);
+}
+
+#[test]
 fn tiles_that_change_colour_are_pieces_with_two_states() {
     let play = Play::new(1000, 1, |canvas, time| {
         for tile in 0..24 {

@@ -28,6 +28,9 @@ pub struct AppearanceModel {
     pub(super) ground: Vec<u8>,
     /// The pairs of colours that make one sprite where they touch.
     pub(super) bonds: Vec<[u8; 2]>,
+    /// Colours that several sprites share, as an outline. They name no blob that has another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) outlines: Vec<u8>,
     /// Blobs that were seen, but never to move.
     pub(super) still: Vec<Signature>,
     /// Blobs that are loose pieces of sprites, such as a head drawn apart from its body, or debris.

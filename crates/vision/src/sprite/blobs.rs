@@ -115,7 +115,7 @@ pub fn neighbours(parts: &[Part], reach: i32, mut each: impl FnMut(usize, usize)
 #[derive(Default)]
 pub struct Blobs {
     pub all: Vec<Blob>,
-
+    outlines: ColourSet,
     spans: Vec<Span>,
     sets: UnionFind,
     extents: Vec<Rect>,
@@ -123,6 +123,10 @@ pub struct Blobs {
 }
 
 impl Blobs {
+    pub fn new(outlines: &[u8]) -> Self {
+        Self { outlines: outlines.iter().copied().collect(), ..Self::default() }
+    }
+
     /// `expected` says whether a thing of just that size is due about there.
     pub fn gather(
         &mut self,
@@ -233,7 +237,7 @@ impl Blobs {
             main = spans
                 .iter()
                 .map(|span| span.colour)
-                .max_by_key(|&c| (areas[usize::from(c)], c))
+                .max_by_key(|&c| (!self.outlines.contains(c), areas[usize::from(c)], c))
                 .unwrap_or(main);
         }
         let signature = Signature(main, bounds.width as u8, bounds.height as u8);

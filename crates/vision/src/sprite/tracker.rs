@@ -54,7 +54,7 @@ impl<T: Default> Detector<T> {
             known: model.kinds.iter().flat_map(|kind| kind.signatures.clone()).collect(),
             picture: model.picture(),
             foreground: Foreground::default(),
-            blobs: Blobs::default(),
+            blobs: Blobs::new(&model.outlines),
             associator: Associator::default(),
             bonds: model.bonds(),
         }

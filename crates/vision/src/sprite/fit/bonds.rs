@@ -14,6 +14,8 @@ use crate::sprite::foreground::Foreground;
 const INSEPARABLE: f64 = 0.75;
 /// Moves made together, one above the other, that bond two colours.
 const MOVES_TOGETHER: u32 = 12;
+/// An outline has so many colours that never leave it, and it is mostly without each of them.
+const FEWEST_FILLS: usize = 3;
 
 #[derive(Default)]
 struct Pair {
@@ -32,7 +34,8 @@ type Contact = ([u8; 2], [Rect; 2]);
 /// What one clip shows: each pair of colours, and the pixels of each colour.
 type Tally = (BTreeMap<[u8; 2], Pair>, [u64; 256]);
 
-pub fn fit<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Vec<[u8; 2]>, C::Error> {
+/// Finds the bonds and the outlines.
+pub fn fit<C: Clips>(clips: &C, model: &mut AppearanceModel) -> Result<(), C::Error> {
     let (mut pairs, mut pixels): Tally = (BTreeMap::new(), [0; 256]);
     for (more_pairs, more_pixels) in each_clip(clips, |clip| tally(clips, clip, model))? {
         pixels.iter_mut().zip(more_pixels).for_each(|(sum, more)| *sum += more);
@@ -59,7 +62,19 @@ pub fn fit<C: Clips>(clips: &C, model: &AppearanceModel) -> Result<Vec<[u8; 2]>,
             || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
     };
     let bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]);
-    Ok(BTreeSet::from_iter(bonds).into_iter().collect())
+    model.bonds = BTreeSet::from_iter(bonds).into_iter().collect();
+    let share = |colours: [u8; 2]| {
+        pairs.get(&colours).map_or(0, |pair| pair.touching) as f64
+            / pixels[usize::from(colours[0])] as f64
+    };
+    let is_outline = |&colour: &u8| {
+        let fills =
+            |&other: &u8| share([other, colour]) >= INSEPARABLE && share([colour, other]) < 0.5;
+        let partners = model.bonds.iter().filter(|pair| pair.contains(&colour));
+        partners.map(|[a, b]| a ^ b ^ colour).filter(fills).count() >= FEWEST_FILLS
+    };
+    model.outlines = (0..=u8::MAX).filter(is_outline).collect();
+    Ok(())
 }
 
 fn tally<C: Clips>(clips: &C, clip: usize, model: &AppearanceModel) -> Result<Tally, C::Error> {

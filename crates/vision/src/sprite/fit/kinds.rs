@@ -44,6 +44,8 @@ const MOST_BACKGROUND: usize = 4;
 const MOMENT: u32 = 8;
 /// The most play that is asked for to find the player, as a multiple of what there is.
 const MOST_TIMES: f64 = 10.0;
+/// The pixels by which one thing's sizes may differ, in plain frames and in pooled ones.
+const SMEARS: [u8; 2] = [1, 4];
 const LEAST_ROAMING: i32 = 4;
 const THICKEST_RIPPLE: i32 = 4;
 /// The console draws a sprite 8 pixels wide, or doubled.
@@ -71,7 +73,7 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     moving.sort_by_key(|family| Reverse(travel(family)));
     moving.truncate(4 * MOST_KINDS);
     drop_composites(&mut moving);
-    let mut moving = join_recoloured(moving, tracklets);
+    let mut moving = join_recoloured(moving, tracklets, model.pace.0 > 0);
     moving.truncate(MOST_KINDS);
     if let Some(family) = backdrop(&moving, controls) {
         let (colour, area) = (family.usual().0, family.home());
@@ -263,7 +265,11 @@ fn families(statistics: &Statistics) -> Vec<Family<'_>> {
 
 /// Games recolour everything between levels, and cycle through colours once they are over.
 /// They also resize things, such as a paddle, and pooling draws a fast thing longer than a slow one.
-fn join_recoloured<'a>(families: Vec<Family<'a>>, tracklets: &[Tracklet]) -> Vec<Family<'a>> {
+fn join_recoloured<'a>(
+    families: Vec<Family<'a>>,
+    tracklets: &[Tracklet],
+    is_pooled: bool,
+) -> Vec<Family<'a>> {
     let mut joined: Vec<(Family, Vec<Mask>, Presence)> = Vec::new();
     for family in families {
         let mut sprites = family.sprites();
@@ -275,12 +281,12 @@ fn join_recoloured<'a>(families: Vec<Family<'a>>, tracklets: &[Tracklet]) -> Vec
         let same = joined.iter_mut().find(|(kind, known, theirs)| {
             let (Signature(colour, width, height), other) = (family.usual(), kind.usual());
             let near = |a: u8, b: u8| a.abs_diff(b) <= a.min(b) / 2;
-            let resized = colour == other.0
-                && near(width, other.1)
+            let stretched = near(width, other.1)
                 && near(height, other.2)
-                && (width == other.1
-                    || height == other.2
-                    || width.abs_diff(other.1).max(height.abs_diff(other.2)) == 1);
+                && (width == other.1 || height == other.2);
+            let growth = width.abs_diff(other.1).max(height.abs_diff(other.2));
+            let resized =
+                colour == other.0 && (stretched || growth <= SMEARS[usize::from(is_pooled)]);
             let meeting = presence.share_with(theirs);
             let recoloured = shapes.first().is_some_and(|usual| known.contains(usual));
             let akin = recoloured || resized;

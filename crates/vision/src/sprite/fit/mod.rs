@@ -84,7 +84,7 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     let gauges = gauges::fit(&stills, &mut model);
     drop(stills);
     if !model.lossy {
-        model.bonds = bonds::fit(clips, &model)?;
+        bonds::fit(clips, &mut model)?;
     }
     let statistics = statistics::gather(clips, &model)?;
     let is_told = counters::sides_are_told(&candidates);

@@ -10,8 +10,8 @@ use crate::sprite::camera::{FASTEST, best_shift, has_moved};
 use crate::sprite::colours::{ColourSet, Picture};
 
 const BAND: usize = 16;
-/// So many pixels of large regions must change. A ball in the colour of a wall changes fewer.
-const LEAST_CHANGE: usize = 64;
+/// So many pixels of large regions must change, as they do where a ridge moves by one.
+const LEAST_CHANGE: usize = 12;
 /// They must lie further apart than a sprite is wide.
 const LEAST_WIDTH: usize = 48;
 /// A band must scroll on one frame in so many.
