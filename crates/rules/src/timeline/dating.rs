@@ -27,6 +27,8 @@ enum Sign {
     Touch(usize, Option<usize>),
     /// Any touch of this character's.
     AnyTouch(usize),
+    /// It takes a piece. In a row of them it may never stop touching one.
+    Taking(usize),
     End(usize),
     /// The player takes on a look.
     Look(i32),
@@ -36,7 +38,7 @@ enum Sign {
 
 impl Sign {
     fn is_touch(self) -> bool {
-        matches!(self, Self::Touch(..) | Self::AnyTouch(_))
+        matches!(self, Self::Touch(..) | Self::AnyTouch(_) | Self::Taking(_))
     }
 }
 
@@ -178,6 +180,12 @@ impl Timeline<'_> {
             });
             let any = other.into_iter().flat_map(|other| [one, other].map(Sign::AnyTouch));
             any.chain([pair]).for_each(|sign| signs.entry(sign).or_default().push(touch.frame));
+        }
+        for (frame, changes) in &self.changes {
+            let taker = changes.iter().find_map(|(_, taker)| *taker);
+            if let Some(character) = taker.map(|at| self.tracklets[at].character) {
+                signs.entry(Sign::Taking(character)).or_default().push(*frame);
+            }
         }
         for tracklet in &self.tracklets {
             if self.ticks.get(tracklet.end()).is_some_and(|tick| tick.is_live) {
