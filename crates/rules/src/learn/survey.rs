@@ -292,8 +292,10 @@ fn margins(timeline: &Timeline, walls: &Walls, at: usize, known: &Character) -> 
         share(places.iter().map(|place| walls.meets(padded([*place, known.size], margins))))
     };
     let mut margins = [0, 0, 1, 1].map(|axis| -(known.size[axis] - 1) / 2);
-    let astray = Some(in_walls(margins))
-        .filter(|share| *share < 2.0 * IN_WALLS && places.len() > ENOUGH / 2)?;
+    // The player is tracked best. If it is seen in walls it passes them, as on a one-way platform.
+    let most = IN_WALLS * if timeline.is_player(known) { 0.5 } else { 2.0 };
+    let astray =
+        Some(in_walls(margins)).filter(|share| *share < most && places.len() > ENOUGH / 2)?;
     let allowed = astray + IN_WALLS / if astray == 0.0 { 15.0 } else { 3.0 };
     let mut grows = [true; 4];
     for side in (0..4).cycle().take(4 * (WIDEST_MARGIN - margins.iter().min()?) as usize) {
