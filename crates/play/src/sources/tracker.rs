@@ -234,20 +234,19 @@ impl TrackerModel {
 
     /// The tracks of one source. Each scene depends on the tracker model and on no later frame.
     pub fn track(&self, source: &Source) -> Result<Tracks> {
-        let mut scenes = Vec::new();
-        let online = self.follow(source, u64::MAX, |_, online| {
-            scenes.push(online.scene().clone());
-            Ok(())
-        })?;
-        Ok(online.tracks(scenes, source))
+        self.track_from(source, |_| [0; 2])
     }
 
     /// The same, with the moving objects where they are in the world, if that scrolls.
     pub fn track_in_world(&self, source: &Source) -> Result<Tracks> {
+        self.track_from(source, |status| status.camera)
+    }
+
+    fn track_from(&self, source: &Source, corner: fn(&Status) -> [i32; 2]) -> Result<Tracks> {
         let mut scenes = Vec::new();
         let online = self.follow(source, u64::MAX, |_, online| {
             let mut scene = online.scene().clone();
-            scene.objects.iter_mut().for_each(|object| object.shift(online.status().camera));
+            scene.objects.iter_mut().for_each(|object| object.shift(corner(online.status())));
             scenes.push(scene);
             Ok(())
         })?;
