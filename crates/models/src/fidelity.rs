@@ -112,7 +112,7 @@ impl GameModel {
 
 fn player_tracked(plays: &[Observations]) -> f64 {
     let scenes = plays.iter().flat_map(|play| &play.tracks.scenes);
-    let tracked = scenes.clone().filter(|scene| scene.shows_player(&plays[0].tracks.kinds));
+    let tracked = scenes.clone().filter(|scene| scene.player(&plays[0].tracks.kinds).is_some());
     tracked.count() as f64 / scenes.count() as f64
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use onlooker_play::games::game::Game;
 use onlooker_play::games::players::{Player, Probe, RandomPlayer, Restarting, Skipping, Starter};
+use onlooker_play::sources::tracker::OnlineTracker;
 use onlooker_recording::{ActionSet, Header, Step};
 use onlooker_scene::{Event, Input, Kind, Scene, Tracks};
 use serde::Serialize;
@@ -93,6 +94,7 @@ fn stride(scenes: &[Scene], kinds: &[Kind]) -> f64 {
 
 /// A player for any game of which there is a model.
 pub struct PlannerPlayer {
+    tracker: OnlineTracker,
     pilot: Pilot,
     /// Plays where the pilot has no reason to do anything.
     random: RandomPlayer,
@@ -110,27 +112,29 @@ impl PlannerPlayer {
         }
         let profile = model.tracker.profile();
         let actions = profile.inputs(profile.codes(ActionSet::Full).unwrap_or_default());
-        let header = Header::default();
-        let (skip, pilot) =
-            (model.frame_skip(), Pilot::new(model, &rules, &header, &actions, seed, false)?);
+        let (tracker, skip) =
+            (model.tracker.online().reading(&Header::default()), model.frame_skip());
+        let actions = Vec::from_iter(actions.iter().map(|input| tracker.action(input).buttons));
+        let learned = model.game(&rules.for_planning(), seed)?;
+        let pilot = Pilot::new(&learned, model.frame_rate(), &actions, seed, false);
         let random = RandomPlayer::at_skip(seed, skip);
-        Ok(starter.around(Skipping::new(Self { pilot, random }, skip)))
+        Ok(starter.around(Skipping::new(Self { tracker, pilot, random }, skip)))
     }
 }
 
 impl Player for PlannerPlayer {
     fn start_game(&mut self) {
+        self.tracker.start_episode();
         self.pilot.start_game();
     }
 
     fn act(&mut self, _: &mut Vec<Event>) -> Result<Option<Input>> {
-        Ok(Some(
-            self.pilot.plan(Default::default(), None).unwrap_or_else(|| self.random.press()).into(),
-        ))
+        Ok(Some(self.pilot.plan(&self.tracker, None).unwrap_or_else(|| self.random.press()).into()))
     }
 
     fn watch(&mut self, step: &Step, _: &[i16]) -> Result<()> {
-        self.pilot.see(step);
+        self.tracker.see(&step.frame, &step.input);
+        self.pilot.see(&self.tracker);
         Ok(())
     }
 }

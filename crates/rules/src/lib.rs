@@ -28,7 +28,7 @@ pub use game::{Ahead, Game, Outcome, Predictor, Watcher};
 pub use language::Rules;
 pub use learn::Params;
 pub use outlook::{Arrival, Gait, Outlook, Ways};
-pub use planner::{Habit, Lean, Planner};
+pub use planner::Planner;
 pub use text::{BriefLine, Text};
 pub use values::{ActionValues, Glance};
 

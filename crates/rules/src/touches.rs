@@ -103,13 +103,14 @@ impl<'a> Touches<'a> {
 
     /// The characters that are best kept clear of: all but those known to pay, or to bounce off.
     pub fn hazards(&self) -> Vec<usize> {
+        let rewards = self.rewards();
         let is_hazard = |&other: &usize| {
             let is_deadly = self.any(other, |_, rule| rule.aspect == Aspect::Life);
             let bounces = self.any(other, |owner, rule| {
                 owner == other && AXES.into_iter().any(|axis| rule.reverses(axis))
             });
             let pays = |(whom, _): &(Whom, f32)| self.setup.rules.members(whom).contains(&other);
-            !self.rewards().iter().any(pays) && (is_deadly || !bounces)
+            !rewards.iter().any(pays) && (is_deadly || !bounces)
         };
         self.others().filter(is_hazard).collect()
     }

@@ -133,9 +133,39 @@ fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
 
     let allowed = [Buttons::NONE, Buttons::LEFT, Buttons::RIGHT, Buttons::FIRE];
     let mut planner = Planner::new(&game(&learned, 1), 60.0, &allowed, 1);
-    let planned = play(game(&planted, 99), 3000, |game| planner.act(&game.scene(), &game.status()));
+    let planned = play(game(&planted, 99), 3000, |game| {
+        planner.see(&game.scene(), &game.status());
+        planner.act(Buttons::NONE)
+    });
     let teachers = plays.iter().map(score).sum::<i64>() / plays.len() as i64;
     assert!(score(&planned) > teachers, "{} against {teachers}", score(&planned));
+}
+
+#[test]
+fn points_for_a_row_of_pieces_are_dated_by_each_one_that_is_taken() {
+    let text = "object bat\nsize 8 by 8\nstays within x 0 to 990, y 0 to 0\nstarts at 0 0\n\
+                otherwise move in x by 2 times the x stick\n\
+                if the coming clearance to piece is at most 0 then remove piece\n\
+                if the coming clearance to piece is at most 0 then score 10";
+    let mut layout = Layout::default();
+    let dot = |at: i32| Piece::new(Rect::new(20 + 4 * at + at / 9 * 6, 3, 2, 2), 0, [9; 3]);
+    (layout.pieces, layout.walls) =
+        ((0..200).map(dot).collect(), Scenery::from_fn(999, 9, |_, _| false));
+    let eat = |seed| {
+        let (mut random, game) = (
+            ChaCha8Rng::seed_from_u64(seed),
+            Game::new(&text.parse().unwrap(), &kinds(), &layout, seed),
+        );
+        let mut play = play(game, 600, |_| {
+            *[Buttons::RIGHT, Buttons::RIGHT, Buttons::NONE].choose(&mut random).unwrap()
+        });
+        play.layout = layout.clone();
+        // The game tells of them three frames late.
+        (3..600).rev().for_each(|at| play.statuses[at].score = play.statuses[at - 3].score);
+        play
+    };
+    let learned = Params::default().fit(&Vec::from_iter((0..4).map(eat))).unwrap().to_string();
+    assert!(learned.contains("it tells of points 3 frames late"), "{learned}");
 }
 
 #[test]

@@ -38,6 +38,18 @@ impl Buttons {
         [held(Self::RIGHT) - held(Self::LEFT), held(Self::DOWN) - held(Self::UP)]
     }
 
+    /// Its x, y and Fire.
+    pub fn parts(self) -> [i32; 3] {
+        let [x, y] = self.direction();
+        [x, y, self.contains(Self::FIRE).into()]
+    }
+
+    pub fn of_parts([x, y, fire]: [i32; 3]) -> Self {
+        let held = [x < 0, x > 0, y < 0, y > 0, fire > 0].map(u16::from);
+        let buttons = [Self::LEFT, Self::RIGHT, Self::UP, Self::DOWN, Self::FIRE];
+        Self(held.into_iter().zip(buttons).map(|(held, button)| held * button.0).sum())
+    }
+
     /// The place of the first of some choices that presses the most of these, and no others.
     pub fn nearest(self, choices: impl Iterator<Item = Self>) -> usize {
         let fit = |own: Self| self.contains(own).then(|| (own.0.count_ones(), own.0));

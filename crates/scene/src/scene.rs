@@ -69,9 +69,11 @@ impl Scene {
         self.objects.iter().find(|object| object.kind == kind)
     }
 
-    /// Whether any object is one that the player steers.
-    pub fn shows_player(&self, kinds: &[Kind]) -> bool {
-        self.objects.iter().any(|object| kinds.get(object.kind).is_some_and(|kind| kind.controlled))
+    /// The first object that the player steers.
+    pub fn player(&self, kinds: &[Kind]) -> Option<&Object> {
+        self.objects
+            .iter()
+            .find(|object| kinds.get(object.kind).is_some_and(|kind| kind.controlled))
     }
 
     /// The object of a track, if it is visible.

@@ -36,7 +36,6 @@ impl Exploration {
     /// The action of a hold that breaks into a plan, if one does.
     pub fn interrupt(&mut self, holds_a_second: f64) -> Option<usize> {
         let chance = (holds_a_second / self.frame_rate).min(0.5);
-        (chance > 0.0 && (self.steps_left > 0 || self.random.random_bool(chance)))
-            .then(|| self.hold())
+        (self.steps_left > 0 || self.random.random_bool(chance)).then(|| self.hold())
     }
 }

@@ -3,31 +3,34 @@
 
 mod exploration;
 mod explorer;
-mod habits;
+mod habit;
 mod memory;
 mod refit;
 mod saved;
+mod senses;
+mod stint;
+mod trials;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use exploration::Exploration;
 pub use explorer::Explorer;
-use habits::Habits;
+pub use habit::{Habit, Lean};
 use memory::Memory;
 use onlooker_play::games::profile::Profile;
 use onlooker_play::sources::source::Source;
 pub use onlooker_recording::ActionList;
 use onlooker_recording::{End, Header, Outcome, PlayerKind, Step};
-use onlooker_rules::{ActionValues, Habit};
+use onlooker_rules::ActionValues;
 use onlooker_scene::{Frame, Input};
-use refit::timed;
 pub use refit::{Lesson, Refit, Seconds};
+use refit::{Schooling, timed};
 pub use saved::Saved;
 use serde::{Deserialize, Serialize};
+use stint::{Sight, Stint};
+use trials::Trials;
 
 use crate::GameModel;
-use crate::pilot::Pilot;
 
 /// The first model waits for this much play, in steps and in seconds.
 const FIRST_FIT: (u64, f64) = (1000, 60.0);
@@ -37,12 +40,6 @@ const GROWTH: u64 = 3;
 const MOST_STEPS: usize = 60_000;
 /// One step in so many is kept back from a refit, and at most so many.
 const KEPT_BACK: (usize, usize) = (8, 3000);
-/// It settles on the habit that is best even if so many standard deviations worse than it seems.
-const CAUTION: f64 = 0.5;
-/// How often a second a random hold breaks in. They then take about a tenth of the time.
-const HOLDS_A_SECOND: f64 = 0.2;
-/// Values learn only of what is tried.
-const VALUE_HOLDS_A_SECOND: f64 = 0.5;
 
 /// What an agent is told of its game.
 #[derive(Debug, Clone, Default)]
@@ -83,23 +80,10 @@ struct State {
     action: Option<usize>,
     /// The lives that it was last told of.
     lives: Option<u32>,
-    habits: Habits,
-    #[serde(default)]
+    /// The steps since it last scored.
+    quiet: u32,
+    trials: Trials,
     values: ActionValues,
-}
-
-/// A stretch of one episode under one model and mode. It follows from its steps and the count of
-/// those before it, so a saved agent keeps only these.
-struct Stint {
-    start: u64,
-    /// The count of steps before its next, and the habit that it keeps to when it does not learn.
-    next: u64,
-    settled: usize,
-    steps: Memory,
-    pilot: Option<Pilot>,
-    exploration: Exploration,
-    /// Presses what the rules know nothing of, so that they may learn of it.
-    whims: Exploration,
 }
 
 /// Is given pictures, rewards and lives, and gives actions. With one seed it repeats exactly.
@@ -144,7 +128,7 @@ impl Agent {
         }
         Profile::state_actions(&mut header, &actions);
         let progress = Progress { next_fit, ..Progress::default() };
-        let (action, lives, habits, values) = Default::default();
+        let (action, lives, quiet, trials, values) = Default::default();
         let state = State {
             header,
             actions,
@@ -153,11 +137,14 @@ impl Agent {
             size,
             action,
             lives,
-            habits,
+            quiet,
+            trials,
             values,
         };
         let mut agent = Self::of(state, model.clone());
-        model.map_or(Ok(()), |model| agent.revalue(&model))?;
+        if let Some(model) = model {
+            agent.state.values = agent.schooling()?.values(&model)?;
+        }
         Ok(agent)
     }
 
@@ -204,6 +191,7 @@ impl Agent {
         if let Some(frame) = frame {
             self.check_size(frame)?;
             let step = Step { frame: frame.clone(), input, ..Step::default() };
+            self.follow(&step, self.state.progress.steps)?;
             self.remember(&step, Outcome { reward, end, lives, chosen: None })?;
         } else if let Some(last) = self.memory.last_outcome().filter(|_| !self.state.eval_mode) {
             last.reward = last.reward.into_iter().chain(reward).reduce(|sum, more| sum + more);
@@ -239,11 +227,7 @@ impl Agent {
 
     /// The habit that has paid best so far.
     pub fn habit(&self) -> Habit {
-        self.habits[self.best_habit()]
-    }
-
-    fn best_habit(&self) -> usize {
-        self.state.habits.best(&self.habits, -CAUTION)
+        self.habits[self.state.trials.winner(&self.habits)]
     }
 
     pub fn seed(&self) -> u64 {
@@ -267,16 +251,16 @@ impl Agent {
 
     /// Its play, of which the latest is kept back where there is a model for a new one to beat.
     pub fn lesson(&self) -> Result<Lesson> {
-        let (learned, seed) = (self.state.progress.steps_learned, self.seed());
+        let (learned, schooling) = (self.state.progress.steps_learned, self.schooling()?);
         let Some(old) = self.model.clone().filter(|_| learned > 2 * FIRST_FIT.0) else {
-            return Ok(Lesson { play: self.play()?, rival: None, seed });
+            return Ok(Lesson { play: self.play()?, rival: None, schooling });
         };
         let source = |memory: &Memory| {
             Source::from_bytes("the agent's play", memory.to_bytes(&self.state.header)?)
         };
         let mut earlier = self.memory.clone();
         let later = earlier.split_off((learned as usize / KEPT_BACK.0).min(KEPT_BACK.1));
-        Ok(Lesson { play: source(&earlier)?, rival: Some((old, source(&later)?)), seed })
+        Ok(Lesson { play: source(&earlier)?, rival: Some((old, source(&later)?)), schooling })
     }
 
     /// Learns from its play now, and keeps the new model unless the old one foretells new play better.
@@ -285,39 +269,25 @@ impl Agent {
     }
 
     /// Takes a refit of its play. After one that failed it goes on as it was.
-    pub fn adopt(&mut self, Refit { model, seconds }: Refit) -> Result<&Arc<GameModel>> {
+    pub fn adopt(&mut self, Refit { model, values, seconds }: Refit) -> Result<&Arc<GameModel>> {
         let progress = &mut self.state.progress;
         progress.seconds.fitting_tracker += seconds.fitting_tracker;
         progress.seconds.learning_rules += seconds.learning_rules;
+        progress.seconds.planning += seconds.planning;
         if progress.steps_learned >= progress.next_fit {
             progress.next_fit = GROWTH * progress.steps_learned;
         }
         let model = model.context("the agent's play gives no model yet; let it play on")?;
-        if self.model.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &model)) {
-            self.stint = None;
-            self.state.habits.doubt_plans(&self.habits);
-            self.revalue(&model)?;
+        if let Some(values) = values {
+            (self.stint, self.state.values) = (None, values);
+            self.state.trials.doubt_rules(&self.habits);
         }
         Ok(self.model.insert(model))
     }
 
-    /// Learns the values anew, as a model's tracker sees its play.
-    fn revalue(&mut self, model: &GameModel) -> Result<()> {
-        let (header, rules) = (&self.state.header, model.rules()?);
-        let mut pilot = Pilot::new(model, rules, header, &self.inputs, 0, true)?;
-        let mut values = ActionValues::new(rules, header.pace(), &pilot.actions, self.seed());
-        let (play, mut lives) = (self.memory.to_bytes(header)?.into(), None);
-        timed(&mut self.state.progress.seconds.planning, || {
-            memory::replay(play, |step, outcome| {
-                pilot.see(step);
-                values.add(pilot.glance.clone(), pilot.outcome(outcome, lives), pilot.is_first);
-                lives = outcome.lives.filter(|_| outcome.end.is_none());
-                outcome.end.inspect(|_| pilot.start_game());
-                Ok(())
-            })
-        })?;
-        self.state.values = values;
-        Ok(())
+    fn schooling(&self) -> Result<Schooling> {
+        let (header, inputs) = (self.state.header.clone(), self.inputs.clone());
+        Ok(Schooling { play: self.memory.to_bytes(&header)?.into(), header, inputs })
     }
 
     fn last_input(&self, call: &str, reward: Option<f64>) -> Result<Input> {
@@ -362,16 +332,21 @@ impl Agent {
     }
 
     fn remember(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
-        let State { habits, values, progress, header, lives, eval_mode, .. } = &mut self.state;
+        let State { trials, values, progress, header, lives, quiet, eval_mode, .. } =
+            &mut self.state;
         let told = std::mem::replace(lives, outcome.lives.filter(|_| outcome.end.is_none()));
-        if let Some(pilot) =
-            self.stint.as_ref().and_then(|stint| stint.pilot.as_ref()).filter(|_| !*eval_mode)
-        {
-            let (points, is_death) = pilot.outcome(outcome, told);
-            timed(&mut progress.seconds.planning, || {
-                values.add(pilot.glance.clone(), (points, is_death), pilot.is_first);
-            });
-            habits.note(&self.habits, progress.steps, header.pace(), points, is_death);
+        if let Some(Sight { senses, .. }) = self.stint.as_ref().and_then(|own| own.sight.as_ref()) {
+            let brought = senses.outcome(outcome, told);
+            *quiet = if brought.0 <= 0.0 { quiet.saturating_add(1) } else { 0 };
+            if !*eval_mode {
+                timed(&mut progress.seconds.planning, || {
+                    values.add(senses.glance.clone(), brought, senses.is_first);
+                });
+                trials.note(&self.habits, progress.steps, header.pace(), brought.0);
+                if brought.1 {
+                    trials.blame(progress.steps.saturating_sub(values.death_delay()));
+                }
+            }
         }
         self.state.progress.steps += 1;
         if !self.state.eval_mode {
@@ -384,60 +359,20 @@ impl Agent {
 
     /// Adds a step to the stint, or begins one at `start`. Says whether the player was found.
     fn follow(&mut self, step: &Step, start: u64) -> Result<bool> {
-        let stint = match self.stint.take() {
-            Some(stint) => stint,
-            None => self.new_stint(start)?,
-        };
-        let stint = self.stint.insert(stint);
-        stint.steps.push(step, Outcome::default())?;
-        stint.next += 1;
-        Ok(stint.pilot.as_mut().is_some_and(|pilot| {
-            timed(&mut self.state.progress.seconds.tracking, || pilot.see(step));
-            pilot.sees_player()
-        }))
-    }
-
-    fn new_stint(&self, start: u64) -> Result<Stint> {
-        let (header, seed) = (&self.state.header, self.seed().rotate_left(32) ^ start);
-        let pilot = |model: &GameModel| {
-            Pilot::new(model, model.rules()?, header, &self.inputs, seed, !self.state.eval_mode)
-        };
-        Ok(Stint {
-            start,
-            next: start,
-            settled: if self.state.eval_mode { self.best_habit() } else { 0 },
-            steps: Memory::default(),
-            pilot: self.model.as_deref().map(pilot).transpose()?,
-            exploration: Exploration::new(self.inputs.len(), header.pace(), !seed),
-            whims: Exploration::new(self.inputs.len(), header.pace(), seed),
-        })
+        let Self { state, inputs, habits, model, .. } = self;
+        let settled = || state.eval_mode.then(|| state.trials.winner(habits));
+        let new = || Stint::new(state, model.as_deref(), inputs, start, settled());
+        let stint = self.stint.take().map_or_else(new, Ok)?;
+        timed(&mut state.progress.seconds.tracking, || self.stint.insert(stint).follow(step))
     }
 
     /// The action that follows the latest step of the stint.
     fn choose(&mut self) -> Option<usize> {
-        let Stint { pilot, exploration, whims, next, settled, .. } = self.stint.as_mut()?;
-        let habit = if self.state.eval_mode { *settled } else { self.state.habits.at(*next) };
-        let habit = self.habits.get(habit).copied().unwrap_or_default();
-        let State { values, progress, eval_mode, .. } = &mut self.state;
-        let planned = pilot.as_mut().and_then(|pilot| {
-            timed(&mut progress.seconds.planning, || {
-                // The planner follows the game even while the values play it.
-                let buttons = pilot.plan(habit, Some(whims.hold()));
-                match habit.is_valued {
-                    true => Some(values.best(&pilot.glance)),
-                    false => buttons.map(|buttons| pilot.nearest_action(buttons)),
-                }
-            })
-        });
-        // With no plan to get it unstuck, a habit needs its random holds for good.
-        let holds = match (*eval_mode, habit.is_valued) {
-            (true, _) if !habit.is_blind => 0.0,
-            (false, true) => VALUE_HOLDS_A_SECOND,
-            _ => HOLDS_A_SECOND,
-        };
-        Some(match planned {
-            Some(action) => exploration.interrupt(holds).unwrap_or(action),
-            None => exploration.hold(),
-        })
+        let (stint, mut seconds) = (self.stint.as_mut()?, 0.0);
+        let habit = stint.settled.unwrap_or_else(|| self.state.trials.at(stint.next));
+        let habit = self.habits.get(habit).copied().unwrap_or(Habit::Plan);
+        let action = timed(&mut seconds, || stint.choose(habit, &self.state));
+        self.state.progress.seconds.planning += seconds;
+        Some(action)
     }
 }

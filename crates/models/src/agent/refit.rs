@@ -6,9 +6,13 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 use onlooker_play::sources::source::Source;
 use onlooker_play::sources::tracker::TrackerModel;
-use onlooker_rules::Params;
+use onlooker_recording::Header;
+use onlooker_rules::{ActionValues, Params};
+use onlooker_scene::Input;
 use serde::{Deserialize, Serialize};
 
+use super::memory;
+use super::senses::Senses;
 use crate::{GameModel, Learner};
 
 /// Foresights that are this close cannot be told apart, and then the model of more play is kept.
@@ -34,6 +38,8 @@ pub(super) fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
 /// can be given up and leave that as it was.
 pub struct Refit {
     pub model: Result<Arc<GameModel>>,
+    /// Absent unless the model is a new one.
+    pub(super) values: Option<ActionValues>,
     pub seconds: Seconds,
 }
 
@@ -42,17 +48,57 @@ pub struct Lesson {
     pub play: Source,
     /// The model so far, and later play than that. Whichever model foretells this better is kept.
     pub(super) rival: Option<(Arc<GameModel>, Source)>,
-    pub(super) seed: u64,
+    pub(super) schooling: Schooling,
 }
 
-impl Refit {
-    pub fn of(lesson: Lesson) -> Self {
-        let mut seconds = Seconds::default();
-        Self { model: choose(lesson, &mut seconds), seconds }
+/// All of an agent's play, with the input of each of its actions.
+pub(super) struct Schooling {
+    pub play: Arc<[u8]>,
+    pub header: Header,
+    pub inputs: Vec<Input>,
+}
+
+impl Schooling {
+    fn seed(&self) -> u64 {
+        self.header.seed.unwrap_or(0)
+    }
+
+    /// Learns action values, as a model's tracker sees the play.
+    pub fn values(&self, model: &GameModel) -> Result<ActionValues> {
+        let (mut senses, mut lives) = (Senses::new(model, &self.header, &self.inputs), None);
+        let mut values =
+            ActionValues::new(model.rules()?, self.header.pace(), &senses.actions, self.seed());
+        memory::replay(self.play.clone(), |step, outcome| {
+            senses.see(step);
+            values.add(senses.glance.clone(), senses.outcome(outcome, lives), senses.is_first);
+            lives = outcome.lives.filter(|_| outcome.end.is_none());
+            outcome.end.inspect(|_| senses.start_game());
+            Ok(())
+        })?;
+        Ok(values)
     }
 }
 
-fn choose(Lesson { play, rival, seed }: Lesson, seconds: &mut Seconds) -> Result<Arc<GameModel>> {
+impl Refit {
+    pub fn of(Lesson { play, rival, schooling }: Lesson) -> Self {
+        let (mut seconds, mut values) = (Seconds::default(), None);
+        let model =
+            choose(play, rival.as_ref(), schooling.seed(), &mut seconds).and_then(|model| {
+                if rival.is_none_or(|(old, _)| !Arc::ptr_eq(&old, &model)) {
+                    values = Some(timed(&mut seconds.planning, || schooling.values(&model))?);
+                }
+                Ok(model)
+            });
+        Self { model, values, seconds }
+    }
+}
+
+fn choose(
+    play: Source,
+    rival: Option<&(Arc<GameModel>, Source)>,
+    seed: u64,
+    seconds: &mut Seconds,
+) -> Result<Arc<GameModel>> {
     let seen = [play];
     let mut tracker = timed(&mut seconds.fitting_tracker, || {
         TrackerModel::fit(&Source::split(&seen)?, &Default::default())
@@ -63,11 +109,11 @@ fn choose(Lesson { play, rival, seed }: Lesson, seconds: &mut Seconds) -> Result
         // Read back from its text, it is the very model that a saved agent comes back with.
         let new =
             GameModel::from_text(&GameModel::learn_through(tracker, &seen, &learner)?.to_text()?)?;
-        let is_better = |(old, unseen): &(Arc<GameModel>, Source)| {
+        let is_better = |(old, unseen): &&(Arc<GameModel>, Source)| {
             let foresight =
                 |model: &GameModel| model.foresight(std::slice::from_ref(unseen), seed).ok();
             foresight(old) > foresight(&new).map(|own| own + TIE)
         };
-        Ok(rival.filter(is_better).map_or_else(|| new.into(), |(old, _)| old))
+        Ok(rival.filter(is_better).map_or_else(|| new.into(), |(old, _)| old.clone()))
     })
 }

@@ -92,11 +92,7 @@ impl World {
             _ if parents.len() < 2 => return parents.first().map(|_| 0),
             _ => 0,
         };
-        let mut players =
-            self.crowds.iter().zip(&setup.scripts).filter(|(_, script)| script.is_player);
-        let Some(player) = players.find_map(|(crowd, _)| crowd.bodies.first()) else {
-            return Some(any);
-        };
+        let Some(player) = self.player(setup) else { return Some(any) };
         let line = |at: &usize| {
             let [x, y] =
                 AXES.map(|axis| (parents[*at].position[axis] - player.position[axis]).abs());

@@ -100,6 +100,11 @@ pub(crate) struct World {
 }
 
 impl World {
+    pub fn player(&self, setup: &Setup) -> Option<&Body> {
+        let mut own = self.crowds.iter().zip(&setup.scripts).filter(|(_, script)| script.is_player);
+        own.find_map(|(crowd, _)| crowd.bodies.first())
+    }
+
     /// With no objects.
     pub fn empty(setup: &Setup, luck: Luck) -> Self {
         let crowd = |(known, script): (&crate::language::Character, &super::setup::Script)| {

@@ -55,18 +55,27 @@ impl Outlook {
 
     /// Takes in the next frame.
     pub fn see(&mut self, scene: &Scene, status: &Status) {
+        self.follow(scene, status);
+        self.look();
+    }
+
+    /// The same, but the ways are left as they were.
+    pub fn follow(&mut self, scene: &Scene, status: &Status) {
         self.watcher.watch(scene, status);
         let Watcher { setup, world, .. } = &self.watcher;
-        let players =
-            world.crowds.iter().zip(&setup.scripts).filter(|(_, script)| script.is_player);
-        let player = players.flat_map(|(crowd, _)| &crowd.bodies).next();
-        self.flights.follow(setup, world, player.map_or([0; 2], |body| body.position));
+        self.flights.follow(setup, world, world.player(setup).map_or([0; 2], |body| body.position));
+    }
+
+    /// Works the ways out anew, if that is due.
+    pub fn look(&mut self) -> Option<&Ways> {
+        let Watcher { setup, world, .. } = &self.watcher;
         if let Some(pathfinder) =
             self.pathfinder.as_ref().filter(|own| self.frame.is_multiple_of(own.period()))
         {
             self.ways = pathfinder.ways(setup, world, &mut self.flights, self.caution);
         }
         self.frame += 1;
+        self.ways()
     }
 
     /// Absent where there is no player.

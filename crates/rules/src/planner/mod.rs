@@ -2,12 +2,9 @@
 //! moved on by a frame at a time, and replaced by any mutation that does better in the learned game.
 
 mod goals;
-mod habit;
 mod trial;
 
 use goals::Goals;
-pub use habit::{Habit, Lean};
-use habit::{parts, pressing};
 use onlooker_scene::{Buttons, Scene, Status};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -28,9 +25,6 @@ const REPLANS: f64 = 15.0;
 const MOST_OBJECTS: usize = 24;
 const FEWEST_TRIES: usize = 8;
 const MOST_TRIES: usize = 40;
-/// What a second of breaking a habit costs, in awards, and one of any other push. Of equal plans
-/// the calmer is then kept.
-const EFFORTS: [f32; 2] = [0.3, 1e-3];
 /// Plans that are this close, in awards, are as good as each other.
 const TIE: f32 = 0.01;
 /// A change that is less likely than this is left out of plans.
@@ -39,9 +33,6 @@ const UNLIKELY: i32 = CERTAIN / 5;
 /// Plays a real game by looking ahead in a learned one.
 #[derive(Debug, Clone)]
 pub struct Planner {
-    pub habit: Habit,
-    /// What it holds of whatever neither the rules nor the habit speak of.
-    pub whim: Buttons,
     watcher: Watcher,
     goals: Goals,
     plan: Vec<Buttons>,
@@ -53,6 +44,7 @@ pub struct Planner {
     award: f32,
     budget: f64,
     frame: usize,
+    sees_player: bool,
     is_indifferent: bool,
     random: ChaCha8Rng,
 }
@@ -90,7 +82,7 @@ impl Planner {
             }
         }
         let effect = |buttons: &Buttons| {
-            pressing([0, 1, 2].map(|part| parts(*buttons)[part] * i32::from(reads[part])))
+            Buttons::of_parts([0, 1, 2].map(|part| buttons.parts()[part] * i32::from(reads[part])))
         };
         let mut choices = Vec::from_iter(allowed.iter().map(effect));
         choices.sort_by_key(|buttons| buttons.0);
@@ -100,8 +92,6 @@ impl Planner {
             Vec::from_iter(awards.map(|rule| (rule.likeliest().plus / FINE).abs().max(1)));
         awards.sort_unstable();
         Self {
-            habit: Habit::default(),
-            whim: Buttons::NONE,
             watcher: game.watcher(),
             goals: Goals::new(&game.setup, frame_rate as f32, false),
             plan: vec![Buttons::NONE; ((HORIZON_SECONDS[1] * frame_rate) as usize).clamp(2, 480)],
@@ -111,6 +101,7 @@ impl Planner {
             award: awards.get(awards.len() / 3).map_or(1.0, |award| *award as f32),
             budget: BUDGET,
             frame: 0,
+            sees_player: false,
             is_indifferent: false,
             random: ChaCha8Rng::seed_from_u64(seed),
         }
@@ -125,21 +116,22 @@ impl Planner {
         }
     }
 
-    /// Whether it has no lean, and no plan that it last tried was better than another.
+    /// Whether no plan that it last tried was better than another.
     pub fn is_indifferent(&self) -> bool {
-        (self.is_indifferent || self.habit.is_blind) && self.habit.leans == Habit::default().leans
+        self.is_indifferent
     }
 
-    /// Takes in a real frame, and gives the input for the next.
-    pub fn act(&mut self, scene: &Scene, status: &Status) -> Buttons {
+    /// Takes in a real frame.
+    pub fn see(&mut self, scene: &Scene, status: &Status) {
         self.watcher.watch(scene, status);
-        let setup = &self.watcher.setup;
-        self.goals.see(setup, &self.watcher.world);
+        self.goals.see(&self.watcher.setup, &self.watcher.world);
+        self.sees_player = scene.player(&self.watcher.setup.kinds).is_some();
         self.frame += 1;
-        let usual = self.habit.at(self.frame, self.rate);
-        if self.habit.is_blind {
-            return pressing(usual);
-        }
+    }
+
+    /// The input for the next frame. Of what the rules do not read, it holds the `whim`.
+    pub fn act(&mut self, whim: Buttons) -> Buttons {
+        let setup = &self.watcher.setup;
         // A real knob may turn further than the play showed, and take the player off the screen.
         let mut dials = setup
             .rules
@@ -147,24 +139,23 @@ impl Planner {
             .iter()
             .zip(&self.watcher.world.crowds)
             .filter_map(|(known, crowd)| Some((known.dial?, crowd)));
-        if let Some((dial, crowd)) = dials.next().filter(|_| !scene.shows_player(&setup.kinds)) {
+        if let Some((dial, crowd)) = dials.next().filter(|_| !self.sees_player) {
             let place = crowd.bodies.first().unwrap_or(&crowd.absent).position[dial.axis];
             let [least, most] = dial.limits;
             if (place - least).min(most - place) < (most - least) / 5 {
                 self.plan.fill(Buttons::NONE);
                 let back = (least + most - 2 * place).signum() * dial.gain.signum();
-                return pressing([0, 1, 2].map(|part| back * i32::from(part == dial.stick)));
+                return Buttons::of_parts(
+                    [0, 1, 2].map(|part| back * i32::from(part == dial.stick)),
+                );
             }
         }
         self.plan.copy_within(1.., 0);
         if self.frame.is_multiple_of(((self.rate / REPLANS).round() as usize).max(1)) {
             self.improve();
         }
-        pressing([0, 1, 2].map(|part| match (self.reads[part], self.habit.leans[part]) {
-            (true, _) => parts(self.plan[0])[part],
-            (false, Lean::Free) => parts(self.whim)[part],
-            (false, _) => usual[part],
-        }))
+        let chosen = |part: usize| if self.reads[part] { self.plan[0] } else { whim }.parts()[part];
+        Buttons::of_parts([0, 1, 2].map(chosen))
     }
 
     fn improve(&mut self) {
@@ -176,30 +167,15 @@ impl Planner {
             / objects as f64;
         let [shortest, longest] = HORIZON_SECONDS.map(|seconds| seconds * self.rate);
         let horizon = ((steps / 24.0).clamp(shortest, longest) as usize).clamp(1, self.plan.len());
-        let habit = &Vec::from_iter(
-            (0..self.plan.len()).map(|ahead| self.habit.at(self.frame + ahead, self.rate)),
-        );
-        let efforts = [0, 1, 2].map(|part| {
-            EFFORTS[usize::from(self.habit.leans[part] == Lean::Free)] * f32::from(self.reads[part])
-        });
         let (goals, rate, award) = (&self.goals, self.rate as f32, self.award);
-        let mut trial =
-            Trial { setup: &setup, now: &now, goals, habit, efforts, rate, award, runs: 0 };
+        let mut trial = Trial { setup: &setup, now: &now, goals, rate, award, runs: 0 };
         let mean = |values: Values| values.iter().sum::<f32>() / values.len() as f32;
         let mut best = trial.values(&self.plan[..horizon], f32::MIN).unwrap_or_default();
         let tries = (steps as usize / horizon).clamp(FEWEST_TRIES, MOST_TRIES);
         self.is_indifferent = true;
         // It tries for longer where the plan in hand loses something.
         while trial.runs < if mean(best) < -0.5 { 3 * tries } else { tries } {
-            let mut plan = mutation(&self.plan, horizon, &self.choices, &mut self.random);
-            if self.habit != Habit::default() && self.random.random_ratio(1, 3) {
-                for (buttons, usual) in plan.iter_mut().zip(habit).skip(
-                    self.random.random_range(0..horizon) / 2
-                        * usize::from(self.random.random_ratio(1, 2)),
-                ) {
-                    *buttons = pressing([0, 1, 2].map(|part| if efforts[part] > EFFORTS[1] { *usual } else { parts(*buttons) }[part]));
-                }
-            }
+            let plan = mutation(&self.plan, horizon, &self.choices, &mut self.random);
             let values = trial.values(&plan[..horizon], mean(best));
             self.is_indifferent &=
                 (values.map_or_else(|plain| plain, |all| all[0]) - best[0]).abs() < TIE;
@@ -212,10 +188,7 @@ impl Planner {
 
 /// Leaves only the objects nearest to the player, and counts those that have rules.
 fn keep_nearest(setup: &Setup, world: &mut World) -> usize {
-    let mut players =
-        world.crowds.iter().zip(&setup.scripts).filter(|(_, script)| script.is_player);
-    let [x, y] =
-        players.find_map(|(crowd, _)| Some(crowd.bodies.first()?.position)).unwrap_or_default();
+    let [x, y] = world.player(setup).map_or([0; 2], |body| body.position);
     let away = |body: &Body| (body.position[0] - x).abs() + (body.position[1] - y).abs();
     let mut crowds = Vec::from_iter(
         world

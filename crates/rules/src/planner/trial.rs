@@ -3,7 +3,6 @@
 use onlooker_scene::{Action, Buttons};
 
 use super::goals::Goals;
-use super::habit::parts;
 use crate::game::{Setup, World};
 use crate::language::{AXES, FINE};
 
@@ -11,6 +10,8 @@ use crate::language::{AXES, FINE};
 const DISCOUNT: f32 = 0.7;
 /// A life is worth this many of the game's usual awards.
 const LIFE: f32 = 12.0;
+/// What a second of any push costs, in awards. Of equal plans the calmer is then kept.
+const EFFORT: f32 = 1e-3;
 /// The model is never exact, so a plan is also run with flying things this many pixels off.
 const PERTURBATIONS: [i32; 3] = [0, 3, -3];
 
@@ -22,9 +23,6 @@ pub(super) struct Trial<'a> {
     pub setup: &'a Setup,
     pub now: &'a World,
     pub goals: &'a Goals,
-    /// What is held by habit in each frame, and what a second of doing otherwise costs in each part.
-    pub habit: &'a [[i32; 3]],
-    pub efforts: [f32; 3],
     pub rate: f32,
     pub award: f32,
     pub runs: usize,
@@ -59,13 +57,12 @@ impl Trial<'_> {
             }
         }
         let (discount, mut weight, mut value) = (DISCOUNT.powf(1.0 / self.rate), 1.0, 0.0);
-        for (buttons, usual) in plan.iter().zip(self.habit) {
+        for buttons in plan {
             world.press(Action { buttons: *buttons, pointer: None });
-            let (stakes, held) = (world.plan(setup), parts(*buttons));
+            let stakes = world.plan(setup);
             world.keep_in_range(setup);
             world.commit(setup);
-            let effort: f32 =
-                (0..3).map(|part| self.efforts[part] * f32::from(held[part] != usual[part])).sum();
+            let effort = EFFORT * buttons.0.count_ones() as f32;
             let points = ((stakes.points[0] - stakes.points[1]) / self.award).clamp(-LIFE, LIFE);
             value += weight
                 * (points - LIFE * stakes.death

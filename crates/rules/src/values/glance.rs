@@ -28,6 +28,8 @@ pub struct Glance {
     /// The input that led here, and the stick's last push on each axis.
     pub(super) held: u16,
     facing: [i8; 2],
+    /// The steps since the stick last turned round on each axis, and since the input changed.
+    ages: [u8; 3],
     things: Vec<Thing>,
 }
 
@@ -51,7 +53,7 @@ impl Glance {
             let from = before.place(object.id).unwrap_or(object.position);
             AXES.map(|axis| (object.position[axis] - from[axis]).signum() as i8)
         };
-        let player = scene.objects.iter().find(|object| kinds[object.kind].controlled);
+        let player = scene.player(kinds);
         let place = player.map_or(self.place, |player| centre(player.bounds));
         let offset = |area: Rect| AXES.map(|axis| (centre(area)[axis] - place[axis]) as i16);
         let nearest = |mut things: Vec<Thing>, most: usize| {
@@ -66,13 +68,20 @@ impl Glance {
         let pieces =
             pieces.map(|(it, _)| Thing(FIRST_PIECE + it.sort as u16, offset(it.bounds), [0; 2]));
         let push = scene.action.buttons.direction();
+        let facing =
+            AXES.map(|axis| if push[axis] == 0 { self.facing[axis] } else { push[axis] as i8 });
+        let lasts = [
+            facing[0] == self.facing[0],
+            facing[1] == self.facing[1],
+            scene.action.buttons.0 == self.held,
+        ];
         Self {
+            ages: [0, 1, 2].map(|at| if lasts[at] { self.ages[at].saturating_add(1) } else { 0 }),
             place,
             symbol: player.map(|player| player.symbol),
             way: player.map_or([0; 2], way),
             held: scene.action.buttons.0,
-            facing: AXES
-                .map(|axis| if push[axis] == 0 { self.facing[axis] } else { push[axis] as i8 }),
+            facing,
             things: nearest(objects.collect(), MOST_OBJECTS)
                 .chain(nearest(pieces.collect(), MOST_PIECES))
                 .collect(),
@@ -84,7 +93,7 @@ impl Glance {
         Self { held, things: vec![Thing(1, [away, 0], [0; 2])], ..Self::default() }
     }
 
-    /// One tile of each tiling: seven of the player alone, and eight for each thing.
+    /// One tile of each tiling: ten of the player alone, and eight for each thing.
     pub(super) fn tiles(&self, tiles: &mut Vec<Tile>) {
         tiles.clear();
         let mut add = |sort: u64, [a, b, c, d]: [i32; 4], mirror: usize| {
@@ -101,6 +110,10 @@ impl Glance {
         add(4, [(x + 12) / 24, (y + 12) / 24, across, down], 0);
         add(5, [self.symbol.map_or(-1, |symbol| symbol as i32), fire, 0, 0], 0);
         add(6, [self.held.into(), 0, 0, 0], 0);
+        let age = |at: usize| (f32::from(self.ages[at]).ln_1p() * 2.5).min(10.0) as i32;
+        add(15, [self.facing[0].into(), age(0), 0, 0], 0);
+        add(16, [self.facing[1].into(), age(1), 0, 0], 0);
+        add(17, [self.held.into(), age(2), 0, 0], 0);
         let tile =
             |edges: &[i16], by: i16| edges.iter().filter(|edge| by.abs() >= **edge).count() as i32;
         for &Thing(sort, by, way) in &self.things {

@@ -64,8 +64,8 @@ pub struct ActionValues {
 
 /// An input by its parts, so that what is learned of Left holds for Left with Fire too.
 fn parts(buttons: u16) -> f32x8 {
-    let [x, y] = Buttons(buttons).direction().map(|way| way as f32);
-    let fire = f32::from(Buttons(buttons).contains(Buttons::FIRE)) - 0.5;
+    let [x, y, fire] = Buttons(buttons).parts().map(|part| part as f32);
+    let fire = fire - 0.5;
     f32x8::from([0.0, x, y, 2.0 * fire, 1.5 * x.abs(), 1.5 * y.abs(), fire * x, fire * y])
 }
 
@@ -114,6 +114,11 @@ impl ActionValues {
             let draw = (scramble(self.draws) >> 40) as f32 / (1 << 24) as f32;
             self.replay(last - (draw.powf(RECENCY) * last as f32) as usize);
         }
+    }
+
+    /// The steps by which a death shows late.
+    pub fn death_delay(&self) -> u64 {
+        self.delays[1] as u64
     }
 
     /// The index of the action that is worth most.

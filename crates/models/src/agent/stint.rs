@@ -1,0 +1,118 @@
+//! A stretch of one episode under one model and mode. It follows from its steps and the count of
+//! those before it, so a saved agent keeps only these.
+
+use anyhow::Result;
+use onlooker_recording::{Outcome, Step};
+use onlooker_rules::{Gait, Outlook};
+use onlooker_scene::{Buttons, Input};
+
+use super::State;
+use super::exploration::Exploration;
+use super::habit::{Habit, Lean, held};
+use super::memory::Memory;
+use super::senses::Senses;
+use crate::GameModel;
+use crate::pilot::Pilot;
+
+/// How often a second a random hold may break in. They then take about a fifth of the time.
+const HOLDS_A_SECOND: f64 = 0.5;
+/// After so many seconds with no point it may be stuck: by any habit, and on a route, which may be long.
+const BOREDOM: [f64; 2] = [6.0, 20.0];
+/// The player's pixels a second, as its routes take them to be.
+const PACE: f64 = 40.0;
+
+pub(super) struct Stint {
+    pub start: u64,
+    pub steps: Memory,
+    /// The count of steps before its next.
+    pub next: u64,
+    /// The habit that it keeps to, when it does not learn.
+    pub settled: Option<usize>,
+    /// Absent before the first model.
+    pub sight: Option<Sight>,
+    exploration: Exploration,
+    /// Presses what the rules know nothing of, so that they may learn of it.
+    whims: Exploration,
+}
+
+pub(super) struct Sight {
+    pub senses: Senses,
+    pilot: Pilot,
+    outlook: Outlook,
+}
+
+impl Stint {
+    pub fn new(
+        state: &State,
+        model: Option<&GameModel>,
+        inputs: &[Input],
+        start: u64,
+        settled: Option<usize>,
+    ) -> Result<Self> {
+        let (seed, rate) =
+            (state.header.seed.unwrap_or(0).rotate_left(32) ^ start, state.header.pace());
+        let sight = |model: &GameModel| -> Result<Sight> {
+            let senses = Senses::new(model, &state.header, inputs);
+            let game = model.game(&model.rules()?.for_planning(), seed)?;
+            let gait = Gait { speeds: [PACE / rate; 2], shuns_walls: false };
+            Ok(Sight {
+                pilot: Pilot::new(
+                    &game,
+                    model.frame_rate(),
+                    &senses.actions,
+                    seed,
+                    !state.eval_mode,
+                ),
+                outlook: Outlook::new(&game, rate, Some(gait)),
+                senses,
+            })
+        };
+        Ok(Self {
+            start,
+            steps: Memory::default(),
+            next: start,
+            settled,
+            sight: model.map(sight).transpose()?,
+            exploration: Exploration::new(inputs.len(), rate, !seed),
+            whims: Exploration::new(inputs.len(), rate, seed),
+        })
+    }
+
+    /// Says whether the player was found.
+    pub fn follow(&mut self, step: &Step) -> Result<bool> {
+        self.steps.push(step, Outcome::default())?;
+        self.next += 1;
+        let Some(Sight { senses, .. }) = &mut self.sight else { return Ok(false) };
+        senses.see(step);
+        Ok(senses.tracker.scene().player(senses.tracker.kinds()).is_some())
+    }
+
+    /// The action that follows its latest step.
+    pub fn choose(&mut self, habit: Habit, state: &State) -> usize {
+        let Some(Sight { senses, pilot, outlook }) = &mut self.sight else {
+            return self.exploration.hold();
+        };
+        // Both follow the game while another habit plays it.
+        pilot.see(&senses.tracker);
+        outlook.follow(senses.tracker.scene(), senses.tracker.status());
+        let rate = state.header.pace();
+        let buttons = match habit {
+            Habit::Plan => pilot.plan(&senses.tracker, Some(senses.actions[self.whims.hold()])),
+            Habit::Route => outlook.look().map(|ways| {
+                let [x, y] = ways.routes[0].way;
+                let tap = held([Lean::Free, Lean::Free, Lean::Waggle], self.next, rate);
+                Buttons::of_parts([x, y, 0]) | tap.unwrap_or_default()
+            }),
+            Habit::Values => Some(senses.actions[state.values.best(&senses.glance)]),
+            Habit::Blind(leans) => held(leans, self.next, rate),
+        };
+        let Some(buttons) = buttons else { return self.exploration.hold() };
+        // A hold is drawn even if it is not used, so that the draws follow from the steps alone.
+        let hold = self.exploration.interrupt(HOLDS_A_SECOND);
+        let patience = BOREDOM[usize::from(habit == Habit::Route)];
+        let is_bored = habit != Habit::Plan && f64::from(state.quiet) > patience * rate;
+        // Values learn only of what is tried.
+        hold.filter(|_| is_bored || habit == Habit::Values && !state.eval_mode)
+            .unwrap_or_else(|| buttons.nearest(senses.actions.iter().copied()))
+    }
+}

@@ -1,0 +1,191 @@
+//! Learns which habit pays, by keeping to each for a few seconds of real play. Like habits share their
+//! evidence through a Gaussian process, and the next is chosen by its upper bound (Srinivas et al. 2010).
+
+use serde::{Deserialize, Serialize};
+
+use super::habit::Habit;
+
+const TRIAL_SECONDS: f64 = 10.0;
+/// Which habits each trial is for. Values only get good by being tried, and the many blind habits
+/// would crowd out the rest.
+const ROTA: [fn(&Habit) -> bool; 5] = [
+    |habit| matches!(habit, Habit::Plan | Habit::Route),
+    |habit| *habit == Habit::Values,
+    |habit| matches!(habit, Habit::Plan | Habit::Route | Habit::Values),
+    |habit| *habit == Habit::Values,
+    |habit| matches!(habit, Habit::Blind(_)),
+];
+/// How alike two blind habits are that differ in one lean.
+const LIKENESS: f64 = 0.6;
+/// Before any trial, in spreads of a trial's outcome: how much habits differ, and what sight adds.
+const PRIOR_SPREAD: f64 = 0.6;
+const PRIOR_GAIN: f64 = 0.3;
+/// A trial goes to the habit that is best if so many standard deviations better than it seems, and
+/// the agent settles on the one that is best if so many worse.
+const OPTIMISM: f64 = 1.5;
+const CAUTION: f64 = 1.0;
+/// A game is taken to end as soon as so many more deaths in each trial would end it.
+const TIME_LIMIT: f64 = 0.1;
+/// What a new model leaves of the evidence on habits that go by the rules.
+const KEPT: f64 = 0.3;
+/// What a trial of the values leaves of their earlier ones, as they go on learning.
+const VALUES_KEPT: f64 = 0.985;
+
+/// Sums over trials: of their points and their deaths, and of the points' squares.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+struct Record {
+    trials: f64,
+    sums: [f64; 2],
+    squares: f64,
+}
+
+impl Record {
+    fn plus(self, other: Self, weight: f64) -> Self {
+        Self {
+            trials: self.trials + weight * other.trials,
+            sums: [0, 1].map(|at| self.sums[at] + weight * other.sums[at]),
+            squares: self.squares + weight * other.squares,
+        }
+    }
+
+    fn fade(&mut self, kept: f64) {
+        *self = Self::default().plus(*self, kept);
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Trials {
+    records: Vec<Record>,
+    /// The first step of each trial with its habit, and the last one's steps and points so far.
+    turns: Vec<(u64, usize)>,
+    steps: f64,
+    points: f64,
+}
+
+impl Trials {
+    /// Takes in a step's points, and starts the next trial when one is due.
+    pub fn note(&mut self, all: &[Habit], step: u64, rate: f64, points: f64) {
+        self.records.resize(all.len(), Record::default());
+        (self.steps, self.points) = (self.steps + 1.0, self.points + points);
+        if self.steps < TRIAL_SECONDS * rate {
+            return;
+        }
+        let (at, sums) = (self.at(step), [std::mem::take(&mut self.points), 0.0]);
+        if let Some(record) = self.records.get_mut(at) {
+            record.fade(if all[at] == Habit::Values { VALUES_KEPT } else { 1.0 });
+            let squares = sums[0].powi(2);
+            *record = record.plus(Record { trials: 1.0, sums, squares }, 1.0);
+        }
+        let next = self.best(all, ROTA[(self.turns.len() + 1) % ROTA.len()], OPTIMISM);
+        self.turns.push((step + 1, next));
+        self.steps = 0.0;
+    }
+
+    /// Blames a death on the habit of the step that caused it.
+    pub fn blame(&mut self, step: u64) {
+        let at = self.at(step);
+        self.records.get_mut(at).into_iter().for_each(|record| record.sums[1] += 1.0);
+    }
+
+    /// The habit that was on trial at a step.
+    pub fn at(&self, step: u64) -> usize {
+        self.turns[..self.turns.partition_point(|turn| turn.0 <= step)]
+            .last()
+            .map_or(0, |turn| turn.1)
+    }
+
+    pub fn doubt_rules(&mut self, all: &[Habit]) {
+        let records = self.records.iter_mut().zip(all);
+        records.filter(|(_, habit)| ROTA[0](habit)).for_each(|(record, _)| record.fade(KEPT));
+    }
+
+    /// The habit that has surely paid best.
+    pub fn winner(&self, all: &[Habit]) -> usize {
+        self.best(all, |_| true, -CAUTION)
+    }
+
+    /// The habit whose points for each life may be most, by so many standard deviations.
+    fn best(&self, all: &[Habit], is_allowed: fn(&Habit) -> bool, optimism: f64) -> usize {
+        let total = self.records.iter().fold(Record::default(), |sum, own| sum.plus(*own, 1.0));
+        let trials = total.trials.max(1.0);
+        let usual = total.sums.map(|sum| sum / trials);
+        // Deaths are taken to come as a Poisson process.
+        let spreads =
+            [total.squares / trials - usual[0].powi(2), usual[1]].map(|it| it.max(1e-9).sqrt());
+        let prior = |habit: &Habit| {
+            let gain = PRIOR_GAIN * f64::from(!matches!(habit, Habit::Blind(_)));
+            [usual[0] + (gain - PRIOR_GAIN) * spreads[0], usual[1]]
+        };
+        let mut means = Vec::from_iter(all.iter().map(prior));
+        let row = |one| Vec::from_iter(all.iter().map(|other| covariance(one, other)));
+        let mut covariances = Vec::from_iter(all.iter().map(row));
+        let records = self.records.iter().enumerate().take(all.len());
+        for (at, record) in records.filter(|(_, record)| record.trials > 0.0) {
+            let own = covariances[at].clone();
+            let misses = [0, 1].map(|part| record.sums[part] / record.trials - means[at][part]);
+            for ((mean, row), shared) in means.iter_mut().zip(&mut covariances).zip(&own) {
+                let gain = shared / (own[at] + 1.0 / record.trials);
+                *mean = [0, 1].map(|part| mean[part] + gain * misses[part]);
+                row.iter_mut().zip(&own).for_each(|(covariance, own)| *covariance -= gain * own);
+            }
+        }
+        let bound = |at: &usize| {
+            let ([points, deaths], doubt) = (means[*at], covariances[*at][*at].max(0.0).sqrt());
+            let deaths = deaths - 0.5 * optimism * doubt * spreads[1];
+            (points + optimism * doubt * spreads[0]) / (deaths.max(0.0) + TIME_LIMIT)
+        };
+        let allowed = (0..all.len()).rev().filter(|at| is_allowed(&all[*at]));
+        allowed.max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0)
+    }
+}
+
+fn covariance(one: &Habit, other: &Habit) -> f64 {
+    let likeness = match (one, other) {
+        (Habit::Blind(own), Habit::Blind(theirs)) => LIKENESS
+            .powi(own.iter().zip(theirs).filter(|(own, theirs)| own != theirs).count() as i32),
+        _ => f64::from(one == other),
+    };
+    PRIOR_SPREAD.powi(2) * likeness
+}
+
+#[cfg(test)]
+mod tests {
+    use onlooker_scene::Buttons;
+    use rand::{Rng, SeedableRng};
+
+    use super::super::habit::Lean;
+    use super::*;
+
+    /// In a game that gives each habit its chances of a point and of a death in a second.
+    fn winner(chances: impl Fn(Habit) -> [f64; 2]) -> Habit {
+        let all =
+            Habit::all(&[Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::DOWN, Buttons::FIRE]);
+        let (mut trials, mut random) =
+            (Trials::default(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
+        for step in 0..2000 {
+            let [is_point, is_death] =
+                chances(all[trials.at(step)]).map(|it| random.random_bool(it));
+            trials.note(&all, step, 1.0, is_point.into());
+            if is_death {
+                trials.blame(step);
+            }
+        }
+        all[trials.winner(&all)]
+    }
+
+    #[test]
+    fn the_one_lean_that_pays_is_found_through_noise() {
+        let pays = |habit| matches!(habit, Habit::Blind([_, Lean::Waggle, _]));
+        assert!(pays(winner(|habit| [if pays(habit) { 0.4 } else { 0.1 }, 0.02])));
+    }
+
+    #[test]
+    fn a_long_life_beats_both_quick_points_and_doing_nothing() {
+        let chances = |habit| match habit {
+            Habit::Plan => [0.6, 0.15],
+            Habit::Route => [0.4, 0.02],
+            _ => [0.0, 0.0],
+        };
+        assert_eq!(winner(chances), Habit::Route);
+    }
+}
