@@ -364,6 +364,25 @@ fn the_ground_between_a_wall_and_what_passes_is_no_gauge() {
 }
 
 #[test]
+fn a_paddle_that_mostly_rests_against_a_wall_of_its_colour_is_the_player() {
+    let (mut random, mut paddle, mut buttons) = (ChaCha8Rng::seed_from_u64(1), 60, Buttons::NONE);
+    let frame = |time: i32| {
+        if time % 1000 > 300 {
+            buttons = Buttons::RIGHT;
+        } else if random.random_bool(0.15) {
+            buttons = [Buttons::LEFT, Buttons::RIGHT][usize::from(random.random_bool(0.3))];
+        }
+        paddle = (paddle + 2 * buttons.direction()[0]).clamp(10, 144);
+        let mut canvas = Canvas::new();
+        canvas.fill(Rect::new(152, 100, 8, 96), 2);
+        canvas.fill(Rect::new(paddle, 189, 16, 4), 2);
+        (canvas.frame(), Action { buttons, pointer: None })
+    };
+    let model = Play((0..2000).map(frame).collect()).model();
+    assert!(model.kinds().iter().any(|kind| kind.controlled));
+}
+
+#[test]
 fn icons_that_touch_are_counted() {
     let spares = |time: i32| 3 - time % 800 / 200;
     let play = Play::new(1600, 1, |canvas, time| {

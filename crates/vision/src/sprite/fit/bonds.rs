@@ -14,8 +14,9 @@ use crate::sprite::foreground::Foreground;
 const INSEPARABLE: f64 = 0.75;
 /// Moves made together, one above the other, that bond two colours.
 const MOVES_TOGETHER: u32 = 12;
-/// An outline has so many colours that never leave it, and it is mostly without each of them.
+/// An outline has so many colours that never leave it, and such a share of it is with each of them.
 const FEWEST_FILLS: usize = 3;
+const FILL_SHARES: std::ops::Range<f64> = 0.05..0.5;
 
 #[derive(Default)]
 struct Pair {
@@ -68,10 +69,14 @@ pub fn fit<C: Clips>(clips: &C, model: &mut AppearanceModel) -> Result<(), C::Er
             / pixels[usize::from(colours[0])] as f64
     };
     let is_outline = |&colour: &u8| {
-        let fills =
-            |&other: &u8| share([other, colour]) >= INSEPARABLE && share([colour, other]) < 0.5;
+        let fills = |&other: &u8| {
+            share([other, colour]) >= INSEPARABLE && FILL_SHARES.contains(&share([colour, other]))
+        };
+        // Pooling fringes a sprite with rare colours, which fill nothing.
+        let is_common = |&other: &u8| 50 * pixels[usize::from(other)] > pixels[usize::from(colour)];
         let partners = model.bonds.iter().filter(|pair| pair.contains(&colour));
-        partners.map(|[a, b]| a ^ b ^ colour).filter(fills).count() >= FEWEST_FILLS
+        let partners = partners.map(|[a, b]| a ^ b ^ colour).filter(is_common);
+        partners.filter(fills).count() >= FEWEST_FILLS
     };
     model.outlines = (0..=u8::MAX).filter(is_outline).collect();
     Ok(())

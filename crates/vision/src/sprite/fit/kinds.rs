@@ -64,9 +64,11 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     };
     let (mut moving, mut still): (Vec<_>, Vec<_>) =
         families(statistics).into_iter().partition(moves);
+    // A paddle that rests against a wall of its colour looks like a ripple.
     let is_scrap = |family: &mut Family| {
         family.total(|entry| entry.attached) as f64 >= SCRAP_SHARE * family.frames() as f64
             || is_ripple(family, model)
+                && player::evidence(family, controls) < player::LEAST_EVIDENCE
     };
     let scraps = Vec::from_iter(moving.extract_if(.., is_scrap).flat_map(|family| family.0));
     model.scraps = scraps.into_iter().take(MOST_STILL).map(|(signature, _)| signature).collect();

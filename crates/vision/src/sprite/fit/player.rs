@@ -16,13 +16,16 @@ pub fn contingency(family: &Family, controls: &[Controls]) -> Contingency {
     Contingency { moves: moves / crowd, opposed: opposed / crowd, turns: turns / crowd }
 }
 
+/// The nats for its being the player.
+pub fn evidence(family: &Family, controls: &[Controls]) -> f64 {
+    let Contingency { moves, opposed, turns } = contingency(family, controls);
+    if moves + turns > opposed { moves + turns } else { 0.0 }
+}
+
 /// Takes the player's looks out of `families`. Failing that, gives the best evidence that there was.
 pub fn take<'a>(families: &mut Vec<Family<'a>>, controls: &[Controls]) -> Result<Family<'a>, f64> {
-    let evidence = |family| {
-        let Contingency { moves, opposed, turns } = contingency(family, controls);
-        if moves + turns > opposed { moves + turns } else { 0.0 }
-    };
-    let mut ranked = Vec::from_iter(families.iter().map(evidence).zip(0..));
+    let mut ranked =
+        Vec::from_iter(families.iter().map(|family| evidence(family, controls)).zip(0..));
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (mut presence, mut own) = (Presence::default(), Vec::new());
     for &(_, at) in ranked.iter().take_while(|(evidence, _)| *evidence >= LEAST_EVIDENCE) {
