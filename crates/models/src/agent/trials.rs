@@ -10,10 +10,10 @@ const TRIAL_SECONDS: f64 = 10.0;
 /// would crowd out the rest.
 const ROTA: [fn(&Habit) -> bool; 5] = [
     |habit| matches!(habit, Habit::Plan | Habit::Route),
-    |habit| *habit == Habit::Values,
-    |habit| matches!(habit, Habit::Plan | Habit::Route | Habit::Values),
-    |habit| *habit == Habit::Values,
     |habit| matches!(habit, Habit::Blind(_)),
+    |habit| *habit == Habit::Values,
+    |habit| *habit == Habit::Values,
+    |habit| !matches!(habit, Habit::Blind(_)),
 ];
 /// How alike two blind habits are that differ in one lean.
 const LIKENESS: f64 = 0.6;
@@ -24,6 +24,8 @@ const PRIOR_GAIN: f64 = 0.3;
 /// the agent settles on the one that is best if so many worse.
 const OPTIMISM: f64 = 1.5;
 const CAUTION: f64 = 1.0;
+/// A blind habit's trials gain from where the others left the player, so its points count for this share.
+const BLIND_SHARE: f64 = 0.7;
 /// A game is taken to end as soon as so many more deaths in each trial would end it.
 const TIME_LIMIT: f64 = 0.1;
 /// What a new model leaves of the evidence on habits that go by the rules.
@@ -132,7 +134,10 @@ impl Trials {
         let bound = |at: &usize| {
             let ([points, deaths], doubt) = (means[*at], covariances[*at][*at].max(0.0).sqrt());
             let deaths = deaths - 0.5 * optimism * doubt * spreads[1];
-            (points + optimism * doubt * spreads[0]) / (deaths.max(0.0) + TIME_LIMIT)
+            let points = points + optimism * doubt * spreads[0];
+            let is_blind = matches!(all[*at], Habit::Blind(_));
+            points.min(points * if is_blind { BLIND_SHARE } else { 1.0 })
+                / (deaths.max(0.0) + TIME_LIMIT)
         };
         let allowed = (0..all.len()).rev().filter(|at| is_allowed(&all[*at]));
         allowed.max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0)
