@@ -76,7 +76,8 @@ impl Mask {
 
     /// Where `usual`'s corner lies, from this shape's own, when the two overlap most.
     ///
-    /// The smaller is kept within the larger. Of equal places, the nearest to `wish` is taken.
+    /// The smaller is kept within the larger. Of equal places, the nearest to `wish` is taken, above
+    /// all along the axis on which more is missing.
     pub fn align(&self, usual: &Self, wish: [i32; 2]) -> [i32; 2] {
         let [columns, rows] = [0, 1].map(|axis| {
             let slack = (self.size[axis] - usual.size[axis]).clamp(-MAX_SIDE, MAX_SIDE);
@@ -84,7 +85,10 @@ impl Mask {
         });
         let places = rows.flat_map(|y| columns.clone().map(move |x| [x, y]));
         let merit = |&[x, y]: &[i32; 2]| {
-            (self.overlap(usual, [x, y]), -(x - wish[0]).abs() - (y - wish[1]).abs())
+            let miss = |at: i32, axis: usize| {
+                (at - wish[axis]).abs() * (self.size[axis] - usual.size[axis]).abs()
+            };
+            (self.overlap(usual, [x, y]), -miss(x, 0) - miss(y, 1))
         };
         places.max_by_key(merit).unwrap_or_default()
     }
@@ -92,4 +96,19 @@ impl Mask {
 
 fn shifted(row: u64, x: i32) -> u64 {
     if x < 0 { row.unbounded_shr(-x as u32) } else { row.unbounded_shl(x as u32) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sliver_that_comes_in_at_an_edge_is_in_its_sprite_s_rows() {
+        let (mut round, mut sliver) = (Mask::new([8, 8]), Mask::new([1, 4]));
+        (0..8).for_each(
+            |y| if (2..6).contains(&y) { round.add(0, y, 8) } else { round.add(2, y, 4) },
+        );
+        (0..4).for_each(|y| sliver.add(0, y, 1));
+        assert_eq!([0, -7].map(|x| sliver.align(&round, [x, 0])), [[0, -2], [-7, -2]]);
+    }
 }

@@ -150,7 +150,7 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
 fn drop_composites(families: &mut Vec<Family>) {
     let shape =
         |entry: &Entry| Some(Mask::of(&entry.sprites.values().max_by_key(|sprite| sprite.0)?.1));
-    let plural = families.iter().filter(|family| family.crowd() > 1.5);
+    let plural = families.iter().filter(|family| family.crowd() > 1.1);
     let usual = Vec::from_iter(plural.filter_map(|family| {
         Some((family.0[0], shape(family.0[0].1).filter(|shape| !shape.is_box())?))
     }));
