@@ -19,7 +19,7 @@ pub(crate) use plan::Stakes;
 pub use predict::{Ahead, Predictor};
 pub(crate) use setup::{Clause, Setup};
 pub(crate) use terrain::{PieceGrid, Walls, padded};
-pub(crate) use view::{Other, View};
+pub(crate) use view::{FAR, Other, View};
 pub use watch::Watcher;
 pub(crate) use watch::{LONGEST_MOVE, could_reach};
 pub(crate) use world::{Birth, Luck, World};
@@ -43,7 +43,9 @@ pub struct Game {
     pub(crate) setup: Arc<Setup>,
     pub(crate) world: World,
     frame: i32,
+    /// The frames for which it will stand still, and whether a new life then begins.
     pause: i32,
+    is_dying: bool,
     action: Action,
     outcome: Outcome,
 }
@@ -63,7 +65,7 @@ impl Game {
 
     fn of(setup: Arc<Setup>, world: World) -> Self {
         let (action, outcome) = Default::default();
-        Self { setup, world, frame: 0, pause: 0, action, outcome }
+        Self { setup, world, frame: 0, pause: 0, is_dying: false, action, outcome }
     }
 
     /// Starts a new game. Chance goes on from where it was.
@@ -91,6 +93,9 @@ impl Game {
             0 => self.advance(),
             _ => self.pause -= 1,
         }
+        if self.pause == 0 && std::mem::take(&mut self.is_dying) {
+            self.world.revive(&self.setup);
+        }
         let (course, world) = (&self.setup.rules.course, &self.world);
         let highest = world.scores[0].max(world.scores[1]);
         self.outcome.over = course.lives.is_some_and(|lives| world.lives_lost >= lives)
@@ -108,13 +113,8 @@ impl Game {
         world.scores = [0, 1].map(|side| world.scores[side] + points[side]);
         (self.outcome.points, self.outcome.life_lost) = (points[0] - points[1], death >= 1.0);
         if self.outcome.life_lost {
-            (world.lives_lost, world.revived) =
-                (world.lives_lost.saturating_add(1), world.clock + 1);
-            self.pause = setup.rules.course.pause;
-            let characters = setup.rules.characters.iter().enumerate();
-            characters
-                .filter(|(_, known)| known.restarts)
-                .for_each(|(at, _)| world.restart(setup, at));
+            world.lives_lost = world.lives_lost.saturating_add(1);
+            (self.pause, self.is_dying) = (setup.rules.course.pause, true);
         }
         world.commit(setup);
     }

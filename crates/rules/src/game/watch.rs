@@ -15,6 +15,8 @@ use crate::velocity::Glide;
 pub(crate) const LONGEST_MOVE: i32 = 40;
 /// What shows so near to where a hidden object could be is that object.
 const REACH: i32 = 5;
+/// A real game is taken to stand still after so many such frames.
+const STALL: i32 = 2;
 
 /// What is kept of a real object's path.
 #[derive(Debug, Clone, Default)]
@@ -51,13 +53,21 @@ pub struct Watcher {
     pub(crate) world: World,
     action: Action,
     pub(super) frame: i32,
+    /// The frames since anything moved where its rules said so, and those in which they did say so.
+    stall: [i32; 2],
 }
 
 impl Game {
     /// The same game, before the first frame of a real one.
     pub fn watcher(&self) -> Watcher {
         let world = World::empty(&self.setup, Luck::Likeliest);
-        Watcher { setup: self.setup.clone(), world, action: Action::default(), frame: 0 }
+        Watcher {
+            setup: self.setup.clone(),
+            world,
+            action: Action::default(),
+            frame: 0,
+            stall: [0; 2],
+        }
     }
 }
 
@@ -82,6 +92,8 @@ impl Watcher {
     pub(crate) fn see(&mut self, scene: &Scene, status: &Status) {
         let (setup, world) = (&*self.setup, &mut self.world);
         world.births.clear();
+        let due = world.bodies().filter(|body| body.plan.position() != body.position);
+        let due = Vec::from_iter(due.map(|body| body.id));
         let owner = |object: &Object| owner(world, setup, object).map(|owner| (owner, *object));
         let mut shown = Vec::from_iter(scene.objects.iter().filter_map(owner));
         for (character, known) in setup.rules.characters.iter().enumerate() {
@@ -102,9 +114,16 @@ impl Watcher {
         shown.into_iter().for_each(|(character, object)| world.welcome(setup, character, &object));
         world.follow(setup, status);
         world.commit(setup);
+        let mut moved =
+            world.bodies().filter(|body| body.motions.iter().any(|it| it.moves[0] != 0));
+        self.stall = match moved.any(|body| due.contains(&body.id)) {
+            true => [0; 2],
+            false => [self.stall[0] + 1, self.stall[1] + i32::from(!due.is_empty())],
+        };
     }
 
-    /// The game as it stands, which runs on by itself. It shows the real game's numbers.
+    /// The game as it stands, which runs on by itself. It shows the real game's numbers, and sits
+    /// out the rest of a pause that the real one is in.
     pub fn fork(&self, status: &Status, seed: u64) -> Game {
         let mut game = Game::of(self.setup.clone(), self.bare(Luck::Likeliest));
         let course = &self.setup.rules.course;
@@ -113,6 +132,13 @@ impl Watcher {
             game.world.lives_lost = lost.clamp(0, lives - 1);
         }
         (game.frame, game.action) = (self.frame, self.action);
+        let [still, denied] = self.stall;
+        let [wait, scene] = [course.wait - self.frame, self.world.revived - self.world.clock];
+        if still >= STALL {
+            let untold = (course.pause - still) * i32::from(denied >= STALL);
+            game.pause = [wait, scene, untold].into_iter().find(|left| *left > 0).unwrap_or(0);
+            game.is_dying = game.pause > 0 && wait <= 0;
+        }
         game.reseed(seed);
         game
     }

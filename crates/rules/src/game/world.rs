@@ -197,6 +197,18 @@ impl World {
         }));
     }
 
+    /// Begins a new life, with the kinds that start again.
+    pub fn revive(&mut self, setup: &Setup) {
+        let all = setup.rules.characters.iter().enumerate();
+        all.filter(|(_, known)| known.restarts).for_each(|(at, _)| self.restart(setup, at));
+        self.commit(setup);
+        self.revived = self.clock;
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        self.crowds.iter().flat_map(|crowd| &crowd.bodies)
+    }
+
     /// Carries out the plans.
     pub fn commit(&mut self, setup: &Setup) {
         self.count_hits(setup);
