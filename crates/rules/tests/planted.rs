@@ -234,3 +234,26 @@ fn a_pursuer_is_learned_with_its_top_speed() {
     let learned = Params::default().fit(&[play]).unwrap().to_string();
     assert!(learned.contains("but at most 2"), "{learned}");
 }
+
+#[test]
+fn births_that_are_at_times_in_one_place_keep_their_spread() {
+    let text = "kind ball is ball\nsize 2 by 2\nranges over x 0 to 118, y 0 to 170\n\
+                if the time since I appeared is at least 5 then vanish\n\
+                if the time since I vanished is at least 30 then appear\notherwise appear at x 9\n\
+                otherwise appear at y 80 (odds 1) or appear at y anywhere from 0 to 160 (odds 1)";
+    let play = play(game(&text.parse().unwrap(), 0), 6000, |_| Buttons::NONE);
+    let learned = Params::default().fit(&[play]).unwrap().to_string();
+    assert!(learned.contains("at y 80") && learned.contains("at y anywhere"), "{learned}");
+}
+
+#[test]
+fn a_bounce_that_hangs_on_the_side_of_the_bat_is_one_rule_for_both_ways() {
+    let turn = "when it touches bat within 0 0: it bounces in y\n\
+                if I am heading down and the clearance to bat is at most 0 and \
+                the x gap ahead to bat is at least 0 then mirror x";
+    let text = BRICKS.replace("when it touches bat within 0 0: it bounces in y", turn);
+    let planted: Rules = text.parse().unwrap();
+    let plays = Vec::from_iter((0..8).map(|seed| play(game(&planted, seed), 6000, careless(seed))));
+    let learned = Params::default().fit(&plays).unwrap().to_string();
+    assert!(learned.contains("the x gap ahead to bat"), "{learned}");
+}

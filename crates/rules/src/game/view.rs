@@ -282,6 +282,7 @@ impl<'a> View<'a> {
             }
             Relation::ComingGap(axis) => gap(axis) + coming()[axis],
             Relation::Distance(axis) => gap(axis).abs(),
+            Relation::Lead(axis) => gap(axis) * self.body.motions[axis].direction,
             Relation::Touching => (is_there && clearance() <= 0).into(),
             _ if !is_there => FAR,
             Relation::Clearance => clearance(),

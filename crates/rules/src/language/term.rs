@@ -115,6 +115,8 @@ pub(crate) enum Relation {
     /// To where it is about to be.
     ComingGap(Axis),
     Distance(Axis),
+    /// The gap in the way that I head, so that one rule serves both ways.
+    Lead(Axis),
 }
 
 /// What is the same for every object.
@@ -201,7 +203,7 @@ impl Relation {
         use Relation::*;
         let along = |axis| {
             let gaps = (0..=depth).map(move |ago| Gap(axis, ago));
-            gaps.chain([FineGap, ComingGap, Distance, Apart].map(|make| make(axis)))
+            gaps.chain([FineGap, ComingGap, Distance, Lead, Apart].map(|make| make(axis)))
         };
         AXES.into_iter().flat_map(along).chain([Touching, Clearance, Approach, Sweep]).collect()
     }

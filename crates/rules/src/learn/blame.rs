@@ -4,7 +4,8 @@
 
 use super::list::rounded;
 use super::sample::{NONE, Sample, Subject, Windows};
-use super::search::{Fix, Search, Stakes, length, ln, tidy};
+use super::search::{Fix, Search, Stakes, ln, tidy};
+use crate::game::FAR;
 use crate::language::{Amount, Condition, Rule};
 use crate::timeline::{Stake, Timeline};
 
@@ -155,13 +156,16 @@ impl Blame<'_> {
             (Search::new(sample, self.stake.aspect(), PRICE), self.stakes(suspect, false));
         let (gain, conditions) = search.polish(&stakes, search.grow(&stakes, &[]).1);
         let rule = Rule::new(tidy(&conditions), self.stake.aspect(), Amount::YES);
+        let is_afar = |one: &Condition| one.term.whom().is_some() && one.holds(FAR);
         let merit = match (rule.contact(), rule.edge()) {
             (Some(_), _) => 1.0,
+            // That another is far off only tells where that one is.
+            _ if conditions.iter().all(is_afar) => return None,
             (None, Some(_)) => 0.7,
             _ if sample.is_player || sample.subject == Subject::Absent => 0.6,
             _ => return None,
         };
-        (length(&conditions) > 0.0).then_some((gain * merit, conditions))
+        (!conditions.is_empty()).then_some((gain * merit, conditions))
     }
 
     fn stakes(&self, Suspect { sample, lag }: Suspect, of_held_out: bool) -> Stakes {

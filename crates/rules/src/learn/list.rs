@@ -13,8 +13,10 @@ use crate::language::{Amount, Aspect, CERTAIN, Common, Condition, Feature, Relat
 const OUTCOMES: [usize; 2] = [14, 5];
 const ROUNDS: [usize; 2] = [4, 2];
 const SEARCHES: [usize; 2] = [110, 16];
+/// How many outcomes are tried as cases of a rule of a touch.
+const CASES: [usize; 2] = [6, 2];
 /// A rule must save this share of the surprise that is left, so that long play gives no long lists.
-const LEAST_SHARE: [f32; 2] = [0.015, 0.03];
+const LEAST_SHARE: [f32; 2] = [0.0075, 0.03];
 /// The search for a rule of a touch starts from this many pixels.
 const NEAR: i32 = 4;
 const ODDS_IN_ALL: f32 = 200.0;
@@ -183,7 +185,7 @@ impl<'a> List<'a> {
             .map(|(candidate, _)| question::length(&self.candidates[*candidate].amount));
         let chances = entry.odds.len() - usize::from(entry.chance == 1.0);
         self.search.price
-            * (search::length(&entry.conditions)
+            * (self.search.length(&entry.conditions)
                 + outcomes.sum::<f32>()
                 + CHANCE_PRICE * chances as f32)
     }
@@ -219,10 +221,8 @@ impl<'a> List<'a> {
             } else {
                 self.fit(&entry.odds[..1], *row) / entry.odds[0].1
             };
-            entry
-                .odds
-                .iter()
-                .any(|(candidate, _)| (self.candidates[*candidate].fits[*row] - first).abs() > 0.02)
+            let mut fits = entry.odds.iter().map(|(own, _)| self.candidates[*own].fits[*row]);
+            fits.any(|fit| (fit - first).abs() > 0.02 * fit.max(first))
         };
         let rows = Vec::from_iter(rows.iter().map(|row| *row as usize).filter(tells));
         for _ in 0..if entry.odds.len() > 1 { 8 } else { 4 } {
@@ -477,6 +477,7 @@ impl<'a> List<'a> {
             };
             self.widen(&mut entry, slot);
             if !entry.conditions.is_empty() && self.earns(&entry, slot) {
+                self.note(&entry);
                 self.entries.insert(at, entry);
                 self.reweigh_last();
                 top = self.slot(0);
@@ -488,7 +489,7 @@ impl<'a> List<'a> {
 
     /// Where a rule leaves two outcomes to chance, a further condition may tell them apart.
     fn refinements(&self, entry: &Entry, top: &Slot) -> Vec<Lead> {
-        let lead = |&(candidate, _): &(usize, f32)| {
+        let lead = |candidate: usize| {
             let saved = |row: usize| {
                 self.weight(row)
                     * ln(top.with(row, self.candidates[candidate].fits[row]) / top.now(row))
@@ -502,7 +503,21 @@ impl<'a> List<'a> {
             }
         };
         let is_open = !entry.conditions.is_empty() && (entry.odds.len() > 1 || entry.chance < 1.0);
-        entry.odds.iter().filter(|(_, share)| is_open && *share > 0.2).map(lead).collect()
+        if !self.search.stated.contains(&entry.conditions) {
+            let likely = entry.odds.iter().filter(|(_, share)| is_open && *share > 0.2);
+            return likely.map(|(candidate, _)| lead(*candidate)).collect();
+        }
+        // A touch is so rare that its cases may have outcomes which come up nowhere else.
+        let mut leads = Vec::from_iter((0..self.candidates.len()).map(lead));
+        leads.sort_by(|a, b| b.promise.total_cmp(&a.promise));
+        leads.truncate(CASES[self.rank]);
+        leads
+    }
+
+    fn note(&mut self, Entry { conditions, .. }: &Entry) {
+        if conditions.iter().any(|one| one.contact().is_some()) {
+            self.search.stated.push(conditions.clone());
+        }
     }
 
     fn reweigh_last(&mut self) {
@@ -531,6 +546,7 @@ impl<'a> List<'a> {
             }
             self.widen(&mut entry, &slot);
             if is_last || self.earns(&entry, &slot) {
+                self.note(&entry);
                 self.entries.insert(at, entry);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::sample::{Row, Sample};
 use super::vocabulary::{Standing, complexity, standing};
-use super::{quantile, tally};
+use super::{quantile, share, tally};
 use crate::language::{Amount, Aspect, Common, FINE, Feature, Relation, Side, Term, pixel};
 use crate::timeline::Timeline;
 
@@ -42,7 +42,7 @@ enum Free {
 }
 
 impl<'a> Question<'a> {
-    /// Absent where nothing ever differs from what happens by default.
+    /// Absent where nothing but the tracker's errors differs from what happens by default.
     pub fn new(timeline: &Timeline, sample: &'a Sample, aspect: Aspect) -> Option<Self> {
         let truth = |row: &Row| match aspect {
             _ if row.weight == 0.0 => None,
@@ -67,7 +67,9 @@ impl<'a> Question<'a> {
             is_rough: false,
         };
         let plain = question.fits(&aspect.otherwise());
-        question.rows.iter().any(|row| plain[*row as usize] < 1.0).then_some(())?;
+        let differs = share(question.rows.iter().map(|row| plain[*row as usize] < 1.0));
+        let is_move = matches!(aspect, Aspect::Move(_));
+        (differs > if is_move { f64::from(noise) / 2.0 } else { 0.0 }).then_some(())?;
         let mut shares = tally(
             question
                 .rows
@@ -122,6 +124,9 @@ impl<'a> Question<'a> {
         let is_brisk = self.is_rough
             && quantile(self.moving().map(|row| self.answers[row].abs()), 0.5) >= Some(2 * FINE);
         let is_place = matches!(self.aspect, Aspect::Entry(_));
+        // A term with an addend would come near to anything, unless it is a pursuer's aim.
+        let is_plain =
+            amount.term.is_none() || amount.plus == 0 || amount.limit != Amount::UNLIMITED;
         let fit = |(said, answer): (&i32, &i32)| {
             let miss = (said - answer).abs();
             let is_near = match is_place {
@@ -134,9 +139,9 @@ impl<'a> Question<'a> {
             };
             match (miss <= exact, self.is_rough) {
                 (true, _) => 1.0,
-                (false, true) if is_near && (amount.term.is_none() || amount.plus == 0) => {
-                    ROUGH_HIT
-                }
+                // What comes in at an edge is first seen a pixel further on or less.
+                (false, _) if is_place && miss <= FINE => ROUGH_HIT,
+                (false, true) if is_near && is_plain => ROUGH_HIT,
                 (false, true) if is_brisk && *said == 0 && miss <= FINE => ROUGH_HIT,
                 (false, true) => NEAR_MISS * f32::from(miss <= FINE.max(answer.abs() / 2)),
                 (false, false) => NEAR_MISS * f32::from(is_near),
@@ -304,12 +309,13 @@ impl<'a> Question<'a> {
                     fixed(mine(Pull)),
                     (mine(Pull), Free::Plus(2)),
                 ]);
-                forms.extend(
-                    [Move(axis, 2), Move(axis, 3), Move(axis, 4), Stride(axis), Rhythm(axis)]
-                        .map(|own| fixed(mine(own))),
-                );
-                forms
-                    .extend([Move(axis, 2), Stride(axis)].map(|own| fixed(mine(own).times(-FINE))));
+                // The whole moves of what glides fit its velocity only by luck.
+                if !self.sample.glides[axis] {
+                    let past =
+                        [Move(axis, 2), Stride(axis), Move(axis, 3), Move(axis, 4), Rhythm(axis)];
+                    forms.extend(past.map(|own| fixed(mine(own))));
+                    forms.extend(past[..2].iter().map(|own| fixed(mine(*own).times(-FINE))));
+                }
                 forms.extend([
                     fixed(mine(Room(Side { axis, onward: true }))),
                     (mine(Direction(axis)), Free::Times(4)),
@@ -328,16 +334,22 @@ impl<'a> Question<'a> {
                 }
                 if self.sample.is_favoured {
                     // It may chase where another will be, or where that was, at its top speed.
-                    let speeds = self.moving().map(|row| self.answers[row].abs());
+                    let speeds = || self.moving().map(|row| self.answers[row].abs());
                     let late = theirs(
                         &|term| matches!(term, Term::Between(_, Relation::Gap(own, 1..)) if own == axis),
                     );
-                    let limit = quantile(speeds, 0.99).filter(|_| !late.is_empty());
-                    let limit = limit.unwrap_or(Amount::UNLIMITED);
+                    let mut limits = Vec::from([0.99, 0.85].map(|share| {
+                        let limit = quantile(speeds(), share).filter(|_| !late.is_empty());
+                        limit.unwrap_or(Amount::UNLIMITED)
+                    }));
+                    limits.dedup();
                     let now = late.first().map_or(vec![], |_| related(Relation::Gap(axis, 0)));
                     let chased = [related(Relation::ComingGap(axis)), now, late].concat();
-                    forms
-                        .extend(chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))));
+                    for limit in limits {
+                        forms.extend(
+                            chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))),
+                        );
+                    }
                     let gaps = [related(Relation::FineGap(axis)), related(Relation::Gap(axis, 0))]
                         .concat();
                     forms.extend(

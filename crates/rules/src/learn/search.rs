@@ -11,6 +11,8 @@ const MOST_CONDITIONS: usize = 5;
 const CHECKED: usize = 4;
 /// What a condition costs in nats: the choice of a term and a threshold, and more if it is far-fetched.
 const CONDITION_PRICE: [f32; 2] = [4.5, 6.0];
+/// And one that is only pointed at, since a rule of a touch has it already.
+const SHARED_PRICE: f32 = 1.0;
 
 /// Each nat of a rule's length also takes this share of what it saves. With much play a far-fetched
 /// rule would otherwise win by a hair.
@@ -132,11 +134,6 @@ fn price(earlier: &[Condition], term: Term) -> f32 {
     }
 }
 
-/// The length of some conditions, in nats.
-pub(super) fn length(conditions: &[Condition]) -> f32 {
-    (0..conditions.len()).map(|at| price(&conditions[..at], conditions[at].term)).sum()
-}
-
 /// The conditions as one would say them, with two bounds on one term joined.
 pub(super) fn tidy(conditions: &[Condition]) -> Vec<Condition> {
     let mut joined: Vec<Condition> = Vec::new();
@@ -160,11 +157,26 @@ pub(super) struct Search<'a> {
     aspect: Aspect,
     /// How many nats of the data one nat of length is worth.
     pub price: f32,
+    /// The conditions of the list's rules of touches.
+    pub stated: Vec<Vec<Condition>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(sample: &'a Sample, aspect: Aspect, price: f32) -> Self {
-        Self { sample, aspect, price }
+        Self { sample, aspect, price, stated: Vec::new() }
+    }
+
+    /// The length of some conditions, in nats. A case of a stated rule pays only for what it adds.
+    pub fn length(&self, conditions: &[Condition]) -> f32 {
+        let is_parent = |own: &&Vec<Condition>| {
+            own.len() < conditions.len() && own.iter().all(|one| conditions.contains(one))
+        };
+        let parent = self.stated.iter().filter(is_parent).max_by_key(|own| own.len());
+        let each = conditions.iter().enumerate().map(|(at, one)| {
+            let is_shared = parent.is_some_and(|parent| parent.contains(one));
+            if is_shared { SHARED_PRICE } else { price(&conditions[..at], one.term) }
+        });
+        each.sum()
     }
 
     /// Whether a rule of some conditions may read a term.
@@ -181,7 +193,7 @@ impl<'a> Search<'a> {
 
     /// What some conditions save on the rows that they cover, less what they cost.
     fn merit(&self, covered: &Stakes, conditions: &[Condition]) -> f32 {
-        let (gain, length) = (covered.gain(), length(conditions));
+        let (gain, length) = (covered.gain(), self.length(conditions));
         match conditions.iter().all(|condition| self.allows(conditions, condition.term)) {
             true => gain - (self.price + LEVY * gain.max(0.0)) * length,
             false => f32::MIN,
@@ -207,7 +219,8 @@ impl<'a> Search<'a> {
             }
             // No condition can save more than all the surprise that is left.
             let may_gain = |(_, conditions, stakes): &(f32, Vec<Condition>, Stakes)| {
-                stakes.totals().surprise - self.price * (length(conditions) + CONDITION_PRICE[0])
+                stakes.totals().surprise
+                    - self.price * (self.length(conditions) + CONDITION_PRICE[0])
                     > best.0.max(0.0)
             };
             let width = if has_gained || depth == first.len() {

@@ -125,7 +125,7 @@ fn arrange(timeline: &Timeline, characters: Vec<Character>) -> Vec<Character> {
             .of(at)
             .flat_map(|tracklet| tracklet.sightings.chunk_by(|a, b| a.is_guessed == b.is_guessed));
         let gaps = Vec::from_iter(runs.filter(|run| run[0].is_guessed).map(|run| run.len() as i32));
-        let is_usual = gaps.len() >= 3 && 4 * gaps.len() >= timeline.of(at).count();
+        let is_usual = gaps.len() >= 3 && 10 * gaps.len() >= timeline.of(at).count();
         let hides = if Some(at) == player {
             known.hides
         } else {

@@ -103,7 +103,8 @@ pub(super) fn terms(timeline: &Timeline, rules: &Rules, at: usize, subject: Subj
             let mut relations = vec![Relation::Approach, Relation::Sweep, Relation::Clearance];
             for axis in AXES {
                 relations.extend([Relation::Gap(axis, 0), Relation::Distance(axis)]);
-                relations.extend(is_single.then_some(Relation::ComingGap(axis)));
+                let own = [Relation::ComingGap(axis), Relation::Lead(axis)];
+                relations.extend(own.into_iter().filter(|_| is_single));
                 let dials = [Some(known), other].into_iter().flatten().filter_map(|one| one.dial);
                 relations.extend(
                     dials
@@ -218,11 +219,13 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
             | Term::Between(whom, Relation::ComingGap(_)),
             _,
         ) => is_earlier(whom) || !aspect.is_motion() && !is_blame,
+        (Term::Between(_, Relation::Lead(axis)), _) => aspect == Aspect::Move(axis),
         (Term::Between(_, Relation::Sweep), _) => !aspect.is_motion(),
         _ => true,
     };
     let is_heeded = |whom| match (term, aspect) {
         (Term::Count(_), _) => true,
+        (Term::Between(_, Relation::Lead(_)), _) => false,
         // A blow or a shot that is not seen still has to be in line.
         (Term::Between(_, Relation::Distance(_)), Aspect::Points) => sample.is_player,
         (_, Aspect::Move(_) | Aspect::Rounding(_) | Aspect::Symbol) => {
@@ -284,6 +287,7 @@ pub(super) fn complexity(term: Term) -> f32 {
         Term::Between(Whom::Kind(_), Relation::Approach | Relation::Sweep) => 0.05,
         Term::Between(_, Relation::Approach | Relation::Sweep) => 0.0,
         Term::Between(_, Relation::Gap(_, 1..)) => 0.7,
+        Term::Between(_, Relation::Lead(_)) => 0.25,
         Term::Between(..) => 0.35,
         Term::Count(_) => 0.5,
         Term::Common(Common::Stick(_, ago) | Common::Fire(ago)) => 0.1 + 0.1 * ago as f32,

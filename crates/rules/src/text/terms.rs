@@ -28,6 +28,7 @@ pub(super) fn quantity(term: Term, other: &str) -> Option<String> {
             Relation::FineGap(a) => format!("the exact {} gap to {other}", axis(a)),
             Relation::ComingGap(a) => format!("the coming {} gap to {other}", axis(a)),
             Relation::Distance(a) => format!("the {} distance to {other}", axis(a)),
+            Relation::Lead(a) => format!("the {} gap ahead to {other}", axis(a)),
             Relation::Apart(a) => format!("the {} clearance to {other}", axis(a)),
             Relation::Clearance => format!("the clearance to {other}"),
             Relation::Approach => format!("the projected clearance to {other}"),

@@ -80,7 +80,7 @@ impl Tracklet {
                 let (gone, by) = (object.position[axis] - last.position[axis], by[axis]);
                 if !flies
                     || by.abs() < 2
-                    || gone * by.signum() >= i32::from(frames > 2)
+                    || gone * by.signum() > 0
                     || gone.abs() > by.abs() * frames
                 {
                     return (2 * gone * step + frames).div_euclid(2 * frames);
