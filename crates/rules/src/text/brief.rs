@@ -5,7 +5,7 @@ use super::tokens::{decimal, name, split};
 use super::{EDGES, SPANS};
 use crate::Count;
 use crate::language::{AXES, Amount, Aspect, Axis, CERTAIN, Character, Common, Condition};
-use crate::language::{Feature, GAME, Pair, Relation, Rule, Rules, Term, Whom};
+use crate::language::{Feature, GAME, Pair, Relation, Rule, Rules, Side, Term, Whom};
 
 /// The most sentences of one kind.
 const MOST_LINES: usize = 5;
@@ -321,12 +321,23 @@ impl Rules {
             }
             (Some((whom, _)), _) => Some(format!("it touches {}", self.the(whom))),
             _ if let Some((axis, range)) = rule.ends().zip(known.range) => {
-                let [least, most] = [0, 1]
-                    .map(|end| format!("the {} at {}", EDGES[2 * axis + end], range[axis][end]));
-                Some(format!("it reaches {least} or {most}"))
+                // Where it vanishes it never gets to turn.
+                let is_exit = |end: &usize| {
+                    let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
+                    let mut sides = exits.filter_map(Rule::edge).map(|(side, _)| side.index());
+                    rule.aspect.is_motion() && sides.any(|side| side == 2 * axis + end)
+                };
+                let ends = [0, 1].into_iter().filter(|end| !is_exit(end));
+                let ends =
+                    Vec::from_iter(ends.map(|end| {
+                        format!("the {} at {}", EDGES[2 * axis + end], range[axis][end])
+                    }));
+                (!ends.is_empty()).then(|| format!("it reaches {}", ends.join(" or ")))
             }
             _ if rule.all_conditions().any(is_at_wall) => Some("it meets a wall".into()),
-            (None, Some((side, limit))) => {
+            (None, Some((side, limit)))
+                if !rule.aspect.is_motion() || is_outer(known, side, limit) =>
+            {
                 Some(format!("it reaches the {} at {limit}", EDGES[side.index()]))
             }
             _ => None,
@@ -351,6 +362,13 @@ impl Rules {
             rules: vec![at],
         })
     }
+}
+
+/// Whether a coordinate lies in the half of a kind's range that is toward a side. A bound in the
+/// other half holds nearly always, and is no edge.
+fn is_outer(known: &Character, side: Side, limit: i32) -> bool {
+    let middle = |range: [Pair; 2]| range[side.axis][0].midpoint(range[side.axis][1]);
+    known.range.is_none_or(|range| (limit - middle(range)) * side.sign() > 0)
 }
 
 /// Whether a rule sends an object at a set speed away from what it touches.
