@@ -11,7 +11,7 @@ const PATIENCE_SECONDS: f64 = 2.0;
 const SERVE_SECONDS: f64 = 0.5;
 
 pub(crate) struct Pilot {
-    planner: Planner,
+    pub planner: Planner,
     actions: Vec<Buttons>,
     /// Where the moving objects but the player last were. Absent before a game's first frame.
     places: Option<Vec<[i32; 2]>>,

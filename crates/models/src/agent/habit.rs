@@ -25,15 +25,19 @@ pub enum Lean {
 pub enum Habit {
     /// By looking ahead in the learned game.
     Plan,
-    /// Along the best path to the rules' rewards and round their dangers, while tapping Fire.
-    Route,
     /// By learned action values.
     Values,
-    /// With no look at the game, by the leans of x, y and Fire. With none it presses at random.
+    /// The same, but never into a death that the rules foresee.
+    Shielded,
+    /// With no look at the game but the shield's, by the leans of x, y and Fire. With none it presses at random.
     Blind([Lean; 3]),
 }
 
 impl Habit {
+    pub(super) fn goes_by_values(self) -> bool {
+        matches!(self, Self::Values | Self::Shielded)
+    }
+
     /// All that differ in a game with these inputs.
     pub(super) fn all(allowed: &[Buttons]) -> Vec<Self> {
         let leans = |part: usize| {
@@ -48,7 +52,7 @@ impl Habit {
             Vec::from_iter(all.into_iter().filter(|(_, suits)| *suits).map(|(lean, _)| lean))
         };
         let ([across, down, fires], mut all) =
-            ([0, 1, 2].map(leans), vec![Self::Plan, Self::Route, Self::Values]);
+            ([0, 1, 2].map(leans), vec![Self::Plan, Self::Values, Self::Shielded]);
         for (x, y) in across.iter().flat_map(|x| down.iter().map(move |y| (*x, *y))) {
             all.extend(fires.iter().map(|fire| Self::Blind([x, y, *fire])));
         }
@@ -74,8 +78,8 @@ impl std::fmt::Display for Habit {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let leans = match self {
             Self::Plan => return out.write_str("plans"),
-            Self::Route => return out.write_str("heads for rewards and round dangers"),
             Self::Values => return out.write_str("does what has paid before"),
+            Self::Shielded => return out.write_str("does what has paid before, if it is safe"),
             Self::Blind([Lean::Free, Lean::Free, Lean::Free]) => {
                 return out.write_str("presses at random");
             }

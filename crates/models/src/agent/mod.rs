@@ -149,8 +149,8 @@ impl Agent {
     }
 
     fn of(state: State, model: Option<Arc<GameModel>>) -> Self {
-        let inputs = Profile::of_play(&state.header).inputs(state.actions.codes());
         let profile = Profile::of_play(&state.header);
+        let inputs = profile.inputs(state.actions.codes());
         let habits = Habit::all(&Vec::from_iter(
             inputs.iter().map(|input| profile.action(input, &[]).buttons),
         ));
@@ -280,7 +280,7 @@ impl Agent {
         let model = model.context("the agent's play gives no model yet; let it play on")?;
         if let Some(values) = values {
             (self.stint, self.state.values) = (None, values);
-            self.state.trials.doubt_rules(&self.habits);
+            self.state.trials.doubt_plan();
         }
         Ok(self.model.insert(model))
     }

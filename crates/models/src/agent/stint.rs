@@ -3,12 +3,11 @@
 
 use anyhow::Result;
 use onlooker_recording::{Outcome, Step};
-use onlooker_rules::{Gait, Outlook};
-use onlooker_scene::{Buttons, Input};
+use onlooker_scene::Input;
 
 use super::State;
 use super::exploration::Exploration;
-use super::habit::{Habit, Lean, held};
+use super::habit::{Habit, held};
 use super::memory::Memory;
 use super::senses::Senses;
 use crate::GameModel;
@@ -16,10 +15,8 @@ use crate::pilot::Pilot;
 
 /// How often a second a random hold may break in. They then take about a fifth of the time.
 const HOLDS_A_SECOND: f64 = 0.5;
-/// After so many seconds with no point it may be stuck: by any habit, and on a route, which may be long.
-const BOREDOM: [f64; 2] = [6.0, 20.0];
-/// The player's pixels a second, as its routes take them to be.
-const PACE: f64 = 40.0;
+/// After so many seconds with no point it may be stuck.
+const BOREDOM: f64 = 6.0;
 
 pub(super) struct Stint {
     pub start: u64,
@@ -38,7 +35,6 @@ pub(super) struct Stint {
 pub(super) struct Sight {
     pub senses: Senses,
     pilot: Pilot,
-    outlook: Outlook,
 }
 
 impl Stint {
@@ -54,7 +50,6 @@ impl Stint {
         let sight = |model: &GameModel| -> Result<Sight> {
             let senses = Senses::new(model, &state.header, inputs);
             let game = model.game(&model.rules()?.for_planning(), seed)?;
-            let gait = Gait { speeds: [PACE / rate; 2], shuns_walls: false };
             Ok(Sight {
                 pilot: Pilot::new(
                     &game,
@@ -63,7 +58,6 @@ impl Stint {
                     seed,
                     !state.eval_mode,
                 ),
-                outlook: Outlook::new(&game, rate, Some(gait)),
                 senses,
             })
         };
@@ -89,30 +83,38 @@ impl Stint {
 
     /// The action that follows its latest step.
     pub fn choose(&mut self, habit: Habit, state: &State) -> usize {
-        let Some(Sight { senses, pilot, outlook }) = &mut self.sight else {
+        let Some(Sight { senses, pilot }) = &mut self.sight else {
             return self.exploration.hold();
         };
-        // Both follow the game while another habit plays it.
+        // It follows the game while another habit plays it.
         pilot.see(&senses.tracker);
-        outlook.follow(senses.tracker.scene(), senses.tracker.status());
         let rate = state.header.pace();
-        let buttons = match habit {
-            Habit::Plan => pilot.plan(&senses.tracker, Some(senses.actions[self.whims.hold()])),
-            Habit::Route => outlook.look().map(|ways| {
-                let [x, y] = ways.routes[0].way;
-                let tap = held([Lean::Free, Lean::Free, Lean::Waggle], self.next, rate);
-                Buttons::of_parts([x, y, 0]) | tap.unwrap_or_default()
-            }),
-            Habit::Values => Some(senses.actions[state.values.best(&senses.glance)]),
-            Habit::Blind(leans) => held(leans, self.next, rate),
-        };
-        let Some(buttons) = buttons else { return self.exploration.hold() };
         // A hold is drawn even if it is not used, so that the draws follow from the steps alone.
         let hold = self.exploration.interrupt(HOLDS_A_SECOND);
-        let patience = BOREDOM[usize::from(habit == Habit::Route)];
-        let is_bored = habit != Habit::Plan && f64::from(state.quiet) > patience * rate;
+        let mut wishes = match habit {
+            Habit::Plan => {
+                let whim = senses.actions[self.whims.hold()];
+                Vec::from_iter(pilot.plan(&senses.tracker, Some(whim)))
+            }
+            Habit::Values | Habit::Shielded => state.values.ranked(&senses.glance),
+            Habit::Blind(leans) => held(leans, self.next, rate).map_or(Vec::new(), |own| {
+                let mut all = senses.actions.clone();
+                all.sort_by_key(|buttons| (buttons.0 ^ own.0).count_ones());
+                all.insert(0, senses.actions[own.nearest(senses.actions.iter().copied())]);
+                all
+            }),
+        };
+        if wishes.is_empty() {
+            return self.exploration.hold();
+        }
+        let is_bored = habit != Habit::Plan && f64::from(state.quiet) > BOREDOM * rate;
         // Values learn only of what is tried.
-        hold.filter(|_| is_bored || habit == Habit::Values && !state.eval_mode)
-            .unwrap_or_else(|| buttons.nearest(senses.actions.iter().copied()))
+        if let Some(hold) = hold.filter(|_| is_bored || habit.goes_by_values() && !state.eval_mode)
+        {
+            wishes.insert(0, senses.actions[hold]);
+        }
+        let is_shielded = matches!(habit, Habit::Shielded | Habit::Blind(_));
+        let safe = is_shielded.then(|| pilot.planner.first_safe(&wishes)).flatten();
+        safe.unwrap_or(wishes[0]).nearest(senses.actions.iter().copied())
     }
 }

@@ -9,13 +9,13 @@ const TRIAL_SECONDS: f64 = 10.0;
 /// Which habits each trial is for. Values only get good by being tried, and the many blind habits
 /// would crowd out the rest.
 const ROTA: [fn(&Habit) -> bool; 5] = [
-    |habit| matches!(habit, Habit::Plan | Habit::Route),
+    |habit| *habit == Habit::Plan,
     |habit| matches!(habit, Habit::Blind(_)),
     |habit| *habit == Habit::Values,
-    |habit| *habit == Habit::Values,
+    |habit| *habit == Habit::Shielded,
     |habit| !matches!(habit, Habit::Blind(_)),
 ];
-/// How alike two blind habits are that differ in one lean.
+/// How alike two habits are that differ in one lean, or in the shield.
 const LIKENESS: f64 = 0.6;
 /// Before any trial, in spreads of a trial's outcome: how much habits differ, and what sight adds.
 const PRIOR_SPREAD: f64 = 0.6;
@@ -23,15 +23,15 @@ const PRIOR_GAIN: f64 = 0.3;
 /// A trial goes to the habit that is best if so many standard deviations better than it seems, and
 /// the agent settles on the one that is best if so many worse.
 const OPTIMISM: f64 = 1.5;
-const CAUTION: f64 = 1.0;
+const CAUTION: f64 = 2.0;
 /// A blind habit's trials gain from where the others left the player, so its points count for this share.
 const BLIND_SHARE: f64 = 0.7;
 /// A game is taken to end as soon as so many more deaths in each trial would end it.
 const TIME_LIMIT: f64 = 0.1;
-/// What a new model leaves of the evidence on habits that go by the rules.
+/// What a new model leaves of the evidence on the plan.
 const KEPT: f64 = 0.3;
-/// What a trial of the values leaves of their earlier ones, as they go on learning.
-const VALUES_KEPT: f64 = 0.985;
+/// What each trial leaves of the evidence on the values, as they go on learning.
+const VALUES_KEPT: f64 = 0.992;
 
 /// Sums over trials: of their points and their deaths, and of the points' squares.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -73,8 +73,9 @@ impl Trials {
             return;
         }
         let (at, sums) = (self.at(step), [std::mem::take(&mut self.points), 0.0]);
+        let learners = self.records.iter_mut().zip(all).filter(|(_, own)| own.goes_by_values());
+        learners.for_each(|(record, _)| record.fade(VALUES_KEPT));
         if let Some(record) = self.records.get_mut(at) {
-            record.fade(if all[at] == Habit::Values { VALUES_KEPT } else { 1.0 });
             let squares = sums[0].powi(2);
             *record = record.plus(Record { trials: 1.0, sums, squares }, 1.0);
         }
@@ -96,9 +97,9 @@ impl Trials {
             .map_or(0, |turn| turn.1)
     }
 
-    pub fn doubt_rules(&mut self, all: &[Habit]) {
-        let records = self.records.iter_mut().zip(all);
-        records.filter(|(_, habit)| ROTA[0](habit)).for_each(|(record, _)| record.fade(KEPT));
+    /// The plan is the first habit.
+    pub fn doubt_plan(&mut self) {
+        self.records.iter_mut().take(1).for_each(|record| record.fade(KEPT));
     }
 
     /// The habit that has surely paid best.
@@ -148,6 +149,7 @@ fn covariance(one: &Habit, other: &Habit) -> f64 {
     let likeness = match (one, other) {
         (Habit::Blind(own), Habit::Blind(theirs)) => LIKENESS
             .powi(own.iter().zip(theirs).filter(|(own, theirs)| own != theirs).count() as i32),
+        _ if one != other && one.goes_by_values() && other.goes_by_values() => LIKENESS,
         _ => f64::from(one == other),
     };
     PRIOR_SPREAD.powi(2) * likeness
@@ -188,9 +190,9 @@ mod tests {
     fn a_long_life_beats_both_quick_points_and_doing_nothing() {
         let chances = |habit| match habit {
             Habit::Plan => [0.6, 0.15],
-            Habit::Route => [0.4, 0.02],
+            Habit::Values => [0.4, 0.02],
             _ => [0.0, 0.0],
         };
-        assert_eq!(winner(chances), Habit::Route);
+        assert_eq!(winner(chances), Habit::Values);
     }
 }

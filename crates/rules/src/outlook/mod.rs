@@ -55,27 +55,15 @@ impl Outlook {
 
     /// Takes in the next frame.
     pub fn see(&mut self, scene: &Scene, status: &Status) {
-        self.follow(scene, status);
-        self.look();
-    }
-
-    /// The same, but the ways are left as they were.
-    pub fn follow(&mut self, scene: &Scene, status: &Status) {
         self.watcher.watch(scene, status);
         let Watcher { setup, world, .. } = &self.watcher;
         self.flights.follow(setup, world, world.player(setup).map_or([0; 2], |body| body.position));
-    }
-
-    /// Works the ways out anew, if that is due.
-    pub fn look(&mut self) -> Option<&Ways> {
-        let Watcher { setup, world, .. } = &self.watcher;
         if let Some(pathfinder) =
             self.pathfinder.as_ref().filter(|own| self.frame.is_multiple_of(own.period()))
         {
             self.ways = pathfinder.ways(setup, world, &mut self.flights, self.caution);
         }
         self.frame += 1;
-        self.ways()
     }
 
     /// Absent where there is no player.

@@ -3,7 +3,7 @@
 //! Each spreads its pull over the open ground, as in a Dijkstra map.
 
 use crate::game::{Setup, World};
-use crate::language::{AXES, Pair, Relation, Term, Whom, swept};
+use crate::language::{AXES, Aspect, Common, Pair, Relation, Rule, Term, Whom, swept};
 use crate::touches::{Touches, places_of};
 
 /// The most cells along a side of the player's range, and their least side in pixels.
@@ -19,6 +19,8 @@ const WARINESS: f32 = 1.0;
 const FADE: f32 = 0.96;
 /// A place is no longer new after the first many seconds there, and new again after the second.
 const STAY_SECONDS: [f32; 2] = [0.3, 40.0];
+/// The scroll of so many seconds tells on which side the new ground lies.
+const DRIFT_SECONDS: f32 = 10.0;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Goals {
@@ -38,6 +40,8 @@ pub(super) struct Goals {
     explores: bool,
     /// The cells in which the player scores.
     ends: Vec<usize>,
+    /// On each axis along which the stick scrolls the world: its mean push of late.
+    drifts: [Option<f32>; 2],
     rate: f32,
 }
 
@@ -55,7 +59,16 @@ impl Goals {
         let open = Vec::from_iter((0..cells[0] * cells[1]).map(|cell| f32::from(is_open(cell))));
         let is_end =
             |cell: &i32| places(*cell).take(1).any(|place| touches.award_at(place).is_some());
+        let scrolls = |axis| {
+            let all = setup.rules.characters.iter().flat_map(|known| known.running());
+            let mut usual = all.filter(|rule| rule.aspect == Aspect::Move(axis) && rule.is_final());
+            usual.any(|rule: &Rule| {
+                let amount = rule.likeliest();
+                amount.times < 0 && matches!(amount.term, Some(Term::Common(Common::Stick(..))))
+            })
+        };
         Self {
+            drifts: AXES.map(|axis| scrolls(axis).then_some(0.0)),
             player: Some(touches.player),
             corner,
             side,
@@ -83,6 +96,10 @@ impl Goals {
         let Some(player) = self.player.filter(|at| !world.crowds[*at].bodies.is_empty()) else {
             return;
         };
+        for (axis, drift) in self.drifts.iter_mut().enumerate() {
+            let push = world.inputs.stick(axis, 0) as f32;
+            *drift = drift.map(|old| old + (push - old) / (DRIFT_SECONDS * self.rate).max(1.0));
+        }
         let view = world.view(setup, player, 0);
         self.strangers.retain(|other| {
             !self.explores || view.value(Term::Between(Whom::Kind(*other), Relation::Touching)) == 0
@@ -159,7 +176,11 @@ impl Goals {
                 swept(area(player, own.position), [0; 2], area(*other, body.position)) < 0
             })
         };
-        self.pulls[self.cell(own.position)]
+        let onward = |axis: usize| {
+            self.drifts[axis]
+                .map_or(0.0, |drift| drift.signum() * world.inputs.stick(axis, 0) as f32)
+        };
+        self.pulls[self.cell(own.position)] + NEW_PLACE * (onward(0) + onward(1))
             - WARINESS * f32::from(!self.explores && self.strangers.iter().any(touches))
     }
 }

@@ -2,6 +2,7 @@
 //! moved on by a frame at a time, and replaced by any mutation that does better in the learned game.
 
 mod goals;
+mod shield;
 mod trial;
 
 use goals::Goals;

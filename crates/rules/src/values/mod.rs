@@ -121,13 +121,15 @@ impl ActionValues {
         self.delays[1] as u64
     }
 
-    /// The index of the action that is worth most.
-    pub fn best(&self, glance: &Glance) -> usize {
+    /// The actions, from the one that is worth most.
+    pub fn ranked(&self, glance: &Glance) -> Vec<Buttons> {
         let mut tiles = Vec::new();
         glance.tiles(&mut tiles);
         let (sum, code) = (self.sum(&tiles), self.coder());
-        let worth = |at: &usize| (code(self.actions[*at]) * sum).reduce_add();
-        (0..self.actions.len()).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(0)
+        let worth = |buttons: &Buttons| (code(buttons.0) * sum).reduce_add();
+        let mut actions = Vec::from_iter(self.actions.iter().rev().copied().map(Buttons));
+        actions.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        actions
     }
 
     /// The first lane is the moment's own value, and the rest are an input's advantage.
@@ -191,7 +193,7 @@ mod tests {
     use super::*;
 
     /// The player walks a line at random, until it meets a thing that was on either side.
-    fn after_meeting(outcome: (f64, bool)) -> [usize; 2] {
+    fn after_meeting(outcome: (f64, bool)) -> [Buttons; 2] {
         let actions = [Buttons::LEFT, Buttons::RIGHT].map(|buttons| buttons.0);
         let mut values = ActionValues { actions: actions.into(), rate: 15.0, ..Default::default() };
         let (mut random, mut away) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
@@ -202,12 +204,12 @@ mod tests {
             let outcome = if away == 0 { outcome } else { (0.0, false) };
             values.add(Glance::beside(away, actions[action]), outcome, is_first);
         }
-        [12, -12].map(|away| values.best(&Glance::beside(away, 0)))
+        [12, -12].map(|away| values.ranked(&Glance::beside(away, 0))[0])
     }
 
     #[test]
     fn it_heads_for_points_and_away_from_a_death_on_either_side() {
-        assert_eq!(after_meeting((50.0, false)), [1, 0]);
-        assert_eq!(after_meeting((0.0, true)), [0, 1]);
+        assert_eq!(after_meeting((50.0, false)), [Buttons::RIGHT, Buttons::LEFT]);
+        assert_eq!(after_meeting((0.0, true)), [Buttons::LEFT, Buttons::RIGHT]);
     }
 }

@@ -1,0 +1,82 @@
+//! Plans and watches in small written games.
+
+use onlooker_rules::{Game, Planner};
+use onlooker_scene::{Action, Buttons, Kind, Layout, Role, Scenery};
+
+const WAYS: [Buttons; 3] = [Buttons::RIGHT, Buttons::NONE, Buttons::LEFT];
+/// A rock rolls at a player who can back away.
+const ROCK: &str = "
+the game
+  it gives 3 lives
+  it pauses 40 frames after a lost life
+object player
+  size 8 by 8
+  stays within x 0 to 150, y 50 to 50
+  starts at 60 50
+  it starts again after a lost life
+  otherwise move in x by 2 times the x stick
+  if the coming clearance to rock is at most -1 then lose a life
+object rock
+  size 8 by 8
+  starts at 120 50
+  it starts again after a lost life
+  otherwise move left 1";
+
+fn game(text: &str) -> Game {
+    let kind =
+        |name: &str| Kind { name: name.into(), role: Role::Moving, controlled: name == "player" };
+    let layout = Layout { walls: Scenery::from_fn(160, 100, |_, _| false), ..Layout::default() };
+    Game::new(&text.parse().unwrap(), &["player", "rock"].map(kind), &layout, 0)
+}
+
+fn hold(buttons: Buttons) -> Action {
+    Action { buttons, pointer: None }
+}
+
+fn places(game: &Game) -> Vec<i32> {
+    game.objects().map(|object| object.position[0]).collect()
+}
+
+#[test]
+fn a_shield_lets_a_wish_pass_until_it_would_kill() {
+    let mut game = game(ROCK);
+    let (mut planner, mut held) = (Planner::new(&game, 30.0, &WAYS, 0), Vec::new());
+    for _ in 0..70 {
+        planner.see(&game.scene(), &game.status());
+        held.extend(planner.first_safe(&WAYS));
+        assert!(!game.step(hold(held[held.len() - 1])).life_lost, "{held:?}");
+    }
+    assert!(held[..8] == [Buttons::RIGHT; 8] && held.contains(&Buttons::LEFT), "{held:?}");
+}
+
+#[test]
+fn the_scene_of_a_death_stays_through_the_pause_and_a_fork_sits_out_the_rest() {
+    let mut game = game(ROCK);
+    let (mut watcher, mut since) = (game.watcher(), 0);
+    while since < 10 {
+        since += i32::from(game.step(hold(Buttons::RIGHT)).life_lost || since > 0);
+        watcher.watch(&game.scene(), &game.status());
+    }
+    let (scene, mut fork) = (places(&game), watcher.fork(&game.status(), 0));
+    assert!(scene[0] > 90, "{scene:?}");
+    for (frames, wanted) in [(25, &scene[..1]), (10, &[60])] {
+        for own in [&mut game, &mut fork] {
+            (0..frames).for_each(|_| _ = own.step(hold(Buttons::NONE)));
+            assert_eq!(places(own)[..1], *wanted);
+        }
+        assert!(places(&game)[1].abs_diff(places(&fork)[1]) <= 1);
+    }
+}
+
+#[test]
+fn where_the_world_scrolls_a_planner_with_no_goal_goes_on_to_new_ground() {
+    let text = "object player\nstays within x 80 to 80, y 50 to 50\nstarts at 80 50\n\
+                object rock\nstarts at 0 0\notherwise move in x by minus the x stick";
+    let mut game = game(text);
+    let mut planner = Planner::new(&game, 30.0, &WAYS, 0);
+    for _ in 0..200 {
+        planner.see(&game.scene(), &game.status());
+        game.step(hold(planner.act(Buttons::NONE)));
+    }
+    assert!(places(&game)[1].abs() > 150, "{:?}", places(&game));
+}
