@@ -97,11 +97,11 @@ def score_of(env: Env, seed: int, choose: Callable[[int], int]) -> float:
     return score
 
 
-def random_play(env: Env, path: Path, seed: int) -> onlooker.Play:
+def random_play(env: Env, path: Path, seed: int, minutes: int) -> onlooker.Play:
     env.action_space.seed(seed)
     with onlooker.Record(env, path) as recorded:
         recorded.reset(seed=seed)
-        for step in range(5 * MINUTE):
+        for step in range(minutes * MINUTE):
             if step % HOLD == 0:
                 action = env.action_space.sample()
             if any(recorded.step(action)[2:4]):
@@ -123,7 +123,9 @@ def agent_s_score(env: Env, agent: onlooker.Agent, seed: int) -> float:
 
 def report(name: str, folder: Path) -> None:
     env = gymnasium.make(f"onlooker/{name}-v0")
-    seen, unseen = (random_play(env, folder / f"{name}-{seed}.olr", seed) for seed in (0, 1))
+    seen = random_play(env, folder / f"{name}-seen.olr", 0, 5)
+    # Five minutes hold as few as two games, which is too few to give a pace.
+    unseen = random_play(env, folder / f"{name}-unseen.olr", 1, 20)
     model = onlooker.learn(seen)
     print(f"{name}\n{model}\n{model.fidelity(unseen)}")
 
