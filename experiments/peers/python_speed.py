@@ -88,7 +88,7 @@ def main() -> None:
     learned = stepping(gymnasium.make("onlooker/Learned-v0", model=model), actions * 10)
     real = stepping(gymnasium.make("ALE/Pong-v5", frameskip=1, obs_type="ram"), actions)
     rows = [
-        ("Steps of Pong", learned, "ALE", real, 10),
+        ("Steps of Pong", learned, "ALE", real, 30),
         ("Live tracking", live[0], "OCAtari", live[1], 3),
     ]
     print("| Stage | Onlooker | Peer | Ratio | Target |\n|---|---|---|---|---|")

@@ -126,7 +126,7 @@ def comparisons(onlooker: str, folder: Path, bench: Callable[[str], float]) -> l
     return [
         Comparison("Difference and labelling", "difference_fps", cv, cv_rate, 10),
         Comparison("File to tracks, paper's tracker", "track_file_fps", cv, cv_rate, 5),
-        Comparison("File to tracks, sprite tracker", "sprite_file_fps", "OCAtari", oc_rate, 5),
+        Comparison("File to tracks, sprite tracker", "sprite_file_fps", "OCAtari", oc_rate, 6),
         Comparison("Recording", "record_fps", "bare core", lambda: bench("bare_core_fps"), 0.9),
         Comparison("Nearest pair", "nearest_pairs_per_s", "cKDTree", tree_rate, 2),
         Comparison("Many files, two cores", "two_core_speedup", "one core", lambda: 1, 1.8),

@@ -57,6 +57,7 @@ __all__ = [
     "to_minari",
 ]
 
-gymnasium.register("onlooker/Learned-v0", entry_point="onlooker:LearnedEnv")
+# The tests run Gymnasium's checks, whose wrapper would slow every step.
+gymnasium.register("onlooker/Learned-v0", "onlooker:LearnedEnv", disable_env_checker=True)
 for _name in ("Orchard", "Ledges", "Canyon"):
     gymnasium.register(f"onlooker/{_name}-v0", f"onlooker.games:{_name}", max_episode_steps=1800)
