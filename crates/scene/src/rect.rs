@@ -29,6 +29,7 @@ impl Rect {
     }
 
     /// The smallest box that holds both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         let (left, top) = (self.left.min(other.left), self.top.min(other.top));
         let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
@@ -36,12 +37,14 @@ impl Rect {
     }
 
     /// The pixels that are in both, if any.
+    #[inline]
     pub fn intersection(self, other: Self) -> Option<Self> {
         let (left, top) = (self.left.max(other.left), self.top.max(other.top));
         let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
         (left < right && top < bottom).then(|| Self::new(left, top, right - left, bottom - top))
     }
 
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         // Saturating, since one of the boxes may come from a file.
         let meet = |a: i32, a_size: i32, b: i32, b_size: i32| {

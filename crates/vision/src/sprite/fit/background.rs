@@ -25,13 +25,13 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
         views.push([picture.cells.clone(), std::mem::take(&mut foreground.background)]);
     }
     let (width, [usual, usual_large]) = (picture.width, &views[0]);
-    let (mut cells, mut disputed) = (usual.clone(), vec![false; usual.len()]);
+    let (mut cells, mut dissent) = (usual.clone(), vec![0; usual.len()]);
     let mut large: Vec<ColourSet> = usual_large
         .chunks(width)
         .map(|row| row.iter().copied().filter(|&colour| colour != CLEAR).collect())
         .collect();
     for [shown, own_large] in &views {
-        differences(shown, usual, |stretch| disputed[stretch].fill(true));
+        differences(shown, usual, |stretch| dissent[stretch].iter_mut().for_each(|it| *it += 1));
         differences(own_large, usual_large, |stretch| {
             stretch
                 .filter(|&at| own_large[at] != CLEAR)
@@ -39,7 +39,9 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
         });
     }
     let mut votes = [0u32; 256];
-    for at in (0..cells.len()).filter(|&at| disputed[at]) {
+    // So few that differ cannot outvote the rest, whatever their weight.
+    for at in (0..cells.len()).filter(|&at| dissent[at] * (LARGE_WEIGHT + 1) >= views.len() as u32)
+    {
         let mut best = (0, CLEAR);
         for [shown, large] in &views {
             let tally = &mut votes[usize::from(shown[at])];

@@ -56,18 +56,16 @@ pub fn fit<C: Clips>(clips: &C, model: &mut AppearanceModel) -> Result<(), C::Er
         };
         count(|pair| pair.past) > MOVES_TOGETHER + 2 * count(|pair| pair.along)
     };
-    let bonded = |(colours, pair): &(&[u8; 2], &Pair)| {
-        let inseparable =
-            pair.touching as f64 >= INSEPARABLE * pixels[usize::from(colours[0])] as f64;
-        (inseparable && !passes_by(colours))
-            || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
-    };
-    let bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]);
-    model.bonds = BTreeSet::from_iter(bonds).into_iter().collect();
     let share = |colours: [u8; 2]| {
         pairs.get(&colours).map_or(0, |pair| pair.touching) as f64
             / pixels[usize::from(colours[0])] as f64
     };
+    let bonded = |(colours, pair): &(&[u8; 2], &Pair)| {
+        (share(**colours) >= INSEPARABLE && !passes_by(colours))
+            || (pair.together >= MOVES_TOGETHER && pair.together > 2 * pair.apart)
+    };
+    let bonds = pairs.iter().filter(bonded).map(|(&[a, b], _)| [a.min(b), a.max(b)]);
+    model.bonds = BTreeSet::from_iter(bonds).into_iter().collect();
     let is_outline = |&colour: &u8| {
         let fills = |&other: &u8| {
             share([other, colour]) >= INSEPARABLE && FILL_SHARES.contains(&share([colour, other]))
