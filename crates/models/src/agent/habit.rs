@@ -29,7 +29,7 @@ pub enum Habit {
     Values,
     /// The same, but never into a death that the rules foresee.
     Shielded,
-    /// With no look at the game but the shield's, by the leans of x, y and Fire. With none it presses at random.
+    /// With no look at the game, by the leans of x, y and Fire. With none it presses at random.
     Blind([Lean; 3]),
 }
 

@@ -89,32 +89,23 @@ impl Stint {
         // It follows the game while another habit plays it.
         pilot.see(&senses.tracker);
         let rate = state.header.pace();
-        // A hold is drawn even if it is not used, so that the draws follow from the steps alone.
-        let hold = self.exploration.interrupt(HOLDS_A_SECOND);
-        let mut wishes = match habit {
+        let wishes = match habit {
             Habit::Plan => {
                 let whim = senses.actions[self.whims.hold()];
                 Vec::from_iter(pilot.plan(&senses.tracker, Some(whim)))
             }
             Habit::Values | Habit::Shielded => state.values.ranked(&senses.glance),
-            Habit::Blind(leans) => held(leans, self.next, rate).map_or(Vec::new(), |own| {
-                let mut all = senses.actions.clone();
-                all.sort_by_key(|buttons| (buttons.0 ^ own.0).count_ones());
-                all.insert(0, senses.actions[own.nearest(senses.actions.iter().copied())]);
-                all
-            }),
+            Habit::Blind(leans) => Vec::from_iter(held(leans, self.next, rate)),
         };
-        if wishes.is_empty() {
+        let safe = (habit == Habit::Shielded).then(|| pilot.planner.first_safe(&wishes)).flatten();
+        let Some(buttons) = safe.or(wishes.first().copied()) else {
             return self.exploration.hold();
-        }
+        };
+        // A hold is drawn even if it is not used, so that the draws follow from the steps alone.
+        let hold = self.exploration.interrupt(HOLDS_A_SECOND);
         let is_bored = habit != Habit::Plan && f64::from(state.quiet) > BOREDOM * rate;
         // Values learn only of what is tried.
-        if let Some(hold) = hold.filter(|_| is_bored || habit.goes_by_values() && !state.eval_mode)
-        {
-            wishes.insert(0, senses.actions[hold]);
-        }
-        let is_shielded = matches!(habit, Habit::Shielded | Habit::Blind(_));
-        let safe = is_shielded.then(|| pilot.planner.first_safe(&wishes)).flatten();
-        safe.unwrap_or(wishes[0]).nearest(senses.actions.iter().copied())
+        hold.filter(|_| is_bored || habit.goes_by_values() && !state.eval_mode)
+            .unwrap_or_else(|| buttons.nearest(senses.actions.iter().copied()))
     }
 }

@@ -10,10 +10,10 @@ const TRIAL_SECONDS: f64 = 10.0;
 /// would crowd out the rest.
 const ROTA: [fn(&Habit) -> bool; 5] = [
     |habit| *habit == Habit::Plan,
-    |habit| matches!(habit, Habit::Blind(_)),
     |habit| *habit == Habit::Values,
     |habit| *habit == Habit::Shielded,
     |habit| !matches!(habit, Habit::Blind(_)),
+    |habit| matches!(habit, Habit::Blind(_)),
 ];
 /// How alike two habits are that differ in one lean, or in the shield.
 const LIKENESS: f64 = 0.6;
@@ -25,7 +25,10 @@ const PRIOR_GAIN: f64 = 0.3;
 const OPTIMISM: f64 = 1.5;
 const CAUTION: f64 = 2.0;
 /// A blind habit's trials gain from where the others left the player, so its points count for this share.
-const BLIND_SHARE: f64 = 0.7;
+const BLIND_SHARE: f64 = 0.5;
+/// A trial's points count for no more than so many spreads, since a windfall is seldom its own work.
+const WINDFALL: f64 = 4.0;
+const LEAST_SPREAD: f64 = 1e-4;
 /// A game is taken to end as soon as so many more deaths in each trial would end it.
 const TIME_LIMIT: f64 = 0.1;
 /// What a new model leaves of the evidence on the plan.
@@ -72,14 +75,20 @@ impl Trials {
         if self.steps < TRIAL_SECONDS * rate {
             return;
         }
-        let (at, sums) = (self.at(step), [std::mem::take(&mut self.points), 0.0]);
+        let ([usual, _], [spread, _]) = self.moments();
+        let most = if spread > LEAST_SPREAD { usual + WINDFALL * spread } else { f64::MAX };
+        let (at, sums) = (self.at(step), [std::mem::take(&mut self.points).min(most), 0.0]);
         let learners = self.records.iter_mut().zip(all).filter(|(_, own)| own.goes_by_values());
         learners.for_each(|(record, _)| record.fade(VALUES_KEPT));
         if let Some(record) = self.records.get_mut(at) {
             let squares = sums[0].powi(2);
             *record = record.plus(Record { trials: 1.0, sums, squares }, 1.0);
         }
-        let next = self.best(all, ROTA[(self.turns.len() + 1) % ROTA.len()], OPTIMISM);
+        // In every other round a blind habit that leads has two trials in a row, to prove itself.
+        let turn = (self.turns.len() + 1) % (2 * ROTA.len());
+        let leader = (turn + 2 >= 2 * ROTA.len()).then(|| self.winner(all));
+        let leader = leader.filter(|at| matches!(all[*at], Habit::Blind(_)));
+        let next = leader.unwrap_or_else(|| self.best(all, ROTA[turn % ROTA.len()], OPTIMISM));
         self.turns.push((step + 1, next));
         self.steps = 0.0;
     }
@@ -107,14 +116,23 @@ impl Trials {
         self.best(all, |_| true, -CAUTION)
     }
 
-    /// The habit whose points for each life may be most, by so many standard deviations.
-    fn best(&self, all: &[Habit], is_allowed: fn(&Habit) -> bool, optimism: f64) -> usize {
+    /// The means and the spreads of a trial's points and deaths.
+    fn moments(&self) -> ([f64; 2], [f64; 2]) {
         let total = self.records.iter().fold(Record::default(), |sum, own| sum.plus(*own, 1.0));
         let trials = total.trials.max(1.0);
         let usual = total.sums.map(|sum| sum / trials);
         // Deaths are taken to come as a Poisson process.
-        let spreads =
-            [total.squares / trials - usual[0].powi(2), usual[1]].map(|it| it.max(1e-9).sqrt());
+        let variances = [total.squares / trials - usual[0].powi(2), usual[1]];
+        (usual, variances.map(|it| it.max(0.0).sqrt().max(LEAST_SPREAD)))
+    }
+
+    /// The habit whose points for each life may be most, by so many standard deviations.
+    fn best(&self, all: &[Habit], is_allowed: fn(&Habit) -> bool, optimism: f64) -> usize {
+        let allowed = Vec::from_iter((0..all.len()).rev().filter(|at| is_allowed(&all[*at])));
+        if let [only] = allowed[..] {
+            return only;
+        }
+        let (usual, spreads) = self.moments();
         let prior = |habit: &Habit| {
             let gain = PRIOR_GAIN * f64::from(!matches!(habit, Habit::Blind(_)));
             [usual[0] + (gain - PRIOR_GAIN) * spreads[0], usual[1]]
@@ -140,8 +158,7 @@ impl Trials {
             points.min(points * if is_blind { BLIND_SHARE } else { 1.0 })
                 / (deaths.max(0.0) + TIME_LIMIT)
         };
-        let allowed = (0..all.len()).rev().filter(|at| is_allowed(&all[*at]));
-        allowed.max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0)
+        allowed.into_iter().max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0)
     }
 }
 
@@ -184,6 +201,20 @@ mod tests {
     fn the_one_lean_that_pays_is_found_through_noise() {
         let pays = |habit| matches!(habit, Habit::Blind([_, Lean::Waggle, _]));
         assert!(pays(winner(|habit| [if pays(habit) { 0.4 } else { 0.1 }, 0.02])));
+    }
+
+    #[test]
+    fn one_windfall_makes_no_winner() {
+        let (all, mut trials) = (Habit::all(&[Buttons::FIRE]), Trials::default());
+        let mut windfall = 5000.0;
+        for step in 0..2000 {
+            let points = match all[trials.at(step)] {
+                Habit::Blind(_) if step > 1000 => std::mem::take(&mut windfall),
+                habit => f64::from(habit == Habit::Values),
+            };
+            trials.note(&all, step, 1.0, points);
+        }
+        assert_eq!(all[trials.winner(&all)], Habit::Values);
     }
 
     #[test]
