@@ -94,7 +94,10 @@ impl Stint {
                 let whim = senses.actions[self.whims.hold()];
                 Vec::from_iter(pilot.plan(&senses.tracker, Some(whim)))
             }
-            Habit::Values | Habit::Shielded => state.values.ranked(&senses.glance),
+            Habit::Values | Habit::Shielded => {
+                let second = (self.next as f64 / rate) as u64;
+                state.values.ranked(&senses.glance, state.eval_mode.then_some(second))
+            }
             Habit::Blind(leans) => Vec::from_iter(held(leans, self.next, rate)),
         };
         let safe = (habit == Habit::Shielded).then(|| pilot.planner.first_safe(&wishes)).flatten();

@@ -29,6 +29,8 @@ const MOST_REWARD: f32 = 4.0;
 const GREED: f32 = 0.7;
 /// A tile's learning rate falls from the first to the second, with the root of its updates over the third.
 const RATES: [f32; 3] = [0.176, 0.016, 200.0];
+/// So many snapshots are kept, so many steps apart.
+const SNAPSHOTS: (usize, u64) = (8, 750);
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Moment {
@@ -51,6 +53,7 @@ struct Row {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ActionValues {
     rows: Vec<Row>,
+    snapshots: VecDeque<Vec<Row>>,
     moments: VecDeque<Moment>,
     actions: Vec<u16>,
     /// Steps a second, and those by which points and deaths show late and that a death lasts after that.
@@ -110,6 +113,10 @@ impl ActionValues {
             self.idle_steps = self.delays[2];
         }
         self.draws = self.draws.wrapping_add(1);
+        if self.draws.is_multiple_of(SNAPSHOTS.1) {
+            self.snapshots.truncate(SNAPSHOTS.0 - 1);
+            self.snapshots.push_front(self.rows.clone());
+        }
         if self.draws.is_multiple_of(2) {
             let draw = (scramble(self.draws) >> 40) as f32 / (1 << 24) as f32;
             self.replay(last - (draw.powf(RECENCY) * last as f32) as usize);
@@ -121,11 +128,14 @@ impl ActionValues {
         self.delays[1] as u64
     }
 
-    /// The actions, from the one that is worth most.
-    pub fn ranked(&self, glance: &Glance) -> Vec<Buttons> {
+    /// The actions, from the one that is worth most. Values that no longer change get into ruts,
+    /// so a `lot` may draw a recent snapshot in their place.
+    pub fn ranked(&self, glance: &Glance, lot: Option<u64>) -> Vec<Buttons> {
+        let at = lot.and_then(|lot| scramble(lot).checked_rem(self.snapshots.len() as u64));
+        let rows = at.map_or(&self.rows, |at| &self.snapshots[at as usize]);
         let mut tiles = Vec::new();
         glance.tiles(&mut tiles);
-        let (sum, code) = (self.sum(&tiles), self.coder());
+        let (sum, code) = (Self::sum(rows, &tiles), self.coder());
         let worth = |buttons: &Buttons| (code(buttons.0) * sum).reduce_add();
         let mut actions = Vec::from_iter(self.actions.iter().rev().copied().map(Buttons));
         actions.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
@@ -140,12 +150,11 @@ impl ActionValues {
         move |buttons| own + (parts(buttons) - mean) * 0.5
     }
 
-    fn sum(&self, tiles: &[Tile]) -> f32x8 {
+    fn sum(rows: &[Row], tiles: &[Tile]) -> f32x8 {
         let mut sums = [f32x8::ZERO; 4];
         for (key, mirror) in tiles {
-            sums[*mirror] += f32x8::from(
-                self.rows.get(*key as usize % ROWS).map_or([0.0; 8], |row| row.weights),
-            );
+            sums[*mirror] +=
+                f32x8::from(rows.get(*key as usize % ROWS).map_or([0.0; 8], |row| row.weights));
         }
         (0..4).fold(f32x8::ZERO, |sum, mirror| sum + mirrored(sums[mirror], mirror))
     }
@@ -161,7 +170,7 @@ impl ActionValues {
         for at in (end.saturating_sub((STRETCH_SECONDS * self.rate) as usize)..=end).rev() {
             let moment = &self.moments[at];
             moment.glance.tiles(&mut tiles);
-            let sum = self.sum(&tiles);
+            let sum = Self::sum(&self.rows, &tiles);
             let best = codes.iter().map(|code| (*code * sum).reduce_add()).fold(f32::MIN, f32::max);
             let value = GREED * best + (1.0 - GREED) * sum.to_array()[0];
             let goes_on = at < end && !moment.is_idle && !moment.is_death;
@@ -204,7 +213,7 @@ mod tests {
             let outcome = if away == 0 { outcome } else { (0.0, false) };
             values.add(Glance::beside(away, actions[action]), outcome, is_first);
         }
-        [12, -12].map(|away| values.ranked(&Glance::beside(away, 0))[0])
+        [12, -12].map(|away| values.ranked(&Glance::beside(away, 0), None)[0])
     }
 
     #[test]
