@@ -80,3 +80,12 @@ fn where_the_world_scrolls_a_planner_with_no_goal_goes_on_to_new_ground() {
     }
     assert!(places(&game)[1].abs() > 150, "{:?}", places(&game));
 }
+
+#[test]
+fn what_stands_beyond_its_kind_s_range_stays_there() {
+    let text = "object rock\nranges over x 0 to 50, y 0 to 50\nstarts at 90 9\n\
+                if the number of rock is 0 then appear\notherwise appear at x 20";
+    let mut game = game(text);
+    (0..5).for_each(|_| _ = game.step(hold(Buttons::NONE)));
+    assert_eq!(places(&game), [90]);
+}

@@ -117,7 +117,9 @@ impl World {
     pub fn keep_in_range(&mut self, setup: &Setup) {
         for (character, known) in setup.rules.characters.iter().enumerate() {
             let crowd = &mut self.crowds[character];
-            crowd.bodies.iter_mut().for_each(|body| body.plan.keep_in_range(setup, character));
+            // A real one may stand where none was seen before.
+            let moving = crowd.bodies.iter_mut().filter(|body| body.plan.place != body.place);
+            moving.for_each(|body| body.plan.keep_in_range(setup, character));
             if known.longest_absence.is_some_and(|longest| self.clock - crowd.vanished > longest)
                 && crowd.bodies.is_empty()
                 && crowd.absent.id != 0
