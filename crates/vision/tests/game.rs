@@ -505,3 +505,27 @@ fn noise_is_refused_and_thin_evidence_is_named() {
         Play::new(600, 0, |canvas, time| canvas.sprite([10 + swing(time, 130), 60], HEART, 2));
     assert!(matches!(unsteered.model().doubts(), [Doubt::NoControl(1200..)]));
 }
+
+#[test]
+fn a_row_of_dots_is_of_pieces_though_their_colour_moves_nearby() {
+    let play = Play::new(1500, 1, |canvas, time| {
+        for dot in (0..36).filter(|dot| dot % 12 >= time / 100) {
+            canvas.fill(Rect::new(20 + dot % 12 * 10, 40 + dot / 12 * 50, 4, 2), 2);
+        }
+        canvas.sprite([10 + swing(time, 130), 146], HEART, 2);
+    });
+    assert_eq!(play.model().layout().pieces.len(), 36);
+}
+
+#[test]
+fn what_is_only_seen_cut_off_by_the_side_is_no_kind_of_its_own() {
+    let play = Play::new(900, 1, |canvas, time| {
+        canvas.sprite([swing(time, 150), 60], HEART, 2);
+        canvas.sprite([swing(time + 70, 150), 120], HEART, 2);
+        // Two more that overlap peep in at the right.
+        let width = swing(time / 3, 6) + 4;
+        canvas.fill(Rect::new(160 - width, 80 + swing(time, 20), width, 17), 2);
+    });
+    let kinds = play.model().kinds();
+    assert_eq!(kinds.iter().filter(|kind| kind.name.starts_with("red")).count(), 1, "{kinds:?}");
+}

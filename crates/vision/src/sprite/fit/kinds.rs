@@ -75,7 +75,7 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
     moving.sort_by_key(|family| Reverse(travel(family)));
     moving.truncate(4 * MOST_KINDS);
     drop_composites(&mut moving);
-    let mut moving = join_recoloured(moving, tracklets, model.pace.0 > 0);
+    let mut moving = join_recoloured(moving, tracklets, model);
     moving.truncate(MOST_KINDS);
     if let Some(family) = backdrop(&moving, controls) {
         let (colour, area) = (family.usual().0, family.home());
@@ -150,7 +150,7 @@ pub fn fit(statistics: &Statistics, model: &mut AppearanceModel) -> Vec<Rect> {
 fn drop_composites(families: &mut Vec<Family>) {
     let shape =
         |entry: &Entry| Some(Mask::of(&entry.sprites.values().max_by_key(|sprite| sprite.0)?.1));
-    let plural = families.iter().filter(|family| family.crowd() > 1.1);
+    let plural = families.iter().filter(|family| family.crowd() > 1.5);
     let usual = Vec::from_iter(plural.filter_map(|family| {
         Some((family.0[0], shape(family.0[0].1).filter(|shape| !shape.is_box())?))
     }));
@@ -270,8 +270,9 @@ fn families(statistics: &Statistics) -> Vec<Family<'_>> {
 fn join_recoloured<'a>(
     families: Vec<Family<'a>>,
     tracklets: &[Tracklet],
-    is_pooled: bool,
+    model: &AppearanceModel,
 ) -> Vec<Family<'a>> {
+    let is_pooled = model.pace.0 > 0;
     let mut joined: Vec<(Family, Vec<Mask>, Presence)> = Vec::new();
     for family in families {
         let mut sprites = family.sprites();
@@ -280,6 +281,11 @@ fn join_recoloured<'a>(
             sprites.iter().take(COMPARED_SHAPES).map(|(_, drawing)| Mask::of(drawing)).collect();
         let moments = || family.sightings().map(|(frame, _)| frame / MOMENT);
         let presence = Presence::of(moments());
+        // What never comes clear of the picture's side has not shown its shape.
+        let is_cut_off = family.0.iter().all(|(look, entry)| {
+            let area = entry.area.unwrap_or_default();
+            area.width == look.1.into() && (area.left == 0 || area.right() == model.bounds().width)
+        });
         let same = joined.iter_mut().find(|(kind, known, theirs)| {
             let (Signature(colour, width, height), other) = (family.usual(), kind.usual());
             let near = |a: u8, b: u8| a.abs_diff(b) <= a.min(b) / 2;
@@ -294,7 +300,8 @@ fn join_recoloured<'a>(
             let akin = recoloured || resized;
             let in_turns = || is_single(&tracklets_of(&[kind, &family], tracklets));
             let shares_tracks = colour == other.0
-                && family.shared_frames(kind) as f64 >= KIN_SHARE * family.frames() as f64;
+                && (is_cut_off
+                    || family.shared_frames(kind) as f64 >= KIN_SHARE * family.frames() as f64);
             kind.home().overlaps(family.home())
                 && (shares_tracks || (recoloured && meeting < MOST_MEETING) || (akin && in_turns()))
         });

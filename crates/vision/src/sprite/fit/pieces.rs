@@ -17,7 +17,7 @@ use crate::sprite::pieces::{MOST_PIECES, PieceModel};
 /// Sixtieths of a second for which a pixel must keep a colour to have settled on it.
 const SETTLING_TICKS: u32 = 40;
 /// What blinks in one place, as a power pill does, never settles. It is a piece after so many
-/// blinks of at least so many frames.
+/// blinks of at least so many sixtieths of a second, and more than one frame.
 const BLINKS: u8 = 16;
 const SHORTEST_BLINK: u32 = 4;
 /// Rows in a band. A move shows as a gain of the colour in the same band or the next.
@@ -100,6 +100,7 @@ impl Flow {
 pub struct History {
     clip: usize,
     settling: u32,
+    blink: u32,
     frame: u32,
     /// The latest frame.
     pub cells: Vec<u8>,
@@ -112,7 +113,8 @@ pub struct History {
 
 impl History {
     pub fn new(clip: usize, pace: Pace) -> Self {
-        Self { clip, settling: pace.frames(SETTLING_TICKS), ..Self::default() }
+        let (settling, blink) = (pace.frames(SETTLING_TICKS), pace.frames(SHORTEST_BLINK).max(2));
+        Self { clip, settling, blink, ..Self::default() }
     }
 
     fn settle(&mut self, cell: usize) {
@@ -174,8 +176,10 @@ impl History {
             self.settle(cell);
             let (flows, new) = (&mut self.flows[band(cell)], picture.cells[cell]);
             flows[usize::from(self.cells[cell])].on(frame).lost += 1;
-            // What is only uncovered has not come from anywhere.
-            flows[usize::from(new)].on(frame).gained += u32::from(new != self.pixels[cell].settled);
+            // What is only uncovered, or blinks, has not come from anywhere.
+            let Pixel { settled, blinks, .. } = self.pixels[cell];
+            let is_back = new == settled || new == blinks.0 && blinks.1 > 1;
+            flows[usize::from(new)].on(frame).gained += u32::from(!is_back);
         }
         for &cell in &changed {
             let (pixel, old) = (
@@ -199,7 +203,7 @@ impl History {
                 };
             }
             let [lost, gained] = flow(old);
-            if !(SHORTEST_BLINK..self.settling).contains(&(self.frame - pixel.since)) {
+            if !(self.blink..self.settling).contains(&(self.frame - pixel.since)) {
                 pixel.blinks = (CLEAR, 0);
             } else if 2 * gained < lost && pixel.blinks.0 != picture.cells[cell] {
                 pixel.blinks =
@@ -268,7 +272,13 @@ pub fn fit(histories: Vec<History>, model: &AppearanceModel, taken: &[Rect]) -> 
         sure && quiet().count() as f64 >= QUIET_SHARE * telling as f64
     };
     let quiet: Vec<Loss> = losses.chunk_by(near).filter(is_quiet).flatten().copied().collect();
-    let mut pieces = cut_up(background, &quiet, taken);
+    // What went in other rows is put back too, and is a piece if it has the shape of one.
+    let pairs = BTreeSet::from_iter(quiet.iter().map(|loss| [loss.colour, loss.ground]));
+    let mut full = background.clone();
+    for loss in losses.iter().filter(|loss| pairs.contains(&[loss.colour, loss.ground])) {
+        full.cells[loss.cell] = loss.colour;
+    }
+    let mut pieces = cut_up(full, &quiet, taken);
     // Paint that keeps to no tiles, as that of a tunnel being dug, is left to the background.
     pieces.retain(|PieceModel { drawing, ground, .. }| {
         let is_paint = drawing.pixels().any(|(.., colour)| paints.contains(&[colour, *ground]));
@@ -354,9 +364,8 @@ fn regions(full: &Drawing) -> (Vec<Region>, Vec<usize>) {
 }
 
 /// Cuts the regions that lost something, and those like them, along the edges of the losses.
-fn cut_up(background: &Drawing, losses: &[Loss], taken: &[Rect]) -> Vec<PieceModel> {
-    let (width, mut full) = (background.width, background.clone());
-    let mut went = BTreeMap::<usize, Vec<(usize, u32)>>::new();
+fn cut_up(mut full: Drawing, losses: &[Loss], taken: &[Rect]) -> Vec<PieceModel> {
+    let (width, mut went) = (full.width, BTreeMap::<usize, Vec<(usize, u32)>>::new());
     for loss in losses {
         full.cells[loss.cell] = loss.colour;
         went.entry(loss.cell).or_default().push(loss.when);
