@@ -24,36 +24,40 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
         foreground.update(&picture, |_| false);
         views.push([picture.cells.clone(), std::mem::take(&mut foreground.background)]);
     }
-    let (width, [usual, usual_large]) = (picture.width, &views[0]);
-    let (mut cells, mut dissent) = (usual.clone(), vec![0; usual.len()]);
-    let mut large: Vec<ColourSet> = usual_large
+    let (width, usual) = (picture.width, &views[0][1]);
+    let mut large: Vec<ColourSet> = usual
         .chunks(width)
         .map(|row| row.iter().copied().filter(|&colour| colour != CLEAR).collect())
         .collect();
-    for [shown, own_large] in &views {
-        differences(shown, usual, |stretch| dissent[stretch].iter_mut().for_each(|it| *it += 1));
-        differences(own_large, usual_large, |stretch| {
-            stretch
-                .filter(|&at| own_large[at] != CLEAR)
-                .for_each(|at| large[at / width].insert(own_large[at]));
+    for [_, own] in &views {
+        differences(own, usual, |stretch| {
+            stretch.filter(|&at| own[at] != CLEAR).for_each(|at| large[at / width].insert(own[at]));
         });
     }
-    let mut votes = [0u32; 256];
-    // So few that differ cannot outvote the rest, whatever their weight.
-    for at in (0..cells.len()).filter(|&at| dissent[at] * (LARGE_WEIGHT + 1) >= views.len() as u32)
-    {
-        let mut best = (0, CLEAR);
-        for [shown, large] in &views {
-            let tally = &mut votes[usize::from(shown[at])];
-            *tally += if large[at] == CLEAR { 1 } else { LARGE_WEIGHT };
-            best = best.max((*tally, shown[at]));
-        }
-        views.iter().for_each(|[shown, _]| votes[usize::from(shown[at])] = 0);
-        cells[at] = best.1;
-    }
-    model.background = Some(Drawing { width: first.width(), cells });
+    model.background = Some(Drawing { width: first.width(), cells: mode(&views) });
     model.palette = picture.palette.colours;
     large
+}
+
+fn mode(views: &[[Vec<u8>; 2]]) -> Vec<u8> {
+    let usual = &views[0][0];
+    let mut dissent = vec![0; usual.len()];
+    for [shown, _] in views {
+        differences(shown, usual, |stretch| dissent[stretch].iter_mut().for_each(|it| *it += 1));
+    }
+    // So few that differ cannot outvote the rest, whatever their weight.
+    let is_settled = |at: usize| dissent[at] * (LARGE_WEIGHT + 1) < views.len() as u32;
+    (0..usual.len()).map(|at| if is_settled(at) { usual[at] } else { vote(views, at) }).collect()
+}
+
+fn vote(views: &[[Vec<u8>; 2]], at: usize) -> u8 {
+    let (mut votes, mut best) = ([0u32; 256], (0, CLEAR));
+    for [shown, large] in views {
+        let tally = &mut votes[usize::from(shown[at])];
+        *tally += if large[at] == CLEAR { 1 } else { LARGE_WEIGHT };
+        best = best.max((*tally, shown[at]));
+    }
+    best.1
 }
 
 /// Takes out of the background any sprite that stood still for so long that it got in.
@@ -88,5 +92,28 @@ pub fn erase_sprites(model: &mut AppearanceModel) {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn sparing_the_settled_pixels_gives_the_plain_vote() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let mut view = |still: u32| {
+            // Each pixel strays at a rate of its own, and mostly as part of something large.
+            let strays = Vec::from_iter((0..400).map(|at| random.random_ratio(at, 2000)));
+            let shown = Vec::from_iter(strays.iter().map(|is| u8::from(*is)));
+            let large = |colour: &u8| if *colour == 0 || still % 9 == 0 { CLEAR } else { *colour };
+            [shown.clone(), shown.iter().map(large).collect()]
+        };
+        let views = Vec::from_iter((0..60).map(&mut view));
+        let plain = Vec::from_iter((0..400).map(|at| vote(&views, at)));
+        assert!(plain.contains(&0) && plain.contains(&1));
+        assert_eq!(mode(&views), plain);
     }
 }
