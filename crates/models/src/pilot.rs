@@ -11,7 +11,7 @@ const PATIENCE_SECONDS: f64 = 2.0;
 const SERVE_SECONDS: f64 = 0.5;
 
 pub(crate) struct Pilot {
-    pub planner: Planner,
+    planner: Planner,
     actions: Vec<Buttons>,
     /// Where the moving objects but the player last were. Absent before a game's first frame.
     places: Option<Vec<[i32; 2]>>,
@@ -43,6 +43,11 @@ impl Pilot {
         self.still = if places == self.places { self.still + 1 } else { 0 };
         self.places = places;
         self.planner.see(scene, tracker.status());
+    }
+
+    /// The first of some inputs that is about as safe as any.
+    pub fn first_safe(&self, inputs: &[Buttons]) -> Option<Buttons> {
+        self.planner.first_safe(inputs)
     }
 
     /// What to hold next. Of what the rules do not read it holds the `whim`, or else taps Fire.

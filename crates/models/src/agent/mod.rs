@@ -280,7 +280,7 @@ impl Agent {
         let model = model.context("the agent's play gives no model yet; let it play on")?;
         if let Some(values) = values {
             (self.stint, self.state.values) = (None, values);
-            self.state.trials.doubt_plan();
+            self.state.trials.doubt_plan(&self.habits);
         }
         Ok(self.model.insert(model))
     }

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use onlooker_recording::{Outcome, Step};
-use onlooker_scene::Input;
+use onlooker_scene::{Buttons, Input};
 
 use super::State;
 use super::exploration::Exploration;
@@ -89,26 +89,21 @@ impl Stint {
         // It follows the game while another habit plays it.
         pilot.see(&senses.tracker);
         let rate = state.header.pace();
-        let wishes = match habit {
-            Habit::Plan => {
-                let whim = senses.actions[self.whims.hold()];
-                Vec::from_iter(pilot.plan(&senses.tracker, Some(whim)))
-            }
-            Habit::Values | Habit::Shielded => {
-                let second = (self.next as f64 / rate) as u64;
-                state.values.ranked(&senses.glance, state.eval_mode.then_some(second))
-            }
-            Habit::Blind(leans) => Vec::from_iter(held(leans, self.next, rate)),
-        };
-        let safe = (habit == Habit::Shielded).then(|| pilot.planner.first_safe(&wishes)).flatten();
-        let Some(buttons) = safe.or(wishes.first().copied()) else {
-            return self.exploration.hold();
-        };
         // A hold is drawn even if it is not used, so that the draws follow from the steps alone.
         let hold = self.exploration.interrupt(HOLDS_A_SECOND);
         let is_bored = habit != Habit::Plan && f64::from(state.quiet) > BOREDOM * rate;
         // Values learn only of what is tried.
-        hold.filter(|_| is_bored || habit.goes_by_values() && !state.eval_mode)
-            .unwrap_or_else(|| buttons.nearest(senses.actions.iter().copied()))
+        if let Some(hold) = hold.filter(|_| is_bored || habit.goes_by_values() && !state.eval_mode)
+        {
+            return hold;
+        }
+        let buttons = match habit {
+            Habit::Plan => pilot.plan(&senses.tracker, Some(senses.actions[self.whims.hold()])),
+            Habit::Values => state.values.ranked(&senses.glance).first().copied(),
+            Habit::Shielded => pilot.first_safe(&state.values.ranked(&senses.glance)),
+            Habit::Blind(leans) => held(leans, self.next, rate),
+        };
+        let nearest = |buttons: Buttons| buttons.nearest(senses.actions.iter().copied());
+        buttons.map_or_else(|| self.exploration.hold(), nearest)
     }
 }

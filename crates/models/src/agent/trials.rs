@@ -106,9 +106,10 @@ impl Trials {
             .map_or(0, |turn| turn.1)
     }
 
-    /// The plan is the first habit.
-    pub fn doubt_plan(&mut self) {
-        self.records.iter_mut().take(1).for_each(|record| record.fade(KEPT));
+    /// For a new model. The values' evidence fades anyway.
+    pub fn doubt_plan(&mut self, all: &[Habit]) {
+        let plans = self.records.iter_mut().zip(all).filter(|(_, habit)| **habit == Habit::Plan);
+        plans.for_each(|(record, _)| record.fade(KEPT));
     }
 
     /// The habit that has surely paid best.

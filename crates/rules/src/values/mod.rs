@@ -21,16 +21,19 @@ const STRETCH_SECONDS: f32 = 4.0;
 const RECENCY: f32 = 1.5;
 /// What a second leaves of a reward's worth, and of an eligibility trace.
 const DISCOUNT: f32 = 0.4;
-const TRACE: f32 = 0.035;
+const TRACE: f32 = 0.1;
 /// A life, and the most that a step can bring. Points count as the root of so many usual awards.
 const LIFE: f32 = 2.0;
 const MOST_REWARD: f32 = 4.0;
 /// The best of some noisy values is too high, so only this share of its lead is believed.
 const GREED: f32 = 0.7;
 /// A tile's learning rate falls from the first to the second, with the root of its updates over the third.
-const RATES: [f32; 3] = [0.176, 0.016, 200.0];
-/// So many snapshots are kept, so many steps apart.
-const SNAPSHOTS: (usize, u64) = (8, 750);
+const RATES: [f32; 3] = [0.09, 0.008, 200.0];
+/// The weight decay of advantages. They are small beside the noise, and would fit that.
+const DECAY: f32 = 0.0015;
+/// It acts by a running mean of the weights (Polyak 1990), which every so many steps moves this
+/// share of the way to them.
+const AVERAGING: (u64, f32) = (250, 0.1);
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Moment {
@@ -53,7 +56,7 @@ struct Row {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ActionValues {
     rows: Vec<Row>,
-    snapshots: VecDeque<Vec<Row>>,
+    means: Vec<Row>,
     moments: VecDeque<Moment>,
     actions: Vec<u16>,
     /// Steps a second, and those by which points and deaths show late and that a death lasts after that.
@@ -94,6 +97,7 @@ impl ActionValues {
     /// Takes in a step of real play with what it brought, and learns a little.
     pub fn add(&mut self, glance: Glance, (points, is_death): (f64, bool), is_first: bool) {
         self.rows.resize(ROWS, Row::default());
+        self.means.resize(ROWS, Row::default());
         self.moments.drain(..self.moments.len().saturating_sub(MOST_MOMENTS));
         self.idle_steps = if is_first { 0 } else { self.idle_steps.saturating_sub(1) };
         let (moments, is_idle) = (&mut self.moments, self.idle_steps > 0);
@@ -113,9 +117,11 @@ impl ActionValues {
             self.idle_steps = self.delays[2];
         }
         self.draws = self.draws.wrapping_add(1);
-        if self.draws.is_multiple_of(SNAPSHOTS.1) {
-            self.snapshots.truncate(SNAPSHOTS.0 - 1);
-            self.snapshots.push_front(self.rows.clone());
+        if self.draws.is_multiple_of(AVERAGING.0) {
+            for (mean, row) in self.means.iter_mut().zip(&self.rows) {
+                let [old, new] = [mean.weights, row.weights].map(f32x8::from);
+                mean.weights = (old + (new - old) * AVERAGING.1).into();
+            }
         }
         if self.draws.is_multiple_of(2) {
             let draw = (scramble(self.draws) >> 40) as f32 / (1 << 24) as f32;
@@ -128,14 +134,11 @@ impl ActionValues {
         self.delays[1] as u64
     }
 
-    /// The actions, from the one that is worth most. Values that no longer change get into ruts,
-    /// so a `lot` may draw a recent snapshot in their place.
-    pub fn ranked(&self, glance: &Glance, lot: Option<u64>) -> Vec<Buttons> {
-        let at = lot.and_then(|lot| scramble(lot).checked_rem(self.snapshots.len() as u64));
-        let rows = at.map_or(&self.rows, |at| &self.snapshots[at as usize]);
+    /// The actions, from the one that is worth most.
+    pub fn ranked(&self, glance: &Glance) -> Vec<Buttons> {
         let mut tiles = Vec::new();
         glance.tiles(&mut tiles);
-        let (sum, code) = (Self::sum(rows, &tiles), self.coder());
+        let (sum, code) = (Self::sum(&self.means, &tiles), self.coder());
         let worth = |buttons: &Buttons| (code(buttons.0) * sum).reduce_add();
         let mut actions = Vec::from_iter(self.actions.iter().rev().copied().map(Buttons));
         actions.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
@@ -165,6 +168,7 @@ impl ActionValues {
         let codes = Vec::from_iter(self.actions.iter().map(|buttons| code(*buttons)));
         let [discount, trace] = [DISCOUNT, TRACE].map(|kept| kept.powf(1.0 / self.rate));
         let [fast, slow, updates] = RATES;
+        let decay = f32x8::from([0., 1., 1., 1., 1., 1., 1., 1.]) * DECAY;
         let award = (self.awards[1] / self.awards[0].max(1.0)).exp();
         let mut ahead = 0.0;
         for at in (end.saturating_sub((STRETCH_SECONDS * self.rate) as usize)..=end).rev() {
@@ -188,7 +192,8 @@ impl ActionValues {
                 let row = &mut self.rows[*key as usize % ROWS];
                 row.updates += 1.0;
                 let rate = slow + (fast - slow) / (1.0 + row.updates / updates).sqrt();
-                row.weights = (f32x8::from(row.weights) + steps[*mirror] * rate).into();
+                let old = f32x8::from(row.weights);
+                row.weights = (old + (steps[*mirror] - old * decay) * rate).into();
             }
             ahead = trace * target + (1.0 - trace) * value;
         }
@@ -213,7 +218,7 @@ mod tests {
             let outcome = if away == 0 { outcome } else { (0.0, false) };
             values.add(Glance::beside(away, actions[action]), outcome, is_first);
         }
-        [12, -12].map(|away| values.ranked(&Glance::beside(away, 0), None)[0])
+        [12, -12].map(|away| values.ranked(&Glance::beside(away, 0))[0])
     }
 
     #[test]
