@@ -89,3 +89,16 @@ fn what_stands_beyond_its_kind_s_range_stays_there() {
     (0..5).for_each(|_| _ = game.step(hold(Buttons::NONE)));
     assert_eq!(places(&game), [90]);
 }
+
+#[test]
+fn a_plan_does_not_count_on_what_will_come_at_a_random_place() {
+    let text = "object player\nsize 8 by 8\nstarts at 69 50\n\
+                otherwise move in x by 2 times the x stick\n\
+                if the coming clearance to rock is at most -1 then lose a life\n\
+                object rock\nsize 8 by 8\nif the number of rock is 0 then appear\n\
+                otherwise appear at x anywhere from 0 to 150\notherwise appear at y 50";
+    let game = game(text);
+    let mut planner = Planner::new(&game, 30.0, &WAYS, 0);
+    planner.see(&game.scene(), &game.status());
+    assert_eq!(planner.first_safe(&[Buttons::NONE, Buttons::LEFT]), Some(Buttons::NONE));
+}

@@ -257,3 +257,27 @@ fn a_bounce_that_hangs_on_the_side_of_the_bat_is_one_rule_for_both_ways() {
     let learned = Params::default().fit(&plays).unwrap().to_string();
     assert!(learned.contains("the x gap ahead to bat"), "{learned}");
 }
+
+#[test]
+fn a_jumper_is_learned_to_land_on_the_platforms_that_it_passes_from_below() {
+    let text = "object bat\nsize 6 by 10\nstays within x 0 to 110, y 0 to 90\nstarts at 9 90\n\
+                it lands on walls\notherwise move in x by 2 times the x stick\n\
+                if fire is held and my y velocity is at least 0 and the room below me is at most 0 \
+                then move up 8\notherwise move in y by my y velocity plus 1";
+    let is_wall = |x, y| y >= 100 || (30..80).contains(&x) && (75..79).contains(&y);
+    let layout = Layout { walls: Scenery::from_fn(120, 110, is_wall), ..Layout::default() };
+    let (mut random, mut held) = (ChaCha8Rng::seed_from_u64(1), Buttons::NONE);
+    let mut play = play(Game::new(&text.parse().unwrap(), &kinds(), &layout, 0), 4000, |game| {
+        let ways = [Buttons::LEFT, Buttons::RIGHT, Buttons::FIRE, held, held, held, held, held];
+        held = *ways.choose(&mut random).unwrap();
+        assert!(game.objects().all(|bat| bat.position[1] <= 90));
+        held
+    });
+    let rests = |scenes: &[onlooker_scene::Scene]| {
+        scenes.iter().all(|scene| scene.objects[0].position[1] == 65)
+    };
+    assert!(play.tracks.scenes.windows(9).any(rests));
+    play.layout = layout;
+    let learned = Params::default().fit(&[play]).unwrap().to_string();
+    assert!(learned.contains("it lands on walls") && !learned.contains("my x is"), "{learned}");
+}

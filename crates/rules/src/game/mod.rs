@@ -106,9 +106,7 @@ impl Game {
 
     fn advance(&mut self) {
         let (setup, world) = (&*self.setup, &mut self.world);
-        world.press(self.action);
-        let Stakes { points, death } = world.plan(setup);
-        world.keep_in_range(setup);
+        let Stakes { points, death } = world.step(setup, self.action);
         let points = points.map(|points| points as i64);
         world.scores = [0, 1].map(|side| world.scores[side] + points[side]);
         (self.outcome.points, self.outcome.life_lost) = (points[0] - points[1], death >= 1.0);
@@ -116,7 +114,6 @@ impl Game {
             world.lives_lost = world.lives_lost.saturating_add(1);
             (self.pause, self.is_dying) = (setup.rules.course.pause, true);
         }
-        world.commit(setup);
     }
 
     /// The objects of the latest frame, with the tracker's kinds.

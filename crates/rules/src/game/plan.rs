@@ -1,5 +1,7 @@
 //! Lets every object's rules decide: first all motion, then the events, and last what appears.
 
+use onlooker_scene::Action;
+
 use super::body::Plan;
 use super::setup::Setup;
 use super::view::{Other, View};
@@ -8,6 +10,8 @@ use crate::language::{AXES, Amount, Aspect, CERTAIN, FINE, GAME, MOST_OBJECTS, P
 
 /// How far an object may stray beyond where its kind was ever seen.
 pub(super) const MARGIN: i32 = 4;
+/// A plan does not count on a birth whose place is left to chance over more pixels than this.
+const MOST_SPREAD: i32 = 32;
 
 /// The points and the lost life of one step. With [`Luck::Expected`] they are means.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,6 +31,15 @@ struct Effects {
 }
 
 impl World {
+    /// Runs on by one frame.
+    pub fn step(&mut self, setup: &Setup, action: Action) -> Stakes {
+        self.press(action);
+        let stakes = self.plan(setup);
+        self.keep_in_range(setup);
+        self.commit(setup);
+        stakes
+    }
+
     pub fn plan(&mut self, setup: &Setup) -> Stakes {
         for character in 0..self.crowds.len() {
             for at in 0..self.crowds[character].bodies.len() {
@@ -105,6 +118,10 @@ impl World {
         self.draws += 1;
         let mut view = self.absent_view(setup, character);
         for axis in AXES {
+            // A plan would head for the middle of where it may come.
+            if self.luck == Luck::Expected && view.spread(Aspect::Entry(axis)) > MOST_SPREAD {
+                return;
+            }
             view.plan.place[axis] = view.answer(Aspect::Entry(axis)) + FINE / 2;
         }
         let (velocity, symbol) = (view.launch(), pixel(view.answer(Aspect::Symbol)).max(0));
@@ -114,7 +131,7 @@ impl World {
 
     /// Rules can lead where the play never went. Then an object that leaves its kind's range
     /// vanishes or turns back, and one that is overdue appears.
-    pub fn keep_in_range(&mut self, setup: &Setup) {
+    fn keep_in_range(&mut self, setup: &Setup) {
         for (character, known) in setup.rules.characters.iter().enumerate() {
             let crowd = &mut self.crowds[character];
             // A real one may stand where none was seen before.

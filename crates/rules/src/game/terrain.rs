@@ -41,6 +41,12 @@ impl Walls {
         sum(right, bottom) + sum(left, top) != sum(left, bottom) + sum(right, top)
     }
 
+    /// How far a box can fall before the top of a wall, if one is in sight.
+    pub fn drop(&self, area @ [[x, y], [width, height]]: [Pair; 2]) -> Option<i32> {
+        let is_passing = self.meets([[x, y + height - 1], [width, 1]]);
+        Some(self.room(area, Side::BELOW)).filter(|room| *room < SIGHT && !is_passing)
+    }
+
     /// How far a box can go to a side, up to [`SIGHT`].
     pub fn room(&self, [at, size]: [Pair; 2], side: Side) -> i32 {
         let is_free = |depth: i32| {

@@ -175,7 +175,13 @@ impl<'a> View<'a> {
     /// The most whole pixels that it is let go to a side.
     pub fn limit(&self, side: Side) -> i32 {
         let wall = self.known().margins.map(|_| self.room(side)).filter(|room| *room < SIGHT);
-        wall.unwrap_or_else(|| self.leeway(side))
+        let floor = || {
+            let [[x, y], size] = self.area();
+            let drop = self.setup.walls.drop([[x + self.coming()[0], y], size])?;
+            Some(drop.min(self.leeway(side)))
+        };
+        let floor = (self.known().lands && side == Side::BELOW).then(floor).flatten();
+        wall.or(floor).unwrap_or_else(|| self.leeway(side))
     }
 
     fn own(&self, feature: Feature) -> i32 {

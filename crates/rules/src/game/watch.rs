@@ -55,6 +55,8 @@ pub struct Watcher {
     pub(super) frame: i32,
     /// The frames since anything moved where its rules said so, and those in which they did say so.
     stall: [i32; 2],
+    /// The objects whose rules last said so.
+    due: Vec<u32>,
 }
 
 impl Game {
@@ -67,6 +69,7 @@ impl Game {
             action: Action::default(),
             frame: 0,
             stall: [0; 2],
+            due: Vec::new(),
         }
     }
 }
@@ -93,7 +96,8 @@ impl Watcher {
         let (setup, world) = (&*self.setup, &mut self.world);
         world.births.clear();
         let due = world.bodies().filter(|body| body.plan.position() != body.position);
-        let due = Vec::from_iter(due.map(|body| body.id));
+        self.due.clear();
+        self.due.extend(due.map(|body| body.id));
         let owner = |object: &Object| owner(world, setup, object).map(|owner| (owner, *object));
         let mut shown = Vec::from_iter(scene.objects.iter().filter_map(owner));
         for (character, known) in setup.rules.characters.iter().enumerate() {
@@ -116,9 +120,9 @@ impl Watcher {
         world.commit(setup);
         let mut moved =
             world.bodies().filter(|body| body.motions.iter().any(|it| it.moves[0] != 0));
-        self.stall = match moved.any(|body| due.contains(&body.id)) {
+        self.stall = match moved.any(|body| self.due.contains(&body.id)) {
             true => [0; 2],
-            false => [self.stall[0] + 1, self.stall[1] + i32::from(!due.is_empty())],
+            false => [self.stall[0] + 1, self.stall[1] + i32::from(!self.due.is_empty())],
         };
     }
 

@@ -67,6 +67,8 @@ pub(crate) struct Character {
     pub is_confined: bool,
     /// Where walls stop it: how far it keeps from them on each of [`Side::ALL`].
     pub margins: Option<[i32; 4]>,
+    /// Whether the tops of walls stop its fall, though it passes them in other ways.
+    pub lands: bool,
     /// On an axis along which it moves by fractions of a pixel, its usual speeds.
     pub speeds: [Option<Vec<i32>>; 2],
     /// For so many frames out of sight it is taken to go on.
@@ -109,6 +111,7 @@ impl Character {
             range: None,
             is_confined: false,
             margins: None,
+            lands: false,
             speeds: [None, None],
             hides: 0,
             longest_absence: None,

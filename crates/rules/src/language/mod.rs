@@ -66,6 +66,7 @@ pub(crate) struct Side {
 }
 
 impl Side {
+    pub const BELOW: Self = Self { axis: 1, onward: true };
     /// Left, right, up and down.
     pub const ALL: [Self; 4] = [Self::at(0), Self::at(1), Self::at(2), Self::at(3)];
 

@@ -165,7 +165,7 @@ impl Blame<'_> {
             _ if sample.is_player || sample.subject == Subject::Absent => 0.6,
             _ => return None,
         };
-        (!conditions.is_empty()).then_some((gain * merit, conditions))
+        Some((gain * merit, conditions))
     }
 
     fn stakes(&self, Suspect { sample, lag }: Suspect, of_held_out: bool) -> Stakes {

@@ -477,8 +477,8 @@ impl<'a> List<'a> {
             };
             self.widen(&mut entry, slot);
             if !entry.conditions.is_empty() && self.earns(&entry, slot) {
-                self.note(&entry);
                 self.entries.insert(at, entry);
+                self.restate();
                 self.reweigh_last();
                 top = self.slot(0);
                 queue.iter_mut().for_each(|lead| lead.found = None);
@@ -514,10 +514,10 @@ impl<'a> List<'a> {
         leads
     }
 
-    fn note(&mut self, Entry { conditions, .. }: &Entry) {
-        if conditions.iter().any(|one| one.contact().is_some()) {
-            self.search.stated.push(conditions.clone());
-        }
+    fn restate(&mut self) {
+        let all = self.entries.iter().map(|entry| &entry.conditions);
+        let touches = all.filter(|own| own.iter().any(|one| one.contact().is_some()));
+        self.search.stated = touches.cloned().collect();
     }
 
     fn reweigh_last(&mut self) {
@@ -546,9 +546,9 @@ impl<'a> List<'a> {
             }
             self.widen(&mut entry, &slot);
             if is_last || self.earns(&entry, &slot) {
-                self.note(&entry);
                 self.entries.insert(at, entry);
             }
+            self.restate();
         }
     }
 

@@ -124,9 +124,8 @@ impl<'a> Question<'a> {
         let is_brisk = self.is_rough
             && quantile(self.moving().map(|row| self.answers[row].abs()), 0.5) >= Some(2 * FINE);
         let is_place = matches!(self.aspect, Aspect::Entry(_));
-        // A term with an addend would come near to anything, unless it is a pursuer's aim.
-        let is_plain =
-            amount.term.is_none() || amount.plus == 0 || amount.limit != Amount::UNLIMITED;
+        // A term with an addend would come near to anything.
+        let is_plain = amount.term.is_none() || amount.plus == 0;
         let fit = |(said, answer): (&i32, &i32)| {
             let miss = (said - answer).abs();
             let is_near = match is_place {
@@ -334,22 +333,16 @@ impl<'a> Question<'a> {
                 }
                 if self.sample.is_favoured {
                     // It may chase where another will be, or where that was, at its top speed.
-                    let speeds = || self.moving().map(|row| self.answers[row].abs());
+                    let speeds = self.moving().map(|row| self.answers[row].abs());
                     let late = theirs(
                         &|term| matches!(term, Term::Between(_, Relation::Gap(own, 1..)) if own == axis),
                     );
-                    let mut limits = Vec::from([0.99, 0.85].map(|share| {
-                        let limit = quantile(speeds(), share).filter(|_| !late.is_empty());
-                        limit.unwrap_or(Amount::UNLIMITED)
-                    }));
-                    limits.dedup();
+                    let limit = quantile(speeds, 0.99).filter(|_| !late.is_empty());
+                    let limit = limit.unwrap_or(Amount::UNLIMITED);
                     let now = late.first().map_or(vec![], |_| related(Relation::Gap(axis, 0)));
                     let chased = [related(Relation::ComingGap(axis)), now, late].concat();
-                    for limit in limits {
-                        forms.extend(
-                            chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))),
-                        );
-                    }
+                    forms
+                        .extend(chased.iter().map(|gap| (Amount { limit, ..*gap }, Free::Plus(1))));
                     let gaps = [related(Relation::FineGap(axis)), related(Relation::Gap(axis, 0))]
                         .concat();
                     forms.extend(

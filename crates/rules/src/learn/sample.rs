@@ -181,7 +181,7 @@ impl Sample {
         Self {
             character,
             subject,
-            axes: if unrest[0] <= unrest[1] { [0, 1] } else { [1, 0] },
+            axes: if unrest[0] <= unrest[1] || known.lands { [0, 1] } else { [1, 0] },
             is_favoured,
             is_player: timeline.is_player(known),
             heeded: vocabulary::heeded(timeline, rules, character),

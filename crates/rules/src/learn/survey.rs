@@ -24,6 +24,7 @@ const WIDEST_MARGIN: i32 = 4;
 const IN_WALLS: f64 = 0.03;
 /// The share of its time that the player spends at an end which stops it.
 const LINGERING: f64 = 0.01;
+const FEWEST_LANDINGS: usize = 10;
 /// So many births or places are looked at.
 const ENOUGH: usize = 200;
 
@@ -47,7 +48,8 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
         }
         let is_steered = timeline.is_player(known) || !has_player && known.most == 1;
         known.parent = parent.filter(|_| !timeline.is_player(known));
-        known.margins = margins(&timeline, &walls, at, known);
+        known.lands = lands(&timeline, &walls, at, known.size);
+        known.margins = margins(&timeline, &walls, at, known).filter(|_| !known.lands);
         // A dial sets a place, and knows nothing of walls on the way there.
         let is_in_maze = known.margins.is_some() && mobile(known) == [true; 2];
         known.dial = (is_steered && !is_in_maze).then(|| dial(&timeline, at)).flatten();
@@ -305,6 +307,23 @@ fn margins(timeline: &Timeline, walls: &Walls, at: usize, known: &Character) -> 
         }
     }
     (grows == [false; 4]).then_some(margins)
+}
+
+/// Whether the tops of walls end its falls, while it rises through them.
+fn lands(timeline: &Timeline, walls: &Walls, at: usize, size: Pair) -> bool {
+    let (mut falls, mut rises) = (Vec::new(), Vec::new());
+    for tracklet in timeline.of(at) {
+        for (frame, one) in timeline.live(tracklet) {
+            let ([_, from], [x, to]) = (one.position, tracklet.place(frame + 1));
+            // For each step that reaches a wall, whether it goes on.
+            let passes = |by: i32, room: Option<i32>| {
+                room.filter(|room| by >= 1.max(*room)).map(|room| by > room)
+            };
+            falls.extend(passes(to - from, walls.drop([[x, from], size])));
+            rises.extend(passes(from - to, Some(walls.room([[x, from], size], Side::at(2)))));
+        }
+    }
+    falls.len().min(rises.len()) >= FEWEST_LANDINGS && share(falls) < IN_WALLS && share(rises) > 0.5
 }
 
 /// The objects in the first frame of live play that has the player.

@@ -40,14 +40,8 @@ impl Planner {
     }
 
     fn survival(&self, world: &mut World, buttons: Buttons, seconds: f64) -> f32 {
-        let setup = &self.watcher.setup;
-        let step = |_| {
-            world.press(Action { buttons, pointer: None });
-            let stakes = world.plan(setup);
-            world.keep_in_range(setup);
-            world.commit(setup);
-            1.0 - stakes.death
-        };
+        let action = Action { buttons, pointer: None };
+        let step = |_| 1.0 - world.step(&self.watcher.setup, action).death;
         (0..(seconds * self.rate).round().max(1.0) as usize).map(step).product()
     }
 }

@@ -58,10 +58,7 @@ impl Trial<'_> {
         }
         let (discount, mut weight, mut value) = (DISCOUNT.powf(1.0 / self.rate), 1.0, 0.0);
         for buttons in plan {
-            world.press(Action { buttons: *buttons, pointer: None });
-            let stakes = world.plan(setup);
-            world.keep_in_range(setup);
-            world.commit(setup);
+            let stakes = world.step(setup, Action { buttons: *buttons, pointer: None });
             let effort = EFFORT * buttons.0.count_ones() as f32;
             let points = ((stakes.points[0] - stakes.points[1]) / self.award).clamp(-LIFE, LIFE);
             value += weight

@@ -14,11 +14,12 @@ const FASTEST: i32 = 100;
 const ITEMS_A_LINE: usize = 10;
 
 /// How each fact of a kind begins, for the message about a line that is none.
-pub(super) const FORMS: [&str; 11] = [
+pub(super) const FORMS: [&str; 12] = [
     "size 8 by 10",
     "ranges over x 0 to 159, y 0 to 209",
     "stays within x 0 to 159, y 0 to 209",
     "walls stop it, with room 0 0 0 0",
+    "it lands on walls",
     "glides in x at 0.5 or 1.5",
     "hides for up to 4 frames",
     "returns within 60 frames",
@@ -119,6 +120,7 @@ pub(super) fn of_kind(rules: &Rules, known: &Character) -> Vec<String> {
             format!("{verb} x {left} to {right}, y {top} to {bottom}")
         }),
         known.margins.map(|[a, b, c, d]| format!("walls stop it, with room {a} {b} {c} {d}")),
+        known.lands.then(|| "it lands on walls".into()),
         glides(0),
         glides(1),
         (known.hides > 0).then(|| format!("hides for up to {}", frames(known.hides))),
@@ -173,6 +175,8 @@ pub(super) fn read_kind(rules: &Rules, known: &mut Character, line: &mut Cursor)
         let [across, down] =
             if line.take("with room") { [margin(line)?, margin(line)?] } else { [[0; 2]; 2] };
         known.margins = Some([across[0], across[1], down[0], down[1]]);
+    } else if line.take("it lands on walls") {
+        known.lands = true;
     } else if line.take("glides in") {
         let axis = line.choose(&AXIS_NAMES)?;
         let speeds = if line.take("at") { line.odds(speed)? } else { Vec::new() };
