@@ -9,6 +9,7 @@ pub mod audit;
 mod cues;
 mod dial;
 mod evidence;
+mod gait;
 mod game;
 mod language;
 mod learn;

@@ -174,3 +174,24 @@ fn going_on_while_the_stick_is_held_is_told_as_steering() {
     let counts = [9000, 8500, 500].map(|steps| Some([Count { steps, right: steps }; 2]));
     assert_eq!(rules.brief(1, &counts)[0].words, "the stick steers it, at 2 pixels a frame");
 }
+
+#[test]
+fn a_brief_tells_no_more_than_a_rule_s_conditions_leave() {
+    for (rule, wanted) in [
+        (
+            "if ball's y velocity is 4 then move down 4",
+            "it follows the ball's height, at 4 pixels a frame",
+        ),
+        ("if the room above me is at most 1 then move up 4", ""),
+        ("if my x velocity is 0 and the room left of me is at most 5 then mirror x", ""),
+        ("if my x is 9 then move in y by my y velocity plus 1", ""),
+        (
+            "if the x stick is not 0 and the room left of me is at most 5 then mirror x",
+            "when it meets a wall: it bounces",
+        ),
+    ] {
+        let rules: Rules = format!("object bat\n{rule}\nobject ball").parse().unwrap();
+        let lines = rules.brief(1, &[Some([Count { steps: 99, right: 99 }; 2])]);
+        assert_eq!(String::from_iter(lines.into_iter().map(|line| line.words)), wanted, "{rule}");
+    }
+}

@@ -2,8 +2,9 @@
 //! where it has not lately been, or at a kind that it has never touched (Tsividis et al. 2021).
 //! Each spreads its pull over the open ground, as in a Dijkstra map.
 
+use crate::gait::{Gait, gait};
 use crate::game::{Setup, World};
-use crate::language::{AXES, Aspect, Common, Pair, Relation, Rule, Term, Whom, swept};
+use crate::language::{AXES, Aspect, Pair, Relation, Term, Whom, swept};
 use crate::touches::{Touches, places_of};
 
 /// The most cells along a side of the player's range, and their least side in pixels.
@@ -62,10 +63,7 @@ impl Goals {
         let scrolls = |axis| {
             let all = setup.rules.characters.iter().flat_map(|known| known.running());
             let mut usual = all.filter(|rule| rule.aspect == Aspect::Move(axis) && rule.is_final());
-            usual.any(|rule: &Rule| {
-                let amount = rule.likeliest();
-                amount.times < 0 && matches!(amount.term, Some(Term::Common(Common::Stick(..))))
-            })
+            usual.any(|rule| matches!(gait(rule, axis), Some((Gait::Steered(false), _))))
         };
         Self {
             drifts: AXES.map(|axis| scrolls(axis).then_some(0.0)),

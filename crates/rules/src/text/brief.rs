@@ -4,8 +4,9 @@ use super::terms::{AXIS_NAMES, WAYS};
 use super::tokens::{decimal, name, split};
 use super::{EDGES, SPANS};
 use crate::Count;
-use crate::language::{AXES, Amount, Aspect, Axis, CERTAIN, Character, Common, Condition};
-use crate::language::{Feature, GAME, Pair, Relation, Rule, Rules, Side, Term, Whom};
+use crate::gait::{Gait, gait, is_at_rest, is_at_wall, is_rebound, pursuit};
+use crate::language::{AXES, Amount, Aspect, CERTAIN, Character, Common, Condition};
+use crate::language::{Feature, GAME, Pair, Rule, Rules, Side, Term, Whom};
 
 /// The most sentences of one kind.
 const MOST_LINES: usize = 5;
@@ -34,20 +35,6 @@ struct Draft {
     effects: Vec<String>,
     is_sure: bool,
     rules: Vec<usize>,
-}
-
-/// How a rule of motion makes an object go.
-#[derive(Clone, Copy, PartialEq)]
-enum Gait {
-    Dial,
-    /// With the stick, or against it.
-    Steered(bool),
-    /// Toward another, or away.
-    Follows(Whom, bool),
-    Falls,
-    Steady(bool),
-    Straight,
-    Wanders,
 }
 
 impl Rules {
@@ -284,6 +271,7 @@ impl Rules {
             {
                 return Some(as_it_stands(1));
             }
+            Aspect::Move(axis) if is_at_rest(rule, axis) => return None,
             Aspect::Move(axis) if rule.reverses(axis) || is_rebound(known, rule, axis) => (
                 1,
                 if rule.contact().is_some() {
@@ -294,13 +282,10 @@ impl Rules {
             ),
             _ => return None,
         };
-        let is_at_wall = |condition: &Condition| {
-            matches!(condition.term, Term::Mine(Feature::Headroom(_) | Feature::Room(_)))
-                && !condition.holds(8)
-        };
         let is_input = |condition: &&Condition| {
             matches!(condition.term, Term::Common(Common::Fire(0) | Common::Stick(_, 0)))
                 && !condition.holds(0)
+                && !(condition.holds(1) && condition.holds(-1) && !is_fire(condition))
         };
         let trigger = match (rule.contact(), rule.edge()) {
             _ if rule.aspect == Aspect::Appear => {
@@ -369,84 +354,4 @@ impl Rules {
 fn is_outer(known: &Character, side: Side, limit: i32) -> bool {
     let middle = |range: [Pair; 2]| range[side.axis][0].midpoint(range[side.axis][1]);
     known.range.is_none_or(|range| (limit - middle(range)) * side.sign() > 0)
-}
-
-/// Whether a rule sends an object at a set speed away from what it touches.
-fn is_rebound(known: &Character, rule: &Rule, axis: Axis) -> bool {
-    let goes_on = |other: &Rule| {
-        other.is_final() && gait(other, axis).is_some_and(|(gait, _)| gait == Gait::Straight)
-    };
-    let is_along = |other: &Rule| other.aspect == Aspect::Move(axis) && goes_on(other);
-    let is_set = rule.likeliest().constant().is_some_and(|by| by != 0);
-    let has_mirror = |other: &Rule| {
-        other.reverses(1 - axis)
-            && other.contact().map(|met| met.0) == rule.contact().map(|met| met.0)
-    };
-    is_set
-        && rule.contact().is_some()
-        && known.running().any(is_along)
-        && !known.running().any(has_mirror)
-        && !rule
-            .terms()
-            .any(|term| matches!(term, Term::Mine(Feature::Turning(_) | Feature::Coming(_))))
-}
-
-/// With its speed. Absent for a rule that stops an object, or turns it at something.
-fn gait(rule: &Rule, axis: Axis) -> Option<(Gait, i32)> {
-    let amount = rule.likeliest();
-    let speed = if amount.term.is_some() { amount.times } else { amount.plus };
-    let is_stick = |term| matches!(term, Term::Common(Common::Stick(along, _)) if along == axis);
-    let gait = match amount.term {
-        Some(gap) if is_gap(gap, axis) && amount.limit < Amount::UNLIMITED => {
-            return Some((Gait::Follows(gap.whom()?, speed > 0), amount.limit));
-        }
-        _ if rule.reverses(axis) || rule.contact().is_some() => return None,
-        Some(Term::Mine(Feature::Pull)) => Gait::Dial,
-        Some(term) if is_stick(term) => Gait::Steered(speed > 0),
-        Some(Term::Mine(Feature::Velocity(1))) if amount.plus > 0 => {
-            return Some((Gait::Falls, amount.plus));
-        }
-        // What goes on for as long as the stick is held is told of by the rule that starts it.
-        Some(_) if rule.terms().any(|term| term == Term::Common(Common::SinceStick(axis))) => {
-            return None;
-        }
-        Some(term) if is_own_move(term, axis) && speed > 0 => Gait::Straight,
-        Some(_) => return None,
-        None if speed == 0 => return None,
-        None => match (way(rule, is_stick), way(rule, |term| is_gap(term, axis))) {
-            (Some((_, way)), _) => Gait::Steered(way * speed > 0),
-            (_, Some((term, way))) => Gait::Follows(term.whom()?, way * speed > 0),
-            _ if rule.all_conditions().any(|one| is_own_move(one.term, axis)) => Gait::Straight,
-            _ if rule.odds.iter().any(|(_, other)| other.plus.signum() == -speed.signum()) => {
-                Gait::Wanders
-            }
-            _ => Gait::Steady(speed > 0),
-        },
-    };
-    Some((gait, speed.abs()))
-}
-
-/// For a rule that turns an object round by where another is: toward that, or away.
-fn pursuit(rule: &Rule, axis: Axis) -> Option<Gait> {
-    let (gap, side) = way(rule, |term| is_gap(term, axis)).filter(|_| rule.contact().is_none())?;
-    let (_, heading) = way(rule, |term| term == Term::Mine(Feature::Direction(axis)))?;
-    rule.reverses(axis).then_some(Gait::Follows(gap.whom()?, side != heading))
-}
-
-fn is_own_move(term: Term, axis: Axis) -> bool {
-    use Feature::{Direction, Move, Rhythm, Stride, Velocity};
-    matches!(term, Term::Mine(Velocity(along) | Direction(along) | Stride(along) | Rhythm(along) | Move(along, _)) if along == axis)
-}
-
-fn is_gap(term: Term, axis: Axis) -> bool {
-    use Relation::{ComingGap, FineGap, Gap};
-    matches!(term, Term::Between(_, Gap(along, _) | ComingGap(along) | FineGap(along)) if along == axis)
-}
-
-/// The first of some terms that a rule asks to have a sign, and that sign.
-fn way(rule: &Rule, wanted: impl Fn(Term) -> bool) -> Option<(Term, i32)> {
-    rule.all_conditions().filter(|condition| wanted(condition.term)).find_map(|condition| {
-        let lean = |far: i32| i32::from(condition.holds(far)) - i32::from(condition.holds(-far));
-        Some((condition.term, [9, 1].map(lean).into_iter().find(|way| *way != 0)?))
-    })
 }
