@@ -49,7 +49,9 @@ struct Current {
     opened: u64,
     opening: Option<i64>,
     points: Option<i64>,
+    /// The lives lost before its end, and after.
     lives_lost: u32,
+    lost_since: u32,
     last_life: bool,
     /// The frame of the latest sign of life, if there has been one.
     alive: Option<u64>,
@@ -177,6 +179,8 @@ impl Detector {
             if self.is_over() && self.has_counters() {
                 self.responsiveness.despair();
             }
+        } else {
+            game.lost_since += u32::from(counters.life_lost);
         }
         self.frame += 1;
     }
@@ -245,8 +249,12 @@ impl Detector {
             .points
             .zip(counters.points())
             .is_some_and(|(old, new)| new > old || new < old && counters.opponent.is_some());
-        // A game that plays itself may score, so points revive none where answers could.
-        let has_event = (has_scored && !is_opening || counters.life_lost) && !(is_over && is_known);
+        // Only points that still stand show that the same game goes on.
+        let points = game.points.zip(counters.points());
+        let stands = points.is_some_and(|(old, new)| old != 0 && old.signum() == new.signum());
+        // A game that plays itself may score, but it begins at 0 or follows the last life.
+        let may_be_show = is_over && is_known && (game.last_life || !stands);
+        let has_event = (has_scored && !is_opening || counters.life_lost) && !may_be_show;
         // With nothing else to go by, a game runs as soon as the picture does.
         let is_ignored =
             self.responsiveness.is_telling() && self.responsiveness.ignored_since().is_some();
@@ -255,12 +263,9 @@ impl Detector {
             return;
         }
         if is_over {
-            // Only points that still stand show that the same game goes on.
-            let kept = game.points.zip(counters.points());
-            if kept.is_some_and(|(old, new)| old != 0 && (new - old).abs() < old.abs())
-                || self.has_lives && !game.last_life && game.lives_lost > 0
-            {
+            if stands || self.has_lives && !game.last_life && game.lives_lost > 0 {
                 game.end = None;
+                game.lives_lost += std::mem::take(&mut game.lost_since);
             } else {
                 self.start(false);
             }
