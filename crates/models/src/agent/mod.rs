@@ -342,7 +342,13 @@ impl Agent {
                 timed(&mut progress.seconds.planning, || {
                     values.add(senses.glance.clone(), brought, senses.is_first);
                 });
-                trials.note(&self.habits, progress.steps, header.pace(), brought.0);
+                trials.note(
+                    &self.habits,
+                    progress.steps,
+                    header.pace(),
+                    brought.0,
+                    senses.is_first,
+                );
                 if brought.1 {
                     trials.blame(progress.steps.saturating_sub(values.death_delay()));
                 }

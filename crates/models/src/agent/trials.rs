@@ -1,6 +1,8 @@
 //! Learns which habit pays, by keeping to each for a few seconds of real play. Like habits share their
 //! evidence through a Gaussian process, and the next is chosen by its upper bound (Srinivas et al. 2010).
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 
 use super::habit::Habit;
@@ -24,8 +26,12 @@ const PRIOR_GAIN: f64 = 0.3;
 /// the agent settles on the one that is best if so many worse.
 const OPTIMISM: f64 = 1.5;
 const CAUTION: f64 = 2.0;
-/// A blind habit's trials gain from where the others left the player, so its points count for this share.
+/// A blind habit's trials gain from where the others left the player, so its points count for this share,
+/// or for less if that is what such habits have got alone.
 const BLIND_SHARE: f64 = 0.5;
+/// A proof lasts at most so many trials, and proofs take at most about this share of all.
+const PROOF_TRIALS: u32 = 12;
+const PROOF_SHARE: f64 = 0.1;
 /// A trial's points count for no more than so many spreads, since a windfall is seldom its own work.
 const WINDFALL: f64 = 4.0;
 const LEAST_SPREAD: f64 = 1e-4;
@@ -58,39 +64,70 @@ impl Record {
     }
 }
 
+/// How blind habits have fared alone, from the start of a game.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+struct Proof {
+    trials: f64,
+    /// What they got, and what their earlier trials had promised.
+    points: f64,
+    promised: f64,
+    /// Of the one in progress: the trials that are left, and the points promised for each.
+    left: u32,
+    promise: f64,
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Trials {
     records: Vec<Record>,
-    /// The first step of each trial with its habit, and the last one's steps and points so far.
+    /// The first step of each trial with its habit, and the last one's share done and points so far.
     turns: Vec<(u64, usize)>,
-    steps: f64,
+    progress: f64,
     points: f64,
+    proof: Proof,
 }
 
 impl Trials {
-    /// Takes in a step's points, and starts the next trial when one is due.
-    pub fn note(&mut self, all: &[Habit], step: u64, rate: f64, points: f64) {
+    /// Takes in a step's points, and starts the next trial when one is due. A blind habit that leads
+    /// when a game starts has to prove itself, by playing that alone.
+    pub fn note(&mut self, all: &[Habit], step: u64, rate: f64, points: f64, is_first: bool) {
         self.records.resize(all.len(), Record::default());
-        (self.steps, self.points) = (self.steps + 1.0, self.points + points);
-        if self.steps < TRIAL_SECONDS * rate {
+        self.progress += 1.0 / (TRIAL_SECONDS * rate).ceil();
+        self.points += points;
+        let may_prove = is_first && self.proof.trials <= PROOF_SHARE * self.turns.len() as f64;
+        let leader = may_prove.then(|| self.best(all, |_| true, -CAUTION, BLIND_SHARE));
+        let leader = leader.filter(|at| matches!(all[*at], Habit::Blind(_)));
+        if self.progress < 1.0 - 1e-9 && leader.is_none() && !(is_first && self.proof.left > 0) {
             return;
         }
+        let at = self.close(all, step);
+        self.proof.left = if is_first { 0 } else { self.proof.left.saturating_sub(1) };
+        if let Some(Record { trials, sums, .. }) = leader.map(|at| self.records[at]) {
+            (self.proof.left, self.proof.promise) = (PROOF_TRIALS, sums[0] / trials.max(1.0));
+        }
+        let turn =
+            || self.best(all, ROTA[(self.turns.len() + 1) % ROTA.len()], OPTIMISM, BLIND_SHARE);
+        let next = leader.or((self.proof.left > 0).then_some(at)).unwrap_or_else(turn);
+        self.turns.push((step + 1, next));
+    }
+
+    /// Books the trial in progress, and gives its habit.
+    fn close(&mut self, all: &[Habit], step: u64) -> usize {
         let ([usual, _], [spread, _]) = self.moments();
         let most = if spread > LEAST_SPREAD { usual + WINDFALL * spread } else { f64::MAX };
-        let (at, sums) = (self.at(step), [std::mem::take(&mut self.points).min(most), 0.0]);
+        let (trials, points) = (take(&mut self.progress), take(&mut self.points).min(most));
         let learners = self.records.iter_mut().zip(all).filter(|(_, own)| own.goes_by_values());
         learners.for_each(|(record, _)| record.fade(VALUES_KEPT));
+        let at = self.at(step);
         if let Some(record) = self.records.get_mut(at) {
-            let squares = sums[0].powi(2);
-            *record = record.plus(Record { trials: 1.0, sums, squares }, 1.0);
+            *record =
+                record.plus(Record { trials, sums: [points, 0.0], squares: points.powi(2) }, 1.0);
         }
-        // In every other round a blind habit that leads has two trials in a row, to prove itself.
-        let turn = (self.turns.len() + 1) % (2 * ROTA.len());
-        let leader = (turn + 2 >= 2 * ROTA.len()).then(|| self.winner(all));
-        let leader = leader.filter(|at| matches!(all[*at], Habit::Blind(_)));
-        let next = leader.unwrap_or_else(|| self.best(all, ROTA[turn % ROTA.len()], OPTIMISM));
-        self.turns.push((step + 1, next));
-        self.steps = 0.0;
+        if self.proof.left > 0 {
+            self.proof.trials += trials;
+            self.proof.points += points;
+            self.proof.promised += trials * self.proof.promise;
+        }
+        at
     }
 
     /// Blames a death on the habit of the step that caused it.
@@ -114,7 +151,9 @@ impl Trials {
 
     /// The habit that has surely paid best.
     pub fn winner(&self, all: &[Habit]) -> usize {
-        self.best(all, |_| true, -CAUTION)
+        let Proof { points, promised, .. } = self.proof;
+        let share = if promised > 0.0 { points / promised } else { 1.0 };
+        self.best(all, |_| true, -CAUTION, share.clamp(0.0, BLIND_SHARE))
     }
 
     /// The means and the spreads of a trial's points and deaths.
@@ -127,8 +166,15 @@ impl Trials {
         (usual, variances.map(|it| it.max(0.0).sqrt().max(LEAST_SPREAD)))
     }
 
-    /// The habit whose points for each life may be most, by so many standard deviations.
-    fn best(&self, all: &[Habit], is_allowed: fn(&Habit) -> bool, optimism: f64) -> usize {
+    /// The habit whose points for each life may be most, by so many standard deviations. A blind
+    /// one's count for a `share`.
+    fn best(
+        &self,
+        all: &[Habit],
+        is_allowed: fn(&Habit) -> bool,
+        optimism: f64,
+        share: f64,
+    ) -> usize {
         let allowed = Vec::from_iter((0..all.len()).rev().filter(|at| is_allowed(&all[*at])));
         if let [only] = allowed[..] {
             return only;
@@ -156,8 +202,7 @@ impl Trials {
             let deaths = deaths - 0.5 * optimism * doubt * spreads[1];
             let points = points + optimism * doubt * spreads[0];
             let is_blind = matches!(all[*at], Habit::Blind(_));
-            points.min(points * if is_blind { BLIND_SHARE } else { 1.0 })
-                / (deaths.max(0.0) + TIME_LIMIT)
+            points.min(points * if is_blind { share } else { 1.0 }) / (deaths.max(0.0) + TIME_LIMIT)
         };
         allowed.into_iter().max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0)
     }
@@ -190,7 +235,7 @@ mod tests {
         for step in 0..2000 {
             let [is_point, is_death] =
                 chances(all[trials.at(step)]).map(|it| random.random_bool(it));
-            trials.note(&all, step, 1.0, is_point.into());
+            trials.note(&all, step, 1.0, is_point.into(), step % 200 == 0);
             if is_death {
                 trials.blame(step);
             }
@@ -213,9 +258,25 @@ mod tests {
                 Habit::Blind(_) if step > 1000 => std::mem::take(&mut windfall),
                 habit => f64::from(habit == Habit::Values),
             };
-            trials.note(&all, step, 1.0, points);
+            trials.note(&all, step, 1.0, points, false);
         }
         assert_eq!(all[trials.winner(&all)], Habit::Values);
+    }
+
+    #[test]
+    fn a_blind_habit_that_only_reaps_what_the_values_set_up_is_no_winner() {
+        let (all, mut trials) = (Habit::all(&[Buttons::FIRE]), Trials::default());
+        let mut is_set_up = false;
+        for step in 0..4000 {
+            let habit = all[trials.at(step)];
+            is_set_up = step % 120 != 0 && (is_set_up || habit.goes_by_values());
+            let points = match habit {
+                Habit::Blind(_) => 5.0 * f64::from(is_set_up),
+                habit => f64::from(habit.goes_by_values()),
+            };
+            trials.note(&all, step, 1.0, points, step % 120 == 0);
+        }
+        assert!(all[trials.winner(&all)].goes_by_values());
     }
 
     #[test]
