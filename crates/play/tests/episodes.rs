@@ -2,13 +2,15 @@
 
 use onlooker_play::episodes::{Detector, Episode};
 use onlooker_play::games::players::RandomInputs;
-use onlooker_scene::{Action, Buttons, Frame, Layout, Status};
+use onlooker_scene::{Action, Buttons, Counter, Frame, Layout, Meaning, Status};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Play,
     /// The player stands while the rest goes on.
     Pause,
+    /// The same, but each second brings 10 points.
+    Scoring,
     Frozen,
     /// The game steers by itself.
     Attract,
@@ -22,7 +24,12 @@ fn episodes(phases: &[(Phase, u64)], seed: u64, pushes: bool) -> Vec<Episode> {
     let inputs =
         |seed| RandomInputs::new(seed).flat_map(|(held, frames)| (0..frames).map(move |_| held));
     let (mut own, mut demo) = (inputs(seed), inputs(!seed));
-    let (mut detector, mut x, mut drift) = (Detector::new(60.0, &Layout::default()), 60, 0);
+    let (mut layout, mut status) = (Layout::default(), Status::default());
+    if phases.iter().any(|(phase, _)| *phase == Phase::Scoring) {
+        layout.counters.push(Counter::new(0, Meaning::Score));
+        status.score = Some(0);
+    }
+    let (mut detector, mut x, mut drift) = (Detector::new(60.0, &layout), 60, 0);
     for &(phase, seconds) in phases {
         for frame in 0..(60 * seconds).max(4) {
             let held = own.next().filter(|_| pushes || phase == Phase::Play).unwrap_or_default();
@@ -41,7 +48,9 @@ fn episodes(phases: &[(Phase, u64)], seed: u64, pushes: bool) -> Vec<Episode> {
             let palette = [10, 150, 90].map(|level| [level + shift; 3]).into();
             let buttons = if phase == Phase::Reset { Buttons::RESET } else { held };
             let picture = Frame::from_parts(128, 20, palette, cells).unwrap();
-            detector.see(&picture, Action { buttons, pointer: None }, &Status::default());
+            let points = 10 * i64::from(phase == Phase::Scoring && frame % 60 == 0);
+            status.score = status.score.map(|score| score + points);
+            detector.see(&picture, Action { buttons, pointer: None }, &status);
         }
     }
     detector.episodes()
@@ -83,6 +92,13 @@ fn a_pause_ends_no_game_and_a_reset_in_play_leaves_one_unfinished() {
         let spans = Vec::from_iter(found.iter().map(|game| (game.start, game.end, game.finished)));
         assert_eq!(spans, [(0, 66 * 60, false), (66 * 60, 76 * 60 + 4, false)], "seed {seed}");
     }
+}
+
+#[test]
+fn points_on_top_of_those_that_stand_show_that_a_long_scene_was_no_end() {
+    let phases = [(Phase::Play, 40), (Phase::Scoring, 1), (Phase::Pause, 25), (Phase::Scoring, 3)];
+    let found = episodes(&phases, 1, true);
+    assert_eq!(Vec::from_iter(found.iter().map(|game| game.score)), [Some(40)]);
 }
 
 #[test]
