@@ -108,7 +108,8 @@ mod tests {
             // Each pixel strays at a rate of its own, and mostly as part of something large.
             let strays = Vec::from_iter((0..400).map(|at| random.random_ratio(at, 2000)));
             let shown = Vec::from_iter(strays.iter().map(|is| u8::from(*is)));
-            let large = |colour: &u8| if *colour == 0 || still % 9 == 0 { CLEAR } else { *colour };
+            let large =
+                |colour: &u8| if *colour == 0 || still.is_multiple_of(9) { CLEAR } else { *colour };
             [shown.clone(), shown.iter().map(large).collect()]
         };
         let views = Vec::from_iter((0..60).map(&mut view));
