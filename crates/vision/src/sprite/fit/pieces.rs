@@ -272,6 +272,9 @@ pub fn fit(histories: Vec<History>, model: &AppearanceModel, taken: &[Rect]) -> 
         sure && quiet().count() as f64 >= QUIET_SHARE * telling as f64
     };
     let quiet: Vec<Loss> = losses.chunk_by(near).filter(is_quiet).flatten().copied().collect();
+    if cut_up(background.clone(), &quiet, taken).is_empty() {
+        return Vec::new();
+    }
     // What went in other rows is put back too, and is a piece if it has the shape of one.
     let pairs = BTreeSet::from_iter(quiet.iter().map(|loss| [loss.colour, loss.ground]));
     let mut full = background.clone();
