@@ -14,6 +14,8 @@ pub(crate) struct Plan {
     pub place: Pair,
     pub velocity: Pair,
     pub is_visible: bool,
+    /// Whether it removes a piece.
+    pub takes: bool,
     /// On each axis, whether an odd coordinate is drawn on the even one before it.
     pub rounds: [bool; 2],
     pub symbol: i32,
@@ -134,7 +136,7 @@ impl Body {
     pub fn plain_plan(&self) -> Plan {
         let &Self { velocity, is_visible, symbol, held, .. } = self;
         let place = AXES.map(|axis| self.place[axis] + velocity[axis]);
-        Plan { place, velocity, is_visible, rounds: [false; 2], symbol, mode: None, held }
+        Plan { place, velocity, is_visible, symbol, held, ..Plan::default() }
     }
 
     /// Carries out its plan. `now` is the time once that is done.

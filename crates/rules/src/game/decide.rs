@@ -99,13 +99,6 @@ impl<'a> View<'a> {
         self.decide(aspect).map_or_else(|| self.amount(&aspect.otherwise()), |(_, said)| said)
     }
 
-    /// Over how many pixels the dice spread what its rules most likely say.
-    pub fn spread(&self, aspect: Aspect) -> i32 {
-        let amount = self.decide(aspect).map(|(clause, _)| clause.rule.odds[clause.likeliest].1);
-        let is_dice = |amount: &Amount| amount.term == Some(Term::Common(Common::Dice));
-        amount.filter(is_dice).map_or(0, |amount| amount.times.abs() / FINE)
-    }
-
     /// The mean of what its rules say, in whole numbers. Their amounts must be constants.
     pub fn mean(&self, aspect: Aspect) -> f32 {
         let (list, mut left, mut mean) = (&self.script().lists[aspect.index()], 1.0, 0.0);

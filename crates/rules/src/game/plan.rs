@@ -6,7 +6,8 @@ use super::body::Plan;
 use super::setup::Setup;
 use super::view::{Other, View};
 use super::world::{Birth, Luck, World};
-use crate::language::{AXES, Amount, Aspect, CERTAIN, FINE, GAME, MOST_OBJECTS, Parent, pixel};
+use crate::language::{AXES, Amount, Aspect, CERTAIN, FINE, GAME, MOST_OBJECTS, Parent};
+use crate::language::{Whom, pixel};
 
 /// How far an object may stray beyond where its kind was ever seen.
 pub(super) const MARGIN: i32 = 4;
@@ -118,11 +119,15 @@ impl World {
         self.draws += 1;
         let mut view = self.absent_view(setup, character);
         for axis in AXES {
+            let entry = view.decide(Aspect::Entry(axis));
+            let amount = entry.map(|(clause, _)| clause.rule.odds[clause.likeliest].1);
+            let spread = amount.filter(Amount::is_dice).map_or(0, |dice| dice.times.abs() / FINE);
             // A plan would head for the middle of where it may come.
-            if self.luck == Luck::Expected && view.spread(Aspect::Entry(axis)) > MOST_SPREAD {
+            if self.luck == Luck::Expected && spread > MOST_SPREAD {
                 return;
             }
-            view.plan.place[axis] = view.answer(Aspect::Entry(axis)) + FINE / 2;
+            let otherwise = || view.amount(&Aspect::Entry(axis).otherwise());
+            view.plan.place[axis] = entry.map_or_else(otherwise, |(_, said)| said) + FINE / 2;
         }
         let (velocity, symbol) = (view.launch(), pixel(view.answer(Aspect::Symbol)).max(0));
         let plan = Plan::new(view.plan.position(), velocity, symbol);
@@ -172,28 +177,34 @@ impl View<'_> {
         AXES.map(|axis| self.answer(Aspect::Launch(axis)))
     }
 
+    /// The aspect of the rule that decides a question, and what it says, unless that is no.
+    #[inline]
+    fn affirms(&self, aspect: Aspect) -> Option<(Aspect, i32)> {
+        let (clause, said) = self.decide(aspect).filter(|(_, said)| *said != 0)?;
+        Some((clause.rule.aspect, said))
+    }
+
     fn plan_events(&mut self, stakes: &mut Stakes) -> Effects {
         self.pull_triggers(false);
-        let yes = |aspect| self.decide(aspect).filter(|(_, said)| *said != 0);
-        let [points, death] = [Aspect::Points, Aspect::Life].map(|aspect| match self.world.luck {
-            Luck::Seed(_) => yes(aspect).map_or(0.0, |(_, said)| pixel(said) as f32),
-            _ => self.mean(aspect),
-        });
-        stakes.points[usize::from(points < 0.0)] += points.abs();
-        stakes.death += (1.0 - stakes.death) * death.min(1.0);
         let mut effects = Effects::default();
-        let aspect = |aspect| yes(aspect).map(|(clause, _)| clause.rule.aspect);
-        if let Some(Aspect::Remove(whom)) = aspect(Aspect::Remove(crate::language::Whom::Piece)) {
+        if let Some((Aspect::Remove(whom), _)) = self.affirms(Aspect::Remove(Whom::Piece)) {
             match self.nearest(whom) {
                 Other::Piece(piece) => effects.piece = Some(piece),
                 Other::Body(character, body) => effects.victim = Some((character, body.id)),
                 Other::Nothing => {}
             }
         }
-        if let Some(Aspect::Make(character)) = aspect(Aspect::Make(GAME)) {
+        self.plan.takes = effects.piece.is_some();
+        let [points, death] = [Aspect::Points, Aspect::Life].map(|aspect| match self.world.luck {
+            Luck::Seed(_) => self.affirms(aspect).map_or(0.0, |(_, said)| pixel(said) as f32),
+            _ => self.mean(aspect),
+        });
+        stakes.points[usize::from(points < 0.0)] += points.abs();
+        stakes.death += (1.0 - stakes.death) * death.min(1.0);
+        if let Some((Aspect::Make(character), _)) = self.affirms(Aspect::Make(GAME)) {
             effects.offspring = Some(character);
         }
-        let stays = yes(Aspect::Vanish).is_none();
+        let stays = self.affirms(Aspect::Vanish).is_none();
         self.plan.mode = self.decide(Aspect::Mode).map(|(_, mode)| pixel(mode));
         self.plan.is_visible &= stays;
         if let Some((_, symbol)) = self.decide(Aspect::Symbol) {

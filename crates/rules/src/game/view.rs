@@ -215,6 +215,7 @@ impl<'a> View<'a> {
                 (self.plan.velocity[axis].signum() * body.motions[axis].direction < 0).into()
             }
             Feature::Leaving => (body.is_visible && !self.plan.is_visible).into(),
+            Feature::Taking => self.plan.takes.into(),
             Feature::Staying => crowd.staying() as i32,
             Feature::Hits => body.hits,
             Feature::Rebound(axis) => body.motions[axis].is_off_piece.into(),

@@ -144,7 +144,11 @@ impl Condition {
 
     /// Whom it asks to be near, and within how many pixels.
     pub fn contact(&self) -> Option<(Whom, i32)> {
-        let Term::Between(whom, relation) = self.term else { return None };
+        let (whom, relation) = match self.term {
+            Term::Between(whom, relation) => (whom, relation),
+            Term::Mine(Feature::Taking) => (Whom::Piece, Relation::Touching),
+            _ => return None,
+        };
         match (relation, self.values, self.negated) {
             (Relation::Touching, ..) => self.holds(1).then_some((whom, 0)),
             (
@@ -199,6 +203,10 @@ impl Amount {
     /// Any whole number from one to another, each as likely.
     pub const fn anywhere(least: i32, most: i32) -> Self {
         Self::of(Term::Common(Common::Dice)).times((most - least + 1) * FINE).plus(least * FINE)
+    }
+
+    pub fn is_dice(&self) -> bool {
+        self.term == Some(Term::Common(Common::Dice))
     }
 
     pub fn constant(&self) -> Option<i32> {

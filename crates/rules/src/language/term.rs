@@ -61,6 +61,8 @@ pub(crate) enum Feature {
     Coming(Axis),
     Turning(Axis),
     Leaving,
+    /// Whether it removes a piece in this step.
+    Taking,
     /// How many of its kind are not about to vanish.
     Staying,
     /// How often it has turned back at another object.
@@ -155,7 +157,8 @@ impl Feature {
             )
         };
         let times = [SinceAppearing, SinceVanishing, SinceCount, SinceSymbol, SinceMode];
-        let states = [Pull, Setting, Leaving, Staying, Visible, OnScenery, Origin, Area, Hits];
+        let states =
+            [Pull, Setting, Leaving, Taking, Staying, Visible, OnScenery, Origin, Area, Hits];
         let sided = Side::ALL.into_iter().flat_map(|side| [Room(side), Outermost(side)]);
         let phases = PERIODS.into_iter().flat_map(|period| [Beat(period), Tick(period)]);
         let labels = [Mode, Symbol, PreviousSymbol, NextSymbol];

@@ -8,7 +8,7 @@ use super::blame::windfalls;
 use super::list::rounded;
 use super::tally;
 use crate::game::Setup;
-use crate::language::{Amount, Aspect, CERTAIN, GAME, Rule, Rules, Whom};
+use crate::language::{Amount, Aspect, CERTAIN, Feature, GAME, Rule, Rules, Term};
 use crate::timeline::{Stake, Timeline};
 
 const ROUNDS: usize = 12;
@@ -55,10 +55,10 @@ pub(super) fn weigh(timeline: &Timeline, rules: &mut Rules) {
                 kept.map(|credit| credit.1).sum::<f32>(),
                 credits[at].iter().map(|credit| credit.1).sum(),
             ];
-            let is_of_pieces = rule(at).contact().is_some_and(|(whom, _)| whom == Whom::Piece);
+            let is_taking = rule(at).terms().any(|term| term == Term::Mine(Feature::Taking));
             if kept >= ONSET_SHARE * all
                 && kept > 0.2 * onsets.len() as f32
-                && !is_of_pieces
+                && !is_taking
                 && !rule(at).conditions.is_empty()
             {
                 (suspect.firings, is_onset[at]) = (onsets, true);

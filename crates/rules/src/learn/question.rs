@@ -90,7 +90,7 @@ impl<'a> Question<'a> {
 
     /// How well an amount fits each row's answer, from 0 to 1.
     pub fn fits(&self, amount: &Amount) -> Vec<f32> {
-        if amount.term == Some(Term::Common(Common::Dice)) {
+        if amount.is_dice() {
             let (span, each) =
                 (amount.plus..amount.plus + amount.times, FINE as f32 / amount.times as f32);
             return self

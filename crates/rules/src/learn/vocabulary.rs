@@ -81,6 +81,7 @@ pub(super) fn terms(timeline: &Timeline, rules: &Rules, at: usize, subject: Subj
     }
     terms.extend(own.into_iter().map(Term::Mine).chain([Term::Count(Whom::Kind(at))]));
     for whom in neighbours(timeline, rules, at) {
+        terms.extend((whom == Whom::Piece).then_some(Term::Mine(Taking)));
         let other =
             if let Whom::Kind(other) = whom { Some(&rules.characters[other]) } else { None };
         let is_single = other.is_some_and(|other| other.most == 1);
@@ -202,6 +203,9 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
         (Term::Mine(Symbol) | Term::Theirs(_, Symbol), _) => {
             matches!(aspect, Aspect::Points | Aspect::Symbol | Aspect::Launch(_))
         }
+        // A piece that paid for being near would go on paying, wherever a game failed to remove it.
+        (Term::Mine(Taking), _) => aspect == Aspect::Points,
+        (Term::Between(Whom::Piece, _), Aspect::Points) => false,
         (Term::Mine(SinceSymbol), _) => aspect == Aspect::Symbol,
         (Term::Mine(feature), _) if is_blame => {
             matches!(feature, Position(_) | Ahead(_) | Direction(_))
@@ -266,6 +270,7 @@ pub(super) fn complexity(term: Term) -> f32 {
     let of_feature = |feature| match feature {
         Position(_) | Ahead(_) | Destination(_) | Turning(_) | Pull | Velocity(_)
         | Direction(_) => 0.1,
+        Taking => 0.0,
         Leeway(_) => 0.2,
         SinceChange(_) | SinceTurn(_) | SinceAppearing | Hits => 1.1,
         Coming(_) | Speed(_) | Rounded(_) | Beat(2) | Room(_) | Headroom(_) | Leaving | Staying => {

@@ -283,9 +283,9 @@ impl Rules {
             _ => return None,
         };
         let is_input = |condition: &&Condition| {
-            matches!(condition.term, Term::Common(Common::Fire(0) | Common::Stick(_, 0)))
-                && !condition.holds(0)
-                && !(condition.holds(1) && condition.holds(-1) && !is_fire(condition))
+            let is_one_way = !condition.holds(0) && condition.holds(1) != condition.holds(-1);
+            is_fire(condition)
+                || matches!(condition.term, Term::Common(Common::Stick(_, 0))) && is_one_way
         };
         let trigger = match (rule.contact(), rule.edge()) {
             _ if rule.aspect == Aspect::Appear => {

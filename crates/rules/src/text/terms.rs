@@ -63,6 +63,7 @@ pub(super) fn saying(term: Term, other: &str, positive: bool) -> Option<String> 
             Feature::Direction(a) => format!("{is} heading {}", WAYS[2 * a + way]),
             Feature::Turning(a) => format!("{is} {not}turning back in {}", AXIS_NAMES[a]),
             Feature::Leaving => format!("{is} {not}about to vanish"),
+            Feature::Taking => format!("{is} {not}taking a piece"),
             Feature::Visible => format!("{is} {} sight", ["out of", "in"][way]),
             Feature::OnScenery => format!("{is} {not}on scenery"),
             _ => return None,
@@ -140,6 +141,6 @@ fn owned(wanted: Feature, [subject, object, owner]: [&str; 3]) -> Option<String>
         PreviousSymbol => own("previous symbol"),
         NextSymbol => own("next symbol"),
         Room(side) => format!("the room {} {object}", SIDES[side.index()]),
-        Odd(_) | Rounded(_) | Turning(_) | Leaving | Visible | OnScenery => return None,
+        Odd(_) | Rounded(_) | Turning(_) | Leaving | Taking | Visible | OnScenery => return None,
     })
 }

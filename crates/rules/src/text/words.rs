@@ -2,7 +2,7 @@
 
 use super::terms::{AXIS_NAMES, WAYS, quantity, saying};
 use super::tokens::{decimal, name};
-use crate::language::{AXES, Amount, Aspect, Axis, CERTAIN, Common, Condition, FINE, Feature};
+use crate::language::{AXES, Amount, Aspect, Axis, CERTAIN, Condition, FINE, Feature};
 use crate::language::{Rule, Rules, Term, Values, Whom};
 
 impl Rules {
@@ -63,7 +63,7 @@ impl Rules {
 
     fn amount_in_words(&self, amount: &Amount) -> String {
         let [times, plus] = [amount.times, amount.plus].map(decimal);
-        if amount.term == Some(Term::Common(Common::Dice)) {
+        if amount.is_dice() {
             return format!("anywhere from {plus} to {}", plus + times - 1.0);
         }
         let sum = match amount.term.and_then(|term| quantity(term, &self.other(term))) {

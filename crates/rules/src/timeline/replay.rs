@@ -35,6 +35,10 @@ impl Timeline<'_> {
                         None => body.plan.is_visible = false,
                     }
                 }
+                for (_, taker) in self.changes.get(&frame).into_iter().flatten() {
+                    let all = world.crowds.iter_mut().flat_map(|crowd| &mut crowd.bodies);
+                    all.for_each(|body| body.plan.takes |= *taker == Some(body.id as usize - 1));
+                }
                 for tracklet in
                     self.tracklets[born..].iter().take_while(|tracklet| tracklet.start == frame)
                 {
