@@ -161,11 +161,14 @@ impl Foreground {
                 pairs.into_iter().any(|pair| pair == (&colour, &colour))
             })
         };
-        // A lane's dashes are lost in a flash, and would stand out ever after.
+        // A lane's dashes are lost in a flash, or in part to a hole, and would stand out ever after.
         let is_back = |span: &Span| {
             let row = &self.learned[span.row as usize * picture.width..][..picture.width];
             let has = |x: i32| row.get(x as usize) == Some(&colour);
-            (span.start..span.end).all(has) && !has(span.start - 1) && !has(span.end)
+            let shows = |x: &i32| picture.at(*x, span.row) == Some(colour);
+            let start = (0..span.start).rev().take_while(shows).last().unwrap_or(span.start);
+            let end = (span.end..).find(|x| !shows(x)).unwrap_or(span.end);
+            (start..end).all(has) && !has(start - 1) && !has(end)
         };
         spans.iter().all(is_back)
             || (is_ground(&spans[0]) && is_ground(&spans[spans.len() - 1]))

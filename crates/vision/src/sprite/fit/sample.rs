@@ -64,8 +64,9 @@ impl Sample {
             && (shares * self.stills.len() > MOST_STILLS || shares * bytes > MOST_BYTES)
     }
 
+    /// The first goes. It is often blank, and that of every clip would outvote fine scenery.
     fn thin(&mut self) {
-        self.stills = std::mem::take(&mut self.stills).into_iter().step_by(2).collect();
+        self.stills = std::mem::take(&mut self.stills).into_iter().skip(1).step_by(2).collect();
     }
 
     fn add_colours(&mut self, colours: &[Rgb]) {
