@@ -245,13 +245,10 @@ impl Detector {
         let is_over = game.end.is_some();
         self.responsiveness.may_be_over = game.last_life;
         let answers = self.responsiveness.see(self.frame, direction, &self.motion.moves, is_over);
-        let has_scored = game
-            .points
-            .zip(counters.points())
-            .is_some_and(|(old, new)| new > old || new < old && counters.opponent.is_some());
+        let (old, new) = game.points.zip(counters.points()).unwrap_or_default();
+        let has_scored = new > old || new < old && counters.opponent.is_some();
         // Only points that still stand show that the same game goes on.
-        let points = game.points.zip(counters.points());
-        let stands = points.is_some_and(|(old, new)| old != 0 && old.signum() == new.signum());
+        let stands = old != 0 && old.signum() == new.signum();
         // A game that plays itself may score, but it begins at 0 or follows the last life.
         let may_be_show = is_over && is_known && (game.last_life || !stands);
         let has_event = (has_scored && !is_opening || counters.life_lost) && !may_be_show;

@@ -13,6 +13,7 @@ use crate::numbers::line::{CounterModel, Reader};
 
 /// The kind of all that moves but was not met in fitting.
 const STRANGERS: &str = "other";
+const MOST_FIELDS: usize = 32;
 
 /// A game's palette, background and kinds of object. The default knows nothing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +45,9 @@ pub struct AppearanceModel {
     pub(super) pieces: Vec<PieceModel>,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) scrolls: Vec<Scroll>,
+    /// Fields of specks that keep changing colour. Nothing is looked for in them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) noise: Vec<Rect>,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) counters: Vec<CounterModel>,
     /// What was amiss with the clips that it was just fitted to.
@@ -145,6 +149,16 @@ impl AppearanceModel {
     pub(super) fn bounds(&self) -> Rect {
         let [width, height] = self.background.as_ref().map_or([0; 2], Drawing::size);
         Rect::new(0, 0, width, height)
+    }
+
+    /// Those that lie in its pictures, and few enough to bound a frame's work, whatever a file says.
+    pub(super) fn noise_fields(&self) -> Vec<Rect> {
+        let Rect { width, height, .. } = self.bounds();
+        let fits = |start: i32, length: i32, room: i32| {
+            (0..room).contains(&start) && (1..=room - start).contains(&length)
+        };
+        let is_inside = |it: &Rect| fits(it.left, it.width, width) && fits(it.top, it.height, height);
+        self.noise.iter().copied().filter(is_inside).take(MOST_FIELDS).collect()
     }
 
     pub(super) fn placed_pieces(&self) -> Vec<Placed> {

@@ -29,6 +29,7 @@ pub struct Foreground {
     pub learned: Vec<u8>,
     pub pieces: Pieces,
     scrolls: Vec<Scroll>,
+    noise: Vec<Rect>,
     /// For each row, every colour that its background has had.
     row_colours: Vec<ColourSet>,
     /// In order of their top rows.
@@ -51,6 +52,7 @@ impl Foreground {
         self.pieces = Pieces::new(model.placed_pieces(), model.bounds().height as usize);
         self.pieces.in_sight = fits;
         self.scrolls.clone_from(&model.scrolls);
+        self.noise = if fits { model.noise_fields() } else { Vec::new() };
         for piece in self.pieces.all.iter().filter(|_| fits) {
             piece.cells.iter().for_each(|&cell| self.background[cell] = piece.colour);
         }
@@ -80,6 +82,13 @@ impl Foreground {
             }
             self.fresh_rows[piece.bounds.top as usize..piece.bounds.bottom() as usize].fill(true);
         });
+        for field in &self.noise {
+            for y in field.top..field.bottom() {
+                let start = y as usize * picture.width + field.left as usize;
+                let cells = start..start + field.width as usize;
+                self.background[cells.clone()].copy_from_slice(&picture.cells[cells]);
+            }
+        }
         for y in 0..picture.height {
             if self.fresh_rows[y] {
                 self.scan_row(picture, y);

@@ -2,6 +2,7 @@
 
 use onlooker_scene::{Frame, Rect, differences};
 
+use super::pieces::regions;
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::ColourSet;
 use crate::sprite::drawing::{CLEAR, Drawing};
@@ -10,6 +11,9 @@ use crate::sprite::foreground::Foreground;
 /// A pixel's vote counts this much more as part of something large than of something small. So an
 /// object may stand still for nine tenths of the time and yet not become background.
 const LARGE_WEIGHT: u32 = 12;
+/// Noise shows small things of so many colours in each pixel, and covers more pixels than any sprite.
+const NOISE_COLOURS: usize = 6;
+const NOISE_AREA: usize = 1024;
 
 /// Gives, for each row, the colours that made large regions there.
 pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
@@ -35,8 +39,29 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
         });
     }
     model.background = Some(Drawing { width: first.width(), cells: mode(&views) });
+    model.noise = noise(&views, width);
     model.palette = picture.palette.colours;
     large
+}
+
+/// The boxes of the dynamic background, where specks come and go in a quarter of the stills.
+fn noise(views: &[[Vec<u8>; 2]], width: usize) -> Vec<Rect> {
+    let mut specks = vec![(0, ColourSet::default()); views[0][0].len()];
+    for [shown, large] in views {
+        differences(shown, large, |stretch| {
+            for at in stretch {
+                specks[at].0 += 1;
+                specks[at].1.insert(shown[at]);
+            }
+        });
+    }
+    let is_noise = |(count, colours): (usize, ColourSet)| {
+        let colours = (0..=u8::MAX).filter(|colour| colours.contains(*colour));
+        u8::from(4 * count >= views.len() && colours.count() >= NOISE_COLOURS)
+    };
+    let (all, _) = regions(&Drawing { width, cells: specks.into_iter().map(is_noise).collect() });
+    let fields = all.iter().filter(|own| own.colour == 1 && own.cells.len() >= NOISE_AREA);
+    fields.map(|field| field.bounds).collect()
 }
 
 fn mode(views: &[[Vec<u8>; 2]]) -> Vec<u8> {

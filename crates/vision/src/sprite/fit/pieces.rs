@@ -327,15 +327,15 @@ pub fn keep_fixed(stills: &[Frame], model: &mut AppearanceModel) {
 }
 
 /// A connected region of one colour, in the picture with every piece in its place.
-struct Region {
-    colour: u8,
-    bounds: Rect,
-    cells: Vec<usize>,
+pub struct Region {
+    pub colour: u8,
+    pub bounds: Rect,
+    pub cells: Vec<usize>,
     /// The commonest ground under it, if it has lost anything.
     ground: Option<u8>,
 }
 
-fn regions(full: &Drawing) -> (Vec<Region>, Vec<usize>) {
+pub fn regions(full: &Drawing) -> (Vec<Region>, Vec<usize>) {
     let (width, mut owners, mut regions) =
         (full.width, vec![usize::MAX; full.cells.len()], Vec::new());
     let spot = |cell: usize| Rect::new((cell % width) as i32, (cell / width) as i32, 1, 1);
