@@ -46,17 +46,14 @@ struct Moment {
 }
 
 /// What one tile adds to the value of each part of an input.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Row {
-    weights: [f32; 8],
-    updates: f32,
-}
+type Row = [f32; 8];
 
 /// How much each action is worth, by what lies around the player.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ActionValues {
     rows: Vec<Row>,
     means: Vec<Row>,
+    updates: Vec<f32>,
     moments: VecDeque<Moment>,
     actions: Vec<u16>,
     /// Steps a second, and those by which points and deaths show late and that a death lasts after that.
@@ -98,6 +95,7 @@ impl ActionValues {
     pub fn add(&mut self, glance: Glance, (points, is_death): (f64, bool), is_first: bool) {
         self.rows.resize(ROWS, Row::default());
         self.means.resize(ROWS, Row::default());
+        self.updates.resize(ROWS, 0.0);
         self.moments.drain(..self.moments.len().saturating_sub(MOST_MOMENTS));
         self.idle_steps = if is_first { 0 } else { self.idle_steps.saturating_sub(1) };
         let (moments, is_idle) = (&mut self.moments, self.idle_steps > 0);
@@ -119,8 +117,8 @@ impl ActionValues {
         self.draws = self.draws.wrapping_add(1);
         if self.draws.is_multiple_of(AVERAGING.0) {
             for (mean, row) in self.means.iter_mut().zip(&self.rows) {
-                let [old, new] = [mean.weights, row.weights].map(f32x8::from);
-                mean.weights = (old + (new - old) * AVERAGING.1).into();
+                let [old, new] = [*mean, *row].map(f32x8::from);
+                *mean = (old + (new - old) * AVERAGING.1).into();
             }
         }
         if self.draws.is_multiple_of(2) {
@@ -156,8 +154,7 @@ impl ActionValues {
     fn sum(rows: &[Row], tiles: &[Tile]) -> f32x8 {
         let mut sums = [f32x8::ZERO; 4];
         for (key, mirror) in tiles {
-            sums[*mirror] +=
-                f32x8::from(rows.get(*key as usize % ROWS).map_or([0.0; 8], |row| row.weights));
+            sums[*mirror] += f32x8::from(rows.get(*key as usize % ROWS).map_or([0.0; 8], |row| *row));
         }
         (0..4).fold(f32x8::ZERO, |sum, mirror| sum + mirrored(sums[mirror], mirror))
     }
@@ -189,11 +186,11 @@ impl ActionValues {
             let step = code * ((target - (code * sum).reduce_add()) / tiles.len() as f32);
             let steps = [0, 1, 2, 3].map(|mirror| mirrored(step, mirror));
             for (key, mirror) in &tiles {
-                let row = &mut self.rows[*key as usize % ROWS];
-                row.updates += 1.0;
-                let rate = slow + (fast - slow) / (1.0 + row.updates / updates).sqrt();
-                let old = f32x8::from(row.weights);
-                row.weights = (old + (steps[*mirror] - old * decay) * rate).into();
+                let row = *key as usize % ROWS;
+                self.updates[row] += 1.0;
+                let rate = slow + (fast - slow) / (1.0 + self.updates[row] / updates).sqrt();
+                let old = f32x8::from(self.rows[row]);
+                self.rows[row] = (old + (steps[*mirror] - old * decay) * rate).into();
             }
             ahead = trace * target + (1.0 - trace) * value;
         }
