@@ -123,7 +123,7 @@ impl Rules {
                 .filter(|at| self.characters[*at].running().next().is_some())
             {
                 for at in 0..world.crowds[character].bodies.len() {
-                    let mut view = world.view(&setup, character, at);
+                    let mut view = timeline.before_jump(world.view(&setup, character, at), frame);
                     [true, false].into_iter().for_each(|of_motion| view.pull_triggers(of_motion));
                     judge.try_lists(
                         &view,
@@ -137,8 +137,8 @@ impl Rules {
                 let (arrivals, newborn) =
                     (world.arrivals(&setup, character), world.newborn(character).next());
                 if arrivals.is_some() || character == GAME {
-                    world.ready(&setup, character, newborn.map(|at| &timeline.tracklets[at]));
-                    let mut view = world.absent_view(&setup, character);
+                    let new = newborn.map(|at| &timeline.tracklets[at]);
+                    let mut view = world.birth_view(&setup, character, new);
                     (character == GAME).then(|| view.pull_triggers(false));
                     judge.try_lists(
                         &view,
@@ -147,7 +147,8 @@ impl Rules {
                         if character == GAME { &[9, 10] } else { &[13, 14, 15, 16, 17] },
                         arrivals,
                     );
-                    world.crowds[character].absent.held = view.plan.held;
+                    let (held, absent) = (view.plan.held, &mut world.crowds[character].absent);
+                    (absent.held, absent.plan.held) = (held, held);
                 }
             }
         });
@@ -380,7 +381,7 @@ impl Judge<'_> {
 fn agrees(view: &View, aspect: Aspect, amount: &Amount, said: i32, truth: i32) -> bool {
     let glides = |axis: usize| view.known().speeds[axis].is_some();
     match aspect {
-        _ if amount.term == Some(crate::language::Term::Common(crate::language::Common::Dice)) => {
+        _ if amount.is_dice() => {
             (amount.plus..amount.plus.saturating_add(amount.times)).contains(&truth)
         }
         Aspect::Move(axis) | Aspect::Launch(axis) if glides(axis) => {

@@ -244,6 +244,10 @@ impl<'a> View<'a> {
                 self.known().successors.get(&body.symbol).copied().unwrap_or(first)
             }
             Feature::Room(side) => self.room(side).min(MOST_ROOM),
+            Feature::Opening(axis) => match self.world.inputs.stick(axis, 0) {
+                0 => 0,
+                push => self.own(Feature::Room(Side { axis, onward: push > 0 })),
+            },
             Feature::Headroom(axis) => {
                 let room = self.room(Side { axis, onward: body.motions[axis].direction >= 0 });
                 let need = (body.velocity[axis].abs() + FINE - 1) / FINE;

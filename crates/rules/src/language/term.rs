@@ -92,6 +92,8 @@ pub(crate) enum Feature {
     NextSymbol,
     /// Pixels of open ground before a wall.
     Room(Side),
+    /// The same on the side to which the stick pushes, and 0 where it does not.
+    Opening(Axis),
     /// The room that will be left ahead if it keeps going.
     Headroom(Axis),
     /// The same before the end of its kind's range.
@@ -146,7 +148,7 @@ impl Feature {
         use Feature::*;
         let along = |axis| {
             let moves = (1..=depth).map(move |ago| Move(axis, ago));
-            let places = [Position, Ahead, Destination, Odd, Rounded, Headroom];
+            let places = [Position, Ahead, Destination, Odd, Rounded, Opening, Headroom];
             let paces = [Velocity, Speed, Stride, Direction, Rhythm, Rebound];
             let timed = [Coming, Turning, SinceMove, Overdue, SinceTurn, SinceChange];
             moves.chain(
@@ -187,6 +189,7 @@ impl Feature {
             | Overdue(axis)
             | SinceTurn(axis)
             | SinceChange(axis)
+            | Opening(axis)
             | Headroom(axis)
             | Leeway(axis) => Some(axis),
             Room(side) | Outermost(side) => Some(side.axis),

@@ -220,6 +220,7 @@ impl Sample {
                 if weight > 0.0
                     || is_blamed && (count <= 2 || is_suspect(&timeline.tracklets[at], frame))
                 {
+                    let view = timeline.before_jump(view, frame);
                     let limits = Side::ALL.map(|side| view.limit(side).min(LARGEST) as i16);
                     self.push(Row { tracklet: Some(at), weight, limits, ..row }, &view, values);
                 }
@@ -233,12 +234,9 @@ impl Sample {
             || character == GAME && (weight > 0.0 || is_blamed)
         {
             for tracklet in if newborn.is_empty() { vec![None] } else { newborn } {
-                world.ready(setup, character, tracklet.map(|at| &timeline.tracklets[at]));
-                self.push(
-                    Row { tracklet, weight, arrivals: arrivals.take(), ..row },
-                    &world.absent_view(setup, character),
-                    values,
-                );
+                let new = tracklet.map(|at| &timeline.tracklets[at]);
+                let row = Row { tracklet, weight, arrivals: arrivals.take(), ..row };
+                self.push(row, &world.birth_view(setup, character, new), values);
             }
         }
     }

@@ -335,11 +335,7 @@ fn starts(timeline: &Timeline, at: usize, known: &Character) -> Vec<Start> {
     }
     let start = |tracklet: &Tracklet, frame: usize| {
         let one = tracklet.get(frame)?;
-        Some(Start {
-            position: one.position,
-            velocity: one.velocity.map(|speed| speed * i32::from(!timeline.is_player(known))),
-            symbol: one.symbol,
-        })
+        Some(Start { position: one.position, velocity: one.velocity, symbol: one.symbol })
     };
     let game = timeline.games.iter().max_by_key(|game| game.len()).cloned().unwrap_or_default();
     let mut live = game.filter(|frame| timeline.ticks[*frame].is_live).skip(timeline.frames(0.1));

@@ -72,6 +72,7 @@ pub(super) fn terms(timeline: &Timeline, rules: &Rules, at: usize, subject: Subj
             (known.most > 3, [&Side::ALL.map(Outermost)[..], &[Origin]].concat()),
             (known.dial.is_some(), vec![Pull, Setting]),
             (is_player, vec![Symbol, SinceSymbol]),
+            (is_player && known.margins.is_some(), along(&[Opening])),
             (!timeline.layout.pieces.is_empty(), along(&[Rebound])),
         ];
         own.extend(
@@ -204,7 +205,7 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
             matches!(aspect, Aspect::Points | Aspect::Symbol | Aspect::Launch(_))
         }
         // A piece that paid for being near would go on paying, wherever a game failed to remove it.
-        (Term::Mine(Taking), _) => aspect == Aspect::Points,
+        (Term::Mine(Taking), _) => is_blame,
         (Term::Between(Whom::Piece, _), Aspect::Points) => false,
         (Term::Mine(SinceSymbol), _) => aspect == Aspect::Symbol,
         (Term::Mine(feature), _) if is_blame => {
@@ -224,7 +225,7 @@ pub(super) fn standing(term: Term, aspect: Aspect, sample: &Sample) -> Standing 
             _,
         ) => is_earlier(whom) || !aspect.is_motion() && !is_blame,
         (Term::Between(_, Relation::Lead(axis)), _) => aspect == Aspect::Move(axis),
-        (Term::Between(_, Relation::Sweep), _) => !aspect.is_motion(),
+        (Term::Between(_, Relation::Sweep), _) => !aspect.is_motion() && !aspect.is_of_birth(),
         _ => true,
     };
     let is_heeded = |whom| match (term, aspect) {
@@ -271,7 +272,7 @@ pub(super) fn complexity(term: Term) -> f32 {
         Position(_) | Ahead(_) | Destination(_) | Turning(_) | Pull | Velocity(_)
         | Direction(_) => 0.1,
         Taking => 0.0,
-        Leeway(_) => 0.2,
+        Leeway(_) | Opening(_) => 0.2,
         SinceChange(_) | SinceTurn(_) | SinceAppearing | Hits => 1.1,
         Coming(_) | Speed(_) | Rounded(_) | Beat(2) | Room(_) | Headroom(_) | Leaving | Staying => {
             0.25

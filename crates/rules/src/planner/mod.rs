@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use trial::{Trial, Values};
 
 use crate::game::{Body, Game, Luck, Setup, Watcher, World};
-use crate::language::{Aspect, CERTAIN, Common, FINE, Rule, Rules, Term};
+use crate::language::{Aspect, CERTAIN, Common, FINE, Feature, Rule, Rules, Term};
 
 /// The shortest and the longest look ahead, in seconds. The fewer the objects, the longer.
 const HORIZON_SECONDS: [f64; 2] = [1.6, 4.0];
@@ -75,9 +75,8 @@ impl Planner {
         characters.iter().filter_map(|known| known.dial).for_each(|dial| reads[dial.stick] = true);
         for term in rules().flat_map(Rule::terms) {
             match term {
-                Term::Common(Common::Stick(axis, _) | Common::SinceStick(axis)) => {
-                    reads[axis] = true
-                }
+                Term::Common(Common::Stick(axis, _) | Common::SinceStick(axis))
+                | Term::Mine(Feature::Opening(axis)) => reads[axis] = true,
                 Term::Common(Common::Fire(_) | Common::SinceFire) => reads[2] = true,
                 _ => {}
             }

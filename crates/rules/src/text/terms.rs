@@ -118,6 +118,7 @@ fn owned(wanted: Feature, [subject, object, owner]: [&str; 3]) -> Option<String>
         Direction(_) => along("direction"),
         Rhythm(_) => along("rhythm"),
         Rebound(_) => along("rebound"),
+        Opening(_) => along("opening"),
         Headroom(_) => along("headroom"),
         Leeway(_) => along("leeway"),
         Overdue(_) => along("lateness"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Sighting, Stake, Timeline, Tracklet};
-use crate::game::{Birth, Luck, Plan, Setup, World};
+use crate::game::{Birth, Luck, Plan, Setup, View, World};
 use crate::language::{AXES, Amount, Aspect, FINE, Whom, middle};
 use crate::play::scramble;
 
@@ -69,6 +69,14 @@ impl Timeline<'_> {
         }
     }
 
+    /// An object's view of its step into a frame, with no jump yet, as its rules of motion have it.
+    pub fn before_jump<'a>(&self, mut view: View<'a>, frame: usize) -> View<'a> {
+        if let Some(now) = self.tracklets[view.body.id as usize - 1].get(frame) {
+            view.plan.place = AXES.map(|axis| view.plan.place[axis] - now.jump[axis] * FINE);
+        }
+        view
+    }
+
     /// What a rule should have said of a tracklet's step into a frame, where the question arose.
     pub fn truth(&self, tracklet: usize, frame: usize, aspect: Aspect) -> Option<i32> {
         let own: &Tracklet = &self.tracklets[tracklet];
@@ -121,9 +129,14 @@ impl World {
         })
     }
 
-    /// Readies the view from which a birth is decided: at the parent nearest to a new tracklet, or
-    /// with none at any parent. So the rate at each sort of parent is that at which the game draws it.
-    pub fn ready(&mut self, setup: &Setup, character: usize, newborn: Option<&Tracklet>) {
+    /// The view from which a birth is decided: at the parent nearest to a new tracklet, or with none
+    /// at any parent. So the rate at each sort of parent is that at which the game draws it.
+    pub fn birth_view<'a>(
+        &'a mut self,
+        setup: &'a Setup,
+        character: usize,
+        newborn: Option<&Tracklet>,
+    ) -> View<'a> {
         if let Some(parent) = setup.rules.characters[character].parent {
             let parents = &self.crowds[parent.character].bodies;
             let apart = |at: &usize| match newborn {
@@ -137,8 +150,9 @@ impl World {
                 self.nest(character, [parent.character, at]);
             }
         }
-        let absent = &mut self.crowds[character].absent;
-        absent.plan = absent.plain_plan();
-        absent.plan.place = newborn.map_or(absent.plan.place, |new| new.place(0).map(middle));
+        // Only this view knows the place. In a game no other kind could read it.
+        let mut view = self.absent_view(setup, character);
+        view.plan.place = newborn.map_or(view.plan.place, |new| new.place(0).map(middle));
+        view
     }
 }
