@@ -529,3 +529,67 @@ fn what_is_only_seen_cut_off_by_the_side_is_no_kind_of_its_own() {
     let kinds = play.model().kinds();
     assert_eq!(kinds.iter().filter(|kind| kind.name.starts_with("red")).count(), 1, "{kinds:?}");
 }
+
+/// Play in games of so many frames.
+struct Games<'a>(&'a Play, usize);
+
+impl Clips for Games<'_> {
+    type Error = ();
+
+    fn is_lossy(&self) -> bool {
+        false
+    }
+
+    fn frame_rate(&self) -> f64 {
+        60.0
+    }
+
+    fn count(&self) -> usize {
+        self.0.0.len() / self.1
+    }
+
+    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
+        let game = Play(self.0.0[clip * self.1..][..self.1].into());
+        Rewarded(&game, |_| None).show(0, watch)
+    }
+}
+
+#[test]
+fn the_blank_first_frames_of_short_games_leave_fine_scenery_in_the_background() {
+    let play = Play::new(2400, 1, |canvas, time| {
+        let rungs = (0..8).filter(|_| time % 200 > 0);
+        rungs.for_each(|rung| canvas.fill(Rect::new(40, 50 + 4 * rung, 4, 2), 1));
+    });
+    let model = fit(&Games(&play, 200), None).unwrap();
+    let background = Art::of(&model).unwrap().background().to_rgb();
+    assert_eq!(background[3 * (50 * 160 + 40)..][..3], PALETTE[1]);
+}
+
+#[test]
+fn a_field_of_noise_holds_no_objects() {
+    let mut play = Play::new(600, 1, |_, _| ());
+    let (clean, mut random) = (play.moving(&play.model()), ChaCha8Rng::seed_from_u64(1));
+    for (frame, _) in &mut play.0 {
+        frame.add_colours(&Vec::from_iter((0..12).map(|at| [20 * at, 250 - 20 * at, 9]))).unwrap();
+        for (row, column) in (40..120).flat_map(|row| (0..8).map(move |at| (row, 60 + 4 * at))) {
+            let speck = if random.random_bool(0.5) { random.random_range(6..18) } else { 0 };
+            frame.patch(row..row + 1, column, &[speck; 4]).unwrap();
+        }
+    }
+    assert_eq!(play.moving(&play.model()), clean);
+}
+
+#[test]
+fn a_ball_that_takes_the_colour_of_the_wall_beside_it_is_kept() {
+    let play = Play::new(900, 1, |canvas, time| {
+        canvas.fill(Rect::new(0, 60, 70, 20), 3);
+        let top = 30 + swing(time, 120);
+        (top..top + 4).for_each(|y| {
+            canvas.fill(Rect::new(70, y, 2, 1), if (60..80).contains(&y) { 3 } else { 2 });
+        });
+    });
+    let seen = play.follow(&play.model());
+    let has_ball =
+        |scene: &Scene| scene.objects.iter().any(|it| it.sighted && it.position[1] < 170);
+    assert!(seen[20..].iter().all(|(scene, _)| has_ball(scene)));
+}

@@ -157,7 +157,8 @@ impl AppearanceModel {
         let fits = |start: i32, length: i32, room: i32| {
             (0..room).contains(&start) && (1..=room - start).contains(&length)
         };
-        let is_inside = |it: &Rect| fits(it.left, it.width, width) && fits(it.top, it.height, height);
+        let is_inside =
+            |it: &Rect| fits(it.left, it.width, width) && fits(it.top, it.height, height);
         self.noise.iter().copied().filter(is_inside).take(MOST_FIELDS).collect()
     }
 

@@ -226,12 +226,15 @@ impl<T> Default for Associator<T> {
 }
 
 impl<T: Default> Associator<T> {
-    /// Whether a part is likely to be a travelling thing of its colour.
+    /// Whether a part is likely to be a travelling thing. A ball may take the colour of its rows.
     pub fn expects(&self, part: &Part) -> bool {
         self.tracks.iter().any(|track| {
             let [width, height] = track.full_size.map(|side| side as i32 + 2);
+            let is_recoloured = track.missed == 0
+                && track.area < SMALLEST_LEAPER
+                && part.bounds.overlaps(track.expected());
             track.travels()
-                && track.colours.contains(part.colour)
+                && (track.colours.contains(part.colour) || is_recoloured)
                 && (part.bounds.width <= width && part.bounds.height <= height)
                 && track.bounds.union(track.expected()).grown(3).overlaps(part.bounds)
         })
