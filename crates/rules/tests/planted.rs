@@ -141,16 +141,16 @@ fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
     assert!(score(&planned) > teachers, "{} against {teachers}", score(&planned));
 }
 
-#[test]
-fn points_for_a_row_of_pieces_are_dated_by_each_one_that_is_taken() {
+/// The rules that are learned of eating a row of dots, so many pixels apart.
+fn of_dots(spacing: i32) -> String {
     let text = "object bat\nsize 8 by 8\nstays within x 0 to 990, y 0 to 0\nstarts at 0 0\n\
                 otherwise move in x by 2 times the x stick\n\
                 if the coming clearance to piece is at most 0 then remove piece\n\
                 if the coming clearance to piece is at most 0 then score 10";
     let mut layout = Layout::default();
-    let dot = |at: i32| Piece::new(Rect::new(20 + 4 * at + at / 9 * 6, 3, 2, 2), 0, [9; 3]);
+    let dot = |at: i32| Piece::new(Rect::new(20 + spacing * at + at / 9 * 6, 3, 2, 2), 0, [9; 3]);
     (layout.pieces, layout.walls) =
-        ((0..200).map(dot).collect(), Scenery::from_fn(999, 9, |_, _| false));
+        ((0..800 / spacing).map(dot).collect(), Scenery::from_fn(999, 9, |_, _| false));
     let eat = |seed| {
         let (mut random, game) = (
             ChaCha8Rng::seed_from_u64(seed),
@@ -164,8 +164,29 @@ fn points_for_a_row_of_pieces_are_dated_by_each_one_that_is_taken() {
         (3..600).rev().for_each(|at| play.statuses[at].score = play.statuses[at - 3].score);
         play
     };
-    let learned = Params::default().fit(&Vec::from_iter((0..4).map(eat))).unwrap().to_string();
+    Params::default().fit(&Vec::from_iter((0..4).map(eat))).unwrap().to_string()
+}
+
+#[test]
+fn points_for_a_row_of_pieces_are_dated_by_each_one_that_is_taken() {
+    let learned = of_dots(4);
     assert!(learned.contains("it tells of points 3 frames late"), "{learned}");
+}
+
+#[test]
+fn a_piece_pays_only_as_it_is_taken() {
+    let learned = of_dots(25);
+    assert!(learned.contains("if I am taking a piece then score 10"), "{learned}");
+}
+
+#[test]
+fn a_jump_to_one_place_from_many_is_learned() {
+    let text = "object ball\nsize 2 by 2\nstarts at 0 90\n\
+                otherwise move right 1 (odds 1) or move right 3 (odds 1) or move right 6 (odds 1)\n\
+                if my x is at least 100 then shift to x 10";
+    let seen = play(game(&text.parse().unwrap(), 1), 3600, |_| Buttons::NONE);
+    let learned = Params::default().fit(&[seen]).unwrap().to_string();
+    assert!(learned.contains("shift to x"), "{learned}");
 }
 
 #[test]

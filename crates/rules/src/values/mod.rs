@@ -154,7 +154,8 @@ impl ActionValues {
     fn sum(rows: &[Row], tiles: &[Tile]) -> f32x8 {
         let mut sums = [f32x8::ZERO; 4];
         for (key, mirror) in tiles {
-            sums[*mirror] += f32x8::from(rows.get(*key as usize % ROWS).map_or([0.0; 8], |row| *row));
+            sums[*mirror] +=
+                f32x8::from(rows.get(*key as usize % ROWS).map_or([0.0; 8], |row| *row));
         }
         (0..4).fold(f32x8::ZERO, |sum, mirror| sum + mirrored(sums[mirror], mirror))
     }
