@@ -29,8 +29,15 @@ pub fn take<'a>(families: &mut Vec<Family<'a>>, controls: &[Controls]) -> Result
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (mut presence, mut own) = (Presence::default(), Vec::new());
     for &(_, at) in ranked.iter().take_while(|(evidence, _)| *evidence >= LEAST_EVIDENCE) {
+        // Spare lives may have one of its looks, and they stand beside all the others.
+        let steps = families[at].sightings().filter(|(_, conduct)| conduct.has_moved());
         let frames = || families[at].sightings().map(|(frame, _)| frame);
-        if Presence::of(frames()).share_with(&presence) <= MOST_MEETING {
+        let moments = if families[at].steps() > 0 {
+            Presence::of(steps.map(|(frame, _)| frame))
+        } else {
+            Presence::of(frames())
+        };
+        if moments.share_with(&presence) <= MOST_MEETING {
             presence.extend(frames());
             own.push(at);
         }
