@@ -6,7 +6,7 @@ use super::list::rounded;
 use super::sample::{NONE, Sample, Subject, Windows};
 use super::search::{Fix, Search, Stakes, ln, tidy};
 use crate::game::FAR;
-use crate::language::{Amount, Condition, Rule};
+use crate::language::{Amount, Condition, Feature, Rule, Term};
 use crate::timeline::{Stake, Timeline};
 
 const MOST_RULES: usize = 14;
@@ -149,12 +149,27 @@ impl Blame<'_> {
         rules
     }
 
+    /// A piece that is taken lasts one frame, so the search would pass over it for a longer sign.
+    fn search(&self, suspect: Suspect) -> Option<(f32, Vec<Condition>)> {
+        let (stakes, taking) = (self.stakes(suspect, false), Term::Mine(Feature::Taking));
+        let taken = suspect.sample.column(taking).map(|_| vec![Condition::at_least(taking, 1)]);
+        let firsts = taken.into_iter().chain([Vec::new()]);
+        let found = firsts.filter_map(|first| self.search_from(suspect.sample, &stakes, &first));
+        found.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     /// What the player does not steer must have met something or reached a place. Otherwise it is
     /// likelier a sign of the event, as an explosion is.
-    fn search(&self, suspect @ Suspect { sample, .. }: Suspect) -> Option<(f32, Vec<Condition>)> {
-        let (search, stakes) =
-            (Search::new(sample, self.stake.aspect(), PRICE), self.stakes(suspect, false));
-        let (gain, conditions) = search.polish(&stakes, search.grow(&stakes, &[]).1);
+    fn search_from(
+        &self,
+        sample: &Sample,
+        stakes: &Stakes,
+        first: &[Condition],
+    ) -> Option<(f32, Vec<Condition>)> {
+        let search = Search::new(sample, self.stake.aspect(), PRICE);
+        let grown = search.grow(stakes, first);
+        let (gain, conditions) =
+            if first.is_empty() { search.polish(stakes, grown.1) } else { grown };
         let rule = Rule::new(tidy(&conditions), self.stake.aspect(), Amount::YES);
         let is_afar = |one: &Condition| one.term.whom().is_some() && one.holds(FAR);
         let merit = match (rule.contact(), rule.edge()) {
