@@ -89,7 +89,7 @@ impl Flight {
 
     /// Its velocity as the simplest fraction that its error allows.
     pub(crate) fn simplest(&self) -> i32 {
-        let (speed, slack) = (self.velocity, (self.error() / 2).min(100));
+        let (speed, slack) = (self.velocity, self.error().min(100));
         let nearest = |over: i32| (speed * over + speed.signum() * FINE / 2) / FINE * FINE / over;
         DENOMINATORS
             .map(nearest)
@@ -181,6 +181,12 @@ impl Glide {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_flight_that_is_drawn_a_pixel_off_toward_its_end_keeps_its_speed() {
+        let path = Vec::from_iter((0..70).map(|time| 3 * time / 2 + i32::from(time > 55)));
+        assert_eq!(Flight::along(path).simplest(), 1500);
+    }
 
     #[test]
     fn a_fixed_point_flight_gives_its_velocity_and_is_cut_at_its_turn() {

@@ -8,7 +8,7 @@ use super::{commonest, course, mobile, quantile, share};
 use crate::dial::Dial;
 use crate::game::{Walls, padded};
 use crate::language::{AXES, Aspect, Character, Feature, GAME, Group, MOST_OBJECTS, Pair, Parent};
-use crate::language::{Rule, Rules, Side, Start, Term, swept};
+use crate::language::{FINE, Rule, Rules, Side, Start, Term, swept};
 use crate::text::MOST_KINDS;
 use crate::timeline::{Stake, Timeline, Tracklet, coarse_axes, usual_speeds};
 
@@ -55,15 +55,16 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
         known.dial = (is_steered && !is_in_maze).then(|| dial(&timeline, at)).flatten();
         let is_free =
             AXES.map(|axis| mobile(known)[axis] && known.dial.is_none_or(|dial| dial.axis != axis));
-        if known.most == 1 && timeline.rate > 30.0 {
+        let speeds = |axis| usual_speeds(&timeline, at, axis, !is_steered);
+        known.speeds = AXES.map(|axis| is_free[axis].then(|| speeds(axis)).flatten());
+        // Fractions of a pixel give uneven steps too.
+        let has_fractions =
+            known.speeds.iter().all(|own| own.iter().flatten().any(|speed| speed % FINE != 0));
+        if known.most == 1 && timeline.rate > 30.0 && !has_fractions {
             let found = coarse_axes(&timeline, at);
             coarse[at] = AXES.map(|axis| is_free[axis] && found[axis]);
+            known.speeds = AXES.map(|axis| known.speeds[axis].take().filter(|_| !coarse[at][axis]));
         }
-        known.speeds = AXES.map(|axis| {
-            (is_free[axis] && !coarse[at][axis])
-                .then(|| usual_speeds(&timeline, at, axis, !is_steered))
-                .flatten()
-        });
     }
     timeline.measure(&characters, &coarse);
     for (at, known) in characters.iter_mut().enumerate().skip(1) {

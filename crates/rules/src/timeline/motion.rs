@@ -103,7 +103,7 @@ pub(crate) fn usual_speeds(
     let is_uneven = |speed: &i32| speed % FINE != 0 && *speed > CREEP;
     let turns_inside = timeline.rate < 30.0 || speeds.iter().any(is_uneven);
     let leeway =
-        if turns_inside && may_fly && speeds.iter().any(|speed| *speed > 0) { 1.8 } else { 0.95 };
+        if turns_inside && may_fly && speeds.iter().any(|speed| *speed > 0) { 1.3 } else { 0.95 };
     (flights + misses < leeway * whole).then_some(speeds)
 }
 
