@@ -1,12 +1,14 @@
 //! The background as a weighted temporal mode: what each pixel shows when no sprite is on it.
 
+use std::ops::Range;
+
 use onlooker_scene::{Frame, Rect, differences};
 
 use super::pieces::regions;
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::ColourSet;
 use crate::sprite::drawing::{CLEAR, Drawing};
-use crate::sprite::foreground::Foreground;
+use crate::sprite::foreground::{BLANKED_COLUMNS, Foreground};
 
 /// A pixel's vote counts this much more as part of something large than of something small. So an
 /// object may stand still for nine tenths of the time and yet not become background.
@@ -29,15 +31,14 @@ pub fn fit(stills: &[Frame], model: &mut AppearanceModel) -> Vec<ColourSet> {
         views.push([picture.cells.clone(), std::mem::take(&mut foreground.background)]);
     }
     let (width, usual) = (picture.width, &views[0][1]);
-    let mut large: Vec<ColourSet> = usual
-        .chunks(width)
-        .map(|row| row.iter().copied().filter(|&colour| colour != CLEAR).collect())
-        .collect();
-    for [_, own] in &views {
-        differences(own, usual, |stretch| {
-            stretch.filter(|&at| own[at] != CLEAR).for_each(|at| large[at / width].insert(own[at]));
-        });
-    }
+    let mut large = vec![ColourSet::default(); picture.height];
+    // The black of the blanked columns would make scenery of a car's tyres.
+    let mut note = |own: &[u8], cells: Range<usize>| {
+        let shown = cells.filter(|&at| own[at] != CLEAR && at % width >= BLANKED_COLUMNS as usize);
+        shown.for_each(|at| large[at / width].insert(own[at]));
+    };
+    note(usual, 0..usual.len());
+    views.iter().for_each(|[_, own]| differences(own, usual, |stretch| note(own, stretch)));
     model.background = Some(Drawing { width: first.width(), cells: mode(&views) });
     model.noise = noise(&views, width);
     model.palette = picture.palette.colours;
