@@ -593,3 +593,14 @@ fn a_ball_that_takes_the_colour_of_the_wall_beside_it_is_kept() {
         |scene: &Scene| scene.objects.iter().any(|it| it.sighted && it.position[1] < 170);
     assert!(seen[20..].iter().all(|(scene, _)| has_ball(scene)));
 }
+
+#[test]
+fn a_shot_that_flies_many_times_its_length_in_a_frame_is_followed() {
+    let play = Play::new(700, 1, |canvas, time| {
+        if time % 10 < 7 {
+            canvas.fill(Rect::new(20 + time / 10 * 37 % 120, 160 - time % 10 * 24, 1, 8), 5);
+        }
+    });
+    let (_, objects) = play.moving(&play.model());
+    assert!(objects >= 700 + 480, "{objects}");
+}

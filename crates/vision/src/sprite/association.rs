@@ -142,7 +142,8 @@ impl<T> Track<T> {
         ];
         for axis in 0..2 {
             let speed = self.shift[axis] as f32 / (self.missed + 1) as f32;
-            self.velocity[axis] += (speed - self.velocity[axis]) * 0.4;
+            let is_off = self.age <= 2 && (speed - self.velocity[axis]).abs() > REACH / 2.0;
+            self.velocity[axis] += (speed - self.velocity[axis]) * if is_off { 1.0 } else { 0.4 };
         }
         (self.bounds, self.came_back_after, self.missed, self.age) =
             (bounds, self.missed, 0, self.age.saturating_add(1));
@@ -298,10 +299,11 @@ impl<T: Default> Associator<T> {
         for (at, track) in self.tracks.iter().enumerate() {
             // What flickers is only unseen, and a like thing nearby is another.
             let steady = track.age > 1 && track.came_back_after == 0;
-            if !steady
+            // A fast shot outruns the first round until its speed is known.
+            let is_new = track.age == 1;
+            if !(is_new || steady && track.area >= SMALLEST_LEAPER)
                 || track.blob.is_some()
                 || track.missed > 0
-                || track.area < SMALLEST_LEAPER
                 || merged.iter().any(|found| found.0 == at)
             {
                 continue;
