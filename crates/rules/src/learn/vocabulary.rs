@@ -165,7 +165,11 @@ fn neighbours(timeline: &Timeline, rules: &Rules, at: usize) -> Vec<Whom> {
                 if is_player(other) || is_parent { 1e9 } else { 0.1 + 20.0 * f32::from(is_shot) },
             )
         });
-    let ranked = tally(touched.chain(priors)).into_iter().take(MOST_OTHERS);
+    // Where the player's own shot is tells when it has hit, but not why.
+    let is_other = |(other, _): &(usize, f32)| {
+        !is_player(at) || characters[*other].parent.is_none_or(|parent| parent.character != at)
+    };
+    let ranked = tally(touched.chain(priors).filter(is_other)).into_iter().take(MOST_OTHERS);
     let is_inside = rules.groups.first().is_some_and(|group| group.members.contains(&at));
     let group = (!rules.groups.is_empty() && !is_inside).then_some(Whom::Group(0));
     let meets_pieces =
