@@ -89,7 +89,11 @@ impl Rules {
                     && opening(old) == opening(&new)
             }) {
                 Some(old) => {
-                    old.triggers.push(new.triggers[0][opening(&new).map_or(0, str::len)..].into());
+                    let added = &new.triggers[0][opening(&new).map_or(0, str::len)..];
+                    let edge = added.split_once(" at ").map(|(edge, _)| edge);
+                    if edge.is_none_or(|edge| old.triggers.iter().all(|own| !own.contains(edge))) {
+                        old.triggers.push(added.into());
+                    }
                     old.rules.extend(new.rules);
                 }
                 None => drafts.push(new),
