@@ -56,9 +56,9 @@ pub struct ActionValues {
     updates: Vec<f32>,
     moments: VecDeque<Moment>,
     actions: Vec<u16>,
-    /// Steps a second, and those by which points and deaths show late and that a death lasts after that.
+    /// Steps a second, and those by which a death shows late and that it lasts after that.
     rate: f32,
-    delays: [usize; 3],
+    delays: [usize; 2],
     idle_steps: usize,
     /// The count of awards and the sum of their logarithms.
     awards: [f32; 2],
@@ -78,10 +78,11 @@ fn mirrored(row: f32x8, mirror: usize) -> f32x8 {
 }
 
 impl ActionValues {
-    /// For play at so many steps a second. The rules only say how late points and deaths show.
+    /// For play at so many steps a second. The rules only say how late deaths show. Points
+    /// stay where they came: dated too early, they would come before the input that won them.
     pub fn new(rules: &Rules, rate: f64, actions: &[Buttons], seed: u64) -> Self {
         let course = &rules.course;
-        let delays = [course.points_delay, course.life_delay, course.pause - course.life_delay];
+        let delays = [course.life_delay, course.pause - course.life_delay];
         Self {
             actions: actions.iter().map(|buttons| buttons.0).collect(),
             rate: rate as f32,
@@ -101,18 +102,17 @@ impl ActionValues {
         let (moments, is_idle) = (&mut self.moments, self.idle_steps > 0);
         moments.push_back(Moment { glance, points: 0.0, is_death: false, is_first, is_idle });
         let last = moments.len() - 1;
-        let [won, lost] = [0, 1].map(|at| {
-            let cause = last.saturating_sub(self.delays[at]);
-            (cause..last).rfind(|at| moments[*at].is_first).map_or(cause, |first| first + 1)
-        });
         if points != 0.0 {
-            moments[won].points += points as f32;
+            moments[last].points = points as f32;
             self.awards = [self.awards[0] + 1.0, self.awards[1] + (points.abs() as f32).ln()];
         }
         if is_death {
+            let cause = last.saturating_sub(self.delays[0]);
+            let first = (cause..last).rfind(|at| moments[*at].is_first);
+            let lost = first.map_or(cause, |first| first + 1);
             moments[lost].is_death = true;
             moments.range_mut(lost + 1..).for_each(|moment| moment.is_idle = true);
-            self.idle_steps = self.delays[2];
+            self.idle_steps = self.delays[1];
         }
         self.draws = self.draws.wrapping_add(1);
         if self.draws.is_multiple_of(AVERAGING.0) {
@@ -129,7 +129,7 @@ impl ActionValues {
 
     /// The steps by which a death shows late.
     pub fn death_delay(&self) -> u64 {
-        self.delays[1] as u64
+        self.delays[0] as u64
     }
 
     /// The actions, from the one that is worth most.
