@@ -8,7 +8,6 @@ import sys
 import threading
 from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import PROJECT, SAMPLES, command
 
@@ -65,9 +64,8 @@ def test_a_core_that_crashes_is_an_exception():
 def test_ctrl_c_ends_a_long_call_and_leaves_no_file(play):
     """The thread that sends it can only run if the call has released the interpreter's lock."""
     finished = threading.Event()
-    # So many that it cannot finish first, however busy the machine.
-    frames = np.zeros((100_000, 8, 8, 3), np.uint8)
-    long = onlooker.from_arrays(frames, np.zeros(len(frames), int), frame_skip=1, align="led-to")
+    # A shell's background jobs start with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def interrupt():
         while not finished.wait(0.01):
@@ -77,7 +75,7 @@ def test_ctrl_c_ends_a_long_call_and_leaves_no_file(play):
     threading.Thread(target=interrupt).start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            long.save("frames/")
+            play.save("frames/")
     finally:
         finished.set()
     assert not list(Path("frames").glob("*.png"))
