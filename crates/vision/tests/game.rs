@@ -604,3 +604,17 @@ fn a_shot_that_flies_many_times_its_length_in_a_frame_is_followed() {
     let (_, objects) = play.moving(&play.model());
     assert!(objects >= 700 + 480, "{objects}");
 }
+
+#[test]
+fn cars_whose_tyres_have_the_colour_of_the_blanked_columns_are_no_scenery() {
+    let play = Play::new(900, 1, |canvas, time| {
+        canvas.fill(Rect::new(0, 0, 8, 210), 1);
+        for left in [0, 70].map(|ahead| 10 + (2 * time + ahead) % 140) {
+            canvas.fill(Rect::new(left, 50, 8, 10), 1);
+            canvas.fill(Rect::new(left, 52, 8, 6), 2);
+        }
+    });
+    let seen = play.follow(&play.model());
+    let cars = seen[500].0.objects.iter().filter(|object| object.position[1] < 100);
+    assert_eq!(Vec::from_iter(cars.map(|car| car.bounds.height)), [10, 10]);
+}

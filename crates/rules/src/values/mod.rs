@@ -220,6 +220,22 @@ mod tests {
     }
 
     #[test]
+    fn points_count_for_the_input_that_won_them_however_late_the_rules_take_them_to_be() {
+        let mut rules: Rules = "object bat\nsize 2 by 2".parse().unwrap();
+        rules.course.points_delay = 3;
+        let actions = [Buttons::LEFT, Buttons::RIGHT, Buttons::FIRE];
+        for winner in actions {
+            let mut values = ActionValues::new(&rules, 15.0, &actions, 1);
+            for step in 0..2000 {
+                let held = actions[scramble(step) as usize % 3];
+                let points = f64::from(u8::from(held == winner));
+                values.add(Glance::beside(50, held.0), (points, false), step == 0);
+            }
+            assert_eq!(values.ranked(&Glance::beside(50, 0))[0], winner);
+        }
+    }
+
+    #[test]
     fn it_heads_for_points_and_away_from_a_death_on_either_side() {
         assert_eq!(after_meeting((50.0, false)), [Buttons::RIGHT, Buttons::LEFT]);
         assert_eq!(after_meeting((0.0, true)), [Buttons::LEFT, Buttons::RIGHT]);

@@ -18,6 +18,7 @@ const REACH: f32 = 12.0;
 const LEAP: i32 = 48;
 /// Anything smaller is a shot, and a like one that has just come is the next shot.
 const SMALLEST_LEAPER: i32 = 12;
+const THICKEST_SHOT: i32 = 2;
 /// The side up to which a sprite may grow by taking in pieces.
 const LARGEST_REJOINED: i32 = 24;
 /// How far from its last place a thing that bounces off another is looked for.
@@ -300,7 +301,8 @@ impl<T: Default> Associator<T> {
             // What flickers is only unseen, and a like thing nearby is another.
             let steady = track.age > 1 && track.came_back_after == 0;
             // A fast shot outruns the first round until its speed is known.
-            let is_new = track.age == 1;
+            let is_new =
+                track.age == 1 && track.bounds.width.min(track.bounds.height) <= THICKEST_SHOT;
             if !(is_new || steady && track.area >= SMALLEST_LEAPER)
                 || track.blob.is_some()
                 || track.missed > 0
