@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use onlooker_scene::{Frame, Rect, differences};
 
-use super::pieces::regions;
+use super::regions::regions;
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::ColourSet;
 use crate::sprite::drawing::{CLEAR, Drawing};

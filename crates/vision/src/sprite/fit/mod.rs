@@ -12,6 +12,7 @@ mod palette;
 mod pieces;
 mod player;
 mod presence;
+mod regions;
 mod sample;
 mod scrolling;
 mod statistics;

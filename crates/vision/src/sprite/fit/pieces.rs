@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onlooker_scene::{Frame, Rect, differences};
 
+use super::regions::{Region, regions};
 use crate::Pace;
 use crate::sprite::AppearanceModel;
 use crate::sprite::colours::{ColourSet, Picture};
@@ -324,46 +325,6 @@ pub fn keep_fixed(stills: &[Frame], model: &mut AppearanceModel) {
             .for_each(|colour| fixed.insert(colour));
     }
     model.pieces.retain(|piece| piece.drawing.pixels().all(|(.., colour)| fixed.contains(colour)));
-}
-
-/// A connected region of one colour, in the picture with every piece in its place.
-pub struct Region {
-    pub colour: u8,
-    pub bounds: Rect,
-    pub cells: Vec<usize>,
-    /// The commonest ground under it, if it has lost anything.
-    ground: Option<u8>,
-}
-
-pub fn regions(full: &Drawing) -> (Vec<Region>, Vec<usize>) {
-    let (width, mut owners, mut regions) =
-        (full.width, vec![usize::MAX; full.cells.len()], Vec::new());
-    let spot = |cell: usize| Rect::new((cell % width) as i32, (cell / width) as i32, 1, 1);
-    for first in 0..full.cells.len() {
-        if owners[first] != usize::MAX {
-            continue;
-        }
-        let (colour, mut cells, mut next) = (full.cells[first], vec![first], 0);
-        owners[first] = regions.len();
-        while let Some(&cell) = cells.get(next) {
-            next += 1;
-            let sides = [
-                (cell % width > 0).then(|| cell - 1),
-                (cell % width + 1 < width).then_some(cell + 1),
-            ];
-            for other in
-                sides.into_iter().chain([cell.checked_sub(width), Some(cell + width)]).flatten()
-            {
-                if full.cells.get(other) == Some(&colour) && owners[other] == usize::MAX {
-                    owners[other] = regions.len();
-                    cells.push(other);
-                }
-            }
-        }
-        let bounds = cells.iter().map(|&cell| spot(cell)).fold(spot(first), Rect::union);
-        regions.push(Region { colour, bounds, cells, ground: None });
-    }
-    (regions, owners)
 }
 
 /// Cuts the regions that lost something, and those like them, along the edges of the losses.
