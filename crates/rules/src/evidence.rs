@@ -147,8 +147,8 @@ impl Rules {
                         if character == GAME { &[9, 10] } else { &[13, 14, 15, 16, 17] },
                         arrivals,
                     );
-                    let (held, absent) = (view.plan.held, &mut world.crowds[character].absent);
-                    (absent.held, absent.plan.held) = (held, held);
+                    let held = view.plan.held;
+                    world.crowds[character].absent.hold(held);
                 }
             }
         });

@@ -139,6 +139,11 @@ impl Body {
         Plan { place, velocity, is_visible, symbol, held, ..Plan::default() }
     }
 
+    /// Notes which triggers hold, for what is absent and so carries out no plan.
+    pub fn hold(&mut self, held: u64) {
+        (self.held, self.plan.held) = (held, held);
+    }
+
     /// Carries out its plan. `now` is the time once that is done.
     #[inline]
     pub fn go(&mut self, now: i32) {

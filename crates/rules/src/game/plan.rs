@@ -52,8 +52,8 @@ impl World {
         let mut stakes = Stakes::default();
         let mut view = self.absent_view(setup, GAME);
         view.plan_events(&mut stakes);
-        self.crowds[GAME].absent.held = view.plan.held;
-        self.crowds[GAME].absent.plan.held = self.crowds[GAME].absent.held;
+        let held = view.plan.held;
+        self.crowds[GAME].absent.hold(held);
         for character in (0..self.crowds.len()).filter(|at| setup.scripts[*at].has_events) {
             for at in 0..self.crowds[character].bodies.len() {
                 let mut view = self.view(setup, character, at);

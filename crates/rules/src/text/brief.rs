@@ -90,7 +90,8 @@ impl Rules {
             }) {
                 Some(old) => {
                     let added = &new.triggers[0][opening(&new).map_or(0, str::len)..];
-                    let edge = added.split_once(" at ").map(|(edge, _)| edge);
+                    let is_edge = opening(&new) == Some("it reaches ");
+                    let edge = added.split_once(" at ").map(|(edge, _)| edge).filter(|_| is_edge);
                     if edge.is_none_or(|edge| old.triggers.iter().all(|own| !own.contains(edge))) {
                         old.triggers.push(added.into());
                     }

@@ -30,14 +30,12 @@ impl Timeline<'_> {
             for frame in game.clone() {
                 world.press(self.ticks[frame].action);
                 for body in world.crowds.iter_mut().flat_map(|crowd| &mut crowd.bodies) {
-                    match self.tracklets[body.id as usize - 1].get(frame) {
+                    let tracklet = body.id as usize - 1;
+                    match self.tracklets[tracklet].get(frame) {
                         Some(sighting) => body.plan = Plan { held: body.held, ..plan(sighting) },
                         None => body.plan.is_visible = false,
                     }
-                }
-                for (_, taker) in self.changes.get(&frame).into_iter().flatten() {
-                    let all = world.crowds.iter_mut().flat_map(|crowd| &mut crowd.bodies);
-                    all.for_each(|body| body.plan.takes |= *taker == Some(body.id as usize - 1));
+                    body.plan.takes = self.takes(tracklet, frame);
                 }
                 for tracklet in
                     self.tracklets[born..].iter().take_while(|tracklet| tracklet.start == frame)
@@ -69,6 +67,11 @@ impl Timeline<'_> {
         }
     }
 
+    /// Whether a tracklet's step into a frame takes a piece.
+    fn takes(&self, tracklet: usize, frame: usize) -> bool {
+        self.changes.get(&frame).into_iter().flatten().any(|(_, taker)| *taker == Some(tracklet))
+    }
+
     /// An object's view of its step into a frame, with no jump yet, as its rules of motion have it.
     pub fn before_jump<'a>(&self, mut view: View<'a>, frame: usize) -> View<'a> {
         if let Some(now) = self.tracklets[view.body.id as usize - 1].get(frame) {
@@ -93,10 +96,7 @@ impl Timeline<'_> {
             }
             Aspect::Symbol => seen?.symbol.saturating_mul(FINE),
             Aspect::Vanish => yes(now.is_none()),
-            Aspect::Remove(Whom::Piece) => yes(self
-                .changes
-                .get(&frame)
-                .is_some_and(|all| all.iter().any(|change| change.1 == Some(tracklet)))),
+            Aspect::Remove(Whom::Piece) => yes(self.takes(tracklet, frame)),
             Aspect::Entry(axis) => first.position[axis].saturating_mul(FINE),
             Aspect::Launch(axis) => own.sightings.get(1).map(|_| first.velocity[axis])?,
             _ => return None,
