@@ -2,7 +2,7 @@
 
 use onlooker_rules::{Evidence, Game, Params, Planner, Rules};
 use onlooker_scene::{
-    Action, Buttons, Kind, Layout, Observations, Piece, Rect, Role, Scenery, Tracks,
+    Action, Buttons, Kind, Layout, Object, Observations, Piece, Rect, Role, Scenery, Tracks,
 };
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
@@ -187,6 +187,35 @@ fn a_jump_to_one_place_from_many_is_learned() {
     let seen = play(game(&text.parse().unwrap(), 1), 3600, |_| Buttons::NONE);
     let learned = Params::default().fit(&[seen]).unwrap().to_string();
     assert!(learned.contains("shift to x"), "{learned}");
+}
+
+#[test]
+fn kinds_that_come_together_by_chance_both_come_in_the_copy() {
+    let text = "object ball\nsize 2 by 2\notherwise move right 2\notherwise, 3% of the time, appear\n\
+                if the time since I appeared is at least 9 then vanish\n\
+                otherwise appear at x 9\notherwise appear at y 20";
+    let mut seen = play(game(&text.parse().unwrap(), 1), 6000, |_| Buttons::NONE);
+    for scene in &mut seen.tracks.scenes {
+        // They cross, and so each may go by the other.
+        let twin = scene.objects.first().map(|ball| Object {
+            id: ball.id + 9000,
+            kind: 0,
+            position: [36 - ball.position[0], 20],
+            bounds: Rect { left: 36 - ball.bounds.left, ..ball.bounds },
+            ..*ball
+        });
+        scene.objects.extend(twin);
+    }
+    seen.tracks.kinds[0].controlled = false;
+    let learned = Params::default().fit(std::slice::from_ref(&seen)).unwrap();
+    let copy = play(Game::new(&learned, &seen.tracks.kinds, &layout(), 2), 6000, |_| Buttons::NONE);
+    for kind in 0..2 {
+        let [real, copied] = [&seen, &copy].map(|play| {
+            let objects = play.tracks.scenes.iter().flat_map(|scene| &scene.objects);
+            objects.filter(|object| object.kind == kind).count()
+        });
+        assert!(real.abs_diff(copied) < real / 3, "{copied} for {real}: {learned}");
+    }
 }
 
 #[test]
