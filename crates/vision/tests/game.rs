@@ -69,8 +69,12 @@ fn broken(time: i32) -> Vec<Rect> {
 
 struct Play(Vec<(Frame, Action)>);
 
-/// Play with each frame's reward, where its source gives one.
-struct Rewarded<'a>(&'a Play, fn(i32) -> Option<f64>);
+/// Play as its source gives it: in games of so many frames, with each frame's reward if any.
+struct Games<'a> {
+    play: &'a Play,
+    frames: usize,
+    reward: fn(i32) -> Option<f64>,
+}
 
 impl Play {
     /// `draw` gives all but the ship, which the joystick steers at `speed`.
@@ -104,8 +108,12 @@ impl Play {
         })
     }
 
+    fn whole(&self) -> Games<'_> {
+        Games { play: self, frames: self.0.len(), reward: |_| None }
+    }
+
     fn model(&self) -> AppearanceModel {
-        fit(&Rewarded(self, |_| None), None).unwrap()
+        fit(&self.whole(), None).unwrap()
     }
 
     fn follow(&self, model: &AppearanceModel) -> Vec<(Scene, Status)> {
@@ -128,7 +136,7 @@ impl Play {
     }
 }
 
-impl Clips for Rewarded<'_> {
+impl Clips for Games<'_> {
     type Error = ();
 
     fn is_lossy(&self) -> bool {
@@ -140,16 +148,16 @@ impl Clips for Rewarded<'_> {
     }
 
     fn count(&self) -> usize {
-        1
+        self.play.0.len() / self.frames
     }
 
-    fn show(&self, _: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
-        for (at, (frame, action)) in (0..).zip(&self.0.0) {
+    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
+        for (at, (frame, action)) in (0..).zip(&self.play.0[clip * self.frames..][..self.frames]) {
             watch(ClipFrame {
                 frame,
                 action: *action,
                 cut: at == 0,
-                reward: self.1(at),
+                reward: (self.reward)(at),
                 lives: None,
             });
         }
@@ -166,12 +174,10 @@ fn rewards_say_which_of_two_rising_numbers_is_the_score() {
             }
         }
     });
-    let rewarded = Rewarded(&play, |time| Some(f64::from(u8::from(time % 170 == 169))));
-    let last = |model| rewarded.0.follow(&model).pop().unwrap().1.score;
-    assert_eq!(
-        [last(rewarded.0.model()), last(fit(&rewarded, None).unwrap())],
-        [Some(89), Some(5)]
-    );
+    let rewarded =
+        Games { reward: |time| Some(f64::from(u8::from(time % 170 == 169))), ..play.whole() };
+    let last = |model| play.follow(&model).pop().unwrap().1.score;
+    assert_eq!([last(play.model()), last(fit(&rewarded, None).unwrap())], [Some(89), Some(5)]);
 }
 
 #[test]
@@ -530,37 +536,13 @@ fn what_is_only_seen_cut_off_by_the_side_is_no_kind_of_its_own() {
     assert_eq!(kinds.iter().filter(|kind| kind.name.starts_with("red")).count(), 1, "{kinds:?}");
 }
 
-/// Play in games of so many frames.
-struct Games<'a>(&'a Play, usize);
-
-impl Clips for Games<'_> {
-    type Error = ();
-
-    fn is_lossy(&self) -> bool {
-        false
-    }
-
-    fn frame_rate(&self) -> f64 {
-        60.0
-    }
-
-    fn count(&self) -> usize {
-        self.0.0.len() / self.1
-    }
-
-    fn show(&self, clip: usize, watch: &mut dyn FnMut(ClipFrame)) -> Result<(), ()> {
-        let game = Play(self.0.0[clip * self.1..][..self.1].into());
-        Rewarded(&game, |_| None).show(0, watch)
-    }
-}
-
 #[test]
 fn the_blank_first_frames_of_short_games_leave_fine_scenery_in_the_background() {
     let play = Play::new(2400, 1, |canvas, time| {
         let rungs = (0..8).filter(|_| time % 200 > 0);
         rungs.for_each(|rung| canvas.fill(Rect::new(40, 50 + 4 * rung, 4, 2), 1));
     });
-    let model = fit(&Games(&play, 200), None).unwrap();
+    let model = fit(&Games { frames: 200, ..play.whole() }, None).unwrap();
     let background = Art::of(&model).unwrap().background().to_rgb();
     assert_eq!(background[3 * (50 * 160 + 40)..][..3], PALETTE[1]);
 }
@@ -617,4 +599,68 @@ fn cars_whose_tyres_have_the_colour_of_the_blanked_columns_are_no_scenery() {
     let seen = play.follow(&play.model());
     let cars = seen[500].0.objects.iter().filter(|object| object.position[1] < 100);
     assert_eq!(Vec::from_iter(cars.map(|car| car.bounds.height)), [10, 10]);
+}
+
+/// Play in which the stick is pushed at random, and `draw` is given how far it has been in all.
+fn steered(frames: i32, draw: impl Fn(&mut Canvas, i32, i32)) -> Play {
+    let (mut random, mut gone, mut buttons) = (ChaCha8Rng::seed_from_u64(1), 0, Buttons::NONE);
+    let frame = |time| {
+        if random.random_bool(0.15) {
+            buttons = [Buttons::LEFT, Buttons::NONE, Buttons::RIGHT][random.random_range(0..3)];
+        }
+        gone = (gone + buttons.direction()[0]).clamp(-30, 30);
+        let mut canvas = Canvas::new();
+        draw(&mut canvas, time, gone);
+        (canvas.frame(), Action { buttons, pointer: None })
+    };
+    Play((0..frames).map(frame).collect())
+}
+
+/// The sizes of the player's objects in each frame.
+fn players(play: &Play) -> Vec<Vec<[i32; 2]>> {
+    let model = play.model();
+    let kinds = model.kinds();
+    let sizes = |(scene, _): (Scene, Status)| {
+        let own = scene.objects.into_iter().filter(|object| kinds[object.kind].controlled);
+        own.map(|object| [object.bounds.width, object.bounds.height]).collect()
+    };
+    play.follow(&model).into_iter().map(sizes).collect()
+}
+
+#[test]
+fn windows_that_all_go_by_with_the_stick_are_not_the_player() {
+    let play = steered(1200, |canvas, time, gone| {
+        (0..4).for_each(|floor| canvas.fill(Rect::new(70 + gone, 30 + 35 * floor, 12, 5), 3));
+        // It often rests, so the inputs explain less of it than of the windows.
+        canvas.sprite([70 + gone * i32::from(time % 400 < 250), 180], SHIP, 4);
+    });
+    assert_eq!(players(&play)[100], [[8, 8]]);
+}
+
+#[test]
+fn a_player_of_two_looks_is_one_though_spare_lives_wear_one_of_them() {
+    let play = steered(1800, |canvas, time, gone| {
+        (0..2)
+            .filter(|_| time % 900 < 400)
+            .for_each(|at| canvas.sprite([20 + 12 * at, 9], SHIP, 4));
+        match time % 300 {
+            ..140 => canvas.sprite([70 + gone, 180], SHIP, 4),
+            150..290 => canvas.fill(Rect::new(70 + gone, 120, 8, 4), 3),
+            _ => {}
+        }
+    });
+    let seen = players(&play);
+    assert_eq!([&seen[700], &seen[800]], [&[[8, 8]], &[[8, 4]]]);
+}
+
+#[test]
+fn a_burst_of_specks_counts_as_one_witness() {
+    let play = steered(1200, |canvas, time, gone| {
+        canvas.sprite([70 + gone * i32::from(time % 400 < 170), 180], SHIP, 4);
+        canvas.fill(Rect::new(10 + swing(time, 130), 20, 3, 3), 2);
+        for at in (0..25).filter(|_| time % 300 < 40) {
+            canvas.fill(Rect::new(50 + gone + at % 5 * 10, 60 + at / 5 * 10, 3, 3), 2);
+        }
+    });
+    assert_eq!(players(&play)[100], [[8, 8]]);
 }

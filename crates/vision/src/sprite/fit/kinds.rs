@@ -200,7 +200,7 @@ fn comes_and_goes(
 fn backdrop<'k, 'a>(kinds: &'k [Family<'a>], controls: &[Controls]) -> Option<&'k Family<'a>> {
     let is_wide = |family: &&Family| family.usual().1 > WIDEST_SPRITE;
     kinds.iter().filter(is_wide).find(|family| {
-        2 * family.total(|entry| entry.in_step) > family.steps()
+        family.moves_as_one()
             && player::contingency(family, controls).opposed >= player::LEAST_EVIDENCE
     })
 }

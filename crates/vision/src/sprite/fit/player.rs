@@ -12,19 +12,14 @@ const MOST_MEETING: f64 = 0.2;
 /// What the inputs explain of one of a family's objects. Several that answer as one count once.
 pub fn contingency(family: &Family, controls: &[Controls]) -> Contingency {
     let Contingency { moves, opposed, turns } = Contingency::of(family.sightings(), controls);
-    // Kish's design effect. The plain mean would be too low for specks that come in bursts.
-    let frames = Vec::from_iter(family.sightings().map(|(frame, _)| frame));
-    let mut counts = vec![0.0; frames.iter().max().map_or(0, |last| *last as usize + 1)];
-    frames.iter().for_each(|frame| counts[*frame as usize] += 1.0);
-    let crowd =
-        (counts.iter().map(|count| count * count).sum::<f64>() / frames.len() as f64).max(1.0);
+    let crowd = family.crowd();
     Contingency { moves: moves / crowd, opposed: opposed / crowd, turns: turns / crowd }
 }
 
-/// The nats for its being the player.
+/// The nats for its being the player. The world answers the inputs too, where the view follows that.
 pub fn evidence(family: &Family, controls: &[Controls]) -> f64 {
     let Contingency { moves, opposed, turns } = contingency(family, controls);
-    if moves + turns > opposed { moves + turns } else { 0.0 }
+    if moves + turns > opposed && !family.moves_as_one() { moves + turns } else { 0.0 }
 }
 
 /// Takes the player's looks out of `families`. Failing that, gives the best evidence that there was.

@@ -72,10 +72,18 @@ impl Family<'_> {
         self.sightings().filter(|(_, conduct)| conduct.has_moved()).count() as u64
     }
 
-    /// How many of it there are, on average, while there are any.
+    /// Whether it mostly moves with far things of its colour, as scenery does when the view moves.
+    pub fn moves_as_one(&self) -> bool {
+        2 * self.total(|entry| entry.in_step) > self.steps()
+    }
+
+    /// How many of it there are where one of it is seen, on average: Kish's design effect. The mean
+    /// over frames would be too low for specks that come in bursts.
     pub fn crowd(&self) -> f64 {
-        let frames = Presence::of(self.sightings().map(|(frame, _)| frame)).count();
-        (self.sightings().count() as f64 / f64::from(frames)).max(1.0)
+        let mut frames = Vec::from_iter(self.sightings().map(|(frame, _)| frame));
+        frames.sort();
+        let pairs: usize = frames.chunk_by(u32::eq).map(|together| together.len().pow(2)).sum();
+        (pairs as f64 / frames.len() as f64).max(1.0)
     }
 
     /// How many of it move at once, on average, while any does.
