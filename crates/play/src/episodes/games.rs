@@ -1,7 +1,7 @@
 //! The games in stored play. A source's own marks are believed, and the detector finds the rest.
 
 use anyhow::Result;
-use onlooker_scene::{Observations, Role, Scene, in_parallel};
+use onlooker_scene::{Meaning, Observations, Role, Scene, in_parallel};
 use serde::Serialize;
 
 use super::detector::{Detector, Episode};
@@ -14,6 +14,8 @@ use crate::sources::tracker::{OnlineTracker, TrackerModel};
 const KEPT_FRAMES: usize = 36_000;
 /// Kinds come busiest first. The rest are seldom cues, and would take memory.
 const MOST_KINDS: usize = 12;
+/// The share of the play for which a score may be hidden, a second or more at a time.
+const MOST_HIDDEN: f64 = 0.15;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +48,8 @@ impl TrackerModel {
         let (mut moments, mut first, mut losses) = (Vec::new(), 0, Vec::new());
         let (mut episodes, mut reported) = (Vec::new(), Reported::of(source)?);
         let (mut busy, mut last) = (Vec::new(), Scene::default());
+        let (layout, mut hidden) = (self.online().layout(), Vec::new());
+        let score = layout.counters.iter().find(|counter| counter.meaning == Meaning::Score);
         let mut settle = |found: &[Episode], moments: &[Moment], first: u64| {
             for episode in &found[episodes.len()..] {
                 let before = moments.get(..episode.end.saturating_sub(first) as usize);
@@ -71,6 +75,9 @@ impl TrackerModel {
                 has_moved && kind.role == Role::Moving && !kind.controlled
             }));
             last.clone_from(scene);
+            // Many games draw no 0.
+            let is_blank = score.is_some_and(|score| layout.value(score.kind, status).is_none());
+            hidden.push(is_blank && status.score.is_some_and(|points| points != 0));
             let sighting = |&kind: &usize| {
                 let object = scene.of_kind(kind)?;
                 Some(Sighting { position: object.position, symbol: object.symbol })
@@ -82,6 +89,9 @@ impl TrackerModel {
         settle(&online.detector().episodes(), &moments, first);
 
         reported.doubt_points(episodes.iter().filter_map(|episode| episode.score).sum());
+        if is_often_hidden(&episodes, &hidden, source.header().pace()) {
+            episodes.iter_mut().for_each(|episode| episode.score = None);
+        }
         let starts = Vec::from_iter(episodes.iter().skip(1).map(|episode| episode.start));
         if reported.has_lives {
             losses =
@@ -188,6 +198,14 @@ impl TrackerModel {
     }
 }
 
+/// Whether the score is out of sight so long that points, and whole games, may pass unseen.
+fn is_often_hidden(games: &[Episode], hidden: &[bool], frame_rate: f64) -> bool {
+    let games = games.iter().filter_map(|game| hidden.get(game.start as usize..game.end as usize));
+    let runs = games.clone().flat_map(|game| game.split(|is_hidden| !is_hidden));
+    let unseen: usize = runs.map(<[bool]>::len).filter(|run| *run as f64 >= frame_rate).sum();
+    unseen as f64 > MOST_HIDDEN * games.map(<[bool]>::len).sum::<usize>() as f64
+}
+
 /// A game with what its last frame has settled but not yet shown. `before` leads up to its end.
 fn with_pending(mut game: Episode, before: &[Moment], frame_rate: f64) -> Episode {
     let points = pending_points(before, frame_rate);
@@ -202,4 +220,19 @@ fn with_pending(mut game: Episode, before: &[Moment], frame_rate: f64) -> Episod
     }
     game.finished |= points != 0 && game.lives_lost.is_none();
     game
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_is_doubted_for_long_gaps_in_play_and_not_for_flicker_or_what_follows_a_game() {
+        let doubted = |is_hidden: fn(u32) -> bool| {
+            let game = Episode { end: 600, ..Episode::default() };
+            is_often_hidden(&[game], &Vec::from_iter((0..1200).map(is_hidden)), 60.0)
+        };
+        assert!(doubted(|frame| frame % 300 < 100));
+        assert!(!doubted(|frame| frame % 2 == 0) && !doubted(|frame| frame > 590));
+    }
 }

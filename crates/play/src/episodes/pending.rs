@@ -83,9 +83,13 @@ fn cues(play: &[Moment]) -> Vec<Vec<usize>> {
         }
         add(&|frame| play[frame].of(kind).is_some_and(|sighting| sighting.symbol == end.symbol));
         for (axis, way) in [(0, 1), (0, -1), (1, 1), (1, -1)] {
-            let beyond =
-                |sighting: Sighting| (sighting.position[axis] - end.position[axis]) * way >= 0;
-            add(&|frame| play[frame].of(kind).is_some_and(beyond));
+            let reach = |sighting: Sighting| sighting.position[axis] * way;
+            // Its last step may have ended further out than any before, so its start counts too.
+            let passed = play[last - 1].of(kind).map(|before| reach(before) + 1);
+            for limit in passed.filter(|limit| *limit < reach(end)).into_iter().chain([reach(end)])
+            {
+                add(&|frame| play[frame].of(kind).is_some_and(|own| reach(own) >= limit));
+            }
         }
     }
     cues
@@ -121,4 +125,24 @@ pub fn pending_death(play: &[Moment], frame_rate: f64) -> bool {
     pending(play, (LIFE_SECONDS * frame_rate).ceil() as usize, LIFE_CASES, |window| {
         window[1..].iter().any(|moment| moment.life_lost).into()
     }) > 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ball_that_ends_further_out_than_ever_has_still_won_its_point() {
+        let rally = |points: i64, last: i32| {
+            [10, 50, 90, 130, 150, last].map(|x| Moment {
+                kinds: vec![Some(Sighting { position: [x, 9], symbol: 0 })],
+                points: Some(points),
+                ..Moment::default()
+            })
+        };
+        let mut play = Vec::from_iter((0..5).flat_map(|points| rally(points, 155)));
+        play.extend(rally(5, 157));
+        assert_eq!(pending_points(&play, 7.0), 1);
+        assert_eq!(pending_points(&play[..play.len() - 2], 7.0), 0);
+    }
 }
