@@ -195,3 +195,17 @@ fn a_brief_tells_no_more_than_a_rule_s_conditions_leave() {
         assert_eq!(String::from_iter(lines.into_iter().map(|line| line.words)), wanted, "{rule}");
     }
 }
+
+#[test]
+fn a_brief_tells_of_no_turn_at_an_exit_and_of_no_straight_line_that_often_fails() {
+    let text = "object ball\nif my y is at least 90 then mirror y\notherwise keep going in y\n\
+                if my y is at least 90 then vanish";
+    let rules: Rules = text.parse().unwrap();
+    let brief = |right: usize| {
+        let counts = [99, right, 99].map(|right| Some([Count { steps: 99, right }; 2]));
+        Vec::from_iter(rules.brief(1, &counts).into_iter().map(|line| line.words))
+    };
+    let exit = "when it reaches the bottom at 90: it vanishes";
+    assert_eq!(brief(95), [exit, "it goes straight on"]);
+    assert_eq!(brief(60), [exit]);
+}

@@ -167,6 +167,10 @@ impl Rules {
             let pursuit = own.find_map(|rule| pursuit(rule, axis));
             let fits = |gait: Gait| gait == best || best == Gait::Wanders && matches!(gait, Gait::Steady(_));
             gaits.retain(|(_, (gait, _))| fits(*gait));
+            let is_often_wrong = counts[gaits[0].0].and_then(|[support, _]| support.accuracy()).is_some_and(|rate| rate < USUALLY);
+            if pursuit.unwrap_or(best) == Gait::Straight && is_often_wrong {
+                return None;
+            }
             Some((pursuit.unwrap_or(best), gaits[0].1.1, Vec::from_iter(gaits.iter().map(|(at, _)| *at))))
         });
         let line = |gait: Gait, speeds: Pair, rules: Vec<usize>| {
@@ -292,6 +296,12 @@ impl Rules {
             is_fire(condition)
                 || matches!(condition.term, Term::Common(Common::Stick(_, 0))) && is_one_way
         };
+        // Where it vanishes it never gets to turn.
+        let is_exit = |side: usize| {
+            let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
+            rule.aspect.is_motion()
+                && exits.filter_map(Rule::edge).any(|(own, _)| own.index() == side)
+        };
         let trigger = match (rule.contact(), rule.edge()) {
             _ if rule.aspect == Aspect::Appear => {
                 let is_count = |one: &&Condition| {
@@ -311,13 +321,7 @@ impl Rules {
             }
             (Some((whom, _)), _) => Some(format!("it touches {}", self.the(whom))),
             _ if let Some((axis, range)) = rule.ends().zip(known.range) => {
-                // Where it vanishes it never gets to turn.
-                let is_exit = |end: &usize| {
-                    let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
-                    let mut sides = exits.filter_map(Rule::edge).map(|(side, _)| side.index());
-                    rule.aspect.is_motion() && sides.any(|side| side == 2 * axis + end)
-                };
-                let ends = [0, 1].into_iter().filter(|end| !is_exit(end));
+                let ends = [0, 1].into_iter().filter(|end| !is_exit(2 * axis + end));
                 let ends =
                     Vec::from_iter(ends.map(|end| {
                         format!("the {} at {}", EDGES[2 * axis + end], range[axis][end])
@@ -326,7 +330,8 @@ impl Rules {
             }
             _ if rule.all_conditions().any(is_at_wall) => Some("it meets a wall".into()),
             (None, Some((side, limit)))
-                if !rule.aspect.is_motion() || is_outer(known, side, limit) =>
+                if !rule.aspect.is_motion()
+                    || is_outer(known, side, limit) && !is_exit(side.index()) =>
             {
                 Some(format!("it reaches the {} at {limit}", EDGES[side.index()]))
             }
