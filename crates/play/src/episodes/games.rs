@@ -198,12 +198,19 @@ impl TrackerModel {
     }
 }
 
-/// Whether the score is out of sight so long that points, and whole games, may pass unseen.
+/// Whether the score is out of sight so much, and as most games end, that points may pass unseen.
 fn is_often_hidden(games: &[Episode], hidden: &[bool], frame_rate: f64) -> bool {
-    let games = games.iter().filter_map(|game| hidden.get(game.start as usize..game.end as usize));
-    let runs = games.clone().flat_map(|game| game.split(|is_hidden| !is_hidden));
-    let unseen: usize = runs.map(<[bool]>::len).filter(|run| *run as f64 >= frame_rate).sum();
-    unseen as f64 > MOST_HIDDEN * games.map(<[bool]>::len).sum::<usize>() as f64
+    let (mut unseen, mut endings, mut frames) = (0, 0, 0);
+    for game in games.iter().filter_map(|game| hidden.get(game.start as usize..game.end as usize)) {
+        // A game's end is seen only once the next one's score has shown for a moment.
+        let game = &game[..game.len().saturating_sub(frame_rate as usize / 2)];
+        let mut runs = game.split(|is_hidden| !is_hidden).map(<[bool]>::len);
+        let is_long = |run: &usize| *run as f64 >= frame_rate;
+        unseen += runs.clone().filter(is_long).sum::<usize>();
+        endings += usize::from(runs.next_back().is_some_and(|run| is_long(&run)));
+        frames += game.len();
+    }
+    2 * endings > games.len() && unseen as f64 > MOST_HIDDEN * frames as f64
 }
 
 /// A game with what its last frame has settled but not yet shown. `before` leads up to its end.
@@ -232,7 +239,8 @@ mod tests {
             let game = Episode { end: 600, ..Episode::default() };
             is_often_hidden(&[game], &Vec::from_iter((0..1200).map(is_hidden)), 60.0)
         };
-        assert!(doubted(|frame| frame % 300 < 100));
+        assert!(doubted(|frame| frame % 300 >= 200));
+        assert!(!doubted(|frame| frame % 300 < 100), "it shows again before the end");
         assert!(!doubted(|frame| frame % 2 == 0) && !doubted(|frame| frame > 590));
     }
 }
