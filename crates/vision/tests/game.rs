@@ -664,3 +664,14 @@ fn a_burst_of_specks_counts_as_one_witness() {
     });
     assert_eq!(players(&play)[100], [[8, 8]]);
 }
+
+#[test]
+fn lives_that_show_only_for_a_moment_of_each_life_are_found() {
+    let play = Play::new(6000, 1, |canvas, time| {
+        if time % 2000 < 40 {
+            canvas.sprite([100, 8], FONT[3 - time as usize / 2000], 5);
+        }
+    });
+    let (_, status) = play.follow(&play.model()).pop().unwrap();
+    assert_eq!(status.lives, Some(1));
+}

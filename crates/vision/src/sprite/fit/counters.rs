@@ -117,12 +117,16 @@ fn shapes(picture: &Picture) -> Vec<(Rect, Glyph)> {
 }
 
 /// The places where digits, or like icons side by side, keep turning up.
-pub fn propose(stills: &[Frame], model: &AppearanceModel) -> Vec<CounterModel> {
+pub fn propose(
+    stills: &[Frame],
+    opening: Option<&Frame>,
+    model: &AppearanceModel,
+) -> Vec<CounterModel> {
     let (mut picture, mut scanner) = (model.picture(), Scanner::default());
     // For each icon or none, top row and height: the box and shape of each sighting.
     let mut lines = BTreeMap::<(Option<Glyph>, i32, i32), Vec<(Rect, Glyph)>>::new();
     let stride = stills.len().div_ceil(MOST_STILLS) | 1;
-    let searched: Vec<_> = stills.iter().step_by(stride).collect();
+    let searched: Vec<_> = stills.iter().step_by(stride).chain(opening).collect();
     for frame in &searched {
         picture.push(frame);
         let shapes = shapes(&picture);
@@ -480,11 +484,13 @@ impl Candidate {
                 .filter_map(|digit| seen(digit).or_else(|| Some(imitate(digit, widest.as_ref()?))));
             (-pitch, font.collect())
         };
-        // Icons are the spare lives unless games end on one. So is a digit that is long blank after 1.
+        // Icons are the spare lives unless games end on one. So is a digit that is long blank after 1,
+        // and seldom otherwise.
+        let other_blanks = self.frames - self.read - self.unclear - self.blank_at_one;
         let is_refilled_at_one =
             self.count(|from, to| from == 1 && to > 2) > 0 && !self.numbers().contains(&0);
         let spare = self.model.icon.is_some() && !is_refilled_at_one
-            || 4 * MOST_LIVES as u32 * self.blank_at_one > self.read;
+            || 4 * MOST_LIVES as u32 * self.blank_at_one > self.read && other_blanks < self.read;
         let round = self.numbers().iter().filter(|&&number| number > 0 && number % 5 == 0).count();
         self.model.round = round >= 2 && self.numbers().range(1..).count() <= round + 1;
         let digits = self.padded;

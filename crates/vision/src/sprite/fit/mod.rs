@@ -64,7 +64,7 @@ pub trait Clips: Sync {
 
 /// Learns the palette, background and kinds of object. `hints` pick out and name Pong's.
 pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<AppearanceModel, C::Error> {
-    let Sample { stills, palette } = Sample::of(clips)?;
+    let Sample { stills, opening, palette } = Sample::of(clips)?;
     let palette = if clips.is_lossy() { palette::fit(&stills) } else { palette };
     let (lossy, pace) = (clips.is_lossy(), Pace::of(clips.frame_rate()));
     let mut model = AppearanceModel { lossy, pace, palette, ..AppearanceModel::default() };
@@ -79,7 +79,7 @@ pub fn fit<C: Clips>(clips: &C, hints: Option<&PaddleHints>) -> Result<Appearanc
     if !model.blends.is_empty() {
         large = background::fit(&stills, &mut model);
     }
-    let proposals = counters::propose(&stills, &model);
+    let proposals = counters::propose(&stills, opening.as_ref(), &model);
     let candidates = fit_scenery(clips, &mut model, &proposals, &large)?;
     pieces::keep_fixed(&stills, &mut model);
     let gauges = gauges::fit(&stills, &mut model);

@@ -13,6 +13,8 @@ const MOST_BYTES: usize = 48 << 20;
 pub struct Sample {
     /// From all over the clips, evenly spaced, of its commonest size.
     pub stills: Vec<Frame>,
+    /// From the first second of play. Some games show their lives only then, and after a death.
+    pub opening: Option<Frame>,
     /// In order of first appearance.
     pub palette: Vec<Rgb>,
 }
@@ -23,6 +25,7 @@ impl Sample {
         for clip in each_clip(clips, |clip| Self::of_clip(clips, clip))? {
             all.add_colours(&clip.palette);
             all.stills.extend(clip.stills);
+            all.opening = all.opening.or(clip.opening);
         }
         while all.is_over(1) {
             all.thin();
@@ -31,13 +34,19 @@ impl Sample {
         let commonest =
             sizes.iter().max_by_key(|&size| sizes.iter().filter(|&other| other == size).count());
         all.stills.retain(|still| Some(&still.bounds()) == commonest);
+        all.opening.take_if(|still| Some(&still.bounds()) != commonest);
         Ok(all)
     }
 
     fn of_clip<C: Clips>(clips: &C, clip: usize) -> Result<Self, C::Error> {
         let (mut seen, mut last_palette, mut spacing, mut wait) =
             (Self::default(), Vec::new(), 1, 0);
+        let mut frame = 0;
         clips.show(clip, &mut |shot| {
+            frame += 1;
+            if frame == clips.frame_rate() as usize / 2 {
+                seen.opening = Some(shot.frame.clone());
+            }
             if shot.frame.palette() != last_palette {
                 shot.frame.palette().clone_into(&mut last_palette);
                 seen.add_colours(&last_palette);
