@@ -66,11 +66,16 @@ impl<'a> Touches<'a> {
 
     /// What gives points at the player's touch and takes no life, with its usual award.
     pub fn rewards(&self) -> Vec<(Whom, f32)> {
-        let all = self.touches(self.player);
+        // A group that pays may hold a kind that kills.
+        let all = self.touches(self.player).flat_map(|(_, rule, whom)| {
+            let kinds = self.setup.rules.members(&whom).iter().map(|kind| Whom::Kind(*kind));
+            let each = Vec::from_iter(kinds.chain((whom == Whom::Piece).then_some(whom)));
+            each.into_iter().map(move |one| (rule, one))
+        });
         let is_deadly =
-            |whom| all.clone().any(|(_, rule, other)| other == whom && rule.aspect == Aspect::Life);
-        let rewards = all.clone().filter(|(_, rule, whom)| scores(rule) && !is_deadly(*whom));
-        rewards.map(|(_, rule, whom)| (whom, award(rule))).collect()
+            |whom| all.clone().any(|(rule, other)| other == whom && rule.aspect == Aspect::Life);
+        let rewards = all.clone().filter(|(rule, whom)| scores(rule) && !is_deadly(*whom));
+        rewards.map(|(rule, whom)| (whom, award(rule))).collect()
     }
 
     /// The first kind of shot that scores, and sets out at a pixel a frame or more.

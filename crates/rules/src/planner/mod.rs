@@ -1,6 +1,7 @@
 //! Rolling horizon evolution (Perez et al. 2013), as a (1+1) search: one plan of inputs is kept,
 //! moved on by a frame at a time, and replaced by any mutation that does better in the learned game.
 
+mod essentials;
 mod goals;
 mod shield;
 mod trial;
@@ -13,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use trial::{Trial, Values};
 
 use crate::game::{Body, Game, Luck, Setup, Watcher, World};
-use crate::language::{Aspect, CERTAIN, Common, FINE, Feature, Rule, Rules, Term};
+use crate::language::{Aspect, Common, FINE, Feature, Rule, Term};
 
 /// The shortest and the longest look ahead, in seconds. The fewer the objects, the longer.
 const HORIZON_SECONDS: [f64; 2] = [1.6, 4.0];
@@ -28,8 +29,6 @@ const FEWEST_TRIES: usize = 8;
 const MOST_TRIES: usize = 40;
 /// Plans that are this close, in awards, are as good as each other.
 const TIE: f32 = 0.01;
-/// A change that is less likely than this is left out of plans.
-const UNLIKELY: i32 = CERTAIN / 5;
 
 /// Plays a real game by looking ahead in a learned one.
 #[derive(Debug, Clone)]
@@ -48,22 +47,6 @@ pub struct Planner {
     sees_player: bool,
     is_indifferent: bool,
     random: ChaCha8Rng,
-}
-
-impl Rules {
-    /// Only what a plan needs: points, lives and the likely changes.
-    pub fn for_planning(&self) -> Self {
-        let mut rules = self.clone();
-        let is_stake = |rule: &Rule| matches!(rule.aspect, Aspect::Points | Aspect::Life);
-        for known in &mut rules.characters {
-            known.rules.retain(|rule| {
-                !rule.is_off
-                    && (is_stake(rule)
-                        || rule.chance >= UNLIKELY / if rule.contact().is_some() { 2 } else { 1 })
-            });
-        }
-        rules
-    }
 }
 
 impl Planner {
