@@ -1,7 +1,7 @@
 //! What the rules say of the player's touching each kind, and of the places where it scores.
 
 use crate::game::{Setup, World, padded};
-use crate::language::{AXES, Aspect, Axis, CERTAIN, FINE, Pair, Rule, Whom};
+use crate::language::{AXES, Amount, Aspect, Axis, CERTAIN, FINE, Feature, Pair, Rule, Term, Whom};
 
 /// A rule's bounds on a place may leave no room between them, so they are taken this loosely.
 const SLACK: i32 = 4;
@@ -27,6 +27,12 @@ fn scores(rule: &Rule) -> bool {
 
 fn award(rule: &Rule) -> f32 {
     (rule.likeliest().plus / FINE) as f32
+}
+
+/// In pixels a frame. A shot may set out in a set way, or in the way that something faces.
+fn launch_speed(amount: Amount) -> f32 {
+    let is_way = matches!(amount.term.and_then(Term::feature), Some(Feature::Direction(_)));
+    ((amount.plus + amount.times * i32::from(is_way)) / FINE).abs() as f32
 }
 
 impl<'a> Touches<'a> {
@@ -82,7 +88,7 @@ impl<'a> Touches<'a> {
     pub fn gun(&self) -> Option<Gun> {
         (0..self.setup.scripts.len()).filter(|at| self.is_shot(*at)).find_map(|shot| {
             let launch = |rule: &Rule| match rule.aspect {
-                Aspect::Launch(axis) => Some((axis, award(rule).abs())),
+                Aspect::Launch(axis) => Some((axis, launch_speed(rule.likeliest()))),
                 _ => None,
             };
             let launches = self.setup.rules.characters[shot].running().filter_map(launch);

@@ -6,7 +6,7 @@ use onlooker_scene::{Action, Buttons, Kind, Layout, Piece, Rect, Role, Scenery};
 fn game(rules: &str, layout: &Layout) -> Game {
     let kind =
         |name: &str| Kind { name: name.into(), role: Role::Moving, controlled: name == "hero" };
-    Game::new(&rules.parse::<Rules>().unwrap(), &["hero", "rock"].map(kind), layout, 1)
+    Game::new(&rules.parse::<Rules>().unwrap(), &["hero", "rock", "dart"].map(kind), layout, 1)
 }
 
 fn layout(is_wall: impl Fn(usize, usize) -> bool) -> Layout {
@@ -91,4 +91,33 @@ fn the_route_steps_out_from_under_what_kills() {
     let game = game(rules, &layout(|_, _| false));
     assert!(follow(game.clone(), [0.0; 2], 1000).1 > 10);
     assert_eq!(follow(game, [1.0, 0.0], 1000), (0, 0));
+}
+
+#[test]
+fn a_gun_is_aimed_whether_its_shot_sets_out_by_a_number_or_by_a_direction() {
+    for speed in ["-2", "2 times my y direction"] {
+        let is_aimed_from = |x: i32| {
+            let rules = format!(
+                "
+                object hero
+                  size 8 by 8
+                  stays within x 20 to 120, y 150 to 150
+                  starts at {x} 150, moving 0 0, showing 0
+                object rock
+                  size 8 by 8
+                  starts at 60 40, moving 0 0, showing 0
+                object dart
+                  size 1 by 4
+                  comes from hero
+                  if I am touching rock then score 1
+                  otherwise set out in y at {speed}"
+            );
+            let game = game(&rules, &layout(|_, _| false));
+            let gait = Gait { speeds: [1.0, 0.0], shuns_walls: false };
+            let mut outlook = Outlook::new(&game, 60.0, Some(gait));
+            outlook.see(&game.scene(), &game.status());
+            outlook.ways().unwrap().is_aimed
+        };
+        assert_eq!([60, 90].map(is_aimed_from), [Some(true), Some(false)], "{speed}");
+    }
 }
