@@ -210,6 +210,25 @@ fn a_model_of_version_five_heeds_its_rules_which_can_be_edited() {
     }
 }
 
+#[test]
+fn a_calibration_holds_no_model_still_that_has_long_had_nothing_to_catch() {
+    let scratch = with_fixtures(&["imitation-v5.toml"]);
+    let text = scratch.text("imitation-v5.toml");
+    let rhythm = text.lines().find(|line| line.starts_with("rhythm = ")).unwrap();
+    let holds = [1, 2, 3, 4, 5, 6, 7, 9, 12, 17, 23, 33, 49, 80, 130];
+    let rests = holds.map(|steps| format!("[[1, {steps}], [0, 1, 0, 0]]")).join(", ");
+    let text = text.replace(rhythm, &format!("rhythm = [{rests}]"));
+    let presses = |text: &str| {
+        scratch.write("m.toml", text);
+        scratch.ok("imitate play m.toml -o a.olr --frames 1200 --force");
+        scratch.json("summary a.olr --json")["sessions"][0]["presses_a_minute"].as_f64().unwrap()
+    };
+    assert_eq!(presses(&text), 0.0);
+    // It has no map, so this catch never reads anything.
+    let catch = "[calibration.catch]\nreads = \"";
+    assert!(presses(&text.replace(catch, &format!("{catch}node.x + "))) > 100.0);
+}
+
 /// Glides a mouse toward where the ball was heading some frames ago.
 struct Mouse {
     steering: Steering,

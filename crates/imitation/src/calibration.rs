@@ -246,7 +246,7 @@ impl Practice {
         game.reseed(!seed);
         for _ in 0..steps {
             let (buttons, pointer) = policy.act(Some(calibration))?;
-            if let Some(hold) = policy.hold {
+            if let Some(hold) = policy.bent_hold() {
                 samples.entry(hold.class()).or_default().push(std::mem::take(&mut policy.odds));
             }
             // At the console a knob is not turned past its ends, and the rhythm must allow for that.

@@ -15,6 +15,10 @@ use crate::rhythm::{Calibration, Hold};
 use crate::senses::{Cell, Encoder, Formula, Memory};
 use crate::worlds::screen::{self, FeatureExtractor, Gesture};
 
+/// After so many steps with nothing to catch, the tables act alone. Sharpened, they would all but
+/// never do what is rare, such as to serve.
+const LONGEST_WAIT: u32 = 120;
+
 /// Every combination of the motors' values. The last motor varies fastest.
 pub fn actions(shape: &Shape) -> Result<Vec<Vec<u16>>> {
     shape.motors().iter().try_fold(vec![Vec::new()], |starts: Vec<Vec<u16>>, motor| {
@@ -35,13 +39,15 @@ pub struct Policy<'a> {
     encoder: Encoder,
     /// That of the catch, if the model has one.
     miss: Option<Formula>,
+    /// The steps for which it has read nothing.
+    wait: u32,
     memory: Memory,
     /// The readings of the coming step, and the sensors' values that were made of them.
     pub row: Vec<Cell>,
     pub sensors: Vec<u16>,
     actions: Vec<Vec<u16>>,
     pub gestures: Vec<Gesture>,
-    pub hold: Option<Hold>,
+    hold: Option<Hold>,
     /// What the model last predicted of each action, before calibration.
     pub odds: Vec<f64>,
     /// For a mouse: where it points, and the ends of its travel.
@@ -83,6 +89,7 @@ impl<'a> Policy<'a> {
             sensors: Vec::new(),
             gestures: actions.iter().map(gesture).collect(),
             hold: None,
+            wait: 0,
             odds: Vec::new(),
             pointer: travel.map(|ends| (ends[0].midpoint(ends[1]), ends)),
             random: ChaCha8Rng::seed_from_u64(seed),
@@ -110,7 +117,10 @@ impl<'a> Policy<'a> {
                 self.odds[at] *= heed.powf(self.advantage(self.gestures[at], calibration));
             }
         }
-        let bent = calibration.zip(self.hold).and_then(|(it, hold)| it.bend(hold, &self.odds));
+        let is_waiting = self.miss.is_some() && self.missed_by().is_none();
+        self.wait = if is_waiting { self.wait.saturating_add(1) } else { 0 };
+        let bent =
+            calibration.zip(self.bent_hold()).and_then(|(it, hold)| it.bend(hold, &self.odds));
         let weights = bent.as_ref().unwrap_or(&self.odds);
         let mut left = self.random.random::<f64>() * weights.iter().sum::<f64>();
         let drawn = weights.iter().position(|weight| {
@@ -124,18 +134,25 @@ impl<'a> Policy<'a> {
         Ok((buttons, self.pointer.map(|it| it.0)))
     }
 
+    /// The hold by which a calibration bends the coming step, if it does.
+    pub fn bent_hold(&self) -> Option<Hold> {
+        self.hold.filter(|_| self.wait <= LONGEST_WAIT)
+    }
+
+    fn missed_by(&self) -> Option<f32> {
+        self.miss.as_ref()?.read(&self.row, &self.memory).number()
+    }
+
     /// What a gesture is worth beside others, in beats.
     fn advantage(&self, gesture: Gesture, calibration: &Calibration) -> f64 {
-        let Some((catch, miss)) = calibration.catch.as_ref().zip(self.miss.as_ref()) else {
+        let Some(catch) = &calibration.catch else {
             return self.features.advantage(gesture.0);
         };
         let is_same_way =
             |hold: &Hold| self.gestures[hold.0].0.direction() == gesture.0.direction();
         let held = self.hold.filter(is_same_way).map_or(0, |hold| hold.1);
         let [by, stride] = self.features.reach(gesture, catch.tap.saturating_sub(held).max(1));
-        miss.read(&self.row, &self.memory)
-            .number()
-            .map_or(0.0, |miss| catch.advantage(miss.into(), by, stride))
+        self.missed_by().map_or(0.0, |miss| catch.advantage(miss.into(), by, stride))
     }
 
     /// Takes in the scene that a step led to. It goes by the input that the game got, as training does.
