@@ -331,3 +331,68 @@ fn a_jumper_is_learned_to_land_on_the_platforms_that_it_passes_from_below() {
     let learned = Params::default().fit(&[play]).unwrap().to_string();
     assert!(learned.contains("it lands on walls") && !learned.contains("my x is"), "{learned}");
 }
+
+/// Some play of a ball by these rules beside a still bat, and what is learned of it once retouched.
+fn of_balls(rules: &str, retouch: impl Fn(&mut Object)) -> (Observations, Rules) {
+    let text = format!(
+        "object bat\nsize 30 by 4\nstays within x 0 to 90, y 150 to 150\nstarts at 40 150\n\
+         object ball\nsize 2 by 2\n{rules}"
+    );
+    let mut seen = play(game(&text.parse().unwrap(), 1), 9000, |_| Buttons::NONE);
+    seen.tracks.scenes.iter_mut().flat_map(|scene| &mut scene.objects).for_each(retouch);
+    let learned = Params::default().fit(std::slice::from_ref(&seen)).unwrap();
+    assert_eq!(learned.to_string().parse(), Ok(learned.clone()));
+    (seen, learned)
+}
+
+#[test]
+fn what_explodes_for_a_while_goes_at_the_touch() {
+    let rules = "if my symbol is 0 then move down 2\notherwise stay still in y\n\
+                 if I am touching bat then show symbol 1\notherwise show symbol 0\n\
+                 if my symbol is 1 and the time since I changed symbol is at least 25 then vanish\n\
+                 if my y is at least 176 then vanish\n\
+                 otherwise, 20% of the time, appear\notherwise appear at x anywhere from 10 to 100\n\
+                 otherwise appear at y 100";
+    // It also shrinks as it leaves, which is no wreck.
+    let (_, learned) = of_balls(rules, |one| match one.position[1] {
+        ..140 => one.symbol = 0,
+        160.. => one.symbol = 2,
+        _ => {}
+    });
+    assert!(learned.to_string().contains("it is a wreck when showing 1\n"), "{learned}");
+    let copy = play(game(&learned, 2), 3000, |_| Buttons::NONE);
+    let balls = copy.tracks.scenes.iter().filter_map(|scene| scene.of_kind(1));
+    let low = balls.filter(|ball| ball.position[1] > 155).map(|ball| ball.position[0]);
+    let [under, beside] = low.fold([0; 2], |[under, beside], x| match x {
+        42..68 => [under + 1, beside],
+        _ => [under, beside + 1],
+    });
+    assert!(under == 0 && beside > 0, "{under}, {beside}: {learned}");
+}
+
+#[test]
+fn what_steps_only_now_and_then_sets_out_in_the_copy() {
+    let rules = "starts at 50 9, moving 1 0\nranges over x 20 to 90, y 9 to 9\n\
+                 if the time since I moved in x is 19 and my x is at least 90 then move left 1\n\
+                 if the time since I moved in x is 19 and my x is at most 20 then move right 1\n\
+                 if the time since I moved in x is 19 then move in x by my x stride\n\
+                 otherwise stay still in x";
+    let (seen, learned) = of_balls(rules, |_| {});
+    let copy = play(game(&learned, 2), 600, |_| Buttons::NONE);
+    let [real, copied] =
+        [&seen, &copy].map(|play| play.tracks.scenes[599].of_kind(1).unwrap().position[0]);
+    assert!(real > 70 && real.abs_diff(copied) <= 2, "{copied} for {real}: {learned}");
+}
+
+#[test]
+fn what_is_seldom_born_turns_back_at_the_end_of_its_range() {
+    let lasts = |chance: &str| {
+        let text = format!(
+            "object ball\nsize 2 by 2\nranges over x 0 to 50, y 9 to 9\nstarts at 9 9, moving 1 0\n\
+             otherwise keep going in x\notherwise, {chance}% of the time, appear"
+        );
+        let seen = play(game(&text.parse().unwrap(), 1), 300, |_| Buttons::NONE);
+        seen.tracks.scenes.iter().all(|scene| scene.of_kind(1).is_some())
+    };
+    assert_eq!(["0.02", "2"].map(lasts), [true, false]);
+}

@@ -11,6 +11,8 @@ pub(crate) const NEVER: i32 = -LARGEST;
 /// What an object is about to be.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Plan {
+    /// Of a new object: whether its velocity is a step that it has just taken.
+    pub is_under_way: bool,
     pub place: Pair,
     pub velocity: Pair,
     pub is_visible: bool,
@@ -184,6 +186,7 @@ impl Body {
             let by = (velocity + velocity.signum() * FINE / 2) / FINE;
             *motion = Motion::at_rest(if velocity == 0 { motion.stride } else { by }, now);
             motion.moves = [by; 2];
+            motion.moved = if plan.is_under_way && by != 0 { now } else { NEVER };
             motion.direction = if velocity == 0 { motion.direction } else { velocity.signum() };
         }
         self.history.iter_mut().for_each(|history| history.halt());

@@ -8,6 +8,8 @@ use crate::language::{Amount, CERTAIN, Common, Rules, Term};
 use crate::play::scramble;
 
 const STEERED_SHARE: f32 = 0.15;
+/// Births less likely than this do not make up for those that a game starts with.
+const SELDOM: i32 = CERTAIN / 1000;
 
 #[derive(Debug)]
 pub(crate) struct Setup {
@@ -100,7 +102,10 @@ impl Script {
         let kind = kinds.iter().position(|kind| kind.name == character.kind);
         let asks_y = |term| matches!(term, Term::Mine(Feature::Coming(1) | Feature::Turning(1)));
         let mut across = character.running().filter(|rule| rule.aspect == Aspect::Move(0));
-        let comes_back = character.longest_absence.is_some() || character.decides(Aspect::Appear);
+        let renews = |rule: &Rule| {
+            rule.aspect == Aspect::Appear && (rule.chance >= SELDOM || character.starts.is_empty())
+        };
+        let comes_back = character.longest_absence.is_some() || character.running().any(renews);
         let mut script = Self {
             kind,
             is_player: kind.is_some_and(|kind| kinds[kind].controlled) || character.dial.is_some(),

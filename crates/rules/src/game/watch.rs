@@ -100,6 +100,7 @@ impl Watcher {
         self.due.extend(due.map(|body| body.id));
         let owner = |object: &Object| owner(world, setup, object).map(|owner| (owner, *object));
         let mut shown = Vec::from_iter(scene.objects.iter().filter_map(owner));
+        shown.retain(|(owner, object)| !setup.rules.characters[*owner].is_wreck(object.symbol));
         for (character, known) in setup.rules.characters.iter().enumerate() {
             let bodies = &mut world.crowds[character].bodies;
             let mut lost = Vec::from_iter(0..bodies.len());

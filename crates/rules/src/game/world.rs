@@ -193,7 +193,10 @@ impl World {
         self.births.extend(setup.rules.characters[character].starts.iter().map(|start| Birth {
             character,
             id: None,
-            plan: Plan::new(start.position, start.velocity, start.symbol),
+            plan: Plan {
+                is_under_way: true,
+                ..Plan::new(start.position, start.velocity, start.symbol)
+            },
         }));
     }
 

@@ -73,6 +73,8 @@ pub(crate) struct Character {
     pub speeds: [Option<Vec<i32>>; 2],
     /// For so many frames out of sight it is taken to go on.
     pub hides: i32,
+    /// An object that shows one of these symbols is gone already.
+    pub wrecks: Vec<i32>,
     /// The longest time for which there was none before one came back.
     pub longest_absence: Option<i32>,
     /// No more appear while there are so many.
@@ -100,6 +102,10 @@ impl Character {
         self.hides > 0 && !self.is_confined && !self.ranges_over(position, 0)
     }
 
+    pub fn is_wreck(&self, symbol: u32) -> bool {
+        self.wrecks.iter().any(|wreck| *wreck as u32 == symbol)
+    }
+
     pub fn new(name: &str, role: Role) -> Self {
         Self {
             name: name.into(),
@@ -114,6 +120,7 @@ impl Character {
             lands: false,
             speeds: [None, None],
             hides: 0,
+            wrecks: Vec::new(),
             longest_absence: None,
             most: 1,
             parent: None,

@@ -11,6 +11,7 @@ mod search;
 mod split;
 mod survey;
 mod vocabulary;
+mod wrecks;
 
 use list::{Ladder, List};
 use onlooker_scene::{Layout, Observations, Role, Tracks};

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use onlooker_scene::{Meaning, Observations, Role};
 
+use super::wrecks::wrecks;
 use super::{commonest, course, mobile, quantile, share};
 use crate::dial::Dial;
 use crate::game::{Walls, padded};
@@ -14,6 +15,8 @@ use crate::timeline::{Stake, Timeline, Tracklet, coarse_axes, usual_speeds};
 
 /// The longest that the player, and anything else, is taken to be only hidden, in seconds.
 const HIDING_SECONDS: [f64; 2] = [1.0, 0.35];
+/// The longest rest between the steps of what moves only now and then.
+const STEP_SECONDS: f64 = 1.0;
 /// Places this near are one.
 const SAME_PLACE: i32 = 4;
 /// After a lost life, an object this near to where one began has gone back there.
@@ -35,6 +38,15 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
     characters = arrange(&timeline, characters);
     timeline.trace(plays, &characters);
     timeline.find_contacts(&characters);
+    for (at, known) in characters.iter_mut().enumerate() {
+        if known.role == Role::Moving && !known.is_confined {
+            known.wrecks = wrecks(&timeline, at);
+        }
+    }
+    if characters.iter().any(|known| !known.wrecks.is_empty()) {
+        timeline.trace(plays, &characters);
+        timeline.find_contacts(&characters);
+    }
     let course = course::fit(&timeline, &characters);
     timeline.date(&course);
     let (walls, mut coarse) =
@@ -336,7 +348,12 @@ fn starts(timeline: &Timeline, at: usize, known: &Character) -> Vec<Start> {
     }
     let start = |tracklet: &Tracklet, frame: usize| {
         let one = tracklet.get(frame)?;
-        Some(Start { position: one.position, velocity: one.velocity, symbol: one.symbol })
+        // What moves only now and then goes by its last step, and with none would never begin.
+        let soon = (frame..frame + timeline.frames(STEP_SECONDS)).map_while(|at| tracklet.get(at));
+        let mut steps = soon.map(|one| one.velocity).skip_while(|by| *by == [0; 2]);
+        let step = steps.next().filter(|_| steps.next() == Some([0; 2]) && !known.is_confined);
+        let velocity = step.unwrap_or(one.velocity);
+        Some(Start { position: one.position, velocity, symbol: one.symbol })
     };
     let game = timeline.games.iter().max_by_key(|game| game.len()).cloned().unwrap_or_default();
     let mut live = game.filter(|frame| timeline.ticks[*frame].is_live).skip(timeline.frames(0.1));

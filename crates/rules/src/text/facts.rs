@@ -14,7 +14,7 @@ const FASTEST: i32 = 100;
 const ITEMS_A_LINE: usize = 10;
 
 /// How each fact of a kind begins, for the message about a line that is none.
-pub(super) const FORMS: [&str; 12] = [
+pub(super) const FORMS: [&str; 13] = [
     "size 8 by 10",
     "ranges over x 0 to 159, y 0 to 209",
     "stays within x 0 to 159, y 0 to 209",
@@ -22,6 +22,7 @@ pub(super) const FORMS: [&str; 12] = [
     "it lands on walls",
     "glides in x at 0.5 or 1.5",
     "hides for up to 4 frames",
+    "it is a wreck when showing 3 or 4",
     "returns within 60 frames",
     "at most 4 at once",
     "comes from player",
@@ -114,6 +115,7 @@ pub(super) fn of_kind(rules: &Rules, known: &Character) -> Vec<String> {
             if speeds.is_empty() { "" } else { " at " }
         ))
     };
+    let wrecks = Vec::from_iter(known.wrecks.iter().map(i32::to_string)).join(" or ");
     let lines = [
         Some(format!("size {} by {}{}", known.size[0], known.size[1], showing.unwrap_or_default())),
         known.range.map(|[[left, right], [top, bottom]]| {
@@ -124,6 +126,7 @@ pub(super) fn of_kind(rules: &Rules, known: &Character) -> Vec<String> {
         glides(0),
         glides(1),
         (known.hides > 0).then(|| format!("hides for up to {}", frames(known.hides))),
+        (!wrecks.is_empty()).then(|| format!("it is a wreck when showing {wrecks}")),
         known.longest_absence.map(|count| format!("returns within {}", frames(count))),
         (known.most != 1).then(|| format!("at most {} at once", known.most)),
         known.parent.map(|Parent { character, aimed }| {
@@ -183,6 +186,9 @@ pub(super) fn read_kind(rules: &Rules, known: &mut Character, line: &mut Cursor)
         known.speeds[axis] = Some(speeds.into_iter().map(|(_, speed)| speed.abs()).collect());
     } else if line.take("hides for up to") {
         known.hides = line.frames()?;
+    } else if line.take("it is a wreck when showing") {
+        let symbols = line.odds(|line| line.number_in(0..=LARGEST))?;
+        known.wrecks.extend(symbols.into_iter().map(|(_, symbol)| symbol));
     } else if line.take("returns within") {
         known.longest_absence = Some(line.number_in(1..=LARGEST)?);
         let _ = line.choose(&["frames", "frame"]);

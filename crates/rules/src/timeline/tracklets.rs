@@ -129,6 +129,7 @@ impl Timeline<'_> {
                     plays[recording].tracks.scenes[number].objects.iter().filter_map(owned),
                 );
                 shown.retain(|(owner, object)| object.sighted || characters[*owner].hides == 0);
+                shown.retain(|(owner, object)| !characters[*owner].is_wreck(object.symbol));
                 open.retain(|at| {
                     frame - all[*at].end() <= characters[all[*at].character].hides as usize
                 });
