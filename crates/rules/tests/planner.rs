@@ -1,7 +1,9 @@
 //! Plans and watches in small written games.
 
 use onlooker_rules::{Game, Planner, Rules};
-use onlooker_scene::{Action, Buttons, Kind, Layout, Role, Scenery};
+use onlooker_scene::{
+    Action, Buttons, Forecast, Kind, Layout, Observations, Role, Scenery, Tracks,
+};
 
 const WAYS: [Buttons; 3] = [Buttons::RIGHT, Buttons::NONE, Buttons::LEFT];
 /// A rock rolls at a player who can back away.
@@ -22,9 +24,11 @@ object rock
   it starts again after a lost life
   otherwise move left 1";
 
+fn kind(name: &str) -> Kind {
+    Kind { name: name.into(), role: Role::Moving, controlled: name == "player" }
+}
+
 fn game(text: &str) -> Game {
-    let kind =
-        |name: &str| Kind { name: name.into(), role: Role::Moving, controlled: name == "player" };
     let layout = Layout { walls: Scenery::from_fn(160, 100, |_, _| false), ..Layout::default() };
     Game::new(&text.parse().unwrap(), &["player", "rock"].map(kind), &layout, 0)
 }
@@ -126,4 +130,20 @@ fn a_pickup_is_taken_though_the_rules_pay_for_coming_near_it() {
         )
     };
     assert_eq!(points(&text(-1), &text(2)), Some(5));
+}
+
+#[test]
+fn a_pause_is_foretold_as_the_game_plays_it() {
+    let mut game = game(ROCK);
+    let (mut scenes, mut statuses) = (vec![game.scene()], vec![game.status()]);
+    while !game.step(hold(Buttons::NONE)).over {
+        scenes.push(game.scene());
+        statuses.push(game.status());
+    }
+    let tracks = Tracks { kinds: ["player", "rock"].map(kind).into(), scenes, ..Tracks::default() };
+    let play = Observations::new(tracks, Layout::default(), statuses);
+    let rules: Rules = ROCK.parse().unwrap();
+    let rock = &Forecast::of(&rules.predictor(&play), &play.tracks)[1].tally;
+    // It takes two frames to see a pause begin, and one to see it end.
+    assert!(rock.samples() > 200 && rock.accuracy() > Some(0.96), "{rock:?}");
 }

@@ -82,7 +82,11 @@ impl Watcher {
                 (body, body.plan.is_visible && !known.hides_at(body.plan.position()))
             })
         });
-        let Some(shown) = case.id.and_then(|id| tracks.scenes[case.frame - 1].with_id(id)) else {
+        let shown = case.id.and_then(|id| tracks.scenes[case.frame - 1].with_id(id));
+        if self.pause() > 0 {
+            return shown.map_or(Step::Hidden, |_| Step::STILL);
+        }
+        let Some(shown) = shown else {
             let mut births =
                 self.world.births.iter().filter(|_| self.frame > self.setup.rules.course.wait);
             let birth = births.find(|birth| is_own(birth.character)).map(|birth| birth.plan);

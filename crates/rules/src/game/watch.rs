@@ -137,15 +137,18 @@ impl Watcher {
             game.world.lives_lost = lost.clamp(0, lives - 1);
         }
         (game.frame, game.action) = (self.frame, self.action);
-        let [still, denied] = self.stall;
-        let [wait, scene] = [course.wait - self.frame, self.world.revived - self.world.clock];
-        if still >= STALL {
-            let untold = (course.pause - still) * i32::from(denied >= STALL);
-            game.pause = [wait, scene, untold].into_iter().find(|left| *left > 0).unwrap_or(0);
-            game.is_dying = game.pause > 0 && wait <= 0;
-        }
+        game.pause = self.pause();
+        game.is_dying = game.pause > 0 && course.wait <= self.frame;
         game.reseed(seed);
         game
+    }
+
+    /// The frames that are left of a pause which the real game is in.
+    pub(super) fn pause(&self) -> i32 {
+        let ([still, denied], course) = (self.stall, &self.setup.rules.course);
+        let [wait, scene] = [course.wait - self.frame, self.world.revived - self.world.clock];
+        let untold = (course.pause - still) * i32::from(denied >= STALL);
+        [wait, scene, untold].into_iter().find(|left| *left > 0 && still >= STALL).unwrap_or(0)
     }
 
     /// Its world with no trails, which makes copies cheap.
