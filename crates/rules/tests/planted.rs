@@ -2,7 +2,7 @@
 
 use onlooker_rules::{Evidence, Game, Params, Planner, Rules};
 use onlooker_scene::{
-    Action, Buttons, Kind, Layout, Object, Observations, Piece, Rect, Role, Scenery, Tracks,
+    Action, Buttons, Kind, Layout, Object, Observations, Piece, Rect, Role, Scene, Scenery, Tracks,
 };
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
@@ -395,4 +395,32 @@ fn what_is_seldom_born_turns_back_at_the_end_of_its_range() {
         seen.tracks.scenes.iter().all(|scene| scene.of_kind(1).is_some())
     };
     assert_eq!(["0.02", "2"].map(lasts), [true, false]);
+}
+
+#[test]
+fn a_formation_keeps_its_shape_in_the_copy() {
+    let starts = [10, 20, 30, 40, 50].map(|x| format!("starts at {x} 9, moving 1 0\n")).concat();
+    let rules = "they move in step\nat most 5 at once\nranges over x 10 to 70, y 9 to 9\n\
+                 otherwise, 30% of the time, move in x by my x direction\notherwise stay still in x";
+    let (seen, learned) = of_balls(&(starts + rules), |_| {});
+    for play in [seen, play(game(&learned, 2), 3000, |_| Buttons::NONE)] {
+        let places = |scene: &Scene| {
+            let balls = scene.objects.iter().filter(|one| one.kind == 1);
+            Vec::from_iter(balls.map(|ball| ball.position[0]))
+        };
+        let all = Vec::from_iter(play.tracks.scenes.iter().map(places));
+        let is_whole = |own: &Vec<i32>| (0..5).all(|at| own[at] == own[0] + 10 * at as i32);
+        assert!(all.iter().all(is_whole), "{learned}");
+        let ends =
+            [|x| x <= 12, |x| x >= 28].map(|is_at| all[500..].iter().any(|own| is_at(own[0])));
+        assert_eq!(ends, [true; 2], "{learned}");
+    }
+}
+
+#[test]
+fn the_first_shot_sets_out_its_kind_s_way() {
+    let text = "object shot is ball going up\notherwise appear\notherwise appear at y 90\n\
+                otherwise set out in y at 2 times my y direction\notherwise keep going in y";
+    let seen = play(game(&text.parse().unwrap(), 1), 12, |_| Buttons::NONE);
+    assert_eq!(seen.tracks.scenes[11].of_kind(1).unwrap().position[1], 70);
 }

@@ -32,7 +32,11 @@ impl<'a> View<'a> {
 
     /// A number below `limit`, which is the same for the same object, frame and salt.
     pub fn draw(&self, seed: u64, salt: u64, limit: u64) -> u64 {
-        let who = (self.character as u64) << 56 ^ u64::from(self.body.id) << 24;
+        self.draw_for(self.body.id, seed, salt, limit)
+    }
+
+    fn draw_for(&self, id: u32, seed: u64, salt: u64, limit: u64) -> u64 {
+        let who = (self.character as u64) << 56 ^ u64::from(id) << 24;
         let number = scramble(scramble(seed ^ who ^ self.world.draws) ^ salt);
         ((number >> 32) * limit) >> 32
     }
@@ -45,16 +49,19 @@ impl<'a> View<'a> {
             return None;
         }
         let Luck::Seed(seed) = self.world.luck else { return self.likeliest(list, aspect) };
+        let draw = |salt, limit| {
+            let is_shared = self.known().is_in_step && matches!(aspect, Aspect::Move(_));
+            self.draw_for(if is_shared { 0 } else { self.body.id }, seed, salt, limit)
+        };
         let wins = |clause: &&Clause| {
             let chance = clause.rule.chance;
-            let draw = || self.draw(seed, clause.chance_salt, CERTAIN as u64) < chance as u64;
-            (chance == CERTAIN || draw()) && self.applies(clause)
+            (chance == CERTAIN || draw(clause.chance_salt, CERTAIN as u64) < chance as u64)
+                && self.applies(clause)
         };
         let clause = list.iter().find(wins)?;
         let odds = &clause.rule.odds;
         let total = odds.iter().map(|(weight, _)| *weight as u64).sum();
-        let mut left =
-            if odds.len() > 1 { self.draw(seed, clause.odds_salt, total) as i64 } else { 0 };
+        let mut left = if odds.len() > 1 { draw(clause.odds_salt, total) as i64 } else { 0 };
         let passes = |(weight, _): &&(i32, Amount)| {
             left -= i64::from(*weight);
             left < 0
@@ -62,7 +69,7 @@ impl<'a> View<'a> {
         let (_, amount) = odds.iter().find(passes).unwrap_or(&odds[0]);
         Some(match amount.term {
             Some(Term::Common(Common::Dice)) => {
-                let dice = self.draw(seed, aspect.index() as u64, FINE as u64);
+                let dice = draw(aspect.index() as u64, FINE as u64);
                 (clause, pixel(amount.value(dice as i32)) * FINE)
             }
             _ => (clause, self.amount(amount)),

@@ -2,7 +2,7 @@
 
 use onlooker_scene::Action;
 
-use super::body::Plan;
+use super::body::{Body, Plan};
 use super::setup::Setup;
 use super::view::{Other, View};
 use super::world::{Birth, Luck, World};
@@ -139,6 +139,20 @@ impl World {
     fn keep_in_range(&mut self, setup: &Setup) {
         for (character, known) in setup.rules.characters.iter().enumerate() {
             let crowd = &mut self.crowds[character];
+            let turns = |axis: &usize| known.is_in_step && setup.scripts[character].bounces[*axis];
+            for axis in AXES.into_iter().filter(turns) {
+                let leaves = |body: &Body| {
+                    let mut kept = body.plan;
+                    kept.keep_in_range(setup, character);
+                    kept.velocity[axis] * body.plan.velocity[axis] < 0
+                };
+                if crowd.bodies.iter().any(leaves) {
+                    for Body { place, plan, .. } in &mut crowd.bodies {
+                        plan.velocity[axis] *= -1;
+                        plan.place[axis] = place[axis] + plan.velocity[axis];
+                    }
+                }
+            }
             // A real one may stand where none was seen before.
             let moving = crowd.bodies.iter_mut().filter(|body| body.plan.place != body.place);
             moving.for_each(|body| body.plan.keep_in_range(setup, character));

@@ -203,7 +203,11 @@ impl<'a> View<'a> {
             Feature::Speed(axis) => body.velocity[axis].abs(),
             Feature::Move(axis, ago) => self.moved(axis, ago),
             Feature::Stride(axis) => body.motions[axis].stride,
-            Feature::Direction(axis) => body.motions[axis].direction,
+            // One that is yet to come goes its kind's way, whatever the last one did.
+            Feature::Direction(axis) => match self.known().heading {
+                Some(way) if way.axis == axis && !body.is_visible => way.sign(),
+                _ => body.motions[axis].direction,
+            },
             Feature::Rhythm(axis) => history.map_or(0, |history| history.rhythm(axis)),
             Feature::Rounded(axis) => body.motions[axis].is_rounded.into(),
             Feature::Pull => {

@@ -73,6 +73,8 @@ pub(crate) struct Character {
     pub speeds: [Option<Vec<i32>>; 2],
     /// For so many frames out of sight it is taken to go on.
     pub hides: i32,
+    /// Whether its objects share the luck of their moves, and turn back together.
+    pub is_in_step: bool,
     /// An object that shows one of these symbols is gone already.
     pub wrecks: Vec<i32>,
     /// The longest time for which there was none before one came back.
@@ -120,6 +122,7 @@ impl Character {
             lands: false,
             speeds: [None, None],
             hides: 0,
+            is_in_step: false,
             wrecks: Vec::new(),
             longest_absence: None,
             most: 1,

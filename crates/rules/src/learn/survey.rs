@@ -27,6 +27,8 @@ const WIDEST_MARGIN: i32 = 4;
 const IN_WALLS: f64 = 0.03;
 /// The share of its time that the player spends at an end which stops it.
 const LINGERING: f64 = 0.01;
+const SMALLEST_CROWD: usize = 4;
+const IN_STEP: f64 = 0.7;
 const FEWEST_LANDINGS: usize = 10;
 /// So many births or places are looked at.
 const ENOUGH: usize = 200;
@@ -60,6 +62,7 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
         }
         let is_steered = timeline.is_player(known) || !has_player && known.most == 1;
         known.parent = parent.filter(|_| !timeline.is_player(known));
+        known.is_in_step = known.most >= SMALLEST_CROWD && is_in_step(&timeline, at);
         known.lands = lands(&timeline, &walls, at, known.size);
         known.margins = margins(&timeline, &walls, at, known).filter(|_| !known.lands);
         // A dial sets a place, and knows nothing of walls on the way there.
@@ -204,6 +207,19 @@ fn most(timeline: &Timeline, at: usize) -> usize {
     let births = timeline.of(at).filter(|new| timeline.ticks[new.start].is_live).take(ENOUGH);
     let is_full = share(births.map(|new| timeline.at(new.start - 1, at).count() == most)) > 0.5;
     (most + usize::from(is_full)).min(MOST_OBJECTS)
+}
+
+/// Whether most of its objects' moves along some axis are made by most of a crowd at once.
+fn is_in_step(timeline: &Timeline, at: usize) -> bool {
+    let shared = |frame: usize, axis: usize| {
+        let steps = Vec::from_iter(timeline.at(frame, at).map(|one| one.step(frame)[axis]));
+        let is_shared = |by: &i32| {
+            steps.len() >= SMALLEST_CROWD && share(steps.iter().map(|own| own == by)) >= IN_STEP
+        };
+        Vec::from_iter(steps.iter().filter(|by| **by != 0).map(is_shared))
+    };
+    let frames = 1..timeline.ticks.len();
+    AXES.into_iter().any(|axis| share(frames.clone().flat_map(|at| shared(at, axis))) >= IN_STEP)
 }
 
 /// For the player, an end at which it has not lingered may be only the end of what was explored.
@@ -351,8 +367,8 @@ fn starts(timeline: &Timeline, at: usize, known: &Character) -> Vec<Start> {
         // What moves only now and then goes by its last step, and with none would never begin.
         let soon = (frame..frame + timeline.frames(STEP_SECONDS)).map_while(|at| tracklet.get(at));
         let mut steps = soon.map(|one| one.velocity).skip_while(|by| *by == [0; 2]);
-        let step = steps.next().filter(|_| steps.next() == Some([0; 2]) && !known.is_confined);
-        let velocity = step.unwrap_or(one.velocity);
+        let step = steps.next().filter(|_| share(steps.map(|by| by == [0; 2])) > 0.5);
+        let velocity = step.filter(|_| !known.is_confined).unwrap_or(one.velocity);
         Some(Start { position: one.position, velocity, symbol: one.symbol })
     };
     let game = timeline.games.iter().max_by_key(|game| game.len()).cloned().unwrap_or_default();

@@ -14,12 +14,13 @@ const FASTEST: i32 = 100;
 const ITEMS_A_LINE: usize = 10;
 
 /// How each fact of a kind begins, for the message about a line that is none.
-pub(super) const FORMS: [&str; 13] = [
+pub(super) const FORMS: [&str; 14] = [
     "size 8 by 10",
     "ranges over x 0 to 159, y 0 to 209",
     "stays within x 0 to 159, y 0 to 209",
     "walls stop it, with room 0 0 0 0",
     "it lands on walls",
+    "they move in step",
     "glides in x at 0.5 or 1.5",
     "hides for up to 4 frames",
     "it is a wreck when showing 3 or 4",
@@ -123,6 +124,7 @@ pub(super) fn of_kind(rules: &Rules, known: &Character) -> Vec<String> {
         }),
         known.margins.map(|[a, b, c, d]| format!("walls stop it, with room {a} {b} {c} {d}")),
         known.lands.then(|| "it lands on walls".into()),
+        known.is_in_step.then(|| "they move in step".into()),
         glides(0),
         glides(1),
         (known.hides > 0).then(|| format!("hides for up to {}", frames(known.hides))),
@@ -180,6 +182,8 @@ pub(super) fn read_kind(rules: &Rules, known: &mut Character, line: &mut Cursor)
         known.margins = Some([across[0], across[1], down[0], down[1]]);
     } else if line.take("it lands on walls") {
         known.lands = true;
+    } else if line.take("they move in step") {
+        known.is_in_step = true;
     } else if line.take("glides in") {
         let axis = line.choose(&AXIS_NAMES)?;
         let speeds = if line.take("at") { line.odds(speed)? } else { Vec::new() };
@@ -187,8 +191,10 @@ pub(super) fn read_kind(rules: &Rules, known: &mut Character, line: &mut Cursor)
     } else if line.take("hides for up to") {
         known.hides = line.frames()?;
     } else if line.take("it is a wreck when showing") {
-        let symbols = line.odds(|line| line.number_in(0..=LARGEST))?;
-        known.wrecks.extend(symbols.into_iter().map(|(_, symbol)| symbol));
+        known.wrecks.push(line.number_in(0..=LARGEST)?);
+        while line.take("or") {
+            known.wrecks.push(line.number_in(0..=LARGEST)?);
+        }
     } else if line.take("returns within") {
         known.longest_absence = Some(line.number_in(1..=LARGEST)?);
         let _ = line.choose(&["frames", "frame"]);
