@@ -675,3 +675,17 @@ fn lives_that_show_only_for_a_moment_of_each_life_are_found() {
     let (_, status) = play.follow(&play.model()).pop().unwrap();
     assert_eq!(status.lives, Some(1));
 }
+
+#[test]
+fn a_digit_that_first_shows_in_another_colour_is_drawn_in_the_usual_one() {
+    let play = Play::new(3000, 1, |canvas, time| {
+        let (score, colour) = if time < 100 { (1, 3) } else { ((time / 100 - 1) * 5, 5) };
+        for (place, digit) in (0..).zip(score.to_string().bytes().rev()) {
+            canvas.sprite([72 - 8 * place, 8], FONT[usize::from(digit - b'0')], colour);
+        }
+    });
+    let model = play.model();
+    let (scene, status) = &play.follow(&model)[450];
+    assert_eq!(status.score, Some(15));
+    assert!(Art::of(&model).unwrap().render(scene, status).to_rgb() == play.0[450].0.to_rgb());
+}

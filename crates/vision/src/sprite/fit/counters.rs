@@ -469,9 +469,12 @@ impl Candidate {
             if self.model.drops.iter().all(|&drop| drop == 0) {
                 self.model.drops.clear();
             }
+            // A digit may first have shown in other colours, as on a title screen.
+            let usual = crate::commonest(self.samples.values().map(|(_, drawing)| ink(drawing)));
             let seen = |digit: u8| {
+                let own = self.samples.range((digit, 0)..(digit + 1, 0));
                 let (&(_, place), (bounds, drawing)) =
-                    self.samples.range((digit, 0)..(digit + 1, 0)).next()?;
+                    own.min_by_key(|(_, (_, drawing))| Some(ink(drawing)) != usual)?;
                 let drop = self.model.drops.get(place).map_or(0, |&drop| i32::from(drop));
                 Some(sprite(
                     Rect { top: bounds.top - drop, ..*bounds },
@@ -518,10 +521,14 @@ impl Candidate {
     }
 }
 
+fn ink(drawing: &Drawing) -> u8 {
+    drawing.pixels().next().map_or(CLEAR, |pixel| pixel.2)
+}
+
 /// A plain digit of the size and colour of `like`.
 fn imitate(digit: u8, like: &Sprite) -> Sprite {
     let (glyph, [width, height]) = (digits::plain(digit), like.drawing.size());
-    let ink = like.drawing.pixels().next().map_or(CLEAR, |pixel| pixel.2);
+    let ink = ink(&like.drawing);
     let drawing = Drawing::from_fn(Rect::new(0, 0, width, height), |x, y| {
         let inked = glyph.is_ink(
             (2 * x + 1) * glyph.width / (2 * width),
