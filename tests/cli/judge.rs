@@ -120,9 +120,10 @@ fn answers_survive_a_reload_in_a_browser_and_each_judge_counts_once() {
              document.title = 'saved:' + this.download + decodeURIComponent(this.href.split(',')[1]) + ':saved'; }; \
            for (const _ of [1, 2]) element(key.clips[clips.indexOf(element('clip').src)].player).click(); \
            if (sessionStorage.reloaded) element('save').click(); \
-           else { sessionStorage.reloaded = 1; location.reload(); }</script>";
-    scratch.write("test.html", page + &judge);
-    for name in ["ann", "bo"] {
+           else { sessionStorage.reloaded = 1; delete LOST[store]; location.reload(); }</script>";
+    // Ann's browser drops its lasting storage, and Bo comes back in a new tab.
+    for (name, lost) in [("ann", "localStorage"), ("bo", "sessionStorage")] {
+        scratch.write("test.html", page.clone() + &judge.replace("LOST", lost));
         let flags = format!(
             "--headless --no-sandbox --disable-gpu --disable-background-networking \
              --virtual-time-budget=5000 --user-data-dir={name} --dump-dom test.html"
