@@ -677,15 +677,17 @@ fn lives_that_show_only_for_a_moment_of_each_life_are_found() {
 }
 
 #[test]
-fn a_digit_that_first_shows_in_another_colour_is_drawn_in_the_usual_one() {
-    let play = Play::new(3000, 1, |canvas, time| {
-        let (score, colour) = if time < 100 { (1, 3) } else { ((time / 100 - 1) * 5, 5) };
-        for (place, digit) in (0..).zip(score.to_string().bytes().rev()) {
-            canvas.sprite([72 - 8 * place, 8], FONT[usize::from(digit - b'0')], colour);
-        }
-    });
-    let model = play.model();
-    let (scene, status) = &play.follow(&model)[450];
+fn a_digit_that_only_shows_in_another_colour_is_drawn_in_the_usual_one() {
+    let play = |scores: [i32; 6]| {
+        Play::new(3000, 1, |canvas, time| {
+            let (score, colour) = (scores[time as usize / 500], if time < 500 { 3 } else { 5 });
+            for (place, digit) in (0..).zip(score.to_string().bytes().rev()) {
+                canvas.sprite([72 - 8 * place, 8], FONT[usize::from(digit - b'0')], colour);
+            }
+        })
+    };
+    let (model, later) = (play([1, 5, 20, 25, 30, 45]).model(), play([0, 5, 15, 25, 30, 45]));
+    let (scene, status) = &later.follow(&model)[1250];
     assert_eq!(status.score, Some(15));
-    assert!(Art::of(&model).unwrap().render(scene, status).to_rgb() == play.0[450].0.to_rgb());
+    assert!(Art::of(&model).unwrap().render(scene, status).to_rgb() == later.0[1250].0.to_rgb());
 }

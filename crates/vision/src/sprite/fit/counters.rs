@@ -476,10 +476,11 @@ impl Candidate {
                 let (&(_, place), (bounds, drawing)) =
                     own.min_by_key(|(_, (_, drawing))| Some(ink(drawing)) != usual)?;
                 let drop = self.model.drops.get(place).map_or(0, |&drop| i32::from(drop));
+                let drawing = inked(drawing, usual?);
                 Some(sprite(
                     Rect { top: bounds.top - drop, ..*bounds },
                     place as i32 * pitch,
-                    drawing.clone(),
+                    drawing,
                 ))
             };
             let widest = (0..10).filter_map(seen).max_by_key(|sprite| sprite.drawing.width);
@@ -523,6 +524,12 @@ impl Candidate {
 
 fn ink(drawing: &Drawing) -> u8 {
     drawing.pixels().next().map_or(CLEAR, |pixel| pixel.2)
+}
+
+fn inked(drawing: &Drawing, colour: u8) -> Drawing {
+    let old = ink(drawing);
+    let cells = drawing.cells.iter().map(|&cell| if cell == old { colour } else { cell });
+    Drawing { width: drawing.width, cells: cells.collect() }
 }
 
 /// A plain digit of the size and colour of `like`.
