@@ -133,18 +133,6 @@ fn a_pickup_is_taken_though_the_rules_pay_for_coming_near_it() {
 }
 
 #[test]
-fn in_a_plan_only_what_is_no_pickup_jumps_away_from_the_player() {
-    let jumps = |more: &str| {
-        let text = format!(
-            "object player\nstays within x 0 to 150, y 50 to 50\nobject rock\n\
-             if the projected clearance to player is at most -1 then shift in x by 30\n{more}"
-        );
-        text.parse::<Rules>().unwrap().for_planning().to_string().contains("shift")
-    };
-    assert_eq!(["", "if I am touching player then vanish"].map(jumps), [true, false]);
-}
-
-#[test]
 fn a_pause_is_foretold_as_the_game_plays_it() {
     let mut game = game(ROCK);
     let (mut scenes, mut statuses) = (vec![game.scene()], vec![game.status()]);

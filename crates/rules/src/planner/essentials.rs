@@ -16,12 +16,6 @@ impl Rules {
                     && (is_stake(rule)
                         || rule.chance >= UNLIKELY / if rule.contact().is_some() { 2 } else { 1 })
             });
-            // A pickup that seems to jump at a touch was taken, and another came. It does not flee.
-            let flees = |rule: &Rule| {
-                let is_taken = |(whom, _)| self.pickup_reach(at, whom).is_some();
-                matches!(rule.aspect, Aspect::Jump(_)) && rule.contact().is_some_and(is_taken)
-            };
-            known.rules.retain(|rule| self.characters[at].is_confined || !flees(rule));
             // Were it enough to come near a pickup, a plan would hover there and never take it.
             let awards = known.rules.iter_mut().filter(|rule| rule.aspect == Aspect::Points);
             for near in awards.flat_map(|rule| rule.trigger.iter_mut().chain(&mut rule.conditions))

@@ -303,7 +303,9 @@ impl<T: Default> Associator<T> {
             // A fast shot outruns the first round until its speed is known.
             let is_new =
                 track.age == 1 && track.bounds.width.min(track.bounds.height) <= THICKEST_SHOT;
-            if !(is_new || steady && track.area >= SMALLEST_LEAPER)
+            // A pickup that has always lain still was taken, and its like is the next one.
+            let lies = track.steps == 0 && track.shift == [0; 2] && track.age >= ESTABLISHED;
+            if !(is_new || steady && !lies && track.area >= SMALLEST_LEAPER)
                 || track.blob.is_some()
                 || track.missed > 0
                 || merged.iter().any(|found| found.0 == at)

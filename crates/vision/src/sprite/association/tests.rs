@@ -66,6 +66,15 @@ fn a_track_outlasts_a_gap_of_its_maximum_age_and_no_more() {
 }
 
 #[test]
+fn what_has_moved_may_leap_and_what_has_always_lain_still_is_replaced() {
+    for (steps, serial) in [(1, 1), (0, 2)] {
+        let (mut bench, far) = (Bench::new(), square(90, 40));
+        (0..30).for_each(|time| drop(bench.show(&[(square(50 + steps.min(time), 40), 1)])));
+        assert_eq!(bench.show(&[(far, 1)]), [(serial, far)]);
+    }
+}
+
+#[test]
 fn a_sprite_that_is_cut_in_two_stays_one_track() {
     let (mut bench, post) = (Bench::new(), Rect::new(60, 30, 4, 30));
     for time in 0..60 {
