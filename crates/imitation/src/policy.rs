@@ -112,12 +112,14 @@ impl<'a> Policy<'a> {
         self.sensors.extend(self.encoder.sense(&self.row, &self.memory));
         let attention = calibration.map_or(&[][..], |it| &it.attention);
         self.odds = self.filter.foresee(&self.sensors, &self.actions, attention)?;
+        let miss = self.miss.as_ref().map(|miss| miss.read(&self.row, &self.memory).number());
         if let Some((calibration, heed)) = calibration.and_then(|own| Some((own, own.heed?))) {
             for at in 0..self.odds.len() {
-                self.odds[at] *= heed.powf(self.advantage(self.gestures[at], calibration));
+                let advantage = self.advantage(self.gestures[at], calibration, miss.flatten());
+                self.odds[at] *= heed.powf(advantage);
             }
         }
-        let is_waiting = self.miss.is_some() && self.missed_by().is_none();
+        let is_waiting = miss == Some(None);
         self.wait = if is_waiting { self.wait.saturating_add(1) } else { 0 };
         let bent =
             calibration.zip(self.bent_hold()).and_then(|(it, hold)| it.bend(hold, &self.odds));
@@ -139,12 +141,8 @@ impl<'a> Policy<'a> {
         self.hold.filter(|_| self.wait <= LONGEST_WAIT)
     }
 
-    fn missed_by(&self) -> Option<f32> {
-        self.miss.as_ref()?.read(&self.row, &self.memory).number()
-    }
-
     /// What a gesture is worth beside others, in beats.
-    fn advantage(&self, gesture: Gesture, calibration: &Calibration) -> f64 {
+    fn advantage(&self, gesture: Gesture, calibration: &Calibration, miss: Option<f32>) -> f64 {
         let Some(catch) = &calibration.catch else {
             return self.features.advantage(gesture.0);
         };
@@ -152,7 +150,7 @@ impl<'a> Policy<'a> {
             |hold: &Hold| self.gestures[hold.0].0.direction() == gesture.0.direction();
         let held = self.hold.filter(is_same_way).map_or(0, |hold| hold.1);
         let [by, stride] = self.features.reach(gesture, catch.tap.saturating_sub(held).max(1));
-        self.missed_by().map_or(0.0, |miss| catch.advantage(miss.into(), by, stride))
+        miss.map_or(0.0, |miss| catch.advantage(miss.into(), by, stride))
     }
 
     /// Takes in the scene that a step led to. It goes by the input that the game got, as training does.

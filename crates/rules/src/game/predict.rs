@@ -60,9 +60,10 @@ impl Model for Predictor<'_> {
             (Game::new(self.rules, &tracks.kinds, self.layout, 0).watcher(), Status::default());
         for (frame, scene) in tracks.scenes.iter().enumerate() {
             watcher.expect(scene.action, &blank);
+            let is_paused = watcher.pause() > 0;
             for (cases, steps) in cases.iter().zip(&mut steps) {
                 let now = cases[steps.len()..].iter().take_while(|case| case.frame == frame);
-                steps.extend(now.map(|case| watcher.foretell(case, tracks)));
+                steps.extend(now.map(|case| watcher.foretell(case, tracks, is_paused)));
             }
             watcher.see(scene, self.statuses.get(frame).unwrap_or(&blank));
         }
@@ -72,7 +73,7 @@ impl Model for Predictor<'_> {
 
 impl Watcher {
     /// The step that its plans come to.
-    fn foretell(&self, case: &Case, tracks: &Tracks) -> Step {
+    fn foretell(&self, case: &Case, tracks: &Tracks, is_paused: bool) -> Step {
         let is_own = |character: usize| self.setup.scripts[character].kind == Some(case.kind);
         let is_display = tracks.kinds[case.kind].role == Role::Display;
         let characters = self.world.crowds.iter().zip(&self.setup.rules.characters).enumerate();
@@ -83,7 +84,7 @@ impl Watcher {
             })
         });
         let shown = case.id.and_then(|id| tracks.scenes[case.frame - 1].with_id(id));
-        if self.pause() > 0 {
+        if is_paused {
             return shown.map_or(Step::Hidden, |_| Step::STILL);
         }
         let Some(shown) = shown else {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use onlooker_scene::{Meaning, Observations, Role};
 
 use super::wrecks::wrecks;
-use super::{commonest, course, mobile, quantile, share};
+use super::{commonest, course, mobile, quantile, share, tally};
 use crate::dial::Dial;
 use crate::game::{Walls, padded};
 use crate::language::{AXES, Aspect, Character, Feature, GAME, Group, MOST_OBJECTS, Pair, Parent};
@@ -28,7 +28,7 @@ const IN_WALLS: f64 = 0.03;
 /// The share of its time that the player spends at an end which stops it.
 const LINGERING: f64 = 0.01;
 const SMALLEST_CROWD: usize = 4;
-const IN_STEP: f64 = 0.7;
+const IN_STEP: f32 = 0.7;
 const FEWEST_LANDINGS: usize = 10;
 /// So many births or places are looked at.
 const ENOUGH: usize = 200;
@@ -211,15 +211,19 @@ fn most(timeline: &Timeline, at: usize) -> usize {
 
 /// Whether most of its objects' moves along some axis are made by most of a crowd at once.
 fn is_in_step(timeline: &Timeline, at: usize) -> bool {
-    let shared = |frame: usize, axis: usize| {
-        let steps = Vec::from_iter(timeline.at(frame, at).map(|one| one.step(frame)[axis]));
-        let is_shared = |by: &i32| {
-            steps.len() >= SMALLEST_CROWD && share(steps.iter().map(|own| own == by)) >= IN_STEP
-        };
-        Vec::from_iter(steps.iter().filter(|by| **by != 0).map(is_shared))
-    };
-    let frames = 1..timeline.ticks.len();
-    AXES.into_iter().any(|axis| share(frames.clone().flat_map(|at| shared(at, axis))) >= IN_STEP)
+    AXES.into_iter().any(|axis| {
+        let (mut shared, mut moves) = (0.0, 0.0);
+        for frame in 1..timeline.ticks.len() {
+            let steps = tally(timeline.at(frame, at).map(|one| (one.step(frame)[axis], 1.0)));
+            let crowd: f32 = steps.iter().map(|(_, count)| count).sum();
+            for (_, count) in steps.into_iter().filter(|(by, _)| *by != 0) {
+                let is_shared = crowd >= SMALLEST_CROWD as f32 && count / crowd >= IN_STEP;
+                shared += if is_shared { count } else { 0.0 };
+                moves += count;
+            }
+        }
+        shared / moves.max(1.0) >= IN_STEP
+    })
 }
 
 /// For the player, an end at which it has not lingered may be only the end of what was explored.
