@@ -72,19 +72,24 @@ impl<'a> Touches<'a> {
 
     /// What gives points at the player's touch and takes no life, with its usual award.
     pub fn rewards(&self) -> Vec<(Whom, f32)> {
-        // A group that pays may hold a kind that kills, and one that kills a kind that pays. So
-        // a rule that names a kind outweighs one of its group.
-        let all = self.touches(self.player).flat_map(|(_, rule, whom)| {
+        let touches = self.touches(self.player).map(|(_, rule, whom)| (rule, whom));
+        let deaths = touches.clone().filter(|(rule, _)| rule.aspect == Aspect::Life);
+        let each = |whom: Whom| {
             let kinds = self.setup.rules.members(&whom).iter().map(|kind| Whom::Kind(*kind));
-            let each = Vec::from_iter(kinds.chain((whom == Whom::Piece).then_some(whom)));
-            each.into_iter().map(move |one| (rule, one, one == whom))
-        });
-        let is_deadly = |whom, is_named: bool| {
-            let mut deaths = all.clone().filter(|(rule, ..)| rule.aspect == Aspect::Life);
-            deaths.any(|(_, other, names_it)| other == whom && (names_it || !is_named))
+            Vec::from_iter(kinds.chain((whom == Whom::Piece).then_some(whom)))
         };
-        let rewards = all.clone().filter(|it| scores(it.0) && !is_deadly(it.1, it.2));
-        rewards.map(|(rule, whom, _)| (whom, award(rule))).collect()
+        let mut rewards = Vec::new();
+        for (rule, paying) in touches.filter(|(rule, _)| scores(rule)) {
+            // A group that pays may hold a kind that kills, and one that kills a kind that pays.
+            // So a rule that names a kind outweighs one of its group.
+            let is_deadly = |one: &Whom| {
+                let kills = |whom| whom == *one || paying != *one && each(whom).contains(one);
+                deaths.clone().any(|(_, whom)| kills(whom))
+            };
+            let safe = each(paying).into_iter().filter(|one| !is_deadly(one));
+            rewards.extend(safe.map(|one| (one, award(rule))));
+        }
+        rewards
     }
 
     /// The first kind of shot that scores, and sets out at a pixel a frame or more.

@@ -7,7 +7,7 @@ use super::setup::Setup;
 use super::view::{Other, View};
 use super::world::{Birth, Luck, World};
 use crate::language::{AXES, Amount, Aspect, CERTAIN, FINE, GAME, MOST_OBJECTS, Parent};
-use crate::language::{Whom, pixel};
+use crate::language::{Axis, Pair, Whom, pixel};
 
 /// How far an object may stray beyond where its kind was ever seen.
 pub(super) const MARGIN: i32 = 4;
@@ -139,12 +139,10 @@ impl World {
     fn keep_in_range(&mut self, setup: &Setup) {
         for (character, known) in setup.rules.characters.iter().enumerate() {
             let crowd = &mut self.crowds[character];
-            let turns = |axis: &usize| known.is_in_step && setup.scripts[character].bounces[*axis];
-            for axis in AXES.into_iter().filter(turns) {
-                let leaves = |body: &Body| {
-                    let mut kept = body.plan;
-                    kept.keep_in_range(setup, character);
-                    kept.velocity[axis] * body.plan.velocity[axis] < 0
+            for axis in AXES.into_iter().filter(|axis| setup.scripts[character].bounces[*axis]) {
+                let Some(range) = known.range.filter(|_| known.is_in_step) else { break };
+                let leaves = |Body { plan, .. }: &Body| {
+                    plan.overshoot(axis, range).signum() * plan.velocity[axis] > 0
                 };
                 if crowd.bodies.iter().any(leaves) {
                     for Body { place, plan, .. } in &mut crowd.bodies {
@@ -168,18 +166,21 @@ impl World {
 }
 
 impl Plan {
+    /// How far it leads beyond a range and its margin.
+    fn overshoot(&self, axis: Axis, range: [Pair; 2]) -> i32 {
+        let ([least, most], place) = (range[axis], self.place[axis]);
+        place - place.clamp((least - MARGIN) * FINE, (most + MARGIN + 1) * FINE - 1)
+    }
+
     #[inline]
     pub fn keep_in_range(&mut self, setup: &Setup, character: usize) {
         let Some(range) = setup.rules.characters[character].range else { return };
         for axis in AXES {
-            let ([least, most], script) = (range[axis], &setup.scripts[character]);
-            let inside =
-                self.place[axis].clamp((least - MARGIN) * FINE, (most + MARGIN + 1) * FINE - 1);
-            if inside != self.place[axis] {
+            let (over, script) = (self.overshoot(axis, range), &setup.scripts[character]);
+            if over != 0 {
                 self.is_visible &= script.bounces[axis] || script.is_player;
-                self.velocity[axis] =
-                    self.velocity[axis].abs() * (inside - self.place[axis]).signum();
-                self.place[axis] = inside;
+                self.velocity[axis] = -self.velocity[axis].abs() * over.signum();
+                self.place[axis] -= over;
             }
         }
     }
