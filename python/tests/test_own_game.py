@@ -150,15 +150,25 @@ def test_each_game_scores_and_ends_and_all_its_objects_are_tracked(name):
     assert near.kind.nunique() == 3
 
 
-@pytest.mark.parametrize(("name", "walls"), [("Orchard", ["0 0 0 0"]), ("Ledges", [])])
-def test_walls_stop_the_player_exactly_and_one_way_platforms_are_none(name, walls):
+def model_of_random_play(name):
     game = gymnasium.make(f"onlooker/{name}-v0")
     with onlooker.Record(game, "run.olr") as env:
         env.reset(seed=0)
         for action in np.random.default_rng(0).integers(game.action_space.n, size=900).repeat(10):
             if any(env.step(action)[2:4]):
                 env.reset()
-    onlooker.learn(onlooker.open("run.olr")).save("model.toml")
+    return onlooker.learn(onlooker.open("run.olr"))
+
+
+@pytest.mark.parametrize(("name", "pickup"), [("Orchard", "red 8x8"), ("Ledges", "yellow 6x8")])
+def test_points_that_only_one_kind_gave_are_not_said_of_all(name, pickup):
+    brief = str(model_of_random_play(name))
+    assert re.findall("when it touches (.*): the score rises", brief) == [f"the {pickup}"]
+
+
+@pytest.mark.parametrize(("name", "walls"), [("Orchard", ["0 0 0 0"]), ("Ledges", [])])
+def test_walls_stop_the_player_exactly_and_one_way_platforms_are_none(name, walls):
+    model_of_random_play(name).save("model.toml")
     player = Path("model.toml").read_text().split("\nobject player\n")[1].split("\n\n")[0]
     assert re.findall("walls stop it, with room (.*)", player) == walls
 

@@ -294,8 +294,12 @@ pub(super) fn complexity(term: Term) -> f32 {
     match term {
         Term::Mine(feature) => of_feature(feature),
         Term::Theirs(_, feature) => 0.7 + of_feature(feature),
-        Term::Between(Whom::Kind(_), Relation::Approach | Relation::Sweep) => 0.05,
-        Term::Between(_, Relation::Approach | Relation::Sweep) => 0.0,
+        Term::Between(whom, Relation::Approach | Relation::Sweep) => match whom {
+            Whom::Piece => 0.0,
+            Whom::Kind(_) => 0.05,
+            // What was seen of one kind alone is not said of all.
+            Whom::Group(_) => 0.1,
+        },
         Term::Between(_, Relation::Gap(_, 1..)) => 0.7,
         Term::Between(_, Relation::Lead(_)) => 0.25,
         Term::Between(..) => 0.35,
