@@ -339,6 +339,7 @@ fn of_balls(rules: &str, retouch: impl Fn(&mut Object)) -> (Observations, Rules)
          object ball\nsize 2 by 2\n{rules}"
     );
     let mut seen = play(game(&text.parse().unwrap(), 1), 9000, |_| Buttons::NONE);
+    seen.tracks.frame_rate = 60.0;
     seen.tracks.scenes.iter_mut().flat_map(|scene| &mut scene.objects).for_each(retouch);
     let learned = Params::default().fit(std::slice::from_ref(&seen)).unwrap();
     assert_eq!(learned.to_string().parse(), Ok(learned.clone()));
@@ -423,4 +424,20 @@ fn the_first_shot_sets_out_its_kind_s_way() {
                 otherwise set out in y at 2 times my y direction\notherwise keep going in y";
     let seen = play(game(&text.parse().unwrap(), 1), 12, |_| Buttons::NONE);
     assert_eq!(seen.tracks.scenes[11].of_kind(1).unwrap().position[1], 70);
+}
+
+#[test]
+fn a_ball_that_is_hidden_as_it_turns_keeps_its_speed() {
+    let rules = "starts at 50 9, moving 1.5 0\n\
+                 if my x is at least 102 and my x velocity is at least 0 then mirror x\n\
+                 if my x is at most 9 and my x velocity is at most 0 then mirror x\n\
+                 otherwise keep going in x";
+    let (seen, learned) = of_balls(rules, |one| {
+        one.sighted = one.kind == 0 || (10..102).contains(&one.position[0]);
+    });
+    let copy = play(game(&learned, 2), 3000, |_| Buttons::NONE);
+    // The copy starts as the play stood a tenth of a second in.
+    let [real, copied] = [(&seen, 3006), (&copy, 2999)]
+        .map(|(play, frame)| play.tracks.scenes[frame].of_kind(1).unwrap().position[0]);
+    assert!(real.abs_diff(copied) <= 2, "{copied} for {real}: {learned}");
 }

@@ -63,18 +63,24 @@ impl Tracklet {
 
     fn could_reach(&self, frame: usize, place: Pair) -> bool {
         let (last, back) = (self.end() - 1, (self.sightings.len() - 1).clamp(1, 4));
-        let from = self.place(last.saturating_sub(back));
-        let velocity = AXES.map(|axis| {
-            (self.place(last)[axis] - from[axis]).clamp(-999, 999) * FINE / back as i32
+        // By the length of its path, so that a turn takes nothing off its speed.
+        let speed = AXES.map(|axis| {
+            let steps = (0..back).map(|ago| self.step(last.saturating_sub(ago))[axis].abs());
+            steps.sum::<i32>().min(999) * FINE / back as i32
         });
-        could_reach(self.place(last), velocity, (frame - last) as i32, place)
+        could_reach(self.place(last), speed, (frame - last) as i32, place)
     }
 
     /// One that `flies` and is not far on has gone some way and come back.
     fn extend(&mut self, frame: usize, object: &Object, flies: bool) {
         let (last, frames) =
             (self.sightings[self.sightings.len() - 1], (frame + 1 - self.end()) as i32);
-        let by = self.step(frame);
+        // At a pixel and a half a frame, a short step is followed by a long one.
+        let (latest, before) = (self.step(frame), self.step(self.end().saturating_sub(2)));
+        let by = AXES.map(|axis| match (before[axis], latest[axis]) {
+            (long @ (2 | -2), short) if long == 2 * short => long,
+            (_, latest) => latest,
+        });
         let between = |step: i32| {
             let along = |axis: usize| {
                 let (gone, by) = (object.position[axis] - last.position[axis], by[axis]);
