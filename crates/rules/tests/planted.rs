@@ -118,7 +118,7 @@ fn a_planted_game_is_learned_back_and_the_planner_beats_its_teacher() {
         "the stick steers it left and right, at 2 pixels a frame",
         "when it touches the bat: it bounces in y",
         "when it touches a piece: it bounces in y; the piece vanishes; the score rises by 2 or 7",
-        "when it reaches the bottom at 171: a life is lost",
+        "when it reaches the bottom at 172: it vanishes; a life is lost",
     ] {
         assert!(brief.contains(wanted), "no `{wanted}` in\n{brief}\nof\n{text}");
     }
@@ -440,4 +440,29 @@ fn a_ball_that_is_hidden_as_it_turns_keeps_its_speed() {
     let [real, copied] = [(&seen, 3006), (&copy, 2999)]
         .map(|(play, frame)| play.tracks.scenes[frame].of_kind(1).unwrap().position[0]);
     assert!(real.abs_diff(copied) <= 2, "{copied} for {real}: {learned}");
+}
+
+#[test]
+fn every_ball_that_goes_out_costs_a_life_though_deaths_are_told_unevenly() {
+    let planted = BRICKS.replace("shows 3\n", "shows 3\n  it pauses 40 frames after a lost life\n");
+    let late = |seed: u64| {
+        let mut seen = play(game(&planted.parse().unwrap(), seed), 6000, careless(seed));
+        let deaths = (0..seen.statuses.len()).filter(|at| seen.statuses[*at].life_lost);
+        for at in Vec::from_iter(deaths) {
+            let told = (at + 5 + at % 4 * 5).min(seen.statuses.len() - 1);
+            seen.statuses[at].life_lost = false;
+            seen.statuses[told].life_lost = true;
+        }
+        seen
+    };
+    let learned = Params::default().fit(&Vec::from_iter((0..12).map(late))).unwrap();
+    let [mut out, mut lost] = [0; 2];
+    for seed in 0..20 {
+        let copy = play(game(&learned, seed), 6000, careless(seed));
+        let is_low = |scene: &Scene| scene.of_kind(1).is_some_and(|ball| ball.position[1] > 160);
+        let scenes = copy.tracks.scenes.windows(2);
+        out += scenes.filter(|pair| is_low(&pair[0]) && !is_low(&pair[1])).count();
+        lost += copy.statuses.iter().filter(|status| status.life_lost).count();
+    }
+    assert!(out > 20 && out == lost, "{lost} lives for {out} balls: {learned}");
 }

@@ -210,6 +210,7 @@ impl View<'_> {
             }
         }
         self.plan.takes = effects.piece.is_some();
+        self.plan.is_visible &= self.affirms(Aspect::Vanish).is_none();
         let [points, death] = [Aspect::Points, Aspect::Life].map(|aspect| match self.world.luck {
             Luck::Seed(_) => self.affirms(aspect).map_or(0.0, |(_, said)| pixel(said) as f32),
             _ => self.mean(aspect),
@@ -219,9 +220,7 @@ impl View<'_> {
         if let Some((Aspect::Make(character), _)) = self.affirms(Aspect::Make(GAME)) {
             effects.offspring = Some(character);
         }
-        let stays = self.affirms(Aspect::Vanish).is_none();
         self.plan.mode = self.decide(Aspect::Mode).map(|(_, mode)| pixel(mode));
-        self.plan.is_visible &= stays;
         if let Some((_, symbol)) = self.decide(Aspect::Symbol) {
             self.plan.symbol = pixel(symbol).max(0);
         }

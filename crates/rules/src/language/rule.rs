@@ -258,6 +258,13 @@ impl Rule {
         !self.is_off && self.chance == CERTAIN && self.all_conditions().next().is_none()
     }
 
+    /// Whether it takes a life as its object vanishes.
+    pub fn awaits_leaving(&self) -> bool {
+        let is_leaving =
+            |one: &Condition| one.term == Term::Mine(Feature::Leaving) && !one.holds(0);
+        self.aspect == Aspect::Life && self.all_conditions().any(is_leaving)
+    }
+
     /// Its likeliest amount, the first of equals.
     pub fn likeliest(&self) -> Amount {
         self.odds.iter().rev().max_by_key(|(weight, _)| *weight).map_or(Amount::NO, |odds| odds.1)

@@ -3,6 +3,7 @@
 
 mod blame;
 mod course;
+mod exits;
 mod list;
 pub(crate) mod odds;
 mod question;
@@ -57,7 +58,7 @@ impl Params {
         if followed.all(|scene| scene.objects.is_empty()) {
             return Err(RulesError::NothingToLearn);
         }
-        let (mut rules, timeline) = survey::survey(plays);
+        let (mut rules, mut timeline) = survey::survey(plays);
         let samples = Sample::take(&timeline, &rules, self.seed);
         let lists =
             samples.par_iter().with_max_len(1).map(|sample| lists(&timeline, &rules, sample));
@@ -73,6 +74,8 @@ impl Params {
         for (known, ranked) in rules.characters.iter_mut().zip(ranked) {
             known.rules = strongest(ranked, self.most_rules);
         }
+        exits::tie(&timeline, &mut rules);
+        timeline.date(&rules.course, &rules.characters);
         odds::weigh(&timeline, &mut rules);
         survey::settle(&mut rules);
         Ok(rules)

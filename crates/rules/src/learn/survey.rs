@@ -50,7 +50,7 @@ pub(super) fn survey(plays: &[Observations]) -> (Rules, Timeline<'_>) {
         timeline.find_contacts(&characters);
     }
     let course = course::fit(&timeline, &characters);
-    timeline.date(&course);
+    timeline.date(&course, &characters);
     let (walls, mut coarse) =
         (Walls::new(&timeline.layout.walls), vec![[false; 2]; characters.len()]);
     let has_player = characters.iter().any(|known| timeline.is_player(known));

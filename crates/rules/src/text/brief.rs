@@ -302,7 +302,13 @@ impl Rules {
             rule.aspect.is_motion()
                 && exits.filter_map(Rule::edge).any(|(own, _)| own.index() == side)
         };
-        let trigger = match (rule.contact(), rule.edge()) {
+        // A death that waits for its object to vanish is told with that.
+        let exit = |own: (Side, i32)| {
+            let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
+            let same = exits.filter_map(Rule::edge).find(|(side, _)| *side == own.0);
+            same.filter(|_| rule.awaits_leaving()).unwrap_or(own)
+        };
+        let trigger = match (rule.contact(), rule.edge().map(exit)) {
             _ if rule.aspect == Aspect::Appear => {
                 let is_count = |one: &&Condition| {
                     [Term::Mine(Feature::Staying), Term::Count(Whom::Kind(character))]

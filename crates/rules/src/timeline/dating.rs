@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use onlooker_scene::Status;
 
-use super::{Stake, Timeline};
-use crate::language::{AXES, Character, Course, LARGEST};
+use super::{Stake, Timeline, Tracklet};
+use crate::language::{AXES, Character, Course, LARGEST, Rule};
 
 /// The longest delays that are looked for, and the longest wait before play goes on, in seconds.
 const POINTS_SECONDS: f64 = 0.8;
@@ -64,7 +64,7 @@ impl Timeline<'_> {
     }
 
     /// Moves each event back to its cause, and marks the frames in which no game is played.
-    pub fn date(&mut self, course: &Course) {
+    pub fn date(&mut self, course: &Course, characters: &[Character]) {
         let start_of =
             |frame: usize| self.games[self.games.partition_point(|game| game.end <= frame)].start;
         self.events = Stake::ALL.map(|stake| {
@@ -74,8 +74,19 @@ impl Timeline<'_> {
             };
             self.told(stake, course).into_iter().map(dated).collect()
         });
+        let (departures, slack) = (self.fatal_departures(characters), self.slack());
+        for (date, _) in &mut self.events[Stake::Death as usize] {
+            let near = departures.iter().filter(|frame| frame.abs_diff(*date) <= slack);
+            *date = near.min_by_key(|frame| frame.abs_diff(*date)).map_or(*date, |frame| *frame);
+        }
+        for game in &self.games {
+            // A death in its last frames would never be told of.
+            let live = game.start + 1..game.end.saturating_sub(course.life_delay as usize);
+            game.clone().for_each(|frame| self.ticks[frame].is_live = live.contains(&frame));
+        }
         let deaths =
             self.events[Stake::Death as usize].iter().map(|(frame, _)| (*frame, course.pause));
+        deaths.clone().for_each(|(frame, _)| self.ticks[frame].is_live = true);
         for (frame, idle) in
             Vec::from_iter(deaths.chain(self.games.iter().map(|game| (game.start, course.wait))))
         {
@@ -84,6 +95,21 @@ impl Timeline<'_> {
                 .iter_mut()
                 .for_each(|tick| tick.is_live = false);
         }
+    }
+
+    /// The frames in which an object leaves where its rules take a life for that.
+    fn fatal_departures(&self, characters: &[Character]) -> Vec<usize> {
+        let is_fatal = |one: &&Tracklet| {
+            let rules = characters[one.character].running().filter(|rule| rule.awaits_leaving());
+            rules.filter_map(Rule::edge).any(|(side, limit)| one.ends_beyond(side, limit))
+                && self.games.binary_search_by_key(&one.end(), |game| game.end).is_err()
+        };
+        self.tracklets.iter().filter(is_fatal).map(Tracklet::end).collect()
+    }
+
+    /// How many frames a death's cause may lie from its date.
+    pub fn slack(&self) -> usize {
+        self.frames(SLACK_SECONDS)
     }
 
     /// The frames in which an event's cause is looked for, counted from its date.
@@ -111,7 +137,7 @@ impl Timeline<'_> {
         let deaf = |from: &[usize], way: isize, seconds: f64| {
             deaf_span(&answers, from, way, self.frames(seconds))
         };
-        let (before, slack) = (deaf(&deaths, -1, DEATH_SECONDS), self.frames(SLACK_SECONDS));
+        let (before, slack) = (deaf(&deaths, -1, DEATH_SECONDS), self.slack());
         let mut found = self.regular(&signs, &deaths, before + slack, TOUCH_SHARES[1]);
         found.retain(|sign| sign.0 + slack >= before);
         let is_own = |sign: Sign| match sign {

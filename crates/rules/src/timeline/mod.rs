@@ -109,7 +109,7 @@ impl<'a> Timeline<'a> {
     pub fn by(rules: &Rules, plays: &'a [Observations]) -> Self {
         let mut timeline = Self::new(plays, &rules.characters);
         timeline.find_contacts(&rules.characters);
-        timeline.date(&rules.course);
+        timeline.date(&rules.course, &rules.characters);
         let is_coarse =
             |known: &Character| [0, 1].map(|axis| known.decides(Aspect::Rounding(axis)));
         timeline

@@ -4,7 +4,7 @@ use onlooker_scene::{Object, Observations};
 
 use super::Timeline;
 use crate::game::could_reach;
-use crate::language::{AXES, Character, FINE, Pair};
+use crate::language::{AXES, Character, FINE, Pair, Side};
 
 /// An object has turned round if it keeps to each way for so many frames.
 const STEADY: i32 = 6;
@@ -59,6 +59,12 @@ impl Tracklet {
     /// From its first place to its last.
     pub fn travel(&self) -> Pair {
         AXES.map(|axis| self.place(self.end())[axis] - self.place(0)[axis])
+    }
+
+    /// Whether one more step would have taken it at least so far.
+    pub fn ends_beyond(&self, side: Side, limit: i32) -> bool {
+        let own = self.place(self.end())[side.axis] + self.step(self.end())[side.axis];
+        if side.onward { own >= limit } else { own <= limit }
     }
 
     fn could_reach(&self, frame: usize, place: Pair) -> bool {
