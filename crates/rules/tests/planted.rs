@@ -455,7 +455,10 @@ fn every_ball_that_goes_out_costs_a_life_though_deaths_are_told_unevenly() {
         }
         seen
     };
-    let learned = Params::default().fit(&Vec::from_iter((0..12).map(late))).unwrap();
+    let plays = Vec::from_iter((0..12).map(late));
+    let few = Params { most_rules: 6, seed: 0 }.fit(&plays).unwrap();
+    assert!(few.report(&plays).rules.iter().all(|own| own.len() <= 6), "{few}");
+    let learned = Params::default().fit(&plays).unwrap();
     let [mut out, mut lost] = [0; 2];
     for seed in 0..20 {
         let copy = play(game(&learned, seed), 6000, careless(seed));

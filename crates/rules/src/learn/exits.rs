@@ -1,6 +1,8 @@
 //! Ties a death at an edge to the leaving of what caused it. Left to separate luck, a missed ball
 //! would often go at no cost, and a life would go while it was still in play.
 
+use std::collections::BTreeSet;
+
 use super::quantile;
 use crate::language::{Amount, Aspect, Condition, Feature, Rule, Rules, Side, Term};
 use crate::timeline::{Stake, Timeline, Tracklet};
@@ -8,6 +10,12 @@ use crate::timeline::{Stake, Timeline, Tracklet};
 /// The share of the departures by an edge that must come with a death, and how many at least.
 const TOGETHER: f64 = 0.7;
 const FEWEST: usize = 3;
+
+/// How many rules [`tie`] may add to these.
+pub(super) fn room<'r>(rules: impl Iterator<Item = &'r Rule>) -> usize {
+    let edges = rules.filter(|rule| rule.aspect == Aspect::Life).filter_map(Rule::edge);
+    BTreeSet::from_iter(edges.map(|(side, _)| side.index())).len()
+}
 
 /// Replaces the rules of such an edge by a certain vanishing, and a death that waits for it.
 pub(super) fn tie(timeline: &Timeline, rules: &mut Rules) {

@@ -72,7 +72,8 @@ impl Params {
             .into_iter()
             .for_each(|(character, rule)| ranked[character].push(vec![(f32::MAX, vec![rule])]));
         for (known, ranked) in rules.characters.iter_mut().zip(ranked) {
-            known.rules = strongest(ranked, self.most_rules);
+            let spare = exits::room(ranked.iter().flatten().flat_map(|(_, rules)| rules));
+            known.rules = strongest(ranked, self.most_rules.saturating_sub(spare));
         }
         exits::tie(&timeline, &mut rules);
         timeline.date(&rules.course, &rules.characters);
