@@ -95,13 +95,13 @@ fn record_into(scratch: &Scratch, game: &Game, player: &mut dyn Player, frames: 
 }
 
 #[test]
-fn a_game_that_ends_by_a_model_s_limit_is_finished_in_its_file() {
+fn games_that_end_by_a_model_s_limit_are_finished_in_their_file() {
     let (scratch, game) = (Scratch::new(), pong());
     let tracker = TrackerModel::fit(&Source::samples()[..1], &Default::default()).unwrap();
     let starter = Starter::of_model(&game, &tracker, [Some(21), None]);
-    record_into(&scratch, &game, &mut starter.around(RandomPlayer::new(1)).for_games(1), 9000);
+    record_into(&scratch, &game, &mut starter.around(RandomPlayer::new(1)).for_games(2), 18_000);
     let games = &scratch.json("summary a.olr --json")["sessions"][0]["episodes"];
-    assert!(games[0]["finished"] == true && games[1].is_null(), "{games}");
+    assert!((0..2).all(|at| games[at]["finished"] == true) && games[2].is_null(), "{games}");
 }
 
 #[test]

@@ -24,8 +24,8 @@ const REHEARSAL_BYTES: u64 = 16 << 20;
 const STALEMATE_FRAMES: u64 = 18_000;
 /// A game that has met its limit is given this long to show its last point.
 const AFTERMATH_FRAMES: u64 = 60;
-/// If it is a session's last, it runs on for at most this long, until its pictures show its end.
-/// A reader of the file knows no limit, and would call it unfinished.
+/// It then runs on for at most this long, until its pictures show its end. A reader of the file
+/// knows no limit, and would call it unfinished.
 const RUN_ON_FRAMES: u64 = 1200;
 
 /// Holds the console's switches, and counts the games that end.
@@ -210,8 +210,10 @@ impl<P: Player> Player for Restarting<P> {
     }
 
     fn act(&mut self, events: &mut Vec<Event>) -> Result<Option<Input>> {
-        if self.starter.games.len() >= self.most_games {
-            return if self.starter.run_on > 0 { self.player.act(events) } else { Ok(None) };
+        if self.starter.run_on > 0 {
+            return self.player.act(events);
+        } else if self.starter.games.len() >= self.most_games {
+            return Ok(None);
         }
         let press = self.starter.press()?;
         if !std::mem::replace(&mut self.is_playing, press.is_none()) && self.is_playing {
