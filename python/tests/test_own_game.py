@@ -224,7 +224,7 @@ def test_imitations_of_a_bold_and_a_cautious_teacher_are_each_nearer_their_own()
     for fear in 0, 50:
         teachers.append(habits(Picker(fear), f"{fear}.olr", range(4)))
         imitator = onlooker.imitate(f"{fear}.olr", decisions=2, restarts=1)
-        copies.append(habits(imitator, f"copy-{fear}.olr", range(4, 8)))
+        copies.append(habits(imitator, f"copy-{fear}.olr", range(4, 20)))
     print(teachers, copies)
     for own, other, copy in zip(teachers, teachers[::-1], copies, strict=True):
         assert all(abs(copy - own) < abs(copy - other)), (teachers, copies)

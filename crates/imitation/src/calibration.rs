@@ -84,7 +84,9 @@ impl Calibration {
                 if let Some(caution) =
                     calibration.caution.as_mut().filter(|_| calibration.heed > Some(1.0))
                 {
-                    *caution = (*caution * practice.rashness(latest).powi(2))
+                    // The steps shrink (Robbins and Monro 1951), or the last round's luck would set it.
+                    let gain = 2.0 / (nth + 1) as f64;
+                    *caution = (*caution * practice.rashness(latest).powf(gain))
                         .clamp(CAUTIONS[0], CAUTIONS[1])
                         .round();
                 }
