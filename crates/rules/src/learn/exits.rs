@@ -34,7 +34,7 @@ pub(super) fn tie(timeline: &Timeline, rules: &mut Rules) {
             let back = Side { onward: !side.onward, ..side };
             let leaves_both_ways = known.range.is_some_and(|range| {
                 let far = beyond(timeline, at, back, range[side.axis][back.end()]);
-                far.filter(|one| ends_in_play(timeline, one)).count() >= FEWEST
+                far.filter(|one| timeline.ends_in_play(one)).count() >= FEWEST
             });
             known.rules.retain(|rule| {
                 let is_of_ends = rule.aspect == Aspect::Vanish && rule.ends() == Some(side.axis);
@@ -62,7 +62,7 @@ fn exit(timeline: &Timeline, character: usize, side: Side, limit: i32) -> Option
     };
     let (fatal, others): (Vec<_>, Vec<_>) =
         beyond(timeline, character, side, limit).partition(is_fatal);
-    let all = fatal.len() + others.iter().filter(|one| ends_in_play(timeline, one)).count();
+    let all = fatal.len() + others.iter().filter(|one| timeline.ends_in_play(one)).count();
     let is_tied = fatal.len() >= FEWEST && fatal.len() as f64 >= TOGETHER * all as f64;
     let last_seen = fatal.iter().map(|one| one.place(one.end())[side.axis] * side.sign());
     quantile(last_seen, 0.9).filter(|_| is_tied).map(|furthest| (furthest + 1) * side.sign())
@@ -76,8 +76,4 @@ fn beyond<'t>(
     limit: i32,
 ) -> impl Iterator<Item = &'t Tracklet> {
     timeline.of(character).filter(move |one| one.ends_beyond(side, limit))
-}
-
-fn ends_in_play(timeline: &Timeline, tracklet: &Tracklet) -> bool {
-    timeline.ticks.get(tracklet.end()).is_some_and(|tick| tick.is_live)
 }

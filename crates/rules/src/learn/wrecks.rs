@@ -16,7 +16,7 @@ const MOST_OF_THEM: f64 = 0.7;
 /// The symbols that a kind takes on at a touch, and shows only as it is about to go.
 pub(super) fn wrecks(timeline: &Timeline, at: usize) -> Vec<i32> {
     let (longest, lag) = (timeline.frames(WRECK_SECONDS), timeline.frames(TOUCH_SECONDS).max(2));
-    let ends = |one: &&Tracklet| timeline.ticks.get(one.end()).is_some_and(|tick| tick.is_live);
+    let ends = |one: &&Tracklet| timeline.ends_in_play(one);
     // For each symbol, the objects that show it, and how far into their lives they first do.
     let mut showings = BTreeMap::<i32, Vec<(&Tracklet, usize)>>::new();
     for tracklet in timeline.of(at) {

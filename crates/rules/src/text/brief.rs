@@ -296,19 +296,16 @@ impl Rules {
             is_fire(condition)
                 || matches!(condition.term, Term::Common(Common::Stick(_, 0))) && is_one_way
         };
+        let exit = |side: usize| {
+            let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
+            exits.filter_map(Rule::edge).find(|(own, _)| own.index() == side)
+        };
         // Where it vanishes it never gets to turn.
-        let is_exit = |side: usize| {
-            let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
-            rule.aspect.is_motion()
-                && exits.filter_map(Rule::edge).any(|(own, _)| own.index() == side)
-        };
+        let is_exit = |side: usize| rule.aspect.is_motion() && exit(side).is_some();
         // A death that waits for its object to vanish is told with that.
-        let exit = |own: (Side, i32)| {
-            let exits = known.running().filter(|other| other.aspect == Aspect::Vanish);
-            let same = exits.filter_map(Rule::edge).find(|(side, _)| *side == own.0);
-            same.filter(|_| rule.awaits_leaving()).unwrap_or(own)
-        };
-        let trigger = match (rule.contact(), rule.edge().map(exit)) {
+        let told =
+            |own: (Side, i32)| exit(own.0.index()).filter(|_| rule.awaits_leaving()).unwrap_or(own);
+        let trigger = match (rule.contact(), rule.edge().map(told)) {
             _ if rule.aspect == Aspect::Appear => {
                 let is_count = |one: &&Condition| {
                     [Term::Mine(Feature::Staying), Term::Count(Whom::Kind(character))]

@@ -214,7 +214,7 @@ impl Timeline<'_> {
             }
         }
         for tracklet in &self.tracklets {
-            if self.ticks.get(tracklet.end()).is_some_and(|tick| tick.is_live) {
+            if self.ends_in_play(tracklet) {
                 signs.entry(Sign::End(tracklet.character)).or_default().push(tracklet.end());
             }
             let pairs = (tracklet.start + 1..).zip(tracklet.sightings.windows(2));

@@ -144,6 +144,10 @@ impl<'a> Timeline<'a> {
         (tracklet.start..).zip(&tracklet.sightings).filter(|(frame, _)| self.ticks[*frame].is_live)
     }
 
+    pub fn ends_in_play(&self, tracklet: &Tracklet) -> bool {
+        self.ticks.get(tracklet.end()).is_some_and(|tick| tick.is_live)
+    }
+
     pub fn is_player(&self, character: &Character) -> bool {
         character.dial.is_some()
             || self.kinds.iter().any(|kind| kind.controlled && kind.name == character.kind)
