@@ -133,6 +133,21 @@ fn a_pickup_is_taken_though_the_rules_pay_for_coming_near_it() {
 }
 
 #[test]
+fn what_will_come_at_a_random_place_is_not_awaited_a_second_time() {
+    let text = "object player\nsize 8 by 8\nstarts at 69 50\n\
+                otherwise move in x by 2 times the x stick\n\
+                if the coming clearance to rock is at most -1 then lose a life\n\
+                object rock\nsize 8 by 8\nstarts at 0 0\nif my y is 0 then vanish\n\
+                if my kind's coming number is at most 0 then appear\nat most 2 at once\n\
+                if the time since I vanished is at most 0 then appear at x 76\n\
+                otherwise appear at x anywhere from 0 to 150\notherwise appear at y 50";
+    let game = game(text);
+    let mut planner = Planner::new(&game, 30.0, &WAYS, 0);
+    planner.see(&game.scene(), &game.status());
+    assert_eq!(planner.first_safe(&[Buttons::NONE, Buttons::LEFT]), Some(Buttons::NONE));
+}
+
+#[test]
 fn a_pause_is_foretold_as_the_game_plays_it() {
     let mut game = game(ROCK);
     let (mut scenes, mut statuses) = (vec![game.scene()], vec![game.status()]);

@@ -80,7 +80,7 @@ impl World {
 
     fn plan_births(&mut self, setup: &Setup, character: usize) {
         let (known, crowd) = (&setup.rules.characters[character], &self.crowds[character]);
-        let room = known.most.saturating_sub(crowd.bodies.len());
+        let room = known.most.saturating_sub(crowd.number());
         if room == 0 || setup.scripts[character].lists[Aspect::Appear.index()].is_empty() {
             return;
         }
@@ -124,6 +124,7 @@ impl World {
             let spread = amount.filter(Amount::is_dice).map_or(0, |dice| dice.times.abs() / FINE);
             // A plan would head for the middle of where it may come.
             if self.luck == Luck::Expected && spread > MOST_SPREAD {
+                self.crowds[character].unplaced += 1;
                 return;
             }
             let otherwise = || view.amount(&Aspect::Entry(axis).otherwise());
@@ -155,7 +156,7 @@ impl World {
             let moving = crowd.bodies.iter_mut().filter(|body| body.plan.place != body.place);
             moving.for_each(|body| body.plan.keep_in_range(setup, character));
             if known.longest_absence.is_some_and(|longest| self.clock - crowd.vanished > longest)
-                && crowd.bodies.is_empty()
+                && crowd.number() == 0
                 && crowd.absent.id != 0
                 && self.births.iter().all(|birth| birth.character != character)
             {

@@ -59,7 +59,7 @@ impl<'a> View<'a> {
             Term::Count(Whom::Piece) => self.world.pieces.iter().map(|&is| i32::from(is)).sum(),
             Term::Count(whom) => {
                 let members = self.setup.rules.members(&whom).iter();
-                members.map(|member| self.world.crowds[*member].bodies.len() as i32).sum()
+                members.map(|member| self.world.crowds[*member].number() as i32).sum()
             }
         }
     }

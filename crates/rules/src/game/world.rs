@@ -39,11 +39,17 @@ pub(crate) struct Crowd {
     /// When one last vanished, and when their number last changed.
     pub vanished: i32,
     pub counted: i32,
+    /// Those that have come in a plan, at places that it cannot foresee. They only count.
+    pub unplaced: usize,
 }
 
 impl Crowd {
+    pub fn number(&self) -> usize {
+        self.bodies.len() + self.unplaced
+    }
+
     pub fn staying(&self) -> usize {
-        self.bodies.iter().filter(|body| body.plan.is_visible).count()
+        self.bodies.iter().filter(|body| body.plan.is_visible).count() + self.unplaced
     }
 }
 
@@ -119,7 +125,7 @@ impl World {
             };
             AXES.into_iter()
                 .for_each(|axis| absent.motions[axis].direction = sets_out(axis).into());
-            Crowd { bodies: Vec::new(), absent, vanished: NEVER, counted: 0 }
+            Crowd { bodies: Vec::new(), absent, vanished: NEVER, counted: 0, unplaced: 0 }
         };
         let missing = &setup.rules.course.missing;
         let is_there = |at: i32| missing.iter().all(|run| !(run[0]..=run[1]).contains(&at));
