@@ -443,6 +443,21 @@ fn a_ball_that_is_hidden_as_it_turns_keeps_its_speed() {
 }
 
 #[test]
+fn what_passes_behind_another_does_not_vanish_there_though_few_do() {
+    // The bat covers the fall of one ball in twenty.
+    let rules = "otherwise move down 1\nif my y is at least 170 then vanish\n\
+                 otherwise, 50% of the time, appear\notherwise appear at y 140\n\
+                 otherwise appear at x 50 (odds 1) or appear at x 100 (odds 19)";
+    let (mut seen, _) = of_balls(rules, |_| ());
+    let is_behind = |one: &Object| one.position[0] == 50 && (150..153).contains(&one.position[1]);
+    seen.tracks.scenes.iter_mut().for_each(|scene| scene.objects.retain(|one| !is_behind(one)));
+    let learned = Params::default().fit(&[seen]).unwrap().to_string();
+    assert!(learned.contains("hides for up to 3 frames"), "{learned}");
+    let is_false = |line: &str| line.contains("bat") && line.ends_with("vanish");
+    assert!(!learned.lines().any(is_false), "{learned}");
+}
+
+#[test]
 fn every_ball_that_goes_out_costs_a_life_though_deaths_are_told_unevenly() {
     let planted = BRICKS.replace("shows 3\n", "shows 3\n  it pauses 40 frames after a lost life\n");
     let late = |seed: u64| {

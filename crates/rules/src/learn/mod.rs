@@ -4,6 +4,7 @@
 mod blame;
 mod course;
 mod exits;
+mod hiding;
 mod list;
 pub(crate) mod odds;
 mod question;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use onlooker_scene::{Meaning, Observations, Role};
 
+use super::hiding::hides;
 use super::wrecks::wrecks;
 use super::{commonest, course, mobile, quantile, share, tally};
 use crate::dial::Dial;
@@ -139,16 +140,7 @@ fn arrange(timeline: &Timeline, characters: Vec<Character>) -> Vec<Character> {
     let player = characters.iter().position(|known| timeline.is_player(known));
     let mut ranked = Vec::new();
     for (at, known) in characters.iter().enumerate().skip(1) {
-        let runs = timeline
-            .of(at)
-            .flat_map(|tracklet| tracklet.sightings.chunk_by(|a, b| a.is_guessed == b.is_guessed));
-        let gaps = Vec::from_iter(runs.filter(|run| run[0].is_guessed).map(|run| run.len() as i32));
-        let is_usual = gaps.len() >= 3 && 10 * gaps.len() >= timeline.of(at).count();
-        let hides = if Some(at) == player {
-            known.hides
-        } else {
-            quantile(gaps, 0.95).filter(|_| is_usual).unwrap_or(0)
-        };
+        let hides = if Some(at) == player { known.hides } else { hides(timeline, &characters, at) };
         let changes = timeline.of(at).flat_map(|tracklet| {
             (tracklet.start + 3..tracklet.end())
                 .map(|frame| (1..3).all(|back| tracklet.step(frame) != tracklet.step(frame - back)))
