@@ -55,6 +55,26 @@ def test_it_repeats_pickles_and_learns_an_ordinary_model():
     assert len(first.agent.play) == learned == first.agent.progress["steps"] - 20
 
 
+@pytest.mark.parametrize("still_pays", [True, False])
+def test_it_goes_back_to_its_old_model_if_the_new_one_plays_worse(still_pays):
+    env = gymnasium.make("onlooker/Orchard-v0")
+    # So slow a game has many trials in few steps.
+    agent, models = onlooker.Agent(env.unwrapped.ACTIONS, frame_rate=5), []
+    while (steps := agent.progress["steps"]) < 5000:
+        agent = pickle.loads(pickle.dumps(agent))
+        action, is_over = agent.begin_episode(env.reset(seed=steps)[0]), False
+        for _ in range(250):
+            seen, reward, is_over, *_ = env.step(action)
+            reward *= still_pays or len(models) < 2
+            if is_over:
+                break
+            action = agent.step(reward, seen)
+        agent.end_episode(0, truncated=not is_over)
+        if steps > 1000 and models[-1:] != [text := agent.model.text]:
+            models.append(text)
+    assert models[2:] == ([] if still_pays else models[:1]) and len(models) > 1
+
+
 def test_it_plays_by_a_model_from_pixels_alone(model):
     env = gymnasium.make("onlooker/Learned-v0", model=model, obs_type="rgb")
     totals = []

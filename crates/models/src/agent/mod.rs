@@ -23,8 +23,8 @@ pub use onlooker_recording::ActionList;
 use onlooker_recording::{End, Header, Outcome, PlayerKind, Step};
 use onlooker_rules::ActionValues;
 use onlooker_scene::{Frame, Input};
+use refit::{Former, Schooling, timed};
 pub use refit::{Lesson, Refit, Seconds};
-use refit::{Schooling, timed};
 pub use saved::Saved;
 use serde::{Deserialize, Serialize};
 use stint::{Sight, Stint};
@@ -84,6 +84,7 @@ struct State {
     quiet: u32,
     trials: Trials,
     values: ActionValues,
+    former: Option<Former>,
 }
 
 /// Is given pictures, rewards and lives, and gives actions. With one seed it repeats exactly.
@@ -128,7 +129,7 @@ impl Agent {
         }
         Profile::state_actions(&mut header, &actions);
         let progress = Progress { next_fit, ..Progress::default() };
-        let (action, lives, quiet, trials, values) = Default::default();
+        let (action, lives, quiet, trials, values, former) = Default::default();
         let state = State {
             header,
             actions,
@@ -140,6 +141,7 @@ impl Agent {
             quiet,
             trials,
             values,
+            former,
         };
         let mut agent = Self::of(state, model.clone());
         if let Some(model) = model {
@@ -279,10 +281,27 @@ impl Agent {
         }
         let model = model.context("the agent's play gives no model yet; let it play on")?;
         if let Some(values) = values {
-            (self.stint, self.state.values) = (None, values);
+            let old = self.model.as_deref().map(GameModel::to_text).transpose()?;
+            let values = std::mem::replace(&mut self.state.values, values);
+            let trials = self.state.trials.clone();
+            (self.stint, self.state.former) =
+                (None, old.map(|model| Former { model, values, trials }));
             self.state.trials.doubt_plan(&self.habits);
         }
         Ok(self.model.insert(model))
+    }
+
+    /// Goes back to the model before this one, if that played better.
+    fn review(&mut self) -> Result<()> {
+        let State { trials, values, former, eval_mode, .. } = &mut self.state;
+        let was_better =
+            |former: &mut Former| !*eval_mode && trials.has_fallen_from(&former.trials);
+        if let Some(former) = former.take_if(was_better) {
+            (self.model, self.stint) = (Some(GameModel::from_text(&former.model)?.into()), None);
+            *values = former.values;
+            trials.go_back_to(former.trials);
+        }
+        Ok(())
     }
 
     fn schooling(&self) -> Result<Schooling> {
@@ -322,6 +341,7 @@ impl Agent {
     }
 
     fn observe(&mut self, step: &Step, outcome: Outcome) -> Result<()> {
+        self.review()?;
         if self.is_due() {
             // Play that shows too little gives no model, and more of it may.
             let _ = self.refit();
@@ -350,7 +370,7 @@ impl Agent {
                     senses.is_first,
                 );
                 if brought.1 {
-                    trials.blame(progress.steps.saturating_sub(values.death_delay()));
+                    trials.blame(&self.habits, progress.steps.saturating_sub(values.death_delay()));
                 }
             }
         }

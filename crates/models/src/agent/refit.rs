@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::memory;
 use super::senses::Senses;
+use super::trials::Trials;
 use crate::{GameModel, Learner};
 
 /// Foresights that are this close cannot be told apart, and then the model of more play is kept.
@@ -41,6 +42,15 @@ pub struct Refit {
     /// Absent unless the model is a new one.
     pub(super) values: Option<ActionValues>,
     pub seconds: Seconds,
+}
+
+/// What the last refit replaced. A model that foretells well can still play badly.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Former {
+    /// As its file has it.
+    pub model: String,
+    pub values: ActionValues,
+    pub trials: Trials,
 }
 
 /// What a refit learns from.

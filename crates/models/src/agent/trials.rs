@@ -41,6 +41,9 @@ const TIME_LIMIT: f64 = 0.1;
 const KEPT: f64 = 0.3;
 /// What each trial leaves of the evidence on the values, as they go on learning.
 const VALUES_KEPT: f64 = 0.992;
+/// A new model has failed if, after so many trials, it plays so many standard errors worse.
+const PROBATION: f64 = 20.0;
+const FAILURE: f64 = 2.0;
 
 /// Sums over trials: of their points and their deaths, and of the points' squares.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -61,6 +64,15 @@ impl Record {
 
     fn fade(&mut self, kept: f64) {
         *self = Self::default().plus(*self, kept);
+    }
+
+    /// The means and the spreads of a trial's points and deaths.
+    fn moments(self) -> ([f64; 2], [f64; 2]) {
+        let trials = self.trials.max(1.0);
+        let usual = self.sums.map(|sum| sum / trials);
+        // Deaths are taken to come as a Poisson process.
+        let variances = [self.squares / trials - usual[0].powi(2), usual[1]];
+        (usual, variances.map(|it| it.max(0.0).sqrt().max(LEAST_SPREAD)))
     }
 }
 
@@ -84,6 +96,8 @@ pub struct Trials {
     progress: f64,
     points: f64,
     proof: Proof,
+    /// The latest trials of the habits that look through the model.
+    form: Record,
 }
 
 impl Trials {
@@ -112,16 +126,14 @@ impl Trials {
 
     /// Books the trial in progress, and gives its habit.
     fn close(&mut self, all: &[Habit], step: u64) -> usize {
-        let ([usual, _], [spread, _]) = self.moments();
+        let ([usual, _], [spread, _]) = self.total().moments();
         let most = if spread > LEAST_SPREAD { usual + WINDFALL * spread } else { f64::MAX };
         let (trials, points) = (take(&mut self.progress), take(&mut self.points).min(most));
         let learners = self.records.iter_mut().zip(all).filter(|(_, own)| own.goes_by_values());
         learners.for_each(|(record, _)| record.fade(VALUES_KEPT));
         let at = self.at(step);
-        if let Some(record) = self.records.get_mut(at) {
-            *record =
-                record.plus(Record { trials, sums: [points, 0.0], squares: points.powi(2) }, 1.0);
-        }
+        self.form.fade(VALUES_KEPT);
+        self.book(all, at, Record { trials, sums: [points, 0.0], squares: points.powi(2) });
         if self.proof.left > 0 {
             self.proof.trials += trials;
             self.proof.points += points;
@@ -131,9 +143,14 @@ impl Trials {
     }
 
     /// Blames a death on the habit of the step that caused it.
-    pub fn blame(&mut self, step: u64) {
-        let at = self.at(step);
-        self.records.get_mut(at).into_iter().for_each(|record| record.sums[1] += 1.0);
+    pub fn blame(&mut self, all: &[Habit], step: u64) {
+        self.book(all, self.at(step), Record { sums: [0.0, 1.0], ..Record::default() });
+    }
+
+    fn book(&mut self, all: &[Habit], at: usize, more: Record) {
+        let form =
+            all.get(at).filter(|own| !matches!(own, Habit::Blind(_))).map(|_| &mut self.form);
+        self.records.get_mut(at).into_iter().chain(form).for_each(|it| *it = it.plus(more, 1.0));
     }
 
     /// The habit that was on trial at a step.
@@ -147,6 +164,23 @@ impl Trials {
     pub fn doubt_plan(&mut self, all: &[Habit]) {
         let plans = self.records.iter_mut().zip(all).filter(|(_, habit)| **habit == Habit::Plan);
         plans.for_each(|(record, _)| record.fade(KEPT));
+        self.form = Record::default();
+    }
+
+    /// Whether play has surely gone worse since `former`, with a life worth the points that it brings.
+    pub fn has_fallen_from(&self, former: &Self) -> bool {
+        let [old, new] = [former.form, self.form];
+        let ([points, deaths], spreads) = old.plus(new, 1.0).moments();
+        let life = points.max(0.0) / (deaths + TIME_LIMIT);
+        let worth = |form: Record| (form.sums[0] - life * form.sums[1]) / form.trials;
+        let error =
+            spreads[0].hypot(life * spreads[1]) * (1.0 / old.trials + 1.0 / new.trials).sqrt();
+        old.trials.min(new.trials) >= PROBATION && worth(old) - worth(new) > FAILURE * error
+    }
+
+    /// Takes back the evidence that there was under a `former` model.
+    pub fn go_back_to(&mut self, former: Self) {
+        (self.records, self.form) = (former.records, former.form);
     }
 
     /// The habit that has surely paid best.
@@ -156,14 +190,8 @@ impl Trials {
         self.best(all, |_| true, -CAUTION, share.clamp(0.0, BLIND_SHARE))
     }
 
-    /// The means and the spreads of a trial's points and deaths.
-    fn moments(&self) -> ([f64; 2], [f64; 2]) {
-        let total = self.records.iter().fold(Record::default(), |sum, own| sum.plus(*own, 1.0));
-        let trials = total.trials.max(1.0);
-        let usual = total.sums.map(|sum| sum / trials);
-        // Deaths are taken to come as a Poisson process.
-        let variances = [total.squares / trials - usual[0].powi(2), usual[1]];
-        (usual, variances.map(|it| it.max(0.0).sqrt().max(LEAST_SPREAD)))
+    fn total(&self) -> Record {
+        self.records.iter().fold(Record::default(), |sum, own| sum.plus(*own, 1.0))
     }
 
     /// The habit whose points for each life may be most, by so many standard deviations. A blind
@@ -179,7 +207,7 @@ impl Trials {
         if let [only] = allowed[..] {
             return only;
         }
-        let (usual, spreads) = self.moments();
+        let (usual, spreads) = self.total().moments();
         let prior = |habit: &Habit| {
             let gain = PRIOR_GAIN * f64::from(!matches!(habit, Habit::Blind(_)));
             [usual[0] + (gain - PRIOR_GAIN) * spreads[0], usual[1]]
@@ -237,7 +265,7 @@ mod tests {
                 chances(all[trials.at(step)]).map(|it| random.random_bool(it));
             trials.note(&all, step, 1.0, is_point.into(), step % 200 == 0);
             if is_death {
-                trials.blame(step);
+                trials.blame(&all, step);
             }
         }
         all[trials.winner(&all)]
@@ -277,6 +305,28 @@ mod tests {
             trials.note(&all, step, 1.0, points, step % 120 == 0);
         }
         assert!(all[trials.winner(&all)].goes_by_values());
+    }
+
+    #[test]
+    fn a_model_fails_if_it_halves_the_points_or_the_lives_and_not_if_it_plays_as_well() {
+        let all = Habit::all(&[Buttons::FIRE]);
+        for (later, fails) in [([0.2, 0.1], true), ([0.4, 0.2], true), ([0.4, 0.1], false)] {
+            let (mut trials, mut former) = (Trials::default(), Trials::default());
+            let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+            for step in 0..2000 {
+                if step == 1000 {
+                    former = trials.clone();
+                    trials.doubt_plan(&all);
+                }
+                let chances = if step < 1000 { [0.4, 0.1] } else { later };
+                let [is_point, is_death] = chances.map(|it| random.random_bool(it));
+                trials.note(&all, step, 1.0, is_point.into(), false);
+                if is_death {
+                    trials.blame(&all, step);
+                }
+            }
+            assert_eq!(trials.has_fallen_from(&former), fails, "{later:?}");
+        }
     }
 
     #[test]
