@@ -2,8 +2,8 @@
 
     python own_games.py [GAME...]
 
-A copy is learned from five minutes of random play. The agent plays for ten minutes, and is then
-scored beside a scripted player, which reads the game's state, and beside random play.
+A copy is learned from five minutes of random play. Each of four agents plays for ten minutes, and
+is then scored beside a scripted player, which reads the game's state, and beside random play.
 """
 
 import sys
@@ -25,6 +25,8 @@ MINUTE = 1800
 # A random action is held for so many frames.
 HOLD = 10
 SCORED_GAMES = 10
+# One agent's score says little.
+AGENTS = 4
 ROUND = ((20, 28), (170, 28), (170, 120), (20, 120))
 Env = gymnasium.Env[Any, Any]
 
@@ -121,6 +123,15 @@ def agent_s_score(env: Env, agent: onlooker.Agent, seed: int) -> float:
         action = agent.step(reward, frame, info["lives"])
 
 
+def trained(env: Env, seed: int) -> onlooker.Agent:
+    game: Any = env.unwrapped
+    agent = onlooker.Agent(game.ACTIONS, frame_rate=30, seed=seed)
+    while (steps := agent.progress["steps"]) < 10 * MINUTE:
+        agent_s_score(env, agent, SCORED_GAMES + steps)
+    agent.eval_mode = True
+    return agent
+
+
 def report(name: str, folder: Path) -> None:
     env = gymnasium.make(f"onlooker/{name}-v0")
     seen = random_play(env, folder / f"{name}-seen.olr", 0, 5)
@@ -130,13 +141,13 @@ def report(name: str, folder: Path) -> None:
     print(f"{name}\n{model}\n{model.fidelity(unseen)}")
 
     game: Any = env.unwrapped
-    agent = onlooker.Agent(game.ACTIONS, frame_rate=30)
-    while (steps := agent.progress["steps"]) < 10 * MINUTE:
-        agent_s_score(env, agent, SCORED_GAMES + steps)
-    agent.eval_mode, random = True, np.random.default_rng(0)
+    agents, random = [trained(env, seed) for seed in range(AGENTS)], np.random.default_rng(0)
     holds = random.integers(len(game.ACTIONS), size=(SCORED_GAMES, MINUTE))
     players: dict[str, Callable[[int], float]] = {
-        f"the agent, which {agent.habit}": partial(agent_s_score, env, agent),
+        f"agent {at}, which {agent.habit}": partial(agent_s_score, env, agent)
+        for at, agent in enumerate(agents)
+    }
+    players |= {
         "scripted": lambda seed: score_of(env, seed, lambda step: scripted(game, step, random)),
         "random": lambda seed: score_of(env, seed, lambda step: holds[seed, step // HOLD]),
     }
