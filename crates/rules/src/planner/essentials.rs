@@ -8,15 +8,23 @@ const UNLIKELY: i32 = CERTAIN / 5;
 impl Rules {
     /// Only what a plan needs: points, lives and the likely changes.
     pub fn for_planning(&self) -> Self {
-        let mut rules = self.clone();
+        let mut rules = self.paying_at_touch();
         let is_stake = |rule: &Rule| matches!(rule.aspect, Aspect::Points | Aspect::Life);
-        for (at, known) in rules.characters.iter_mut().enumerate() {
+        for known in &mut rules.characters {
             known.rules.retain(|rule| {
                 !rule.is_off
                     && (is_stake(rule)
                         || rule.chance >= UNLIKELY / if rule.contact().is_some() { 2 } else { 1 })
             });
-            // Were it enough to come near a pickup, a plan would hover there and never take it.
+        }
+        rules
+    }
+
+    /// A pickup pays only at the touch that removes it. Were it enough to come near, a player
+    /// could hover there and be paid again and again.
+    pub fn paying_at_touch(&self) -> Self {
+        let mut rules = self.clone();
+        for (at, known) in rules.characters.iter_mut().enumerate() {
             let awards = known.rules.iter_mut().filter(|rule| rule.aspect == Aspect::Points);
             for near in awards.flat_map(|rule| rule.trigger.iter_mut().chain(&mut rule.conditions))
             {
