@@ -34,6 +34,10 @@ pub enum Habit {
 }
 
 impl Habit {
+    pub(super) fn is_blind(self) -> bool {
+        matches!(self, Self::Blind(_))
+    }
+
     pub(super) fn goes_by_values(self) -> bool {
         matches!(self, Self::Values | Self::Shielded)
     }

@@ -14,8 +14,8 @@ const ROTA: [fn(&Habit) -> bool; 5] = [
     |habit| *habit == Habit::Plan,
     |habit| *habit == Habit::Values,
     |habit| *habit == Habit::Shielded,
-    |habit| !matches!(habit, Habit::Blind(_)),
-    |habit| matches!(habit, Habit::Blind(_)),
+    |habit| !habit.is_blind(),
+    |habit| habit.is_blind(),
 ];
 /// How alike two habits are that differ in one lean, or in the shield.
 const LIKENESS: f64 = 0.6;
@@ -109,7 +109,7 @@ impl Trials {
         self.points += points;
         let may_prove = is_first && self.proof.trials <= PROOF_SHARE * self.turns.len() as f64;
         let leader = may_prove.then(|| self.best(all, |_| true, -CAUTION, BLIND_SHARE));
-        let leader = leader.filter(|at| matches!(all[*at], Habit::Blind(_)));
+        let leader = leader.filter(|at| all[*at].is_blind());
         if self.progress < 1.0 - 1e-9 && leader.is_none() && !(is_first && self.proof.left > 0) {
             return;
         }
@@ -148,8 +148,7 @@ impl Trials {
     }
 
     fn book(&mut self, all: &[Habit], at: usize, more: Record) {
-        let form =
-            all.get(at).filter(|own| !matches!(own, Habit::Blind(_))).map(|_| &mut self.form);
+        let form = all.get(at).filter(|own| !own.is_blind()).map(|_| &mut self.form);
         self.records.get_mut(at).into_iter().chain(form).for_each(|it| *it = it.plus(more, 1.0));
     }
 
@@ -209,7 +208,7 @@ impl Trials {
         }
         let (usual, spreads) = self.total().moments();
         let prior = |habit: &Habit| {
-            let gain = PRIOR_GAIN * f64::from(!matches!(habit, Habit::Blind(_)));
+            let gain = PRIOR_GAIN * f64::from(!habit.is_blind());
             [usual[0] + (gain - PRIOR_GAIN) * spreads[0], usual[1]]
         };
         let mut means = Vec::from_iter(all.iter().map(prior));
@@ -229,7 +228,7 @@ impl Trials {
             let ([points, deaths], doubt) = (means[*at], covariances[*at][*at].max(0.0).sqrt());
             let deaths = deaths - 0.5 * optimism * doubt * spreads[1];
             let points = points + optimism * doubt * spreads[0];
-            let is_blind = matches!(all[*at], Habit::Blind(_));
+            let is_blind = all[*at].is_blind();
             points.min(points * if is_blind { share } else { 1.0 }) / (deaths.max(0.0) + TIME_LIMIT)
         };
         allowed.into_iter().max_by(|a, b| bound(a).total_cmp(&bound(b))).unwrap_or(0)
