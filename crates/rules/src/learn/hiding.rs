@@ -20,19 +20,16 @@ pub(super) fn hides(timeline: &Timeline, characters: &[Character], at: usize) ->
             clearances([centre, [1; 2]], area).iter().all(|gap| *gap < 0)
         })
     };
-    let (mut gaps, mut covered) = (Vec::new(), Vec::new());
+    let mut gaps = Vec::new();
     for one in timeline.of(at) {
         let mut frames = one.start..one.start;
         for run in one.sightings.chunk_by(|a, b| a.is_guessed == b.is_guessed) {
             frames = frames.end..frames.end + run.len();
-            if run[0].is_guessed {
-                let length = run.len() as i32;
-                gaps.push(length);
-                covered.extend(frames.clone().all(|at| is_covered(one, at)).then_some(length));
-            }
+            gaps.extend(run[0].is_guessed.then(|| (one, frames.clone())));
         }
     }
     let blinks = gaps.len() >= USUAL[0] && USUAL[1] * gaps.len() >= timeline.of(at).count();
-    let is_seen = blinks || covered.len() >= FEWEST_COVERED;
-    quantile(if blinks { gaps } else { covered }, 0.95).filter(|_| is_seen).unwrap_or(0)
+    gaps.retain(|(one, frames)| blinks || frames.clone().all(|frame| is_covered(one, frame)));
+    let lengths = gaps.iter().map(|(_, frames)| frames.len() as i32);
+    quantile(lengths, 0.95).filter(|_| blinks || gaps.len() >= FEWEST_COVERED).unwrap_or(0)
 }
