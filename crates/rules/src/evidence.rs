@@ -240,7 +240,10 @@ impl Judge<'_> {
     ) -> Option<i32> {
         let timeline = self.timeline;
         if let Some(stake) = stake_of(rule) {
-            let ([before, after], events) = (timeline.window(), &timeline.events[stake as usize]);
+            let ([before, after], events) = (
+                timeline.window_of(rule, &view.setup.rules.course),
+                &timeline.events[stake as usize],
+            );
             // One with no conditions holds in every frame, and so is right in just that of its event.
             let [before, after] =
                 if rule.all_conditions().next().is_none() { [0; 2] } else { [before, after] };
@@ -298,14 +301,15 @@ impl Judge<'_> {
     fn close(self, rules: &Rules) -> Report {
         let (timeline, mut events, mut unexplained) =
             (self.timeline, Events::default(), Vec::new());
-        let ([before, after], live) = (
-            timeline.window(),
-            timeline.ticks.iter().filter(|tick| tick.is_live).count().max(1) as f64,
-        );
+        let live = timeline.ticks.iter().filter(|tick| tick.is_live).count().max(1) as f64;
         for (stake, name) in
             Stake::ALL.into_iter().zip(["awards", "of the opponent's awards", "lost lives"])
         {
             let (dates, causes) = (&timeline.events[stake as usize], &self.causes[stake as usize]);
+            let own = rules.characters.iter().flat_map(|known| known.running());
+            let own = own.filter(|rule| stake_of(rule) == Some(stake));
+            let windows = own.map(|rule| timeline.window_of(rule, &rules.course));
+            let [before, after] = windows.max().unwrap_or(timeline.window());
             let is_foretold = |(date, _): &&(usize, i32)| {
                 causes
                     .get(causes.partition_point(|cause| cause.0 + before < *date))
@@ -340,8 +344,9 @@ impl Judge<'_> {
             timeline.changes.values().flatten().filter(|change| change.1.is_some()).count();
         let turns = timeline.touches.iter().filter(|touch| {
             let turns = |own: &crate::timeline::Tracklet| {
-                let [old, new] = [touch.frame.saturating_sub(1), touch.frame + after]
-                    .map(|frame| own.step(frame));
+                let [old, new] =
+                    [touch.frame.saturating_sub(1), touch.frame + timeline.window()[1]]
+                        .map(|frame| own.step(frame));
                 AXES.into_iter().any(|axis| old[axis] * new[axis] < 0)
             };
             let mut parties = [Some(touch.character), touch.other].into_iter().flatten();

@@ -107,29 +107,24 @@ fn a_plan_does_not_count_on_what_will_come_at_a_random_place() {
     assert_eq!(planner.first_safe(&[Buttons::NONE, Buttons::LEFT]), Some(Buttons::NONE));
 }
 
-/// The points of a planner that goes by other rules than the game's.
-fn points(real: &str, believed: &str) -> Option<i64> {
-    let believed = believed.parse::<Rules>().unwrap().for_planning().to_string();
-    let (mut planner, mut real) = (Planner::new(&game(&believed), 30.0, &WAYS, 0), game(real));
-    for _ in 0..200 {
-        planner.see(&real.scene(), &real.status());
-        real.step(hold(planner.act(Buttons::NONE)));
-    }
-    real.status().score
-}
-
 #[test]
-fn a_pickup_is_taken_though_the_rules_pay_for_coming_near_it() {
-    let text = |gap: i32| {
-        format!(
+fn an_award_can_wait_for_a_later_kind_to_vanish_and_a_plan_then_takes_that() {
+    for word in ["if", "when"] {
+        let text = format!(
             "object player\nsize 8 by 8\nstays within x 0 to 150, y 50 to 50\nstarts at 60 50\n\
              otherwise move in x by 2 times the x stick\n\
-             if the coming clearance to rock is at most {gap} then score 5\n\
+             {word} the clearance to rock is at most 4 and rock is about to vanish then score 5\n\
              object rock\nsize 8 by 8\nstarts at 100 50\n\
              if the coming clearance to player is at most -1 then vanish"
-        )
-    };
-    assert_eq!(points(&text(-1), &text(2)), Some(5));
+        );
+        let mut real = game(&text);
+        let mut planner = Planner::new(&real, 30.0, &WAYS, 0);
+        for _ in 0..200 {
+            planner.see(&real.scene(), &real.status());
+            real.step(hold(planner.act(Buttons::NONE)));
+        }
+        assert_eq!(real.status().score, Some(5), "{word}");
+    }
 }
 
 #[test]

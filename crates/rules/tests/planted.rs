@@ -180,6 +180,38 @@ fn a_piece_pays_only_as_it_is_taken() {
 }
 
 #[test]
+fn a_pickup_pays_once_and_only_as_it_is_taken() {
+    let text = "object bat\nsize 8 by 8\nstays within x 0 to 110, y 150 to 150\nstarts at 40 150\n\
+                otherwise move in x by 2 times the x stick\n\
+                object ball\nsize 4 by 4\nat most 1 at once\n\
+                if the coming clearance to bat is at most -1 then, 50% of the time, vanish and score 5\n\
+                otherwise, 5% of the time, appear\notherwise appear at y 152\n\
+                if bat's x is at least 55 then appear at x 30\n\
+                otherwise appear at x 80";
+    // It goes for the ball, and backs off when it is so near.
+    let chaser = |shy: i32| {
+        move |game: &Game| {
+            let scene = game.scene();
+            let Some((bat, ball)) = scene.of_kind(0).zip(scene.of_kind(1)) else {
+                return Buttons::NONE;
+            };
+            let gap = ball.position[0] - bat.position[0] - 2;
+            if (gap > 0) == (gap.abs() - 6 > shy) { Buttons::RIGHT } else { Buttons::LEFT }
+        }
+    };
+    let seen = |seed| play(game(&text.parse().unwrap(), seed), 3000, chaser(-9));
+    let learned = Params::default().fit(&Vec::from_iter((0..3).map(seen))).unwrap();
+    for shy in [-9, -1] {
+        let copy = play(game(&learned, 7), 3000, chaser(shy));
+        let scenes = copy.tracks.scenes.windows(2);
+        let taken = scenes.filter(|two| two[0].of_kind(1).is_some() && two[1].of_kind(1).is_none());
+        let taken = taken.count() as i64;
+        assert!(taken > 20 && score(&copy) == 5 * taken, "{taken}: {learned}");
+    }
+    assert!(!learned.to_string().contains("tells of points"), "{learned}");
+}
+
+#[test]
 fn a_jump_to_one_place_from_many_is_learned() {
     let text = "object ball\nsize 2 by 2\nstarts at 0 90\n\
                 otherwise move right 1 (odds 1) or move right 3 (odds 1) or move right 6 (odds 1)\n\

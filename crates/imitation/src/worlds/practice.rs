@@ -109,7 +109,7 @@ impl Excerpt {
         let Observations { tracks, layout, .. } = self.plays.first()?;
         tracks.kinds.iter().find(|kind| kind.controlled)?;
         let rules = Params::default().fit(&self.plays).ok()?;
-        let game = Game::new(&rules.paying_at_touch(), &tracks.kinds, layout, 0);
+        let game = Game::new(&rules, &tracks.kinds, layout, 0);
         Some((rules, game))
     }
 }

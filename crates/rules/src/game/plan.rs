@@ -51,7 +51,8 @@ impl World {
         }
         let mut stakes = Stakes::default();
         let mut view = self.absent_view(setup, GAME);
-        view.plan_events(&mut stakes);
+        view.pull_triggers(false);
+        view.plan_stakes(&mut stakes);
         let held = view.plan.held;
         self.crowds[GAME].absent.hold(held);
         for character in (0..self.crowds.len()).filter(|at| setup.scripts[*at].has_events) {
@@ -60,6 +61,14 @@ impl World {
                 let effects = view.plan_events(&mut stakes);
                 self.crowds[character].bodies[at].plan = view.plan;
                 self.bring_about(setup, effects, [character, at]);
+            }
+        }
+        for character in (0..self.crowds.len()).filter(|at| setup.scripts[*at].awaits_leaving) {
+            for at in 0..self.crowds[character].bodies.len() {
+                let mut view = self.view(setup, character, at);
+                view.pull_triggers(false);
+                view.plan_stakes(&mut stakes);
+                self.crowds[character].bodies[at].plan = view.plan;
             }
         }
         (0..self.crowds.len()).for_each(|character| self.plan_births(setup, character));
@@ -200,6 +209,15 @@ impl View<'_> {
         Some((clause.rule.aspect, said))
     }
 
+    fn plan_stakes(&self, stakes: &mut Stakes) {
+        let [points, death] = [Aspect::Points, Aspect::Life].map(|aspect| match self.world.luck {
+            Luck::Seed(_) => self.affirms(aspect).map_or(0.0, |(_, said)| pixel(said) as f32),
+            _ => self.mean(aspect),
+        });
+        stakes.points[usize::from(points < 0.0)] += points.abs();
+        stakes.death += (1.0 - stakes.death) * death.min(1.0);
+    }
+
     fn plan_events(&mut self, stakes: &mut Stakes) -> Effects {
         self.pull_triggers(false);
         let mut effects = Effects::default();
@@ -212,12 +230,9 @@ impl View<'_> {
         }
         self.plan.takes = effects.piece.is_some();
         self.plan.is_visible &= self.affirms(Aspect::Vanish).is_none();
-        let [points, death] = [Aspect::Points, Aspect::Life].map(|aspect| match self.world.luck {
-            Luck::Seed(_) => self.affirms(aspect).map_or(0.0, |(_, said)| pixel(said) as f32),
-            _ => self.mean(aspect),
-        });
-        stakes.points[usize::from(points < 0.0)] += points.abs();
-        stakes.death += (1.0 - stakes.death) * death.min(1.0);
+        if !self.script().awaits_leaving {
+            self.plan_stakes(stakes);
+        }
         if let Some((Aspect::Make(character), _)) = self.affirms(Aspect::Make(GAME)) {
             effects.offspring = Some(character);
         }

@@ -39,6 +39,8 @@ pub(crate) struct Script {
     /// Whether one that is back at once goes on from where it was, as rules that read its old velocity need.
     pub blinks: bool,
     pub has_events: bool,
+    /// Whether its points or lives hang on what vanishes, and so are decided after all else has.
+    pub awaits_leaving: bool,
     /// Whether it has no rules at all.
     pub is_idle: bool,
     pub keeps_history: bool,
@@ -137,6 +139,8 @@ impl Script {
             trigger = 1 << at;
         }
         self.has_events |= !rule.aspect.is_motion() && !rule.aspect.is_of_birth();
+        self.awaits_leaving |= matches!(rule.aspect, Aspect::Points | Aspect::Life)
+            && rule.terms().any(|term| term.feature() == Some(Feature::Leaving));
         let list = &mut self.lists[rule.aspect.index()];
         let cause = if rule.trigger.is_empty() { &rule.conditions } else { &rule.trigger };
         let twins = list.iter().filter(|above| above.rule.conditions == rule.conditions).count();

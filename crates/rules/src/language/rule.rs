@@ -258,11 +258,12 @@ impl Rule {
         !self.is_off && self.chance == CERTAIN && self.all_conditions().next().is_none()
     }
 
-    /// Whether it takes a life as its object vanishes.
+    /// Whether it gives points or takes a life as something vanishes.
     pub fn awaits_leaving(&self) -> bool {
         let is_leaving =
-            |one: &Condition| one.term == Term::Mine(Feature::Leaving) && !one.holds(0);
-        self.aspect == Aspect::Life && self.all_conditions().any(is_leaving)
+            |one: &Condition| one.term.feature() == Some(Feature::Leaving) && !one.holds(0);
+        matches!(self.aspect, Aspect::Points | Aspect::Life)
+            && self.all_conditions().any(is_leaving)
     }
 
     /// Its likeliest amount, the first of equals.

@@ -7,6 +7,7 @@ mod exits;
 mod hiding;
 mod list;
 pub(crate) mod odds;
+mod pickups;
 mod question;
 mod sample;
 mod search;
@@ -77,6 +78,8 @@ impl Params {
             known.rules = strongest(ranked, self.most_rules.saturating_sub(spare));
         }
         exits::tie(&timeline, &mut rules);
+        odds::allow_for_chance(&timeline, &mut rules);
+        pickups::tie(&timeline, &mut rules);
         timeline.date(&rules.course, &rules.characters);
         odds::weigh(&timeline, &mut rules);
         survey::settle(&mut rules);

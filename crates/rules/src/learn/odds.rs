@@ -21,11 +21,22 @@ const STRAYS: f32 = 0.05;
 
 /// One rule, with the frames in which it held and whether it then began to.
 #[derive(Default)]
-struct Suspect {
-    firings: Vec<(usize, bool)>,
+pub(super) struct Suspect {
+    pub firings: Vec<(usize, bool)>,
+    window: [usize; 2],
 }
 
-pub(super) fn weigh(timeline: &Timeline, rules: &mut Rules) {
+impl Suspect {
+    /// Those of its firings that may have caused an event of this date.
+    pub fn near(&self, date: usize) -> &[(usize, bool)] {
+        let ([before, after], firings) = (self.window, &self.firings);
+        &firings[firings.partition_point(|firing| firing.0 + before < date)
+            ..firings.partition_point(|firing| firing.0 <= date + after)]
+    }
+}
+
+/// Gives the game a rule for each sort of event, to take those that no other accounts for.
+pub(super) fn allow_for_chance(timeline: &Timeline, rules: &mut Rules) {
     for stake in Stake::ALL.into_iter().filter(|stake| !timeline.events[*stake as usize].is_empty())
     {
         let amount = if stake == Stake::Loss { Amount::whole(-1) } else { Amount::YES };
@@ -33,6 +44,9 @@ pub(super) fn weigh(timeline: &Timeline, rules: &mut Rules) {
             .rules
             .push(Rule { chance: 10, ..Rule::new([], stake.aspect(), amount) });
     }
+}
+
+pub(super) fn weigh(timeline: &Timeline, rules: &mut Rules) {
     let mut suspects = firings(timeline, rules);
     for stake in Stake::ALL {
         let (places, mut own): (Vec<[usize; 2]>, Vec<Suspect>) = suspects
@@ -46,22 +60,23 @@ pub(super) fn weigh(timeline: &Timeline, rules: &mut Rules) {
         let credits = share_out(timeline, stake, &own, &mut chances);
         let mut is_onset = vec![false; own.len()];
         for (at, suspect) in own.iter_mut().enumerate().filter(|_| stake != Stake::Death) {
-            let onsets = Vec::from_iter(suspect.firings.iter().copied().filter(|firing| firing.1));
+            let firings = suspect.firings.iter().copied().filter(|firing| firing.1).collect();
+            let onsets = Suspect { firings, ..*suspect };
             let events = &timeline.events[stake as usize];
-            let kept = credits[at]
-                .iter()
-                .filter(|(event, _)| !near(timeline, &onsets, events[*event].0).is_empty());
+            let kept =
+                credits[at].iter().filter(|(event, _)| !onsets.near(events[*event].0).is_empty());
             let [kept, all] = [
                 kept.map(|credit| credit.1).sum::<f32>(),
                 credits[at].iter().map(|credit| credit.1).sum(),
             ];
-            let is_taking = rule(at).terms().any(|term| term == Term::Mine(Feature::Taking));
+            let is_once =
+                |term: Term| matches!(term.feature(), Some(Feature::Taking | Feature::Leaving));
             if kept >= ONSET_SHARE * all
-                && kept > 0.2 * onsets.len() as f32
-                && !is_taking
+                && kept > 0.2 * onsets.firings.len() as f32
+                && !rule(at).terms().any(is_once)
                 && !rule(at).conditions.is_empty()
             {
-                (suspect.firings, is_onset[at]) = (onsets, true);
+                (*suspect, is_onset[at]) = (onsets, true);
             }
         }
         let credits = share_out(timeline, stake, &own, &mut chances);
@@ -112,15 +127,14 @@ pub(crate) fn stake_of(rule: &Rule) -> Option<Stake> {
 }
 
 /// By character and rule.
-fn firings(timeline: &Timeline, rules: &Rules) -> BTreeMap<[usize; 2], Suspect> {
+pub(super) fn firings(timeline: &Timeline, rules: &Rules) -> BTreeMap<[usize; 2], Suspect> {
     let (setup, mut all) =
         (Setup::new(rules, timeline.kinds, timeline.layout, false), BTreeMap::<_, Suspect>::new());
     for (character, known) in rules.characters.iter().enumerate() {
-        all.extend(
-            (0..known.rules.len())
-                .filter(|at| stake_of(&known.rules[*at]).is_some())
-                .map(|at| ([character, at], Suspect::default())),
-        );
+        for (at, rule) in known.rules.iter().enumerate().filter(|it| stake_of(it.1).is_some()) {
+            let window = timeline.window_of(rule, &rules.course);
+            all.insert([character, at], Suspect { firings: Vec::new(), window });
+        }
     }
     let (mut held, after) = (Vec::new(), timeline.window()[1]);
     timeline.replay(&setup, |world, frame| {
@@ -143,24 +157,15 @@ fn firings(timeline: &Timeline, rules: &Rules) -> BTreeMap<[usize; 2], Suspect> 
     all
 }
 
-/// Those of some firings that may have caused an event of this date.
-fn near<'f>(timeline: &Timeline, firings: &'f [(usize, bool)], date: usize) -> &'f [(usize, bool)] {
-    let [before, after] = timeline.window();
-    &firings[firings.partition_point(|firing| firing.0 + before < date)
-        ..firings.partition_point(|firing| firing.0 <= date + after)]
-}
-
 /// Fits the chances. Gives each suspect's share of each event that it has any of.
-fn share_out(
+pub(super) fn share_out(
     timeline: &Timeline,
     stake: Stake,
     suspects: &[Suspect],
     chances: &mut [f32],
 ) -> Vec<Vec<(usize, f32)>> {
     let counts = |(date, _): &(usize, i32)| {
-        Vec::from_iter(
-            suspects.iter().map(|suspect| near(timeline, &suspect.firings, *date).len() as f32),
-        )
+        Vec::from_iter(suspects.iter().map(|suspect| suspect.near(*date).len() as f32))
     };
     let (counts, mut credits) =
         (Vec::from_iter(timeline.events[stake as usize].iter().map(counts)), Vec::new());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use onlooker_scene::Status;
 
 use super::{Stake, Timeline, Tracklet};
-use crate::language::{AXES, Character, Course, LARGEST, Rule};
+use crate::language::{AXES, Aspect, Character, Course, LARGEST, Rule};
 
 /// The longest delays that are looked for, and the longest wait before play goes on, in seconds.
 const POINTS_SECONDS: f64 = 0.8;
@@ -100,7 +100,8 @@ impl Timeline<'_> {
     /// The frames in which an object leaves where its rules take a life for that.
     fn fatal_departures(&self, characters: &[Character]) -> Vec<usize> {
         let is_fatal = |one: &&Tracklet| {
-            let rules = characters[one.character].running().filter(|rule| rule.awaits_leaving());
+            let rules = characters[one.character].running();
+            let rules = rules.filter(|rule| rule.aspect == Aspect::Life && rule.awaits_leaving());
             rules.filter_map(Rule::edge).any(|(side, limit)| one.ends_beyond(side, limit))
                 && self.games.binary_search_by_key(&one.end(), |game| game.end).is_err()
         };
@@ -115,6 +116,14 @@ impl Timeline<'_> {
     /// The frames in which an event's cause is looked for, counted from its date.
     pub fn window(&self) -> [usize; 2] {
         [self.frames(0.1).max(2), self.frames(0.06)]
+    }
+
+    /// The same for one rule. A game may tell of some points at the vanishing that brings them,
+    /// though it is late with the rest.
+    pub fn window_of(&self, rule: &Rule, course: &Course) -> [usize; 2] {
+        let [before, after] = self.window();
+        let is_prompt = rule.aspect == Aspect::Points && rule.awaits_leaving();
+        [before, after + if is_prompt { course.points_delay as usize } else { 0 }]
     }
 
     /// Finds a course's delays, its wait and its pause.
