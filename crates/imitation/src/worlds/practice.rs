@@ -107,9 +107,11 @@ impl Excerpt {
     /// None where no object answers the player.
     pub fn learn_game(&self) -> Option<(Rules, Game)> {
         let Observations { tracks, layout, .. } = self.plays.first()?;
-        tracks.kinds.iter().find(|kind| kind.controlled)?;
+        let player = tracks.kinds.iter().find(|kind| kind.controlled)?;
         let rules = Params::default().fit(&self.plays).ok()?;
-        let game = Game::new(&rules, &tracks.kinds, layout, 0);
+        // A teacher who keeps off the walls never shows that they stop it, and a model will meet them.
+        let walled = self.controls.shuns_walls.then(|| rules.walled(&player.name));
+        let game = Game::new(walled.as_ref().unwrap_or(&rules), &tracks.kinds, layout, 0);
         Some((rules, game))
     }
 }

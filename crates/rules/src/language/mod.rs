@@ -48,6 +48,14 @@ impl Rules {
         [self.course.points, self.course.frames].map(|limit| limit.map(i64::from))
     }
 
+    /// The same rules, in which walls stop one kind.
+    pub fn walled(&self, kind: &str) -> Self {
+        let mut rules = self.clone();
+        let own = rules.characters.iter_mut().filter(|known| known.kind == kind && !known.lands);
+        own.for_each(|known| known.margins = known.margins.or(Some([0; 4])));
+        rules
+    }
+
     /// The names of the tracker's kinds that it has rules or facts of, each once.
     pub fn kinds(&self) -> Vec<&str> {
         let mut kinds = Vec::new();
