@@ -24,9 +24,6 @@ use crate::worlds::{Practice, Tally};
 /// sharpening. For a teacher who shows neither, that is all.
 const CATCH_HEEDS: [f64; 4] = [1.0, 1.5, 2.2, 3.0];
 const ROUTE_HEEDS: [f64; 4] = [1.0, 2.0, 4.0, 10.0];
-/// A route is truer in the game that runs on its own rules than in the real one. So a model that
-/// heeds it must gain more than the teacher there, by this much in the logarithm.
-const FLATTERY: f64 = 0.4;
 /// The least and the most caution. It is raised for as long as the model runs more risk than the teacher.
 const CAUTIONS: [f64; 2] = [Outlook::BOLD as f64, 200.0];
 /// Risks within this factor of the teacher's are the same.
@@ -212,19 +209,16 @@ fn teacher(imitator: &Imitator, data: &Data) -> Result<(Samples, BTreeMap<Hold, 
 
 impl Practice {
     /// How far some play falls short of the teacher's where it does so most, on a logarithmic scale.
-    fn shortfall(&self, play: Tally, is_flattered: bool) -> f64 {
+    fn shortfall(&self, play: Tally, heeds_route: bool) -> f64 {
         let (teacher, share) = (self.teacher, play.steps as f64 / self.teacher.steps as f64);
         let excess = |own: f64, theirs: u64| {
             ((own + FEW_EVENTS) / (share * theirs as f64 + FEW_EVENTS)).ln()
         };
         // Few deaths are learned, and the copy deals the rest at random, so a small excess is chance.
-        let (losses, flattery) = match is_flattered {
-            true => (play.losses as f64 - 2.0 * (play.losses as f64).sqrt(), FLATTERY),
-            false => (play.losses as f64, 0.0),
-        };
+        let chance = if heeds_route { 2.0 * (play.losses as f64).sqrt() } else { 0.0 };
         f64::max(
-            flattery - excess(play.gains as f64, teacher.gains),
-            excess(losses, teacher.losses),
+            -excess(play.gains as f64, teacher.gains),
+            excess(play.losses as f64 - chance, teacher.losses),
         )
     }
 
