@@ -212,6 +212,20 @@ fn a_pickup_pays_once_and_only_as_it_is_taken() {
 }
 
 #[test]
+fn what_nearly_always_vanishes_at_a_touch_is_not_said_to_jump_there() {
+    // As if the tracker took one in fifteen for the next that came.
+    let rules = "at most 1 at once\notherwise move down 2\n\
+                 if the projected clearance to bat is at most -1 then, 7% of the time, shift to y 100\n\
+                 if the coming clearance to bat is at most -1 then vanish\n\
+                 if the time since I vanished is at least 70 then appear\n\
+                 otherwise appear at y 120\n\
+                 otherwise appear at x anywhere from 42 to 66";
+    let learned = of_balls(rules, |_| ()).1.to_string();
+    let is_false = |line: &str| line.contains("bat") && line.contains("then shift");
+    assert!(learned.contains("vanish\n") && !learned.lines().any(is_false), "{learned}");
+}
+
+#[test]
 fn a_jump_to_one_place_from_many_is_learned() {
     let text = "object ball\nsize 2 by 2\nstarts at 0 90\n\
                 otherwise move right 1 (odds 1) or move right 3 (odds 1) or move right 6 (odds 1)\n\
