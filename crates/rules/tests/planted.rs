@@ -211,18 +211,20 @@ fn a_pickup_pays_once_and_only_as_it_is_taken() {
     assert!(!learned.to_string().contains("tells of points"), "{learned}");
 }
 
+/// A ball that falls on the bat about once a second.
+const RAIN: &str = "at most 1 at once\notherwise move down 2\n\
+                    if the coming clearance to bat is at most -1 then vanish and score 5\n\
+                    if the time since I vanished is at least 50 then appear\n\
+                    otherwise appear at y 120\n\
+                    otherwise appear at x anywhere from 42 to 66\n";
+
 #[test]
-fn what_nearly_always_vanishes_at_a_touch_is_not_said_to_jump_there() {
-    // As if the tracker took one in fifteen for the next that came.
-    let rules = "at most 1 at once\notherwise move down 2\n\
-                 if the projected clearance to bat is at most -1 then, 7% of the time, shift to y 100\n\
-                 if the coming clearance to bat is at most -1 then vanish\n\
-                 if the time since I vanished is at least 70 then appear\n\
-                 otherwise appear at y 120\n\
-                 otherwise appear at x anywhere from 42 to 66";
-    let learned = of_balls(rules, |_| ()).1.to_string();
-    let is_false = |line: &str| line.contains("bat") && line.contains("then shift");
-    assert!(learned.contains("vanish\n") && !learned.lines().any(is_false), "{learned}");
+fn a_jump_is_no_escape_from_a_touch() {
+    // Such a rule is learned where the tracker takes one that went for the next that came.
+    let slip = "if the projected clearance to bat is at most -1 then shift to y 100";
+    let [plain, slipping] = ["", slip].map(|more| of_balls(&format!("{RAIN}{more}"), |_| ()).0);
+    assert!(score(&plain) > 500);
+    assert_eq!(score(&slipping), score(&plain));
 }
 
 #[test]

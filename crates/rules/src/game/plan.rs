@@ -218,7 +218,11 @@ impl View<'_> {
         stakes.death += (1.0 - stakes.death) * death.min(1.0);
     }
 
+    /// Only what stays is ever seen to jump. So events are asked with no jump yet, as they were
+    /// learned, and a jump is no escape from a touch.
     fn plan_events(&mut self, stakes: &mut Stakes) -> Effects {
+        let unjumped = AXES.map(|axis| self.body.place[axis] + self.plan.velocity[axis]);
+        let jumped = std::mem::replace(&mut self.plan.place, unjumped);
         self.pull_triggers(false);
         let mut effects = Effects::default();
         if let Some((Aspect::Remove(whom), _)) = self.affirms(Aspect::Remove(Whom::Piece)) {
@@ -239,6 +243,9 @@ impl View<'_> {
         self.plan.mode = self.decide(Aspect::Mode).map(|(_, mode)| pixel(mode));
         if let Some((_, symbol)) = self.decide(Aspect::Symbol) {
             self.plan.symbol = pixel(symbol).max(0);
+        }
+        if self.plan.is_visible {
+            self.plan.place = jumped;
         }
         effects
     }

@@ -90,8 +90,6 @@ impl Timeline<'_> {
         let yes = |is: bool| i32::from(is) * FINE;
         Some(match aspect {
             Aspect::Move(axis) => seen?.velocity[axis],
-            // Judged by the few that outlast a touch, a slip of the tracker's would seem the rule.
-            Aspect::Jump(_) if now.is_none() && own.get(frame - 1)?.is_near => 0,
             Aspect::Jump(axis) => seen?.jump[axis] * FINE,
             Aspect::Rounding(axis) => {
                 yes(seen.filter(|now| now.position[axis] & 1 == 1)?.is_short[axis])
