@@ -228,6 +228,15 @@ fn a_jump_is_no_escape_from_a_touch() {
 }
 
 #[test]
+fn two_sightings_at_one_place_are_one_object() {
+    let (mut seen, clean) = of_balls(RAIN, |_| ());
+    for scene in seen.tracks.scenes.iter_mut().step_by(90) {
+        scene.objects.extend(scene.of_kind(1).map(|ball| Object { id: u32::MAX, ..*ball }));
+    }
+    assert_eq!(Params::default().fit(&[seen]).unwrap().to_string(), clean.to_string());
+}
+
+#[test]
 fn a_jump_to_one_place_from_many_is_learned() {
     let text = "object ball\nsize 2 by 2\nstarts at 0 90\n\
                 otherwise move right 1 (odds 1) or move right 3 (odds 1) or move right 6 (odds 1)\n\

@@ -175,6 +175,14 @@ impl Timeline<'_> {
                     });
                 }
                 for (character, object) in shown {
+                    // What passes behind another shows in two parts, and is still one.
+                    let is_twin = |old: &Tracklet| {
+                        old.get(frame).is_some_and(|now| now.position == object.position)
+                            && old.character == character
+                    };
+                    if open.iter().any(|at| is_twin(&all[*at])) {
+                        continue;
+                    }
                     open.push(all.len());
                     all.push(Tracklet {
                         character,
