@@ -6,6 +6,9 @@ use super::world::Luck;
 use crate::language::{Amount, Aspect, Axis, CERTAIN, Common, FINE, Side, Term, pixel};
 use crate::play::scramble;
 
+/// A plan counts on what a touch does once in so many times.
+pub(crate) const TOUCH_DOUBT: i32 = 8;
+
 impl<'a> View<'a> {
     pub fn script(&self) -> &'a Script {
         &self.setup.scripts[self.character]
@@ -90,7 +93,7 @@ impl<'a> View<'a> {
         // A plan had better count on a shot that comes late than on none, and on what a touch may do.
         let doubt = |clause: &Clause| match self.world.luck {
             Luck::Expected if aspect == Aspect::Appear => 4.0,
-            Luck::Expected if clause.is_of_touch => 8.0,
+            Luck::Expected if clause.is_of_touch => TOUCH_DOUBT as f32,
             _ => 1.0,
         };
         let clause = best.1.filter(|clause| best.0 * doubt(clause) >= left)?;

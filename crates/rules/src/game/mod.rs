@@ -14,6 +14,7 @@ mod world;
 use std::sync::Arc;
 
 pub(crate) use body::{Body, Plan};
+pub(crate) use decide::TOUCH_DOUBT;
 use onlooker_scene::{Action, Buttons, Kind, Layout, Object, Rect, Scene, Status};
 pub(crate) use plan::Stakes;
 pub use predict::{Ahead, Predictor};

@@ -3,6 +3,7 @@
 
 use super::odds::{firings, share_out, stake_of};
 use super::quantile;
+use crate::game::TOUCH_DOUBT;
 use crate::language::{Aspect, CERTAIN, Condition, Feature, Relation, Rule, Rules, Term, Whom};
 use crate::timeline::{Stake, Timeline};
 
@@ -10,7 +11,7 @@ use crate::timeline::{Stake, Timeline};
 const TOGETHER: f32 = 0.7;
 const FEWEST: f32 = 2.5;
 /// A plan does not count on a vanishing that is less likely, and so would never be paid.
-const LEAST_CHANCE: i32 = CERTAIN / 8;
+const LEAST_CHANCE: i32 = CERTAIN / TOUCH_DOUBT;
 
 /// Makes such awards wait for the vanishing, and dates the points from it.
 pub(super) fn tie(timeline: &Timeline, rules: &mut Rules) {
