@@ -248,11 +248,9 @@ impl Judge<'_> {
             let [before, after] =
                 if rule.all_conditions().next().is_none() { [0; 2] } else { [before, after] };
             let next = events.get(events.partition_point(|(date, _)| date + after < frame));
-            return Some(if next.is_some_and(|(date, _)| *date <= frame + before) {
-                rule.likeliest().plus
-            } else {
-                0
-            });
+            let is_told = next.is_some_and(|(date, _)| *date <= frame + before);
+            let points = i32::from(is_told) * rule.likeliest().plus;
+            return timeline.shows(stake, frame).then_some(points);
         }
         match (rule.aspect, tracklet) {
             (Aspect::Appear, _) => arrivals,
@@ -339,6 +337,13 @@ impl Judge<'_> {
                     dates.len()
                 ));
             }
+        }
+        let blind = timeline.ticks.iter().filter(|tick| tick.is_live && tick.is_blind).count();
+        let seconds = (blind as f64 / timeline.rate).round();
+        if seconds > 1.0 {
+            unexplained.push(format!(
+                "the score was hidden for {seconds} seconds, and what gave points then is not known"
+            ));
         }
         let removals =
             timeline.changes.values().flatten().filter(|change| change.1.is_some()).count();

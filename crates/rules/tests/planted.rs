@@ -228,6 +228,22 @@ fn a_jump_is_no_escape_from_a_touch() {
 }
 
 #[test]
+fn a_hidden_score_tells_nothing_of_what_pays() {
+    let (mut seen, _) = of_balls(RAIN, |_| ());
+    for spell in seen.statuses.chunks_mut(450).skip(1).step_by(2) {
+        let held = spell[0].score;
+        spell[1..].iter_mut().for_each(|one| (one.score, one.is_score_hidden) = (held, true));
+    }
+    let seen = [seen];
+    let learned = Params::default().fit(&seen).unwrap();
+    let text = learned.to_string();
+    let awards = Vec::from_iter(text.lines().filter(|line| line.contains("score")));
+    assert!(awards.len() == 1 && awards[0].ends_with("vanish then score 5"), "{text}");
+    let doubt = "the score was hidden for 75 seconds, and what gave points then is not known";
+    assert_eq!(learned.report(&seen).unexplained, [doubt]);
+}
+
+#[test]
 fn two_sightings_at_one_place_are_one_object() {
     let (mut seen, clean) = of_balls(RAIN, |_| ());
     for scene in seen.tracks.scenes.iter_mut().step_by(90) {

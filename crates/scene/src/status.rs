@@ -80,6 +80,8 @@ pub struct Status {
     pub score: Option<i64>,
     /// The opponent's score, in a game with two.
     pub opponent: Option<i64>,
+    /// Whether the player's score only holds, as its display cannot be read.
+    pub is_score_hidden: bool,
     /// The lives as shown. Many games show only the spare ones, so play can go on at 0.
     pub lives: Option<i64>,
     /// Whether an episode starts with this frame, as one does with the first.

@@ -75,7 +75,7 @@ impl<'a> Reported<'a> {
             if self.has_points {
                 gained += outcome.reward.unwrap_or(0.0).max(0.0);
                 lost -= outcome.reward.unwrap_or(0.0).min(0.0);
-                status.score = Some(gained.round() as i64);
+                (status.score, status.is_score_hidden) = (Some(gained.round() as i64), false);
                 status.opponent = has_opponent.then_some(lost.round() as i64);
             }
             if self.has_lives {

@@ -213,6 +213,7 @@ impl Blame<'_> {
                 }
             } else if own.weight > 0.0
                 && own.is_held_out == of_held_out
+                && self.timeline.shows(self.stake, own.frame)
                 && self.windows.events[self.stake as usize][own.frame] == NONE
             {
                 stakes.breaks.push((row, own.weight / thinning));

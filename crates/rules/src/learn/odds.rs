@@ -144,10 +144,14 @@ pub(super) fn firings(timeline: &Timeline, rules: &Rules) -> BTreeMap<[usize; 2]
             return;
         }
         for (&[character, at], suspect) in &mut all {
+            let rule = &rules.characters[character].rules[at];
+            if stake_of(rule).is_some_and(|stake| !timeline.shows(stake, frame)) {
+                continue;
+            }
             let views = (0..world.crowds[character].bodies.len())
                 .map(|body| world.view(&setup, character, body));
             for view in views.chain((character == GAME).then(|| world.absent_view(&setup, GAME))) {
-                if view.meets(&rules.characters[character].rules[at].conditions) {
+                if view.meets(&rule.conditions) {
                     suspect.firings.push((frame, !before.contains(&(character, at, view.body.id))));
                     held.push((character, at, view.body.id));
                 }

@@ -44,7 +44,7 @@ impl Sign {
 
 impl Timeline<'_> {
     /// Each event at the frame in which the game told of it. A number that falls was misread or
-    /// has wrapped round, and is no award.
+    /// has wrapped round, and is no award. Nor is the sum of all that came while it was hidden.
     pub fn told(&self, stake: Stake, course: &Course) -> Vec<(usize, i32)> {
         let rise =
             |old: Option<i64>, new: Option<i64>| old.zip(new).map_or(0, |(old, new)| new - old);
@@ -57,6 +57,7 @@ impl Timeline<'_> {
         };
         let frames = self.games.iter().flat_map(|game| game.start + 1..game.end);
         let all = frames
+            .filter(|frame| self.shows(stake, frame - 1))
             .map(|frame| (frame, amount(self.ticks[frame - 1].status, self.ticks[frame].status)));
         all.filter(|(_, amount)| (1..=LARGEST.into()).contains(amount))
             .map(|(frame, amount)| (frame, amount as i32))

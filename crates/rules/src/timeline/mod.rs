@@ -20,6 +20,8 @@ use crate::language::{Aspect, Character, Rules};
 /// Play is held out in stretches of so many seconds, one in so many.
 const STRETCH_SECONDS: f64 = 4.0;
 const HELD_OUT: usize = 5;
+/// A score that is hidden for less than so many seconds only blinks.
+const BLINK_SECONDS: f64 = 2.0;
 
 /// The events that are blamed on objects.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +50,8 @@ pub(crate) struct Tick<'a> {
     pub present: Vec<usize>,
     /// False for a game's first frame, and while it waits or shows a death.
     pub is_live: bool,
+    /// Whether the score is long hidden. Then no one knows what gives points, and what does not.
+    pub is_blind: bool,
 }
 
 pub(crate) struct Timeline<'a> {
@@ -84,11 +88,16 @@ impl<'a> Timeline<'a> {
                     source,
                     present: Vec::new(),
                     is_live,
+                    is_blind: status.is_score_hidden,
                 });
             }
         }
         let Observations { tracks, layout, .. } = &plays[0];
         let rate = if tracks.frame_rate > 0.0 { tracks.frame_rate } else { 60.0 };
+        for spell in ticks.chunk_by_mut(|a, b| a.is_blind == b.is_blind) {
+            let is_long = spell.len() as f64 >= BLINK_SECONDS * rate;
+            spell.iter_mut().for_each(|tick| tick.is_blind &= is_long);
+        }
         let (tracklets, events, changes, touches) = Default::default();
         let mut timeline = Self {
             ticks,
@@ -126,6 +135,11 @@ impl<'a> Timeline<'a> {
     pub fn is_held_out(&self, frame: usize) -> bool {
         let stretch = self.frames(STRETCH_SECONDS).min(self.ticks.len() / (4 * HELD_OUT) + 1);
         frame / stretch % HELD_OUT == HELD_OUT - 1
+    }
+
+    /// Whether an event of a frame would be seen.
+    pub fn shows(&self, stake: Stake, frame: usize) -> bool {
+        stake != Stake::Gain || !self.ticks[frame].is_blind
     }
 
     /// The tracklets of a character.

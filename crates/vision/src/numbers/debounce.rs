@@ -138,6 +138,8 @@ impl Counters {
         }
         [status.score, status.opponent] = self.scores.map(|score| score.score());
         status.score = status.score.map(|score| score.saturating_add(self.carried));
+        status.is_score_hidden =
+            status.score.is_some() && !matches!(readings[0], Reading::Number(_));
         status.lives = self.lives.steady;
         let last = i64::from(!self.spare);
         status.last_life = status.lives == Some(last);
@@ -163,6 +165,18 @@ mod tests {
             starts += usize::from(status.started);
         }
         (status.score, starts)
+    }
+
+    #[test]
+    fn a_score_that_cannot_be_read_holds_and_says_so() {
+        let (mut counters, mut status) = (Counters::default(), Status::default());
+        let readings = [Reading::Blank, Reading::Number(5), Reading::Blank, Reading::Unclear];
+        let told = readings.map(|score| {
+            let read = |meaning| if meaning == Meaning::Score { score } else { Reading::Blank };
+            counters.update(read, 4, false, &mut status);
+            (status.score, status.is_score_hidden)
+        });
+        assert_eq!(told, [(None, false), (Some(5), false), (Some(5), true), (Some(5), true)]);
     }
 
     #[test]
