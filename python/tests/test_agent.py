@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import onlooker
+from onlooker.scoreboard._protocol import Settings, run
 
 NAMES = ["NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE"]
 
@@ -126,3 +127,16 @@ def test_the_scoreboard_goes_on_from_a_task_and_mixes_no_settings():
     assert row[3:6:2] == [f"{score:.1f}", f"{(score - 1.7) / 28.8:.2f}"]
     assert "trivial guess" in Path("board/scoreboard.md").read_text()
     assert "another folder" in scoreboard("--games pong --stored").stderr
+
+
+def test_the_model_that_is_scored_was_learned_in_time_to_be_tried(monkeypatch):
+    refits, refit = [], onlooker.Agent.refit
+
+    def noted(agent):
+        refits.append(agent.progress["steps"])
+        return refit(agent)
+
+    monkeypatch.setattr(onlooker.Agent, "refit", noted)
+    result, model = run("breakout", 0, Settings(False, 2700, 1, 200), Path())
+    assert model and not result["failures"]
+    assert len(refits) == 1 and 1800 <= refits[0] < 2600

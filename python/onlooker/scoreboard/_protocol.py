@@ -117,7 +117,7 @@ def _check(model: onlooker.Model, unseen: onlooker.Play, seed: int, result: Json
 
 
 def _agent(game: str, seed: int, settings: Settings, result: Json) -> onlooker.Model | None:
-    env, model, steps = Benchmark(game), None, 0
+    env, steps = Benchmark(game), 0
     env.reset(seed=seed)
     agent = onlooker.Agent(env.get_action_meanings(), frame_skip=SKIP, seed=seed)
     result["training_scores"] = []
@@ -125,10 +125,14 @@ def _agent(game: str, seed: int, settings: Settings, result: Json) -> onlooker.M
         score, taken = play_game(env, agent, settings.steps - steps)
         result["training_scores"].append(score)
         steps += taken
+        # A model can foretell well and play badly, so the last is learned in time to be tried.
+        is_old = settings.steps < agent.progress["next_fit"] < 1.5 * settings.steps
+        if steps - taken < 2 * settings.steps / 3 <= steps and is_old:
+            with contextlib.suppress(onlooker.Error):
+                agent.refit()
+    model = None
     try:
-        # A model that has been on trial is worth more than one of a little more play.
-        is_recent = agent.model is not None and 3 * steps < 2 * agent.progress["next_fit"]
-        model = agent.model if is_recent else agent.refit()
+        model = agent.model or agent.refit()
     except onlooker.Error as error:
         result["failures"].append(f"learning: {error}")
     agent.eval_mode, env.frames, before = True, settings.scored_frames, agent.progress
