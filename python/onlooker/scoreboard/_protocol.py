@@ -116,6 +116,14 @@ def _check(model: onlooker.Model, unseen: onlooker.Play, seed: int, result: Json
         result["fidelity"] = model.fidelity(unseen, seed=seed)
 
 
+def _refit(agent: onlooker.Agent, result: Json) -> onlooker.Model | None:
+    try:
+        return agent.refit()
+    except onlooker.Error as error:
+        result["failures"].append(f"learning: {error}")
+        return None
+
+
 def _agent(game: str, seed: int, settings: Settings, result: Json) -> onlooker.Model | None:
     env, steps = Benchmark(game), 0
     env.reset(seed=seed)
@@ -128,13 +136,8 @@ def _agent(game: str, seed: int, settings: Settings, result: Json) -> onlooker.M
         # A model can foretell well and play badly, so the last is learned in time to be tried.
         is_old = settings.steps < agent.progress["next_fit"] < 1.5 * settings.steps
         if steps - taken < 2 * settings.steps / 3 <= steps and is_old:
-            with contextlib.suppress(onlooker.Error):
-                agent.refit()
-    model = None
-    try:
-        model = agent.model or agent.refit()
-    except onlooker.Error as error:
-        result["failures"].append(f"learning: {error}")
+            _refit(agent, result)
+    model = agent.model or _refit(agent, result)
     agent.eval_mode, env.frames, before = True, settings.scored_frames, agent.progress
     games = [play_game(env, agent, np.inf) for _ in range(settings.scored_games)]
     result["habit"] = agent.habit
